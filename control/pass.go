@@ -1,0 +1,70 @@
+package control
+
+import "context"
+
+// Pass is one action's leave to send input. As a context it ends with the
+// call's own, or with ErrInterrupted; from then on it sends nothing.
+type Pass struct {
+	context.Context
+	cancel context.CancelCauseFunc
+	gate   *Gate
+}
+
+// Send writes input that leaves nothing to undo, such as a motion.
+func (p *Pass) Send(write func() error) error { return p.gate.exclusively(p, write) }
+
+// Take writes input that must be undone. The ledger and the watchdog hear of it first.
+func (p *Pass) Take(note func(*Ledger), write func() error) error {
+	return p.Send(func() error {
+		note(&p.gate.ledger)
+		if err := p.gate.hands.Witness(p.gate.ledger); err != nil {
+			return err
+		}
+		if err := context.Cause(p); err != nil {
+			return err
+		}
+		return write()
+	})
+}
+
+// GiveBack writes input that undoes an earlier Take. The watchdog hears of it
+// later, as a crash can lose a write that the desktop has not confirmed.
+func (p *Pass) GiveBack(note func(*Ledger), write func() error) error {
+	return p.Send(func() error {
+		if err := write(); err != nil {
+			return err
+		}
+		note(&p.gate.ledger)
+		return nil
+	})
+}
+
+// Read shows the ledger to look, which must not keep it.
+func (p *Pass) Read(look func(*Ledger)) error {
+	return p.Send(func() error { look(&p.gate.ledger); return nil })
+}
+
+// Commit waits for confirm, and then brings the watchdog up to date.
+func (p *Pass) Commit(confirm func() error) error {
+	return p.Send(func() error {
+		if err := confirm(); err != nil {
+			return err
+		}
+		return p.gate.hands.Witness(p.gate.ledger)
+	})
+}
+
+// End gives the pass up. What it took and did not give back stays held.
+func (p *Pass) End() { p.cancel(nil) }
+
+// Abort gives the pass up and undoes the ledger, unless a later action has
+// the gate by now.
+func (p *Pass) Abort() {
+	p.gate.mu.Lock()
+	latest := p.gate.pass == p
+	p.gate.mu.Unlock()
+	p.End()
+	if latest {
+		p.gate.Interrupt()
+	}
+}

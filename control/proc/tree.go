@@ -1,0 +1,30 @@
+package proc
+
+import (
+	"crypto/rand"
+	"errors"
+)
+
+// treeVariable marks a tree's processes. Unlike a process group it is known
+// before the first one starts, and follows a child that calls setsid.
+const treeVariable = "REINS_TREE"
+
+// Tree is a family of processes that end together, also after a crash.
+type Tree struct {
+	tag      string
+	watchdog *Watchdog
+}
+
+// NewTree announces a tree to the watchdog. The caller must call Kill.
+func (w *Watchdog) NewTree() (*Tree, error) {
+	t := &Tree{tag: rand.Text(), watchdog: w}
+	return t, w.Tell(treePrefix+t.tag, []byte("live"))
+}
+
+// Mark is the environment entry that makes a process a member.
+func (t *Tree) Mark() string { return treeVariable + "=" + t.tag }
+
+// Kill ends every member and waits until they are gone.
+func (t *Tree) Kill() error {
+	return errors.Join(killTree(t.tag), t.watchdog.Tell(treePrefix+t.tag, nil))
+}

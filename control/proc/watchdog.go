@@ -1,0 +1,159 @@
+// Package proc starts and ends process trees, and keeps the watchdog: a second
+// process that cleans up when reins is killed.
+package proc
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// tellWait bounds a write to a watchdog that has stopped reading.
+	tellWait   = time.Second
+	treePrefix = "tree:"
+)
+
+// Watchdog is the daemon's end of the pipe. The watchdog keeps the latest note
+// under each key, and acts on them when the pipe closes.
+type Watchdog struct {
+	command func() *exec.Cmd
+
+	mu     sync.Mutex
+	notes  map[string][]byte // for a replacement, should the watchdog die
+	cmd    *exec.Cmd
+	pipe   *os.File
+	exited chan struct{}
+	closed bool
+}
+
+// StartWatchdog starts a command that calls Watch on its standard input.
+func StartWatchdog(command func() *exec.Cmd) (*Watchdog, error) {
+	w := &Watchdog{command: command, notes: map[string][]byte{}}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w, w.start()
+}
+
+func (w *Watchdog) start() error {
+	input, pipe, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	cmd := w.command()
+	cmd.Stdin = input
+	Detach(cmd)
+	if err := cmd.Start(); err != nil {
+		return errors.Join(fmt.Errorf("start the watchdog: %w", err), pipe.Close())
+	}
+	exited := make(chan struct{})
+	w.cmd, w.pipe, w.exited = cmd, pipe, exited
+	go w.replaceOnExit(cmd, exited)
+	for key, note := range w.notes {
+		if err := w.write(key, note); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replaceOnExit covers a watchdog that is killed while a key is held.
+func (w *Watchdog) replaceOnExit(cmd *exec.Cmd, exited chan struct{}) {
+	_ = cmd.Wait()
+	close(exited)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.cmd == cmd && !w.closed && len(w.notes) > 0 && !cmd.ProcessState.Exited() {
+		_ = w.replace() // the next Tell tries again, and reports it
+	}
+}
+
+func (w *Watchdog) replace() error {
+	// Killed first, or it would take the closed pipe for a crash.
+	_ = w.cmd.Process.Kill()
+	<-w.exited
+	_ = w.pipe.Close()
+	return w.start()
+}
+
+// Tell replaces the note under key; an empty note withdraws it. Neither may
+// hold a line break, nor key a space.
+func (w *Watchdog) Tell(key string, note []byte) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return errors.New("the watchdog has ended")
+	}
+	if len(note) == 0 {
+		delete(w.notes, key)
+	} else {
+		w.notes[key] = note
+	}
+	if w.write(key, note) == nil {
+		return nil
+	}
+	return w.replace()
+}
+
+func (w *Watchdog) write(key string, note []byte) error {
+	if err := w.pipe.SetWriteDeadline(time.Now().Add(tellWait)); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w.pipe, "%s %s\n", key, note)
+	return err
+}
+
+// Close lets the watchdog clean up whatever is left, and end.
+func (w *Watchdog) Close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = true
+	_ = w.pipe.Close()
+	select {
+	case <-w.exited:
+	case <-time.After(tellWait): // it waits for a frozen desktop, and outlives the daemon
+	}
+}
+
+// Watch is the watchdog process. It reads notes until the pipe closes, then
+// kills the trees among them and hands every other note to undo.
+func Watch(pipe io.Reader, undo func(note []byte) error) error {
+	notes := map[string][]byte{}
+	lines := bufio.NewReader(pipe)
+	for {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			break // what half a line announced never happened
+		}
+		key, note, _ := bytes.Cut(line[:len(line)-1], []byte(" "))
+		if len(note) == 0 {
+			delete(notes, string(key))
+		} else {
+			notes[string(key)] = note
+		}
+	}
+	// Side by side, so that one frozen desktop holds up nothing else.
+	failures := make(chan error, len(notes))
+	for key, note := range notes {
+		go func() {
+			if tag, ok := strings.CutPrefix(key, treePrefix); ok {
+				failures <- killTree(tag)
+			} else {
+				failures <- undo(note)
+			}
+		}()
+	}
+	var err error
+	for range notes {
+		err = errors.Join(err, <-failures)
+	}
+	return err
+}

@@ -1,0 +1,150 @@
+package control
+
+import (
+	"context"
+	"sync"
+)
+
+// State is what a person has asked of a run.
+type State int
+
+// A run moves between Running and Paused, and never leaves Stopped.
+const (
+	Running State = iota
+	Paused
+	Stopped
+)
+
+// Run is the control side of one run: its state, its one context and its clocks.
+type Run struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+
+	mu      sync.Mutex
+	state   State
+	cause   *Cause        // the first cause; nil unless the run was stopped
+	resumed chan struct{} // closed when the current pause ends
+	gate    *Gate         // nil while the run holds no desktop
+	onStop  []func()
+	waits   int // clocks stand still while this is above zero
+	clocks  map[*Clock]struct{}
+}
+
+type runKey struct{}
+
+func newRun() *Run {
+	r := &Run{clocks: map[*Clock]struct{}{}}
+	r.ctx, r.cancel = context.WithCancelCause(context.WithValue(context.Background(), runKey{}, r))
+	return r
+}
+
+// runOf panics for a context that descends from no run: input without a run
+// could not be stopped.
+func runOf(ctx context.Context) *Run { return ctx.Value(runKey{}).(*Run) }
+
+// Context is cancelled by every kind of stop.
+func (r *Run) Context() context.Context { return r.ctx }
+
+// State returns the run's present state.
+func (r *Run) State() State {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.state
+}
+
+// Attach names the gate that a stop or a pause must clear.
+func (r *Run) Attach(gate *Gate) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.gate = gate
+}
+
+// OnStop has the stop itself call clear, which must touch memory only.
+func (r *Run) OnStop(clear func()) {
+	r.mu.Lock()
+	stopped := r.state == Stopped
+	if !stopped {
+		r.onStop = append(r.onStop, clear)
+	}
+	r.mu.Unlock()
+	if stopped {
+		clear()
+	}
+}
+
+// Stop ends the run unless an earlier cause already has.
+func (r *Run) Stop(cause *Cause) Report {
+	return stop([]*Run{r}, cause).wait()
+}
+
+// halt is the part of a stop that touches memory only. A nil cause is a run's
+// natural end.
+func (r *Run) halt(cause *Cause) (first bool, gate *Gate) {
+	r.mu.Lock()
+	if r.state == Stopped {
+		defer r.mu.Unlock()
+		return false, r.gate
+	}
+	r.state, r.cause = Stopped, cause
+	if cause == nil {
+		r.cancel(nil)
+	} else {
+		r.cancel(cause)
+	}
+	hooks, gate := r.onStop, r.gate
+	r.onStop = nil
+	r.mu.Unlock()
+	for _, clear := range hooks {
+		clear()
+	}
+	return true, gate
+}
+
+// Pause holds the run, inside an action too, and lets go of all that it holds.
+// It reports whether the state changed.
+func (r *Run) Pause() bool {
+	r.mu.Lock()
+	if r.state != Running {
+		r.mu.Unlock()
+		return false
+	}
+	r.state, r.resumed = Paused, make(chan struct{})
+	r.suspendClocks()
+	gate := r.gate
+	r.mu.Unlock()
+	if gate != nil {
+		releases{gate: gate.Interrupt()}.unconfirmed()
+	}
+	return true
+}
+
+// Resume ends a pause, and reports whether there was one.
+func (r *Run) Resume() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.state != Paused {
+		return false
+	}
+	r.state = Running
+	close(r.resumed)
+	r.resumeClocks()
+	return true
+}
+
+// AwaitResume returns once the run of ctx is not paused, or with ctx's cause.
+func AwaitResume(ctx context.Context) error {
+	r := runOf(ctx)
+	for ctx.Err() == nil {
+		r.mu.Lock()
+		paused, resumed := r.state == Paused, r.resumed
+		r.mu.Unlock()
+		if !paused {
+			break
+		}
+		select {
+		case <-resumed:
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
+}

@@ -1,0 +1,108 @@
+package hitl
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"reins/control"
+)
+
+// Consent is what one run may do. Its fields are guarded by broker.mu.
+type Consent struct {
+	broker  *Broker
+	run     *control.Run
+	taskID  string
+	granted map[Scope]bool
+	pending *Question // nil unless the run is asking
+}
+
+// Question is a Request that has been put to the person.
+type Question struct {
+	Request
+	consent *Consent
+	answer  chan Decision
+}
+
+func (c *Consent) close() {
+	c.broker.mu.Lock()
+	defer c.broker.mu.Unlock()
+	delete(c.broker.consents, c)
+	clear(c.granted)
+	c.pending = nil
+}
+
+// Has reports whether the run holds scope.
+func (c *Consent) Has(scope Scope) bool {
+	c.broker.mu.Lock()
+	defer c.broker.mu.Unlock()
+	return c.granted[scope]
+}
+
+// Revoke takes a grant back, and reports whether the run held it.
+func (c *Consent) Revoke(scope Scope) bool {
+	c.broker.mu.Lock()
+	defer c.broker.mu.Unlock()
+	held := c.granted[scope]
+	delete(c.granted, scope)
+	return held
+}
+
+// Asking reports whether the run waits for an answer.
+func (c *Consent) Asking() bool {
+	c.broker.mu.Lock()
+	defer c.broker.mu.Unlock()
+	return c.pending != nil
+}
+
+// Ask makes request pending, under a new ID.
+func (c *Consent) Ask(request Request) *Question {
+	request.ID = "a" + strings.ToLower(rand.Text()[:9])
+	request.TaskID, request.Warning, request.AskedAt = c.taskID, request.Scope.Warning(), time.Now()
+	q := &Question{Request: request, consent: c, answer: make(chan Decision, 1)}
+	c.broker.mu.Lock()
+	defer c.broker.mu.Unlock()
+	if _, open := c.broker.consents[c]; open {
+		c.pending = q
+	}
+	return q
+}
+
+// Await waits for the answer, with the run's clocks standing still. A denial,
+// or silence for longer than limit, stops the run. The error is nil only if
+// the call may go ahead; the decision is empty if none was given.
+func (q *Question) Await(ctx context.Context, limit time.Duration) (Decision, error) {
+	defer control.Waiting(ctx)()
+	var decision Decision
+	select {
+	case decision = <-q.answer:
+	case <-ctx.Done():
+		decision = q.withdraw()
+	case <-time.After(limit):
+		if decision = q.withdraw(); decision == "" {
+			q.consent.run.Stop(&control.Cause{
+				Reason:  control.ApprovalTimeout,
+				Message: fmt.Sprintf("nobody answered the request for %s within %s", q.Scope, limit),
+			})
+		}
+	}
+	if decision == Deny {
+		q.consent.run.Stop(&control.Cause{Reason: control.Denied, Message: fmt.Sprintf("the request for %s was denied", q.Scope)})
+	}
+	return decision, context.Cause(ctx)
+}
+
+// withdraw ends the question, and returns an answer that came just before.
+func (q *Question) withdraw() Decision {
+	q.consent.broker.mu.Lock()
+	defer q.consent.broker.mu.Unlock()
+	q.consent.pending = nil
+	select {
+	case decision := <-q.answer:
+		return decision
+	default:
+		return ""
+	}
+}

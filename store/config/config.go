@@ -1,0 +1,100 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// MinRingDelay is the least time for which the ring shows before a press.
+const MinRingDelay = 300 * time.Millisecond
+
+// Config is config.yaml, with defaults for what it leaves out.
+type Config struct {
+	Model            string        `yaml:"model"`
+	MaxReplies       int           `yaml:"max_replies"`
+	RingDelay        time.Duration `yaml:"ring_delay"`
+	Hotkeys          []string      `yaml:"hotkeys"`
+	Clocks           Clocks        `yaml:"clocks"`
+	Private          Private       `yaml:"private"`
+	ScreenshotsMaxMB int           `yaml:"screenshots_max_mb"`
+}
+
+// Clocks are the limits on a run's working time.
+type Clocks struct {
+	Setup    time.Duration `yaml:"setup"`
+	Chunk    time.Duration `yaml:"chunk"`
+	Tool     time.Duration `yaml:"tool"`
+	Step     time.Duration `yaml:"step"`
+	Approval time.Duration `yaml:"approval"`
+	// Tools replaces Tool for the tools that it names.
+	Tools map[string]time.Duration `yaml:"tools"`
+}
+
+// Private shapes the desktops that runs get to themselves.
+type Private struct {
+	Width  int `yaml:"width"`
+	Height int `yaml:"height"`
+	Max    int `yaml:"max"`
+}
+
+// Default returns the settings of a home with no config.yaml.
+func Default() Config {
+	return Config{
+		Model:      "anthropic/claude-sonnet-5-5",
+		MaxReplies: 500,
+		RingDelay:  MinRingDelay,
+		Hotkeys:    []string{"ctrl+alt+esc", "ctrl+alt+shift+backspace"},
+		Clocks: Clocks{
+			Setup: 30 * time.Second, Chunk: 2 * time.Minute, Tool: 2 * time.Minute, Step: 5 * time.Minute, Approval: 10 * time.Minute,
+		},
+		Private:          Private{Width: 1280, Height: 800, Max: 8},
+		ScreenshotsMaxMB: 2048,
+	}
+}
+
+// ForTool returns a tool's clock, and how much longer that makes its step's.
+func (c Clocks) ForTool(name string) (limit, stepExtra time.Duration) {
+	limit, own := c.Tools[name]
+	if !own {
+		limit = c.Tool
+	}
+	return limit, max(0, limit-min(c.Tool, Default().Clocks.Tool))
+}
+
+// ConfigPath is the settings file.
+func (h Home) ConfigPath() string { return h.Path("config.yaml") }
+
+// Load reads the settings.
+func (h Home) Load() (Config, error) {
+	config := Default()
+	data, err := os.ReadFile(h.ConfigPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return config, nil
+	}
+	if err == nil {
+		err = decode(data, &config)
+	}
+	if err == nil {
+		err = config.check()
+	}
+	if err != nil {
+		return config, fmt.Errorf("%s: %w", h.ConfigPath(), err)
+	}
+	return config, nil
+}
+
+func (c Config) check() error {
+	const smallest, largest = 320, 8192
+	switch {
+	case c.RingDelay < MinRingDelay:
+		return fmt.Errorf("ring_delay is %s: it can be raised from %s, never lowered", c.RingDelay, MinRingDelay)
+	case len(c.Hotkeys) == 0:
+		return errors.New("hotkeys is empty: name at least one chord, or remove the setting")
+	case min(c.Private.Width, c.Private.Height) < smallest || max(c.Private.Width, c.Private.Height) > largest:
+		return fmt.Errorf("private.width and private.height must be from %d to %d", smallest, largest)
+	}
+	return nil
+}

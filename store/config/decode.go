@@ -1,0 +1,94 @@
+package config
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"reins/store/config/yamldoc"
+)
+
+// decode fills config from YAML. Unlike the library's own decoding it ignores
+// the case of names, and words each fault for the person who wrote the file.
+func decode(data []byte, config *Config) error {
+	root, err := yamldoc.Parse(data)
+	if err != nil || root == nil {
+		return err
+	}
+	return decodeValue(root, reflect.ValueOf(config).Elem(), "the file")
+}
+
+func decodeValue(node *yaml.Node, into reflect.Value, name string) error {
+	if yamldoc.IsNull(node) {
+		return nil
+	}
+	switch target := into.Addr().Interface().(type) {
+	case *time.Duration:
+		d, err := time.ParseDuration(strings.ReplaceAll(node.Value, " ", ""))
+		if err != nil || d <= 0 {
+			return yamldoc.Fault(node, "%s must be a time with its unit, such as 500ms, 30s or 5m, not %q", name, node.Value)
+		}
+		*target = d
+	case *int:
+		n, err := strconv.Atoi(node.Value)
+		if err != nil || n <= 0 {
+			return yamldoc.Fault(node, "%s must be a whole number above 0, not %q", name, node.Value)
+		}
+		*target = n
+	case *string:
+		if node.Kind != yaml.ScalarNode {
+			return yamldoc.Fault(node, "%s must be text", name)
+		}
+		*target = node.Value
+	case *[]string:
+		if node.Kind == yaml.ScalarNode {
+			*target = []string{node.Value}
+		} else if node.Decode(target) != nil {
+			return yamldoc.Fault(node, "%s must be a list such as [a, b]", name)
+		}
+	default:
+		return decodeFields(node, into, name)
+	}
+	return nil
+}
+
+func decodeFields(node *yaml.Node, into reflect.Value, name string) error {
+	fields, err := yamldoc.Fields(node, name)
+	if err != nil {
+		return err
+	}
+	if into.Kind() == reflect.Map {
+		into.Set(reflect.MakeMap(into.Type()))
+	}
+	for _, field := range fields {
+		value, err := placeFor(field, into)
+		if err == nil {
+			err = decodeValue(field.Value, value, field.Name)
+		}
+		if err != nil {
+			return err
+		}
+		if into.Kind() == reflect.Map && !value.IsZero() {
+			into.SetMapIndex(reflect.ValueOf(field.Name), value)
+		}
+	}
+	return nil
+}
+
+func placeFor(field yamldoc.Field, into reflect.Value) (reflect.Value, error) {
+	if into.Kind() == reflect.Map {
+		return reflect.New(into.Type().Elem()).Elem(), nil
+	}
+	var known []string
+	for member, value := range into.Fields() {
+		name := member.Tag.Get("yaml")
+		if name == field.Name {
+			return value, nil
+		}
+		known = append(known, name)
+	}
+	return into, yamldoc.Fault(field.Key, "unknown setting %q: the settings here are %s", field.Key.Value, strings.Join(known, ", "))
+}

@@ -1,0 +1,92 @@
+// Package config is what reins keeps beside its log: the home folder, the
+// settings, the daemon's address, and the keys.
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Home is the folder that holds all of reins's state.
+type Home string
+
+// FindHome returns $REINS_HOME, or the OS's per-user folder. It creates nothing.
+func FindHome() (Home, error) {
+	dir := os.Getenv("REINS_HOME")
+	if dir == "" {
+		base, err := os.UserConfigDir()
+		if err != nil {
+			return "", fmt.Errorf("%w: set REINS_HOME to a folder for reins", err)
+		}
+		dir = filepath.Join(base, "reins")
+	}
+	dir, err := filepath.Abs(dir)
+	return Home(dir), err
+}
+
+// Create makes the folder, for its owner's eyes only.
+func (h Home) Create() error {
+	err := os.MkdirAll(string(h), 0o700)
+	if err == nil {
+		err = os.Chmod(string(h), 0o700)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: set REINS_HOME to a folder that you own", err)
+	}
+	return nil
+}
+
+// Path names a file in the home.
+func (h Home) Path(name string) string { return filepath.Join(string(h), name) }
+
+// LockPath is the file that the home's one daemon locks. It holds the daemon's process ID.
+func (h Home) LockPath() string { return h.Path("daemon.lock") }
+
+// Daemon is how to reach the running daemon.
+type Daemon struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+	PID   int    `json:"pid"`
+}
+
+const daemonFile = "daemon.json"
+
+// ReadDaemon returns what the last daemon published; it may have died since.
+func (h Home) ReadDaemon() (daemon Daemon, err error) {
+	data, err := os.ReadFile(h.Path(daemonFile))
+	if err == nil {
+		err = json.Unmarshal(data, &daemon)
+	}
+	return daemon, err
+}
+
+// PublishDaemon tells clients that the daemon is ready.
+func (h Home) PublishDaemon(daemon Daemon) error {
+	data, err := json.Marshal(daemon)
+	if err != nil {
+		return err
+	}
+	return WriteFile(h.Path(daemonFile), data)
+}
+
+// WithdrawDaemon removes what PublishDaemon wrote.
+func (h Home) WithdrawDaemon() { _ = os.Remove(h.Path(daemonFile)) } // clients trust the lock, not this file
+
+// WriteFile replaces a file whole or not at all, with mode 0600.
+func WriteFile(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return err
+}

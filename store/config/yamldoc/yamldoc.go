@@ -1,0 +1,78 @@
+// Package yamldoc reads the YAML files that people write, so that settings
+// and scripts take the same forms and report faults in the same words.
+package yamldoc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// Parse returns the root of the file's one document, or nil if it is empty.
+func Parse(data []byte) (*yaml.Node, error) {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return root, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("not valid YAML: %w", err)
+		}
+		if len(document.Content) == 0 || IsNull(document.Content[0]) {
+			continue
+		}
+		if root != nil {
+			return nil, Fault(document.Content[0], "a second document begins here: remove the --- above it")
+		}
+		root = document.Content[0]
+	}
+}
+
+// Fault is an error that names the node's line.
+func Fault(node *yaml.Node, format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, args...))
+}
+
+// Resolve follows an alias.
+func Resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+// IsNull reports whether the node holds nothing.
+func IsNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
+
+// Field is one entry of a mapping, with its name in lower case.
+type Field struct {
+	Name       string
+	Key, Value *yaml.Node
+}
+
+// Fields lists a mapping's entries, and refuses a name that stands twice.
+// what names the mapping in an error.
+func Fields(node *yaml.Node, what string) ([]Field, error) {
+	if node = Resolve(node); IsNull(node) {
+		return nil, nil
+	}
+	if node.Kind != yaml.MappingNode {
+		return nil, Fault(node, "%s must be made of name: value pairs", what)
+	}
+	fields := make([]Field, 0, len(node.Content)/2)
+	seen := map[string]bool{}
+	for i := 0; i < len(node.Content); i += 2 {
+		key := node.Content[i]
+		name := strings.ToLower(strings.TrimSpace(key.Value))
+		if seen[name] {
+			return nil, Fault(key, "%q stands twice in %s", key.Value, what)
+		}
+		seen[name] = true
+		fields = append(fields, Field{Name: name, Key: key, Value: Resolve(node.Content[i+1])})
+	}
+	return fields, nil
+}

@@ -1,0 +1,241 @@
+// Package store is the log: tasks, runs, steps, screenshots and events, in
+// SQLite. Every change commits together with its event, and the event stream
+// is read from here, so a live view and a replay show the same thing.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// maxReaders bounds the connections, each with a page cache, that streams share.
+const maxReaders = 4
+
+// ErrNotFound is the answer for an ID that the log does not hold.
+var ErrNotFound = errors.New("not found")
+
+// WriteError says that the log could not be written. Nothing of that change was kept.
+type WriteError struct {
+	Path string
+	Err  error
+}
+
+func (e *WriteError) Error() string {
+	return fmt.Sprintf("cannot write the log %s (%v): free some space on its disk, then try again", e.Path, e.Err)
+}
+
+func (e *WriteError) Unwrap() error { return e.Err }
+
+// Options tune a Store.
+type Options struct {
+	// ScreenshotBytes caps the size of all screenshots; the oldest go first.
+	ScreenshotBytes int64
+	// Mask removes secrets from text before it is stored; nil keeps all.
+	Mask func(string) string
+}
+
+// Store is an open log.
+type Store struct {
+	path    string
+	options Options
+	reader  *sql.DB
+
+	writeMu sync.Mutex
+	writer  *sql.DB
+	kept    int64 // bytes of screenshots; -1 when it must be counted again
+
+	mu     sync.Mutex
+	change *Change
+}
+
+// Open opens or creates the log, migrates it, and closes the runs that a
+// crash left open.
+func Open(ctx context.Context, path string, options Options) (*Store, error) {
+	if options.Mask == nil {
+		options.Mask = func(text string) string { return text }
+	}
+	s := &Store{path: path, options: options, kept: -1, change: newChange()}
+	if err := s.open(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the log %s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context) error {
+	// SQLite would create the file readable by all, and copies its mode to the WAL.
+	file, err := os.OpenFile(s.path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	s.writer, err = s.connect(1, url.Values{"_txlock": {"immediate"}, "_pragma": {
+		"journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "secure_delete(ON)", "journal_size_limit(8388608)",
+	}})
+	if err != nil {
+		return err
+	}
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	if s.reader, err = s.connect(maxReaders, url.Values{"_pragma": {"query_only(ON)"}}); err != nil {
+		return err
+	}
+	return s.closeInterrupted(ctx)
+}
+
+func (s *Store) connect(connections int, settings url.Values) (*sql.DB, error) {
+	settings.Add("_pragma", "busy_timeout(5000)")
+	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: s.path}).EscapedPath()+"?"+settings.Encode())
+	if err == nil {
+		db.SetMaxOpenConns(connections)
+		db.SetMaxIdleConns(connections)
+	}
+	return db, err
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, s.writer, files)
+	if err != nil {
+		return err
+	}
+	current, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return fmt.Errorf("%w; if the file is damaged, move it aside to start a new log", err)
+	}
+	if current > known {
+		return fmt.Errorf("a newer reins wrote it (format %d, and this one knows %d): upgrade reins", current, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// Close ends all use of the log.
+func (s *Store) Close() (err error) {
+	for _, db := range []*sql.DB{s.reader, s.writer} {
+		if db != nil {
+			err = errors.Join(err, db.Close())
+		}
+	}
+	return err
+}
+
+// batch is one transaction. It keeps its first error, so that a change reads
+// as a list of statements.
+type batch struct {
+	ctx   context.Context
+	store *Store
+	tx    *sql.Tx
+	err   error
+	// committed runs once the change is certain.
+	committed []func()
+}
+
+// write commits what fill adds, or nothing. No caller's context can cut it
+// short: a stop must be logged too.
+func (s *Store) write(fill func(*batch)) error {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	b := &batch{ctx: context.Background(), store: s}
+	if b.tx, b.err = s.writer.BeginTx(b.ctx, nil); b.err == nil {
+		if fill(b); b.err == nil {
+			b.err = b.tx.Commit()
+		} else {
+			_ = b.tx.Rollback() // SQLite may have rolled back already
+		}
+	}
+	var failure error
+	if b.err != nil {
+		s.kept = -1
+		failure = &WriteError{Path: s.path, Err: b.err}
+	} else {
+		for _, done := range b.committed {
+			done()
+		}
+	}
+	s.announce(failure)
+	return failure
+}
+
+// exec runs a statement with every string argument masked, and returns the new row's ID.
+func (b *batch) exec(query string, args ...any) (id int64) {
+	if b.err != nil {
+		return 0
+	}
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = b.store.options.Mask(text)
+		}
+	}
+	var result sql.Result
+	if result, b.err = b.tx.ExecContext(b.ctx, query, args...); b.err == nil {
+		id, b.err = result.LastInsertId()
+	}
+	return id
+}
+
+// querier is a database or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// collect reads every row of a query. The list is never nil, so that it encodes as [].
+func collect[T any](ctx context.Context, db querier, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	list := []T{}
+	for rows.Next() {
+		var item T
+		if err := scan(rows, &item); err != nil {
+			return nil, err
+		}
+		list = append(list, item)
+	}
+	return list, rows.Err()
+}
+
+// first reads the one row of a query, or returns ErrNotFound.
+func first[T any](ctx context.Context, db querier, scan func(*sql.Rows, *T) error, query string, args ...any) (item T, err error) {
+	list, err := collect(ctx, db, scan, query, args...)
+	if err != nil {
+		return item, err
+	}
+	if len(list) == 0 {
+		return item, ErrNotFound
+	}
+	return list[0], nil
+}
+
+func scanValue[T any](rows *sql.Rows, value *T) error { return rows.Scan(value) }
+
+// micros scans a time column; NULL leaves the zero time.
+type micros time.Time
+
+func (m *micros) Scan(value any) error {
+	if n, ok := value.(int64); ok {
+		*m = micros(time.UnixMicro(n))
+	}
+	return nil
+}

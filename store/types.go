@@ -1,0 +1,127 @@
+package store
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Status is where a task stands.
+type Status string
+
+// A task is live in the first four, and has ended in the rest.
+const (
+	Queued           Status = "queued"
+	Running          Status = "running"
+	Paused           Status = "paused"
+	AwaitingApproval Status = "awaiting_approval"
+	Completed        Status = "completed"
+	Failed           Status = "failed"
+	Stopped          Status = "stopped"
+)
+
+// Live reports whether the task has yet to end.
+func (s Status) Live() bool {
+	return s == Queued || s == Running || s == Paused || s == AwaitingApproval
+}
+
+// StepStatus is where a step or a model's reply stands.
+type StepStatus string
+
+// Only StepRunning is not final.
+const (
+	StepRunning   StepStatus = "running"
+	StepOK        StepStatus = "ok"
+	StepError     StepStatus = "error"
+	StepDenied    StepStatus = "denied"
+	StepCancelled StepStatus = "cancelled"
+)
+
+// Outcome is a run's status with, once it has ended early, a code and words for why.
+type Outcome struct {
+	Status Status `json:"status"`
+	Reason string `json:"reason"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Usage counts a model's tokens.
+type Usage struct {
+	InputTokens      int64 `json:"input_tokens"`
+	OutputTokens     int64 `json:"output_tokens"`
+	CacheReadTokens  int64 `json:"cache_read_tokens"`
+	CacheWriteTokens int64 `json:"cache_write_tokens"`
+}
+
+// Task is a task as lists show it. Its outcome is its latest run's.
+type Task struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	Outcome
+	Model      string    `json:"model,omitempty"` // empty for a script
+	Desktop    string    `json:"desktop"`
+	Run        int       `json:"run"` // the latest, counted from 1
+	Usage      Usage     `json:"usage"`
+	CreatedAt  time.Time `json:"created_at"`
+	FinishedAt time.Time `json:"finished_at,omitzero"`
+}
+
+// TaskDetail is a task with all that happened in it.
+type TaskDetail struct {
+	Task
+	Runs    []Run   `json:"runs"`
+	Replies []Reply `json:"replies"`
+	Steps   []Step  `json:"steps"`
+}
+
+// Run is one turn of a task: its first message, or a follow-up.
+type Run struct {
+	N       int    `json:"n"`
+	Message string `json:"message"`
+	Outcome
+}
+
+// Reply is one answer of a model, or as much of it as arrived.
+type Reply struct {
+	N      int        `json:"n"`
+	Run    int        `json:"run"`
+	Status StepStatus `json:"status"`
+	Text   string     `json:"text"`
+	Usage  Usage      `json:"usage"`
+}
+
+// Step is one tool call.
+type Step struct {
+	N        int             `json:"n"`
+	Run      int             `json:"run"`
+	Reply    int             `json:"reply,omitempty"`    // the reply that asked for it
+	Position int             `json:"position,omitempty"` // its place in the script, from 1
+	Tool     string          `json:"tool"`
+	Args     json.RawMessage `json:"args,omitempty"` // left out of events
+	Summary  string          `json:"summary"`
+	Status   StepStatus      `json:"status"`
+	Output   string          `json:"output,omitempty"`
+	Error    string          `json:"error,omitempty"`
+	// Target is where the pointer is to act, in screen pixels.
+	Target *Point `json:"target,omitempty"`
+	// Screenshot is what the screenshot tool returned, or else the screen
+	// just before the step.
+	Screenshot *Screenshot `json:"screenshot,omitempty"`
+	StartedAt  time.Time   `json:"started_at"`
+	FinishedAt time.Time   `json:"finished_at,omitzero"`
+}
+
+// Point is a place on the screen.
+type Point struct {
+	X int `json:"x"`
+	Y int `json:"y"`
+}
+
+// Screenshot names a stored picture and the part of the screen that it shows.
+type Screenshot struct {
+	ID     int64 `json:"id"`
+	X      int   `json:"x"`
+	Y      int   `json:"y"`
+	Width  int   `json:"width"`
+	Height int   `json:"height"`
+	// Pruned says that the picture was dropped to keep within the size cap.
+	Pruned bool `json:"pruned,omitempty"`
+}
