@@ -16,6 +16,9 @@ type Ledger struct {
 	Ring   bool        `json:"ring,omitempty"`
 	// Keyboard is the back end's note of the keymap and locks to put back.
 	Keyboard []byte `json:"keyboard,omitempty"`
+	// Reader is a window that was sent remapped keys. It must have read them
+	// before the keymap is put back.
+	Reader uint64 `json:"reader,omitempty"`
 }
 
 // Empty reports whether there is nothing to undo.

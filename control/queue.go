@@ -43,6 +43,16 @@ func (q *Queue) Waiting() int {
 // Ready is closed once the ticket holds a lease.
 func (t *Ticket) Ready() <-chan struct{} { return t.ready }
 
+// Holds reports whether the ticket has been given a lease.
+func (t *Ticket) Holds() bool {
+	select {
+	case <-t.ready:
+		return true
+	default:
+		return false
+	}
+}
+
 // Leave gives up the place or the lease.
 func (t *Ticket) Leave() {
 	q := t.queue

@@ -39,9 +39,9 @@ type Registry struct {
 	closed    bool
 }
 
-// Start registers a new run. A caught run began too soon after a stop-all to
-// be trusted with permissions given up front.
-func (g *Registry) Start() (run *Run, caught bool, err error) {
+// Start registers a new run. One that comes with permissions is caught if it
+// begins too soon after a stop-all, and must then ask for them.
+func (g *Registry) Start(withPermissions bool) (run *Run, caught bool, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.closed {
@@ -52,7 +52,7 @@ func (g *Registry) Start() (run *Run, caught bool, err error) {
 	}
 	run = newRun()
 	g.runs[run] = struct{}{}
-	caught = len(g.caught) > 0 || time.Now().Before(g.coolUntil)
+	caught = withPermissions && (len(g.caught) > 0 || time.Now().Before(g.coolUntil))
 	if caught {
 		g.caught[run] = struct{}{}
 	}

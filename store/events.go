@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -68,11 +69,25 @@ type Entry struct {
 // Change tells readers of the next write. Taking one before a read means that
 // no write is missed, and the writer never waits for anybody.
 type Change struct {
-	// Done is closed after the write; only then may the rest be read.
+	// Done is closed after the write.
 	Done chan struct{}
-	// Err is non-nil if the write failed.
-	Err  error
-	Next *Change
+
+	// Set before Done is closed.
+	failure error
+	next    *Change
+}
+
+// Latest skips the changes that have happened, and returns the one still to
+// come. failure is that of the last skipped write that failed, if any did.
+func (c *Change) Latest() (pending *Change, failure error) {
+	for ; ; c = c.next {
+		select {
+		case <-c.Done:
+			failure = cmp.Or(c.failure, failure)
+		default:
+			return c, failure
+		}
+	}
 }
 
 func newChange() *Change { return &Change{Done: make(chan struct{})} }
@@ -89,7 +104,7 @@ func (s *Store) announce(failure error) {
 	defer s.mu.Unlock()
 	done := s.change
 	s.change = newChange()
-	done.Err, done.Next = failure, s.change
+	done.failure, done.next = failure, s.change
 	close(done.Done)
 }
 

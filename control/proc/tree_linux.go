@@ -21,6 +21,19 @@ const (
 // Detach gives cmd a session of its own, out of reach of the terminal's signals.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
+// Self runs this same program, under its own name if its file is still there,
+// and from memory if an upgrade has removed it.
+func Self(args ...string) *exec.Cmd {
+	path, err := os.Executable()
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		path = "/proc/self/exe"
+	}
+	return exec.Command(path, args...)
+}
+
 func killTree(tag string) error {
 	asked := map[int]bool{}
 	for start := time.Now(); ; time.Sleep(killPoll) {

@@ -103,6 +103,13 @@ func (w *Watchdog) Tell(key string, note []byte) error {
 	return w.replace()
 }
 
+// Note returns the note under key, or nil.
+func (w *Watchdog) Note(key string) []byte {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.notes[key]
+}
+
 func (w *Watchdog) write(key string, note []byte) error {
 	if err := w.pipe.SetWriteDeadline(time.Now().Add(tellWait)); err != nil {
 		return err

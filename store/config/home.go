@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+
+	"github.com/gofrs/flock"
 )
 
 // Home is the folder that holds all of reins's state.
@@ -44,6 +47,18 @@ func (h Home) Path(name string) string { return filepath.Join(string(h), name) }
 
 // LockPath is the file that the home's one daemon locks. It holds the daemon's process ID.
 func (h Home) LockPath() string { return h.Path("daemon.lock") }
+
+// DaemonPID reports whether a daemon holds the lock, and which; 0 if it has yet to say.
+func (h Home) DaemonPID() (pid int, running bool) {
+	lock := flock.New(h.LockPath(), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	if free, err := lock.TryRLock(); free || err != nil {
+		return 0, false
+	}
+	text, _ := os.ReadFile(h.LockPath())
+	pid, _ = strconv.Atoi(string(text))
+	return pid, true
+}
 
 // Daemon is how to reach the running daemon.
 type Daemon struct {

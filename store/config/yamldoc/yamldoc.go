@@ -48,15 +48,24 @@ func Resolve(node *yaml.Node) *yaml.Node {
 // IsNull reports whether the node holds nothing.
 func IsNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
 
-// Field is one entry of a mapping, with its name in lower case.
+// Field is one entry of a mapping.
 type Field struct {
 	Name       string
 	Key, Value *yaml.Node
 }
 
-// Fields lists a mapping's entries, and refuses a name that stands twice.
-// what names the mapping in an error.
+// Fields lists a mapping's entries with their names in lower case, and refuses
+// a name that stands twice. what names the mapping in an error.
 func Fields(node *yaml.Node, what string) ([]Field, error) {
+	return entries(node, what, strings.ToLower)
+}
+
+// ExactFields is Fields for names whose letter case matters.
+func ExactFields(node *yaml.Node, what string) ([]Field, error) {
+	return entries(node, what, func(name string) string { return name })
+}
+
+func entries(node *yaml.Node, what string, fold func(string) string) ([]Field, error) {
 	if node = Resolve(node); IsNull(node) {
 		return nil, nil
 	}
@@ -67,7 +76,7 @@ func Fields(node *yaml.Node, what string) ([]Field, error) {
 	seen := map[string]bool{}
 	for i := 0; i < len(node.Content); i += 2 {
 		key := node.Content[i]
-		name := strings.ToLower(strings.TrimSpace(key.Value))
+		name := fold(strings.TrimSpace(key.Value))
 		if seen[name] {
 			return nil, Fault(key, "%q stands twice in %s", key.Value, what)
 		}

@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"reins/control"
+	"reins/hitl"
+	"reins/store"
+)
+
+// StopAll stops every run; trigger names what the person used.
+func (r *Runner) StopAll(trigger string) control.Report {
+	return r.options.Registry.StopAll(control.StoppedBy(trigger))
+}
+
+// Stop stops one task. Stopping one that has ended is a success that stops nothing.
+func (r *Runner) Stop(ctx context.Context, id, trigger string) (control.Report, error) {
+	if live := r.find(id); live != nil {
+		return live.control.Stop(control.StoppedBy(trigger)), nil
+	}
+	_, err := r.options.Store.Task(ctx, id)
+	return control.Report{}, err
+}
+
+// Pause holds one task; why is for its log.
+func (r *Runner) Pause(ctx context.Context, id, why string) error {
+	live, err := r.mustBeLive(ctx, id)
+	if err == nil {
+		live.pause(why)
+	}
+	return err
+}
+
+// Resume lets a paused task go on.
+func (r *Runner) Resume(ctx context.Context, id string) error {
+	live, err := r.mustBeLive(ctx, id)
+	if err == nil {
+		live.resume()
+	}
+	return err
+}
+
+// PauseAll holds every live task, and returns how many were not paused yet.
+func (r *Runner) PauseAll(why string) int {
+	return r.each(func(live *run) bool { return live.pause(why) })
+}
+
+// ResumeAll lets every paused task go on, and returns how many there were.
+func (r *Runner) ResumeAll() int { return r.each((*run).resume) }
+
+// each goes through the live runs, those with a desktop first.
+func (r *Runner) each(change func(*run) bool) (changed int) {
+	runs := r.liveRuns()
+	for _, seated := range []bool{true, false} {
+		for _, live := range runs {
+			if (live.ticket.Holds() == seated || !seated) && change(live) {
+				changed++
+			}
+		}
+	}
+	return changed
+}
+
+func (r *Runner) liveRuns() []*run {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Values(r.live))
+}
+
+func (r *Runner) mustBeLive(ctx context.Context, id string) (*run, error) {
+	if live := r.find(id); live != nil && live.control.State() != control.Stopped {
+		return live, nil
+	}
+	task, err := r.Task(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return nil, refuse(NotNow, "task %s has ended (%s)", id, task.Status)
+}
+
+func (r *run) pause(why string) bool {
+	if !r.control.Pause() {
+		return false
+	}
+	if env := r.env.Load(); env != nil {
+		env.Seat.Paused()
+	}
+	r.note(store.RunPaused, why)
+	return true
+}
+
+func (r *run) resume() bool {
+	// In the journal's lock, so that the event comes before the next step's.
+	resumed := false
+	_ = r.record(func(log *store.Store, _ store.Source) error {
+		if resumed = r.control.Resume(); !resumed {
+			return nil
+		}
+		return log.Note(r.source().Event(store.RunResumed))
+	})
+	return resumed
+}
+
+// Approvals lists the requests that wait for an answer.
+func (r *Runner) Approvals() []hitl.Request { return r.broker.Pending() }
+
+// Answer settles a request.
+func (r *Runner) Answer(id string, decision hitl.Decision) error {
+	return r.broker.Answer(id, decision)
+}
+
+// Grants lists the live grants.
+func (r *Runner) Grants() []hitl.Grant { return r.broker.Grants() }

@@ -1,0 +1,180 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reins/agent/planner"
+	"reins/store"
+)
+
+// FollowUp asks for another run of a task that has ended. It starts with no grants.
+type FollowUp struct {
+	// Text is the next message to a model.
+	Text string `json:"text,omitempty"`
+	// Step says what a script does about the step at which it ended: "retry" or "skip".
+	Step string `json:"step,omitempty"`
+}
+
+// Continue starts a follow-up run.
+func (r *Runner) Continue(ctx context.Context, id string, followUp FollowUp) error {
+	r.historyMu.Lock()
+	defer r.historyMu.Unlock()
+	if err := r.mustHaveEnded(ctx, id); err != nil {
+		return err
+	}
+	past, err := r.options.Store.TaskDetail(ctx, id)
+	if err != nil {
+		return err
+	}
+	spec, err := r.options.Store.Spec(ctx, id)
+	if err != nil {
+		return err
+	}
+	var request Request
+	if err := json.Unmarshal(spec, &request); err != nil {
+		return err
+	}
+	next := &run{taskID: id, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
+	message := r.options.Secrets.Mask(strings.TrimSpace(followUp.Text))
+	if request.isScript() {
+		message, err = r.continueScript(next, request, past, followUp)
+	} else {
+		err = r.continueConversation(next, request, past, message)
+	}
+	if err != nil {
+		return err
+	}
+	return r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, message) })
+}
+
+// mustHaveEnded also waits out a wind-down, so that a client may act on run_finished at once.
+func (r *Runner) mustHaveEnded(ctx context.Context, id string) error {
+	glimpses(ctx, r.find(id))
+	if r.find(id) != nil {
+		return refuse(NotNow, "task %s is still live: stop it, or wait for it to end", id)
+	}
+	return nil
+}
+
+func (r *Runner) continueScript(next *run, request Request, past store.TaskDetail, followUp FollowUp) (message string, err error) {
+	switch {
+	case followUp.Text != "" || followUp.Step != "retry" && followUp.Step != "skip":
+		return "", refuse(Invalid, `a script takes no message: send {"step":"retry"} or {"step":"skip"} to carry on`)
+	case past.Status == store.Completed:
+		return "", refuse(NotNow, "the script has run to its end")
+	case past.Desktop == PrivateDesktop:
+		return "", refuse(NotNow, "the script's private desktop ended with it: run it again from the start")
+	}
+	done := 0
+	if len(past.Steps) > 0 {
+		last := past.Steps[len(past.Steps)-1]
+		if done = last.Position; last.Status != store.StepOK && followUp.Step == "retry" {
+			done--
+		}
+	}
+	next.plan, err = r.prepare(request, done)
+	if done == len(request.Steps) {
+		return "Skip the last step", err
+	}
+	return fmt.Sprintf("Continue from step %d", done+1), err
+}
+
+func (r *Runner) continueConversation(next *run, request Request, past store.TaskDetail, message string) (err error) {
+	if message == "" {
+		return refuse(Invalid, "a follow-up needs text")
+	}
+	if next.plan, err = r.prepare(request, 0); err != nil {
+		return err
+	}
+	if past.Desktop == PrivateDesktop {
+		message = "(The desktop is a new, empty one: the last one ended with its run.)\n" + message
+	}
+	r.mu.Lock()
+	kept, found := r.conversations.find(next.taskID)
+	r.mu.Unlock()
+	if !found {
+		next.news.Message = recap(past) + message
+		return nil
+	}
+	next.planner, next.news = kept.planner, kept.news
+	next.news.Message = strings.TrimSpace(kept.news.Message + "\n\n" + message)
+	return nil
+}
+
+// recap stands in for a history that is no longer in memory.
+func recap(past store.TaskDetail) string {
+	const mostSteps = 50
+	var text strings.Builder
+	text.WriteString("This task began earlier. A summary from its log:\n")
+	recent := past.Steps[max(0, len(past.Steps)-mostSteps):]
+	for _, run := range past.Runs {
+		fmt.Fprintf(&text, "The owner said: %s\n", run.Message)
+		for _, step := range recent {
+			if step.Run == run.N {
+				fmt.Fprintf(&text, "- %s: %s %s\n", step.Summary, step.Status, step.Error)
+			}
+		}
+		for _, reply := range slices.Backward(past.Replies) {
+			if reply.Run == run.N && reply.Text != "" {
+				fmt.Fprintf(&text, "You last said: %s\n", reply.Text)
+				break
+			}
+		}
+		fmt.Fprintf(&text, "That run ended as %s. %s\n", run.Status, run.Detail)
+	}
+	return text.String() + "\nNow the owner says: "
+}
+
+// keptConversations bounds the memory that ended tasks' screenshots take.
+const keptConversations = 4
+
+// conversation is a model's history, with what it has yet to be told.
+type conversation struct {
+	taskID  string
+	planner planner.Planner
+	news    planner.News
+}
+
+// conversations are the latest ones, oldest first.
+type conversations []conversation
+
+func (c conversations) find(taskID string) (conversation, bool) {
+	if at := slices.IndexFunc(c, func(kept conversation) bool { return kept.taskID == taskID }); at >= 0 {
+		return c[at], true
+	}
+	return conversation{}, false
+}
+
+func (c conversations) without(taskID string) conversations {
+	return slices.DeleteFunc(c, func(kept conversation) bool { return kept.taskID == taskID })
+}
+
+func (r *Runner) keepConversation(ended *run) {
+	if ended.isScript() {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	kept := append(r.conversations.without(ended.taskID), conversation{ended.taskID, ended.planner, ended.news})
+	r.conversations = slices.Delete(kept, 0, max(0, len(kept)-keptConversations))
+}
+
+// Delete removes a task that has ended, with its screenshots.
+func (r *Runner) Delete(ctx context.Context, id string) error {
+	r.historyMu.Lock()
+	defer r.historyMu.Unlock()
+	if err := r.mustHaveEnded(ctx, id); err != nil {
+		return err
+	}
+	if _, err := r.options.Store.Task(ctx, id); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	r.conversations = r.conversations.without(id)
+	r.mu.Unlock()
+	return r.options.Store.DeleteTask(id)
+}

@@ -1,0 +1,187 @@
+package script
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"go.yaml.in/yaml/v4"
+
+	"reins/store/config/yamldoc"
+	"reins/tools"
+	"reins/tools/spelling"
+)
+
+func parseYAML(data []byte, registry tools.Registry) (s Script, err error) {
+	root, err := yamldoc.Parse(data)
+	if err != nil || root == nil {
+		return s, err
+	}
+	if root.Kind == yaml.SequenceNode {
+		return s, readSteps(&s, root, registry)
+	}
+	if root.Kind != yaml.MappingNode {
+		return s, yamldoc.Fault(root, "%s", errScriptForm)
+	}
+	fields, err := yamldoc.Fields(root, "the script")
+	for _, field := range fields {
+		switch {
+		case err != nil:
+		case field.Name == "name":
+			s.Name = field.Value.Value
+		case field.Name == "steps":
+			err = readSteps(&s, field.Value, registry)
+		default:
+			err = yamldoc.Fault(field.Key, "%s", unknownField(field.Key.Value))
+		}
+	}
+	return s, err
+}
+
+func readSteps(s *Script, list *yaml.Node, registry tools.Registry) error {
+	if list.Kind != yaml.SequenceNode && !yamldoc.IsNull(list) {
+		return yamldoc.Fault(list, "steps must be a list: begin each step with a dash")
+	}
+	if err := checkLength(len(list.Content)); err != nil {
+		return err
+	}
+	w := &jsonWriter{}
+	for _, node := range list.Content {
+		if yamldoc.IsNull(node) {
+			continue // a dash left on a line of its own
+		}
+		start := len(w.out)
+		if err := w.step(yamldoc.Resolve(node), registry); err != nil {
+			return err
+		}
+		s.Steps, s.Lines = append(s.Steps, slices.Clone(w.out[start:])), append(s.Lines, node.Line)
+	}
+	return nil
+}
+
+// jsonWriter turns YAML into JSON by a tool's schema, so that text stays as it
+// was written: `text: 007` types 007, and `keys: y` presses Y.
+type jsonWriter struct{ out []byte }
+
+func (w *jsonWriter) step(node *yaml.Node, registry tools.Registry) error {
+	key, args := node, &yaml.Node{Kind: yaml.MappingNode}
+	if node.Kind != yaml.ScalarNode {
+		fields, err := yamldoc.Fields(node, "a step")
+		if err != nil || len(fields) == 0 {
+			return yamldoc.Fault(node, "%s", errStepForm)
+		}
+		if len(fields) > 1 {
+			return yamldoc.Fault(fields[1].Key, "%s", manyTools([]string{fields[0].Name, fields[1].Name}))
+		}
+		key, args = fields[0].Key, fields[0].Value
+	}
+	tool, err := registry.Find(key.Value)
+	if err != nil {
+		return yamldoc.Fault(key, "%s", err)
+	}
+	w.out = fmt.Appendf(w.out, `{%q:`, tool.Name)
+	err = w.value(args, tool.Schema, tool.Name)
+	w.out = append(w.out, '}')
+	return err
+}
+
+func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name string) error {
+	// Aliases can make a small file stand for a huge one.
+	if len(w.out) > MostBytes {
+		return errTooLarge
+	}
+	node = yamldoc.Resolve(node)
+	is := func(kind string) bool { return schema.Type == kind || slices.Contains(schema.Types, kind) }
+	switch {
+	case yamldoc.IsNull(node) && (node.Value == "" || !is("string")):
+		w.out = append(w.out, "null"...)
+	case is("object"):
+		return w.object(node, schema, name)
+	case is("array"):
+		return w.array(node, schema, name)
+	case is("integer"):
+		whole := strings.TrimSuffix(strings.TrimSpace(node.Value), ".0")
+		n, err := strconv.ParseInt(whole, 10, 32)
+		if err != nil {
+			return yamldoc.Fault(node, "%s must be a whole number, not %q", name, node.Value)
+		}
+		w.out = strconv.AppendInt(w.out, n, 10)
+	case is("boolean"):
+		var b bool
+		if node.Decode(&b) != nil {
+			return yamldoc.Fault(node, "%s must be true or false, not %q", name, node.Value)
+		}
+		w.out = strconv.AppendBool(w.out, b)
+	case node.Kind != yaml.ScalarNode:
+		return yamldoc.Fault(node, "%s must be text: put it in quotes", name)
+	case node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!"):
+		return yamldoc.Fault(node, "%s begins with !, which YAML takes for a tag: put it in quotes", name)
+	default:
+		w.text(node.Value)
+	}
+	return nil
+}
+
+func (w *jsonWriter) text(value string) {
+	quoted, _ := json.Marshal(value) // a string cannot fail
+	w.out = append(w.out, quoted...)
+}
+
+func (w *jsonWriter) array(node *yaml.Node, schema *jsonschema.Schema, name string) error {
+	if node.Kind != yaml.SequenceNode {
+		return yamldoc.Fault(node, "%s must be a list such as [a, b]", name)
+	}
+	w.out = append(w.out, '[')
+	for i, item := range node.Content {
+		if i > 0 {
+			w.out = append(w.out, ',')
+		}
+		if yamldoc.IsNull(item) && item.Value == "" {
+			return yamldoc.Fault(item, "%s has an empty entry", name)
+		}
+		if err := w.value(item, schema.Items, name); err != nil {
+			return err
+		}
+	}
+	w.out = append(w.out, ']')
+	return nil
+}
+
+func (w *jsonWriter) object(node *yaml.Node, schema *jsonschema.Schema, name string) error {
+	if node.Kind != yaml.MappingNode && len(schema.PropertyOrder) > 0 {
+		return yamldoc.Fault(node, "%s %s", name, tools.ArgumentForm(schema))
+	}
+	// A map, such as env, has names of the writer's own choosing, whose case matters.
+	free := schema.Properties == nil && schema.AdditionalProperties != nil && schema.AdditionalProperties.Not == nil
+	read := yamldoc.Fields
+	if free {
+		read = yamldoc.ExactFields
+	}
+	fields, err := read(node, name)
+	if err != nil {
+		return err
+	}
+	w.out = append(w.out, '{')
+	for i, field := range fields {
+		member := schema.Properties[field.Name]
+		if free {
+			member = schema.AdditionalProperties
+		}
+		if member == nil {
+			return yamldoc.Fault(field.Key, "%s: unknown argument %q: %s", name, field.Key.Value, spelling.Hint(field.Name, schema.PropertyOrder))
+		}
+		if i > 0 {
+			w.out = append(w.out, ',')
+		}
+		w.text(field.Name)
+		w.out = append(w.out, ':')
+		if err := w.value(field.Value, member, field.Name); err != nil {
+			return err
+		}
+	}
+	w.out = append(w.out, '}')
+	return nil
+}

@@ -1,0 +1,158 @@
+// Package agent runs tasks. The Runner accepts, lists and controls them; each
+// run goes round one loop (observe, decide, confirm, act, record), whatever
+// its planner, and winds down in one place.
+package agent
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"strings"
+	"sync"
+	"time"
+
+	"reins/control"
+	"reins/hitl"
+	"reins/store"
+	"reins/store/config"
+	"reins/tools"
+	"reins/tools/desks"
+)
+
+// MostQueued is how many runs may wait for a desktop.
+const MostQueued = 1000
+
+// Options are all that a Runner is handed.
+type Options struct {
+	Home     config.Home
+	Keys     *config.Keys
+	Secrets  *config.Secrets
+	Store    *store.Store
+	Registry *control.Registry
+	Desks    *desks.Desks
+	Tools    tools.Registry
+	// MostPrivate is how many private desktops may exist at once.
+	MostPrivate int
+}
+
+// Runner owns every live run.
+type Runner struct {
+	options Options
+	broker  hitl.Broker
+	queues  map[string]*control.Queue // by desktop
+	closing chan struct{}
+	running sync.WaitGroup
+
+	// historyMu keeps a follow-up or a deletion from racing another.
+	historyMu sync.Mutex
+
+	mu sync.Mutex
+	// live holds each task's run until its ending is in the log.
+	live          map[string]*run
+	conversations conversations
+}
+
+// NewRunner returns a runner with no runs.
+func NewRunner(options Options) *Runner {
+	return &Runner{
+		options: options,
+		queues:  map[string]*control.Queue{MainDesktop: control.NewQueue(1), PrivateDesktop: control.NewQueue(options.MostPrivate)},
+		closing: make(chan struct{}),
+		live:    map[string]*run{},
+	}
+}
+
+// Start accepts a task, and returns its ID.
+func (r *Runner) Start(request Request) (string, error) {
+	p, err := r.prepare(request, 0)
+	if err != nil {
+		return "", err
+	}
+	// Masked before it is shortened or sent to a model.
+	p.Goal = r.options.Secrets.Mask(p.Goal)
+	kept := p.Request
+	kept.Allow = nil // no later run inherits a permission
+	spec, err := json.Marshal(kept)
+	if err != nil {
+		return "", err
+	}
+	id := "t" + strings.ToLower(rand.Text()[:9])
+	next := &run{plan: p, taskID: id, number: 1}
+	next.news.Message = p.Goal
+	return id, r.admit(next, func(src store.Source) error {
+		task := store.Task{ID: id, Title: p.title(), Model: p.Model, Desktop: p.Desktop, CreatedAt: time.Now()}
+		task.Status = src.Status
+		return r.options.Store.CreateTask(task, spec, p.Goal)
+	})
+}
+
+// admit registers a run in memory, where a stop finds it, and only then commits it.
+func (r *Runner) admit(next *run, commit func(store.Source) error) error {
+	if err := r.register(next); err != nil {
+		return err
+	}
+	err := commit(next.source())
+	next.journal.mu.Unlock()
+	if err != nil {
+		r.options.Registry.Finish(next.control)
+		next.ticket.Leave()
+		r.forget(next)
+		r.running.Done()
+		return err
+	}
+	go func() {
+		defer r.running.Done()
+		next.live()
+	}()
+	return nil
+}
+
+// register returns with the run's journal locked, so that nothing is logged before the run is.
+func (r *Runner) register(next *run) (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	queue := r.queues[next.Desktop]
+	if r.queues[MainDesktop].Waiting()+r.queues[PrivateDesktop].Waiting() >= MostQueued {
+		return refuse(Full, "%d runs are queued, which is the limit: wait for some to end, or stop them", MostQueued)
+	}
+	if next.control, next.caught, err = r.options.Registry.Start(len(next.allow) > 0); err != nil {
+		return &Refusal{Kind: NotNow, Err: err}
+	}
+	granted := []hitl.Scope{hitl.Screen}
+	if !next.caught {
+		granted = append(granted, next.allow...)
+	}
+	next.runner, next.done, next.ticket = r, make(chan struct{}), queue.Join()
+	next.consent = r.broker.Open(next.control, next.taskID, granted)
+	next.journal.mu.Lock()
+	r.live[next.taskID] = next
+	r.running.Add(1)
+	return nil
+}
+
+func (r *Runner) forget(ended *run) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.live, ended.taskID)
+}
+
+func (r *Runner) find(id string) *run {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.live[id]
+}
+
+// Close stops every run and waits, until ctx ends, for them to wind down.
+func (r *Runner) Close(ctx context.Context) {
+	r.mu.Lock()
+	r.options.Registry.StopAll(&control.Cause{Reason: control.Shutdown, Message: "reins was shut down"})
+	r.mu.Unlock()
+	close(r.closing)
+	_, _ = control.Abandonable(ctx, func() (struct{}, error) {
+		r.running.Wait()
+		if person := r.options.Desks.PersonSeat(); person != nil {
+			_ = person.Gate().Settle(ctx) // what is left falls to the watchdog
+		}
+		return struct{}{}, nil
+	})
+}

@@ -1,0 +1,155 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"time"
+
+	"reins/agent/planner"
+	"reins/control"
+	"reins/hitl"
+	"reins/store"
+	"reins/tools"
+	"reins/tools/picture"
+	"reins/tools/seat"
+)
+
+// call is a planner's call on its way through the loop.
+type call struct {
+	tool   tools.Tool
+	action tools.Action
+	target *image.Point // nil unless it is aimed at a point
+	step   store.Step
+}
+
+// step takes one call from its first record to its last.
+func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
+	c, err := r.examine(ctx, asked)
+	var before *picture.Picture
+	if err == nil && c.tool.Scope != hitl.Screen && c.tool.Scope != "" {
+		before = r.glance(ctx)
+	}
+	logErr := r.record(func(log *store.Store, src store.Source) error {
+		return log.StartStep(src, &c.step, r.journal.stored(before))
+	})
+	if logErr != nil {
+		return planner.Result{Err: logErr}
+	}
+	r.steps++
+	var result tools.Result
+	if err == nil {
+		if err = r.confirm(ctx, c); err != nil {
+			err = fmt.Errorf("%w; nothing was sent", err)
+		}
+	}
+	if err == nil {
+		result, err = r.act(ctx, c)
+	}
+	return r.conclude(ctx, c.step, result, err)
+}
+
+// examine checks a call, and describes it for the log even if it is faulty.
+func (r *run) examine(ctx context.Context, asked planner.Call) (c *call, err error) {
+	c = &call{step: store.Step{
+		N: r.steps + 1, Run: r.number, Reply: r.replies, Position: asked.Position, Tool: shorten(asked.Tool),
+		Summary: shorten(asked.Tool), Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
+	}}
+	if !json.Valid(asked.Args) {
+		c.step.Args = json.RawMessage("{}")
+	}
+	if asked.Fault != nil {
+		return c, asked.Fault
+	}
+	env := r.env.Load()
+	if c.tool, c.action, err = r.tools.Prepare(asked.Tool, asked.Args, env.View); err != nil {
+		return c, err
+	}
+	c.step.Summary = shorten(r.runner.options.Secrets.Mask(c.action.Describe()))
+	if aimed, ok := c.action.(tools.Aimed); ok {
+		target, err := control.Abandonable(ctx, func() (image.Point, error) { return aimed.Target(env) })
+		if err != nil {
+			return c, err
+		}
+		c.target, c.step.Target = &target, &store.Point{X: target.X, Y: target.Y}
+	}
+	return c, nil
+}
+
+// glance takes the log's own picture of the screen, or returns nil.
+func (r *run) glance(ctx context.Context) *picture.Picture {
+	if !r.consent.Has(hitl.Screen) {
+		return nil
+	}
+	session := r.env.Load().Seat
+	// If the desktop is at fault, the action will say so.
+	taken, _ := control.Abandonable(ctx, func() (*picture.Picture, error) {
+		screen := session.Desktop().Bounds()
+		return session.Picture(ctx, screen, picture.Fit(screen.Size()))
+	})
+	return taken
+}
+
+// act runs the tool on its clock.
+func (r *run) act(ctx context.Context, c *call) (tools.Result, error) {
+	if err := control.AwaitResume(ctx); err != nil {
+		return tools.Result{}, fmt.Errorf("%w; nothing was sent", err)
+	}
+	limit, stepExtra := r.config.Clocks.ForTool(c.tool.Name)
+	control.Allow(ctx, stepExtra)
+	ctx, clock := control.StartClock(ctx, "tool", limit)
+	defer clock.Stop()
+	env := r.env.Load()
+	result, err := control.Abandonable(ctx, func() (tools.Result, error) { return c.action.Run(ctx, env) })
+	if err == nil {
+		return result, nil
+	}
+	if sent := env.Seat.Sent(); sent != "" {
+		err = fmt.Errorf("%w; %s", err, sent)
+	}
+	if ctx.Err() != nil {
+		r.desk.Seat.Gate().Interrupt() // an abandoned tool lets go of nothing itself
+	}
+	if errors.Is(err, seat.ErrChanged) && !r.isScript() {
+		err = fmt.Errorf("%w. Take a new screenshot before you go on", err)
+	}
+	return tools.Result{}, err
+}
+
+// conclude records how a step went, and words it for the planner.
+func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result, err error) planner.Result {
+	mask := r.runner.options.Secrets.Mask
+	step.Status, step.Output, step.FinishedAt = store.StepOK, mask(result.Text), time.Now()
+	if err != nil {
+		step.Status, step.Error = failedAs(ctx), mask(err.Error())
+	}
+	if r.record(func(log *store.Store, src store.Source) error {
+		return log.FinishStep(src, step, r.journal.stored(result.Picture))
+	}) != nil {
+		r.journal.unsavedStep = &step
+	}
+	// Coordinates follow the last full screenshot.
+	if env := *r.env.Load(); result.Picture != nil && result.Picture.Area == env.Seat.Desktop().Bounds() {
+		env.View = r.view()
+		r.env.Store(&env)
+	}
+	if err != nil && step.Error != err.Error() {
+		err = errors.New(step.Error)
+	}
+	return planner.Result{Text: step.Output, Picture: result.Picture, Err: err}
+}
+
+// failedAs tells work that failed from work that was cut off by the end of ctx.
+func failedAs(ctx context.Context) store.StepStatus {
+	cause, _ := errors.AsType[*control.Cause](context.Cause(ctx))
+	switch {
+	case cause == nil:
+		return store.StepError
+	case cause.Reason == control.Denied:
+		return store.StepDenied
+	default:
+		return store.StepCancelled
+	}
+}

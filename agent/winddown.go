@@ -1,0 +1,91 @@
+package agent
+
+import (
+	"errors"
+	"log/slog"
+	"time"
+
+	"reins/control"
+	"reins/store"
+	"reins/tools/desks"
+)
+
+const (
+	// saveRetry spaces out attempts to log an ending on a full disk.
+	saveRetry = time.Second
+	// lastWords lets the programs on a private desktop act on the final key or click.
+	lastWords = 300 * time.Millisecond
+)
+
+// windDown is the one end of every run. failure is what its work returned.
+func (r *run) windDown(failure error) {
+	var ending store.Ending
+	env := r.env.Load()
+	if ctx := r.control.Context(); env != nil && ctx.Err() == nil {
+		ctx, clock := control.StartClock(ctx, "last picture", time.Second)
+		ending.Picture = r.journal.stored(r.glance(ctx))
+		clock.Stop()
+	}
+	// From here on no stop can count this run, and all that it held is let go.
+	if cause := r.runner.options.Registry.Finish(r.control); cause != nil {
+		failure = cause
+	}
+	if env != nil {
+		env.Seat.Leave()
+	}
+	ending.Outcome, ending.Step, ending.Reply = outcomeOf(failure), r.journal.unsavedStep, r.journal.unsavedReply
+	ending.Detail = r.runner.options.Secrets.Mask(ending.Detail)
+	r.runner.keepConversation(r)
+	saved := r.save(ending)
+	close(r.done)
+
+	if r.desk.Close != nil && failure == nil {
+		time.Sleep(lastWords)
+	}
+	closeDesk(r.desk)
+	r.ticket.Leave()
+	for !saved {
+		select {
+		case <-time.After(saveRetry):
+			saved = r.save(ending)
+		case <-r.runner.closing:
+			return // the next start marks it as interrupted
+		}
+	}
+}
+
+// save logs the ending. Until that works, the run stays in memory to tell it.
+func (r *run) save(ending store.Ending) bool {
+	r.journal.mu.Lock()
+	defer r.journal.mu.Unlock()
+	r.announceLocked()
+	r.journal.closed = true
+	if r.runner.options.Store.FinishRun(r.source(), ending) != nil {
+		r.unsaved.Store(&ending)
+		return false
+	}
+	r.runner.forget(r)
+	return true
+}
+
+func outcomeOf(failure error) store.Outcome {
+	if failure == nil {
+		return store.Outcome{Status: store.Completed}
+	}
+	outcome := store.Outcome{Status: store.Failed, Reason: string(control.Failure), Detail: failure.Error()}
+	if cause, ok := errors.AsType[*control.Cause](failure); ok {
+		if outcome.Reason = string(cause.Reason); cause.IsStop() {
+			outcome.Status = store.Stopped
+		}
+	}
+	return outcome
+}
+
+func closeDesk(desk desks.Desk) {
+	if desk.Close == nil {
+		return
+	}
+	if err := desk.Close(); err != nil {
+		slog.Warn("a private desktop did not end cleanly", "error", err)
+	}
+}

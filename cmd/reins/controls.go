@@ -1,0 +1,28 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"reins/hitl"
+	"reins/ui/terminal"
+)
+
+func controlCommands(t *terminal.Terminal) []*cobra.Command {
+	var forTask bool
+	approve := command("approve [ID]", "Allow what a task is asking for, once", func(ctx context.Context, id string) error {
+		if forTask {
+			return t.Answer(ctx, id, hitl.Task)
+		}
+		return t.Answer(ctx, id, hitl.Once)
+	})
+	approve.Flags().BoolVar(&forTask, "task", false, "allow it for the rest of the task's run")
+	return []*cobra.Command{
+		command("stop [ID]", "Stop a task (default: all)", t.Stop),
+		command("pause [ID]", "Pause a task (default: all)", func(ctx context.Context, id string) error { return t.Control(ctx, id, "pause") }),
+		command("resume [ID]", "Resume a task (default: all)", func(ctx context.Context, id string) error { return t.Control(ctx, id, "resume") }),
+		approve,
+		command("deny [ID]", "Refuse what a task is asking for, which stops it", func(ctx context.Context, id string) error { return t.Answer(ctx, id, hitl.Deny) }),
+	}
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"reins/agent"
+	"reins/store"
+	"reins/ui/terminal"
+)
+
+const desktopHelp = "main (yours) or private (its own, out of sight)"
+
+func taskCommands(t *terminal.Terminal) []*cobra.Command {
+	return []*cobra.Command{
+		runCommand(t), sayCommand(t), demoCommand(t), listCommand(t),
+		command("show [ID]", "Show a task step by step (default: the latest)", t.Show),
+		{
+			Use: "rm ID...", Short: "Delete tasks with their screenshots", Args: cobra.MinimumNArgs(1),
+			RunE: func(cmd *cobra.Command, ids []string) error { return t.Remove(cmd.Context(), ids) },
+		},
+	}
+}
+
+func runCommand(t *terminal.Terminal) *cobra.Command {
+	var request agent.Request
+	var script string
+	var detach bool
+	cmd := command(`run ["GOAL" | --script FILE]`, "Run a task, and follow it", func(ctx context.Context, goal string) error {
+		request.Goal = goal
+		return t.Run(ctx, request, script, detach)
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&script, "script", "", "a YAML or JSON script to run in place of a goal")
+	flags.StringSliceVar(&request.Allow, "allow", nil, "scopes to allow without asking, such as input,launch")
+	flags.StringSliceVar(&request.Tools, "tools", nil, "the only tools that the task is offered")
+	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml)")
+	flags.StringVar(&request.Desktop, "desktop", "", desktopHelp)
+	flags.BoolVar(&detach, "detach", false, "print the task's ID and return")
+	return cmd
+}
+
+func sayCommand(t *terminal.Terminal) *cobra.Command {
+	var followUp agent.FollowUp
+	cmd := &cobra.Command{
+		Use: `say ID ["TEXT" | --step retry|skip]`, Short: "Carry on with a task that has ended", Args: cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			followUp.Text = append(args, "")[1]
+			return t.Say(cmd.Context(), args[0], followUp)
+		},
+	}
+	cmd.Flags().StringVar(&followUp.Step, "step", "", "for a script: retry or skip the step at which it ended")
+	return cmd
+}
+
+func demoCommand(t *terminal.Terminal) *cobra.Command {
+	var desktop string
+	cmd := bare("demo", "Run a first task that needs no API key", func(ctx context.Context) error { return t.Demo(ctx, desktop) })
+	cmd.Flags().StringVar(&desktop, "desktop", "", desktopHelp)
+	return cmd
+}
+
+func listCommand(t *terminal.Terminal) *cobra.Command {
+	var page store.Page
+	cmd := command("ls [SEARCH]", "List tasks, newest first", func(ctx context.Context, search string) error {
+		page.Search = search
+		return t.List(ctx, page)
+	})
+	cmd.Flags().IntVar(&page.Limit, "limit", 20, "how many to list")
+	cmd.Flags().StringVar(&page.Before, "before", "", "list the tasks that are older than this one")
+	return cmd
+}

@@ -1,0 +1,84 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"reins/tools/spelling"
+)
+
+func (t Tool) parse(args json.RawMessage) (Action, error) {
+	if len(args) == 0 || isNull(args) {
+		args = json.RawMessage("{}")
+	}
+	if err := checkFields(t.Schema, args); err != nil {
+		return nil, err
+	}
+	action, err := t.decode(args)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%s must be %s, not a %s", wrong.Field, kindOf(wrong.Type), wrong.Value)
+	}
+	return action, err
+}
+
+func isNull(value json.RawMessage) bool { return bytes.Equal(bytes.TrimSpace(value), []byte("null")) }
+
+// ArgumentForm tells someone who gave a bare value what to write.
+func ArgumentForm(schema *jsonschema.Schema) string {
+	if len(schema.PropertyOrder) == 0 {
+		return "takes no arguments"
+	}
+	return "wants named arguments, as in {" + schema.PropertyOrder[0] + ": ...}"
+}
+
+// checkFields finds unknown and missing names, which json.Unmarshal lets pass.
+func checkFields(schema *jsonschema.Schema, value json.RawMessage) error {
+	var given map[string]json.RawMessage
+	if json.Unmarshal(value, &given) != nil {
+		return errors.New(ArgumentForm(schema))
+	}
+	missing := slices.Clone(schema.Required)
+	for _, written := range slices.Sorted(maps.Keys(given)) {
+		name := strings.ToLower(written)
+		field, known := schema.Properties[name]
+		if !known {
+			return fmt.Errorf("unknown argument %q: %s", written, spelling.Hint(name, schema.PropertyOrder))
+		}
+		if isNull(given[written]) {
+			continue
+		}
+		missing = slices.DeleteFunc(missing, func(required string) bool { return required == name })
+		if field.Properties != nil {
+			if err := checkFields(field, given[written]); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("needs %s", strings.Join(missing, " and "))
+	}
+	return nil
+}
+
+func kindOf(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "name: value pairs"
+	default:
+		return "a whole number"
+	}
+}

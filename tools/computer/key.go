@@ -1,0 +1,43 @@
+package computer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"reins/hitl"
+	"reins/tools"
+	"reins/tools/keys"
+)
+
+type key struct {
+	Keys   string `json:"keys" jsonschema:"a key or a chord, such as enter or ctrl+s"`
+	HoldMS int    `json:"hold_ms,omitempty" jsonschema:"how long to keep it down"`
+	Repeat *int   `json:"repeat,omitempty" jsonschema:"how many times to press it"`
+}
+
+func keyTool() tools.Tool {
+	return tools.Define[key]("key", hitl.Input, "Press a key or a chord.")
+}
+
+func (k key) Check(tools.View) error {
+	_, err := keys.Parse(k.Keys)
+	return cmp.Or(err, within("hold_ms", k.HoldMS, 0, longestMS), within("repeat", orOne(k.Repeat), 1, 100_000))
+}
+
+func (k key) Describe() string {
+	chord, _ := keys.Parse(k.Keys)
+	text := "Press " + keys.Format(chord)
+	if k.HoldMS > 0 {
+		text += " for " + millis(k.HoldMS).String()
+	}
+	if orOne(k.Repeat) > 1 {
+		text += fmt.Sprintf(", %d times", *k.Repeat)
+	}
+	return text
+}
+
+func (k key) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	chord, _ := keys.Parse(k.Keys)
+	return tools.Result{}, env.Seat.Key(ctx, chord, millis(k.HoldMS), orOne(k.Repeat))
+}

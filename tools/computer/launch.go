@@ -1,0 +1,109 @@
+package computer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"reins/control/proc"
+	"reins/hitl"
+	"reins/tools"
+)
+
+// earlyExit is how long a program is watched for failing at once.
+const earlyExit = 100 * time.Millisecond
+
+type launch struct {
+	Command string            `json:"command" jsonschema:"a program's name or path; no shell reads it"`
+	Args    []string          `json:"args,omitempty" jsonschema:"its arguments"`
+	Cwd     string            `json:"cwd,omitempty" jsonschema:"the folder to start it in"`
+	Env     map[string]string `json:"env,omitempty" jsonschema:"variables to add to its environment"`
+}
+
+func launchTool() tools.Tool {
+	return tools.Define[launch]("launch", hitl.Launch, "Start an application, without waiting for it to end.")
+}
+
+func (l launch) Check(tools.View) error {
+	if strings.TrimSpace(l.Command) == "" {
+		return errors.New("command is empty")
+	}
+	for name := range l.Env {
+		if name == "" || strings.Contains(name, "=") {
+			return fmt.Errorf("%q cannot be the name of a variable", name)
+		}
+	}
+	return nil
+}
+
+func (l launch) variables() (entries []string) {
+	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
+		entries = append(entries, name+"="+l.Env[name])
+	}
+	return entries
+}
+
+// Describe leaves nothing out: a variable can change what a program does as
+// much as an argument can.
+func (l launch) Describe() string {
+	text := "Launch " + words(append([]string{l.Command}, l.Args...))
+	if l.Cwd != "" {
+		text += " in " + words([]string{l.Cwd})
+	}
+	if len(l.Env) > 0 {
+		text += " with " + words(l.variables())
+	}
+	return text
+}
+
+func words(list []string) string {
+	shown := slices.Clone(list)
+	for i, word := range shown {
+		if quoted := strconv.Quote(word); word == "" || strings.Contains(word, " ") || quoted != `"`+word+`"` {
+			shown[i] = quoted
+		}
+	}
+	return strings.Join(shown, " ")
+}
+
+func (l launch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	dir := l.Cwd
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(env.Dir, dir)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return tools.Result{}, fmt.Errorf("there is no folder %q to start %q in", dir, l.Command)
+	}
+	// No context: what launch opens outlives a stop, so that the person loses no work.
+	cmd := exec.Command(l.Command, l.Args...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(env.Environ, []string{"PWD=" + dir}, l.variables())
+	proc.Detach(cmd)
+	if err := context.Cause(ctx); err != nil {
+		return tools.Result{}, err
+	}
+	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) {
+		return tools.Result{}, fmt.Errorf("there is no program %q: install it, or give its full path; its arguments go in args", l.Command)
+	} else if err != nil {
+		return tools.Result{}, fmt.Errorf("cannot start %q: %w", l.Command, err)
+	}
+	defer env.Seat.Launched()
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	select {
+	case err := <-exited:
+		if err != nil {
+			return tools.Result{}, fmt.Errorf("%q ended at once: %w", l.Command, err)
+		}
+	case <-time.After(earlyExit):
+	case <-ctx.Done():
+	}
+	return tools.Result{Text: fmt.Sprintf("Started as process %d", cmd.Process.Pid)}, nil
+}

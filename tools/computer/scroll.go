@@ -1,0 +1,54 @@
+package computer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+
+	"reins/hitl"
+	"reins/tools"
+)
+
+const mostNotches = 10_000
+
+type scroll struct {
+	Place
+	DX   int      `json:"dx,omitempty" jsonschema:"notches to the right; negative for left"`
+	DY   int      `json:"dy,omitempty" jsonschema:"notches down; negative for up"`
+	Keys HeldKeys `json:"keys,omitempty" jsonschema:"keys to hold, such as ctrl"`
+}
+
+func scrollTool() tools.Tool {
+	return tools.Define[scroll]("scroll", hitl.Input, "Turn the mouse wheel at a point.")
+}
+
+func (s scroll) Check(view tools.View) error {
+	if s.DX == 0 && s.DY == 0 {
+		return errors.New("needs dx or dy, in notches of the wheel")
+	}
+	return cmp.Or(s.check(view), s.Keys.check(), within("dx", s.DX, -mostNotches, mostNotches), within("dy", s.DY, -mostNotches, mostNotches))
+}
+
+func (s scroll) Describe() string {
+	var ways []string
+	for _, way := range []struct {
+		name    string
+		notches int
+	}{{"down", s.DY}, {"up", -s.DY}, {"right", s.DX}, {"left", -s.DX}} {
+		if way.notches > 0 {
+			ways = append(ways, fmt.Sprintf("%d %s", way.notches, way.name))
+		}
+	}
+	return "Scroll " + strings.Join(ways, " and ") + " " + s.describe() + s.Keys.describe()
+}
+
+func (s scroll) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	at, err := s.Target(env)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	return tools.Result{}, env.Seat.Scroll(ctx, at, image.Pt(s.DX, s.DY), s.Keys.chord())
+}

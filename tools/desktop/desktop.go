@@ -1,0 +1,167 @@
+// Package desktop is what reins needs of an operating system's desktop. A back
+// end holds only what its OS requires: the ring's delay, key names, scaling
+// and the ledger all live above it.
+package desktop
+
+import (
+	"context"
+	"image"
+	"iter"
+)
+
+// Desktop is a connection to one desktop. A call may block for as long as the
+// desktop is frozen.
+type Desktop interface {
+	Input
+	Keyboard
+	Screen
+	Overlay
+	Windows
+	// Gone is closed when the connection is lost or closed.
+	Gone() <-chan struct{}
+	Close()
+}
+
+// Button is a mouse button, or a notch of the wheel.
+type Button = uint8
+
+// The buttons.
+const (
+	Left Button = iota + 1
+	Middle
+	Right
+	WheelUp
+	WheelDown
+	WheelLeft
+	WheelRight
+)
+
+// Input sends events. They are sure to have arrived only after Sync.
+type Input interface {
+	Move(to image.Point) error
+	Button(button Button, down bool) error
+	Key(code uint32, down bool) error
+	Pointer() (image.Point, error)
+	Sync() error
+}
+
+// Keyboard lends out the keymap.
+type Keyboard interface {
+	// Keymap reads the layout and locks, and changes nothing.
+	Keymap() (Keymap, error)
+	// RestoreKeyboard undoes all that was done through the Keymap that gave saved.
+	RestoreKeyboard(saved []byte) error
+}
+
+// Keymap turns keys into strokes for the length of one action.
+type Keymap interface {
+	// Saved is what RestoreKeyboard needs, in this process or another.
+	Saved() []byte
+	// Neutralize turns off CapsLock and the like.
+	Neutralize() error
+	// Stroke says how to press key; ok is false if Bind must come first.
+	Stroke(key Key) (stroke Stroke, ok bool)
+	// Bind puts as many of the coming keys as fit on spare key codes, in
+	// place of those bound before. The application must have caught up first.
+	Bind(coming iter.Seq[Key]) error
+	// Shield keeps strokes from the window while Ctrl, Alt or Super is down,
+	// so that a person's fingers cannot turn text into shortcuts.
+	Shield(window WindowID) error
+	// Shielded reports, after a round trip, whether the last press of code was kept back.
+	Shielded(code uint32) bool
+}
+
+// Stroke is a key code, and the code of the Shift key to hold with it (or 0).
+type Stroke struct{ Code, Shift uint32 }
+
+// Frame is a picture of four bytes a pixel: blue, green, red and one unused.
+type Frame struct {
+	Area image.Rectangle // the part of the screen shown; rows are packed
+	Pix  []byte
+}
+
+// Screen reads the screen.
+type Screen interface {
+	// Bounds never waits for the desktop.
+	Bounds() image.Rectangle
+	Monitors() ([]image.Rectangle, error)
+	// Capture lends the area's pixels to use, for the length of that call.
+	Capture(area image.Rectangle, use func(Frame)) error
+}
+
+// Overlay draws the ring, which takes no input and no focus.
+type Overlay interface {
+	// ShowRing returns once the ring is on the screen.
+	ShowRing(center image.Point) error
+	RaiseRing() error
+	// HideRing leaves none of the ring's pixels behind.
+	HideRing() error
+}
+
+// WindowID names a top-level window.
+type WindowID uint64
+
+// NoWindow is the bare desktop.
+const NoWindow WindowID = 0
+
+// Window is a top-level window.
+type Window struct {
+	ID     WindowID
+	Title  string
+	App    string
+	Bounds image.Rectangle
+	Hidden bool // minimized, or on another workspace
+}
+
+// Windows finds and focuses windows.
+type Windows interface {
+	// List returns the windows, frontmost first.
+	List() ([]Window, error)
+	Describe(id WindowID) (Window, error)
+	// Focused returns the window that keys go to. It is a round trip.
+	Focused() (WindowID, error)
+	At(point image.Point) (WindowID, error)
+	// Activate asks for the window to be raised and focused.
+	Activate(id WindowID) error
+	// CatchUp waits until the window has handled all input sent so far. For a
+	// window that cannot tell, it returns false at once.
+	CatchUp(ctx context.Context, id WindowID) (told bool, err error)
+}
+
+// Watcher sees the keyboard and mouse, whichever window has them.
+type Watcher interface {
+	// Watch calls seen for all activity until the desktop is closed. Calls may
+	// come from several goroutines, and must return quickly.
+	Watch(seen func(Activity)) error
+	// Reserve keeps a chord from applications, as far as it can. It fails if
+	// the keyboard cannot produce the chord; owned says that another program
+	// acts on it too.
+	Reserve(chord []Key) (owned bool, err error)
+}
+
+// ActivityKind is what a key, a button or the pointer did.
+type ActivityKind int
+
+// The kinds of activity.
+const (
+	KeyDown ActivityKind = iota
+	KeyUp
+	ButtonDown
+	ButtonUp
+	Motion
+)
+
+// Activity is one event of a keyboard or a mouse.
+type Activity struct {
+	Kind   ActivityKind
+	Device int
+	Code   uint32 // the key code or the button
+	Key    Key    // what the key gives with no modifier
+	Time   uint32 // the desktop's clock, in milliseconds
+	Own    bool   // reins sent it
+	// Echo marks a second report of a key, by a route that also works while the
+	// keyboard is frozen but knows neither the device nor the sender.
+	Echo bool
+	// Focus is the active window before the event took effect, if known.
+	Focus WindowID
+}

@@ -1,0 +1,101 @@
+package x11
+
+import (
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/jezek/xgb/shape"
+	"github.com/jezek/xgb/xproto"
+
+	"reins/tools/desktop"
+)
+
+// ring is an override-redirect window with an empty input shape: it needs no
+// compositor, takes no focus, and leaves menus open. Its calls come through
+// the gate, one at a time.
+type ring struct {
+	window xproto.Window // 0 until the first ring
+	gc     xproto.Gcontext
+	face   xproto.Pixmap
+	under  xproto.Pixmap // what the ring covers
+	shown  bool
+}
+
+const ringSize = desktop.RingSize
+
+func (d *Display) createRing() error {
+	if err := d.checkFormat(); err != nil {
+		return err
+	}
+	x, root, depth := d.conn.Conn, xproto.Drawable(d.root), d.conn.Screen.RootDepth
+	window, windowErr := xproto.NewWindowId(x)
+	gc, gcErr := xproto.NewGcontextId(x)
+	face, faceErr := xproto.NewPixmapId(x)
+	under, underErr := xproto.NewPixmapId(x)
+	if err := errors.Join(windowErr, gcErr, faceErr, underErr); err != nil {
+		return d.conn.explain(err)
+	}
+	pixels := make([]byte, 0, 4*ringSize*ringSize)
+	var outline []xproto.Rectangle
+	for y := range ringSize {
+		for x := range ringSize {
+			colour, inside := desktop.RingPixel(x, y)
+			pixels = append(pixels, colour.B, colour.G, colour.R, colour.A)
+			if inside {
+				outline = append(outline, xproto.Rectangle{X: int16(x), Y: int16(y), Width: 1, Height: 1})
+			}
+		}
+	}
+	xproto.CreateGC(x, gc, root, xproto.GcSubwindowMode|xproto.GcGraphicsExposures, []uint32{xproto.SubwindowModeIncludeInferiors, 0})
+	xproto.CreatePixmap(x, depth, face, root, ringSize, ringSize)
+	xproto.CreatePixmap(x, depth, under, root, ringSize, ringSize)
+	xproto.PutImage(x, xproto.ImageFormatZPixmap, xproto.Drawable(face), gc, ringSize, ringSize, 0, 0, 0, depth, pixels)
+	xproto.CreateWindow(x, depth, window, d.root, 0, 0, ringSize, ringSize, 0, xproto.WindowClassInputOutput, 0, xproto.CwOverrideRedirect, []uint32{1})
+	const class = "reins-ring\x00reins\x00"
+	xproto.ChangeProperty(x, xproto.PropModeReplace, window, xproto.AtomWmClass, xproto.AtomString, 8, uint32(len(class)), []byte(class))
+	shape.Rectangles(x, shape.SoSet, shape.SkBounding, xproto.ClipOrderingUnsorted, window, 0, 0, outline)
+	if err := shape.RectanglesChecked(x, shape.SoSet, shape.SkInput, xproto.ClipOrderingUnsorted, window, 0, 0, nil).Check(); err != nil {
+		return fmt.Errorf("create the ring: %w", d.conn.explain(err))
+	}
+	d.ring = ring{window: window, gc: gc, face: face, under: under}
+	return nil
+}
+
+// ShowRing puts the ring around a point.
+func (d *Display) ShowRing(center image.Point) error {
+	if d.ring.window == 0 {
+		if err := d.createRing(); err != nil {
+			return err
+		}
+	}
+	x, r := d.conn.Conn, &d.ring
+	corner := center.Sub(image.Pt(ringSize/2, ringSize/2))
+	xproto.CopyArea(x, xproto.Drawable(d.root), xproto.Drawable(r.under), r.gc, int16(corner.X), int16(corner.Y), 0, 0, ringSize, ringSize)
+	xproto.ChangeWindowAttributes(x, r.window, xproto.CwBackPixmap, []uint32{uint32(r.face)})
+	xproto.ConfigureWindow(x, r.window, xproto.ConfigWindowX|xproto.ConfigWindowY|xproto.ConfigWindowStackMode,
+		[]uint32{uint32(int32(corner.X)), uint32(int32(corner.Y)), xproto.StackModeAbove})
+	r.shown = true
+	if err := xproto.MapWindowChecked(x, r.window).Check(); err != nil {
+		return fmt.Errorf("show the ring: %w", d.conn.explain(err))
+	}
+	return nil
+}
+
+// RaiseRing puts the ring above a menu that has opened since.
+func (d *Display) RaiseRing() error {
+	xproto.ConfigureWindow(d.conn.Conn, d.ring.window, xproto.ConfigWindowStackMode, []uint32{xproto.StackModeAbove})
+	return d.conn.alive()
+}
+
+// HideRing paints the ring with what it covers before it unmaps it. Otherwise
+// its pixels would stay until the application repaints, which a busy one does not.
+func (d *Display) HideRing() error {
+	if x, r := d.conn.Conn, &d.ring; r.shown {
+		r.shown = false
+		xproto.ChangeWindowAttributes(x, r.window, xproto.CwBackPixmap, []uint32{uint32(r.under)})
+		xproto.ClearArea(x, false, r.window, 0, 0, 0, 0)
+		xproto.UnmapWindow(x, r.window)
+	}
+	return d.conn.alive()
+}

@@ -1,0 +1,201 @@
+package seat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop"
+)
+
+const (
+	// focusWait is how long a window manager gets to move the focus.
+	focusWait = 500 * time.Millisecond
+	// repaintWait is how long a window gets to look as it did, once it is back in front.
+	repaintWait = 700 * time.Millisecond
+	patchRadius = 24
+)
+
+// ErrChanged refuses an action whose target is no longer as it was.
+var ErrChanged = errors.New("the target changed while the run was interrupted")
+
+// aim is what an action is meant for.
+type aim struct {
+	focus desktop.WindowID
+	// The rest is for the pointer's actions only.
+	point  *image.Point
+	window desktop.Window
+	patch  desktop.Frame // no pixels if they are not to be compared
+
+	interrupted bool
+	upsets      int // Session.upsets when the aim was taken; -1 if it comes from a scene
+}
+
+// takeScene consumes the scene, if there is one, and starts an aim from it.
+func (s *Session) takeScene(ctx context.Context) (target *aim, from *scene, err error) {
+	target = &aim{}
+	var outdated, launched bool
+	s.update(func() {
+		from, s.scene, target.upsets = s.scene, nil, s.upsets
+		outdated, launched, s.launched = from != nil && from.outdated, s.launched, false
+	})
+	if target.focus, err = s.desk.Focused(); err != nil || from == nil {
+		return target, nil, err
+	}
+	if err := from.await(ctx); err != nil {
+		return nil, nil, err
+	}
+	// The scene is from before the launched program's window opened.
+	if launched && outdated && !listed(from.windows, target.focus) {
+		return target, nil, nil
+	}
+	if outdated {
+		from.frame = desktop.Frame{}
+	}
+	target.focus, target.upsets = from.focus, -1
+	return target, from, nil
+}
+
+func (s *Session) aimKeys(ctx context.Context) (*aim, error) {
+	target, _, err := s.takeScene(ctx)
+	return target, err
+}
+
+func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
+	return func(ctx context.Context) (*aim, error) {
+		target, from, err := s.takeScene(ctx)
+		if err != nil {
+			return nil, err
+		}
+		target.point = &point
+		area := image.Rectangle{Min: point, Max: point}.Inset(-patchRadius).Intersect(s.desk.Bounds())
+		if from != nil {
+			target.window, _ = from.windowAt(point)
+			if area.In(from.frame.Area) {
+				target.patch = crop(from.frame, area)
+			}
+			return target, nil
+		}
+		id, err := s.desk.At(point)
+		if err != nil {
+			return nil, err
+		}
+		target.window, _ = s.desk.Describe(id) // the bare desktop has no description
+		return target, s.desk.Capture(area, func(frame desktop.Frame) { target.patch = crop(frame, area) })
+	}
+}
+
+// regain gives the focus back to the aim's window after an interruption, and
+// fails if the target is not as it was.
+func (s *Session) regain(pass *control.Pass, target *aim) error {
+	upset := false
+	s.update(func() { upset, s.scene = s.upsets != target.upsets, nil })
+	if !upset && !target.interrupted {
+		return nil
+	}
+	focused, err := s.refocus(pass, target.focus)
+	if err != nil {
+		return err
+	}
+	if target.point == nil {
+		if !focused {
+			return fmt.Errorf("%w: its window has closed, or does not take the focus back", ErrChanged)
+		}
+		return nil
+	}
+	if err := s.regainWindow(pass, target); err != nil {
+		return err
+	}
+	// A person who only moved the mouse has changed no pixels, while a window
+	// that has just opened is still drawing its own.
+	if !upset || target.patch.Pix == nil {
+		return nil
+	}
+	same, err := poll(pass, repaintWait, func() (same bool, err error) {
+		err = s.desk.Capture(target.patch.Area, func(now desktop.Frame) { same = alike(now, target.patch) })
+		return same, err
+	})
+	if err == nil && !same {
+		err = fmt.Errorf("%w: the screen around %d,%d looks different", ErrChanged, target.point.X, target.point.Y)
+	}
+	return err
+}
+
+func (s *Session) regainWindow(pass *control.Pass, target *aim) error {
+	was := target.window
+	if was.ID == desktop.NoWindow {
+		return nil // a menu, a title bar or the bare desktop: the pixels must tell
+	}
+	switch now, err := s.desk.Describe(was.ID); {
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrChanged, err)
+	case now.Bounds != was.Bounds:
+		return fmt.Errorf("%w: the window %q has moved", ErrChanged, was.Title)
+	}
+	onTop := func() (bool, error) {
+		top, err := s.desk.At(*target.point)
+		if err != nil || top == was.ID {
+			return err == nil, err
+		}
+		// A scene lists no menus, so one that is open above its window is no obstacle.
+		windows, err := s.desk.List()
+		return target.upsets < 0 && target.patch.Pix != nil && !listed(windows, top), err
+	}
+	if ok, err := onTop(); ok || err != nil {
+		return err
+	}
+	if err := pass.Send(func() error { return s.desk.Activate(was.ID) }); err != nil {
+		return err
+	}
+	ok, err := poll(pass, focusWait, onTop)
+	if err == nil && !ok {
+		err = fmt.Errorf("%w: another window covers %q", ErrChanged, was.Title)
+	}
+	return err
+}
+
+func listed(windows []desktop.Window, id desktop.WindowID) bool {
+	return slices.ContainsFunc(windows, func(w desktop.Window) bool { return w.ID == id })
+}
+
+// refocus reports whether the window has the focus, after asking for it if need be.
+func (s *Session) refocus(pass *control.Pass, window desktop.WindowID) (bool, error) {
+	hasFocus := func() (bool, error) {
+		now, err := s.desk.Focused()
+		return now == window, err
+	}
+	if ok, err := hasFocus(); ok || err != nil {
+		return ok, err
+	}
+	if _, closed := s.desk.Describe(window); closed != nil {
+		return false, s.desk.Sync()
+	}
+	if err := pass.Send(func() error { return s.desk.Activate(window) }); err != nil {
+		return false, err
+	}
+	return poll(pass, focusWait, hasFocus)
+}
+
+// Focus raises a window and gives it the keys.
+func (s *Session) Focus(ctx context.Context, window desktop.Window) error {
+	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
+		focused, err := s.refocus(pass, window.ID)
+		if err == nil && !focused {
+			err = fmt.Errorf("the window %q did not take the focus: a dialog may be holding it", window.Title)
+		}
+		s.Looked()
+		return err
+	}})
+}
+
+// Uncover makes sure that a window is the one at a point, and raises it if need be.
+func (s *Session) Uncover(ctx context.Context, window desktop.Window, at image.Point) error {
+	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
+		s.Looked()
+		return s.regainWindow(pass, &aim{point: &at, window: window})
+	}})
+}

@@ -1,0 +1,166 @@
+package seat
+
+import (
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop"
+)
+
+const (
+	// mostQueued is how many presses may wait, unread, in an application.
+	mostQueued = 16
+	// blindPause follows each mostQueued presses to a window that cannot tell when it has read them.
+	blindPause = 3 * time.Millisecond
+	// busyLimit is how long a window may stay silent before its action fails.
+	busyLimit = 30 * time.Second
+)
+
+// keyboard is the keymap on loan to one attempt at an action. An attempt that
+// fails leaves it to the gate to give everything back.
+type keyboard struct {
+	session *Session
+	pass    *control.Pass
+	window  desktop.WindowID
+	keymap  desktop.Keymap // nil until the first key
+	held    []uint32
+	queued  int  // presses since the window last caught up
+	bound   bool // spare key codes are in use
+}
+
+func (s *Session) keyboard(pass *control.Pass, window desktop.WindowID) *keyboard {
+	return &keyboard{session: s, pass: pass, window: window}
+}
+
+// borrow reads the keymap and turns its locks off, unless the point is to press one.
+func (k *keyboard) borrow(keepLocks bool) error {
+	if k.keymap != nil {
+		return nil
+	}
+	// In the gate, so that it is read after an earlier loan has been returned.
+	err := k.pass.Send(func() (err error) {
+		k.keymap, err = k.session.desk.Keymap()
+		return err
+	})
+	if err != nil || keepLocks {
+		return err
+	}
+	return k.pass.Take(func(l *control.Ledger) { l.Keyboard = k.keymap.Saved() }, k.keymap.Neutralize)
+}
+
+// stroke says how to press key, and makes room for the coming keys if it must remap.
+func (k *keyboard) stroke(key desktop.Key, coming iter.Seq[desktop.Key]) (desktop.Stroke, error) {
+	if stroke, ok := k.keymap.Stroke(key); ok {
+		return stroke, nil
+	}
+	if key.Modifier() != 0 {
+		return desktop.Stroke{}, errors.New("the keyboard layout lacks that modifier key")
+	}
+	if k.bound {
+		if err := k.catchUp(remapPause); err != nil {
+			return desktop.Stroke{}, err
+		}
+	}
+	k.bound = true
+	err := k.pass.Take(
+		func(l *control.Ledger) { l.Keyboard, l.Reader = k.keymap.Saved(), uint64(k.window) },
+		func() error { return k.keymap.Bind(coming) })
+	stroke, _ := k.keymap.Stroke(key)
+	return stroke, err
+}
+
+func (k *keyboard) catchUp(pause time.Duration) error {
+	k.queued = 0
+	return catchUp(k.pass, k.session.desk, k.window, busyLimit, pause)
+}
+
+// pace comes before each press, and waits if the window has fallen behind.
+func (k *keyboard) pace() error {
+	if k.queued == mostQueued {
+		if err := k.catchUp(blindPause); err != nil {
+			return err
+		}
+	}
+	k.queued++
+	return nil
+}
+
+// hold presses a chord's keys in order. sent, if not nil, is called as the last goes down.
+func (k *keyboard) hold(chord []desktop.Key, sent func()) error {
+	if len(chord) == 0 {
+		return nil
+	}
+	if err := k.borrow(slices.Contains(chord, desktop.CapsLock)); err != nil {
+		return err
+	}
+	// All strokes are found first: a remap must not come between the presses.
+	strokes := make([]desktop.Stroke, len(chord))
+	for i, key := range chord {
+		var err error
+		if strokes[i], err = k.stroke(key, slices.Values(chord)); err != nil {
+			return err
+		}
+	}
+	for _, stroke := range strokes[:len(strokes)-1] {
+		if err := k.down(stroke, nil); err != nil {
+			return err
+		}
+	}
+	return k.down(strokes[len(strokes)-1], sent)
+}
+
+func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
+	for _, code := range []uint32{stroke.Shift, stroke.Code} {
+		if code == 0 || slices.Contains(k.held, code) {
+			continue
+		}
+		err := k.pass.Take(func(l *control.Ledger) { l.KeyDown(code) }, func() error {
+			k.session.seat.person.ownInput()
+			if code == stroke.Code && sent != nil {
+				sent()
+			}
+			return k.session.desk.Key(code, true)
+		})
+		if err != nil {
+			return err
+		}
+		k.held = append(k.held, code)
+	}
+	return nil
+}
+
+// release lets go of the held keys, the last pressed first.
+func (k *keyboard) release() error {
+	for _, code := range slices.Backward(k.held) {
+		err := k.pass.GiveBack(func(l *control.Ledger) { l.KeyUp(code) }, func() error {
+			k.session.seat.person.ownInput()
+			return k.session.desk.Key(code, false)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	k.held = k.held[:0]
+	return nil
+}
+
+// finish releases the keys and returns the keymap.
+func (k *keyboard) finish() error {
+	err := k.release()
+	if err == nil && k.bound {
+		err = k.catchUp(remapPause)
+	}
+	lent := false
+	if err == nil {
+		err = k.pass.Read(func(l *control.Ledger) { lent = l.Keyboard != nil })
+	}
+	if err != nil || !lent {
+		return err
+	}
+	return k.pass.GiveBack(
+		func(l *control.Ledger) { l.Keyboard, l.Reader = nil, 0 },
+		func() error { return k.session.desk.RestoreKeyboard(k.keymap.Saved()) })
+}

@@ -1,0 +1,80 @@
+package seat
+
+import (
+	"context"
+	"hash/maphash"
+	"image"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop"
+	"reins/tools/picture"
+)
+
+const (
+	// quietFor is how long the screen must stand still after an action.
+	quietFor = 100 * time.Millisecond
+	// quietLimit, counted from the action, is for screens that never do.
+	quietLimit = time.Second
+	quietPoll  = 20 * time.Millisecond
+)
+
+var frameSeed = maphash.MakeSeed()
+
+// lastPicture saves encoding, and storing, a screen that has not changed.
+type lastPicture struct {
+	hash    uint64
+	picture *picture.Picture
+}
+
+// Picture returns an area of the screen at the given size. For an unchanged
+// screen it returns the same pointer as before.
+func (s *Session) Picture(ctx context.Context, area image.Rectangle, size image.Point) (*picture.Picture, error) {
+	// An interrupted action's ring may still be on its way out.
+	if err := s.seat.gate.Settle(ctx); err != nil {
+		return nil, err
+	}
+	var last lastPicture
+	s.update(func() { last = s.last })
+	err := s.desk.Capture(area, func(frame desktop.Frame) {
+		hash := maphash.Bytes(frameSeed, frame.Pix)
+		if last.picture == nil || last.hash != hash || last.picture.Area != area || last.picture.Size != size {
+			last = lastPicture{hash: hash, picture: picture.Encode(frame, size)}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.update(func() { s.last = last })
+	return last.picture, nil
+}
+
+// Launched says that the run has started a program, which may open a window.
+func (s *Session) Launched() {
+	s.update(func() { s.scene, s.launched, s.stirredAt = nil, true, time.Now() })
+}
+
+// Quiet waits for the screen to stand still after what the run last did.
+func (s *Session) Quiet(ctx context.Context) error {
+	var deadline time.Time
+	s.update(func() { deadline = s.stirredAt.Add(quietLimit) })
+	var last uint64
+	for changedAt := time.Now(); time.Now().Before(deadline); {
+		err := s.desk.Capture(s.desk.Bounds(), func(frame desktop.Frame) {
+			if hash := maphash.Bytes(frameSeed, frame.Pix); hash != last {
+				last, changedAt = hash, time.Now()
+			}
+		})
+		if err != nil {
+			return err
+		}
+		if time.Since(changedAt) >= quietFor {
+			s.update(func() { s.stirredAt = time.Time{} })
+			break
+		}
+		if err := control.Sleep(ctx, quietPoll); err != nil {
+			return err
+		}
+	}
+	return nil
+}

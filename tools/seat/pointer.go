@@ -1,0 +1,267 @@
+package seat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop"
+)
+
+const (
+	// interruptionLag is how long word of the person's input may trail its effects.
+	interruptionLag = 30 * time.Millisecond
+	// clickFocusWait lets the focus follow a click, so that keys sent next do too.
+	clickFocusWait = 100 * time.Millisecond
+	// dropPause lets an application see where a drag is before it ends.
+	dropPause = 4 * frameTime
+)
+
+// Pointer returns where the run last put the pointer, as the person may have
+// moved it since; before that, where it is.
+func (s *Session) Pointer() (image.Point, error) {
+	var last *image.Point
+	s.update(func() { last = s.pointer })
+	if last != nil {
+		return *last, nil
+	}
+	return s.desk.Pointer()
+}
+
+// Move puts the pointer at a point.
+func (s *Session) Move(ctx context.Context, to image.Point) error {
+	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
+		dragging := false
+		if err := pass.Read(func(l *control.Ledger) { dragging = len(l.Buttons) > 0 }); err != nil {
+			return err
+		}
+		if dragging {
+			if err := s.glide(pass, to, glideTime, func() error { return nil }); err != nil {
+				return err
+			}
+		}
+		return s.place(pass, to)
+	}})
+}
+
+// press is the one way to a button press: ring, modifiers, then the button.
+// It leaves the button down and the ring gone.
+func (s *Session) press(pass *control.Pass, at image.Point, button desktop.Button, keys *keyboard, modifiers []desktop.Key, count *atomic.Int64) error {
+	held, err := holds(pass, button)
+	if err == nil && held {
+		err = errors.New("that button is already down: use mouse_up first")
+	}
+	if err == nil {
+		err = s.announce(pass, at)
+	}
+	if err == nil {
+		err = keys.hold(modifiers, nil)
+	}
+	if err == nil {
+		err = s.buttonDown(pass, at, button, count)
+	}
+	return err
+}
+
+func holds(pass *control.Pass, button desktop.Button) (held bool, err error) {
+	err = pass.Read(func(l *control.Ledger) { held = slices.Contains(l.Buttons, button) })
+	return held, err
+}
+
+func (s *Session) buttonDown(pass *control.Pass, at image.Point, button desktop.Button, count *atomic.Int64) error {
+	if err := s.place(pass, at); err != nil {
+		return err
+	}
+	return pass.Take(func(l *control.Ledger) { l.ButtonDown(button, at) }, func() error {
+		s.seat.person.ownInput()
+		count.Add(1)
+		return s.desk.Button(button, true)
+	})
+}
+
+func (s *Session) buttonUp(pass *control.Pass, button desktop.Button) error {
+	return pass.GiveBack(func(l *control.Ledger) { l.ButtonUp(button) }, func() error {
+		s.seat.person.ownInput()
+		return s.desk.Button(button, false)
+	})
+}
+
+// steps runs each step in turn, up to the first that fails.
+func steps(all ...func() error) error {
+	for _, step := range all {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Click presses and releases a button count times, with modifiers held.
+func (s *Session) Click(ctx context.Context, at image.Point, button desktop.Button, count int, modifiers []desktop.Key) error {
+	var pressed atomic.Int64
+	return s.perform(ctx, action{
+		aim:       s.aimAt(at),
+		resumable: func() bool { return pressed.Load() == 0 },
+		sent:      func() string { return pressesSent(pressed.Load(), count) },
+		try: func(pass *control.Pass, target *aim) error {
+			keys := s.keyboard(pass, target.focus)
+			err := s.press(pass, at, button, keys, modifiers, &pressed)
+			for err == nil && int(pressed.Load()) < count {
+				if err = s.buttonUp(pass, button); err == nil {
+					err = s.buttonDown(pass, at, button, &pressed)
+				}
+			}
+			if err != nil {
+				return err
+			}
+			err = steps(func() error { return s.buttonUp(pass, button) }, func() error { return s.hideRing(pass) }, keys.finish)
+			if err == nil {
+				s.awaitFocus(pass, at)
+			}
+			return doneAnyway(err)
+		},
+	})
+}
+
+// doneAnyway is for the end of an action whose presses are all sent: an
+// interruption there does the releases, and so completes it.
+func doneAnyway(err error) error {
+	if errors.Is(err, control.ErrInterrupted) {
+		return nil
+	}
+	return err
+}
+
+func pressesSent(sent int64, of int) string {
+	switch {
+	case sent == 0:
+		return "press not sent"
+	case of == 1:
+		return "the press was sent"
+	default:
+		return fmt.Sprintf("%d of %d presses sent", sent, of)
+	}
+}
+
+// awaitFocus gives up quietly: many windows take no focus.
+func (s *Session) awaitFocus(ctx context.Context, clicked image.Point) {
+	_, _ = poll(ctx, clickFocusWait, func() (bool, error) {
+		under, underErr := s.desk.At(clicked)
+		focus, focusErr := s.desk.Focused()
+		return under == desktop.NoWindow || under == focus, errors.Join(underErr, focusErr)
+	})
+}
+
+// Drag presses a button at the path's first point and releases it at the last.
+func (s *Session) Drag(ctx context.Context, path []image.Point, button desktop.Button, modifiers []desktop.Key) error {
+	var pressed atomic.Int64
+	return s.perform(ctx, action{
+		aim:       s.aimAt(path[0]),
+		resumable: func() bool { return pressed.Load() == 0 },
+		sent: func() string {
+			if pressed.Load() == 0 {
+				return pressesSent(0, 1)
+			}
+			return "the drag went back to where it began, and was released there"
+		},
+		try: func(pass *control.Pass, target *aim) error {
+			keys := s.keyboard(pass, target.focus)
+			err := steps(
+				func() error { return s.press(pass, path[0], button, keys, modifiers, &pressed) },
+				func() error { return s.hideRing(pass) },
+				func() error { return s.follow(pass, path[1:]) },
+				func() error { return s.buttonUp(pass, button) },
+			)
+			if err != nil {
+				return err
+			}
+			return doneAnyway(keys.finish())
+		},
+	})
+}
+
+func (s *Session) follow(pass *control.Pass, path []image.Point) error {
+	progress := func() error { control.Progress(pass); return nil }
+	for _, point := range path {
+		if err := s.glide(pass, point, 2*glideTime/time.Duration(len(path)), progress); err != nil {
+			return err
+		}
+	}
+	if err := control.Sleep(pass, dropPause); err != nil {
+		return err
+	}
+	return s.place(pass, path[len(path)-1])
+}
+
+// MouseDown presses a button and leaves it down, until MouseUp or the run's end.
+func (s *Session) MouseDown(ctx context.Context, at image.Point, button desktop.Button) error {
+	var pressed atomic.Int64
+	return s.perform(ctx, action{
+		aim:       s.aimAt(at),
+		resumable: func() bool { return pressed.Load() == 0 },
+		sent:      func() string { return pressesSent(pressed.Load(), 1) },
+		try: func(pass *control.Pass, target *aim) error {
+			if err := s.press(pass, at, button, s.keyboard(pass, target.focus), nil, &pressed); err != nil {
+				return err
+			}
+			s.update(func() { s.down = append(s.down, button) })
+			return s.hideRing(pass)
+		},
+	})
+}
+
+// MouseUp releases the button that MouseDown pressed last.
+func (s *Session) MouseUp(ctx context.Context) error {
+	var button desktop.Button
+	s.update(func() {
+		if last := len(s.down) - 1; last >= 0 {
+			button, s.down = s.down[last], s.down[:last]
+		}
+	})
+	if button == 0 {
+		return errors.New("no button is down: use mouse_down first")
+	}
+	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
+		held, err := holds(pass, button)
+		if err != nil {
+			return err
+		}
+		if !held {
+			return errors.New("the drag was interrupted: its button was let go where it went down")
+		}
+		return s.buttonUp(pass, button)
+	}})
+}
+
+// Scroll turns the wheel at a point; notches are positive down and to the right.
+func (s *Session) Scroll(ctx context.Context, at, notches image.Point, modifiers []desktop.Key) error {
+	turns := slices.Concat(
+		slices.Repeat([]desktop.Button{desktop.WheelDown}, max(0, notches.Y)),
+		slices.Repeat([]desktop.Button{desktop.WheelUp}, max(0, -notches.Y)),
+		slices.Repeat([]desktop.Button{desktop.WheelRight}, max(0, notches.X)),
+		slices.Repeat([]desktop.Button{desktop.WheelLeft}, max(0, -notches.X)),
+	)
+	var turned atomic.Int64
+	return s.perform(ctx, action{
+		aim:  s.aimAt(at),
+		sent: func() string { return fmt.Sprintf("%d of %d notches sent", turned.Load(), len(turns)) },
+		try: func(pass *control.Pass, target *aim) error {
+			keys := s.keyboard(pass, target.window.ID)
+			err := keys.hold(modifiers, nil)
+			for err == nil && int(turned.Load()) < len(turns) {
+				wheel := turns[turned.Load()]
+				target.patch = desktop.Frame{} // scrolling is meant to change it
+				err = steps(keys.pace, func() error { return s.buttonDown(pass, at, wheel, &turned) }, func() error { return s.buttonUp(pass, wheel) })
+			}
+			if err != nil {
+				return err
+			}
+			return doneAnyway(keys.finish())
+		},
+	})
+}

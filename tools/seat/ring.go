@@ -1,0 +1,91 @@
+package seat
+
+import (
+	"fmt"
+	"image"
+	"time"
+
+	"reins/control"
+)
+
+const (
+	// minRingDelay holds whatever the options say.
+	minRingDelay = 300 * time.Millisecond
+	// frameTime is how long a compositor may take to show the ring, and the pace of a glide.
+	frameTime = 16 * time.Millisecond
+	glideTime = 12 * frameTime
+)
+
+// announce shows the ring at a point, brings the pointer there, and returns
+// once the ring has been visible for its whole delay.
+func (s *Session) announce(pass *control.Pass, at image.Point) error {
+	err := pass.Take(func(l *control.Ledger) { l.Ring = true }, func() error { return s.desk.ShowRing(at) })
+	if err != nil {
+		return err
+	}
+	delay := max(s.options.RingDelay, minRingDelay) + frameTime
+	due := time.Now().Add(delay)
+	control.Allow(pass, delay)
+	raise := func() error { return pass.Send(s.desk.RaiseRing) }
+	if err := s.glide(pass, at, glideTime, raise); err != nil {
+		return err
+	}
+	for time.Now().Before(due) {
+		if err := raise(); err != nil {
+			return err
+		}
+		if err := control.Sleep(pass, min(frameTime, time.Until(due))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) hideRing(pass *control.Pass) error {
+	return pass.GiveBack(func(l *control.Ledger) { l.Ring = false }, s.desk.HideRing)
+}
+
+// glide moves the pointer in steps, as a hand would, and calls each after every step.
+func (s *Session) glide(pass *control.Pass, to image.Point, lasting time.Duration, each func() error) error {
+	from, err := s.desk.Pointer()
+	if err != nil || from == to {
+		return err
+	}
+	steps := max(1, int(lasting/frameTime))
+	for step := 1; step <= steps; step++ {
+		if err := s.move(pass, from.Add(to.Sub(from).Mul(step).Div(steps))); err != nil {
+			return err
+		}
+		if err := each(); err != nil {
+			return err
+		}
+		if err := control.Sleep(pass, frameTime); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) move(pass *control.Pass, to image.Point) error {
+	return pass.Send(func() error {
+		s.update(func() { s.pointer = &to })
+		return s.desk.Move(to)
+	})
+}
+
+// place puts the pointer exactly at a point. Its round trip also means that
+// the press after it is never queued in a frozen desktop, out of a stop's reach.
+func (s *Session) place(pass *control.Pass, at image.Point) error {
+	if err := s.move(pass, at); err != nil {
+		return err
+	}
+	now, err := s.desk.Pointer()
+	if err != nil || now == at {
+		return err
+	}
+	// Most likely the person has moved it, and the interruption is on its way.
+	if err := control.Sleep(pass, interruptionLag); err != nil {
+		return err
+	}
+	return fmt.Errorf("the pointer cannot reach %d,%d: no monitor shows that point, or an application confines the pointer", at.X, at.Y)
+}

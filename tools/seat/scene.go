@@ -1,0 +1,110 @@
+package seat
+
+import (
+	"context"
+	"image"
+	"slices"
+	"time"
+
+	"reins/tools/desktop"
+)
+
+// scene is the desktop as it was when an interruption began. The next action
+// takes its aim from here, and not from what the person has made of it since.
+type scene struct {
+	ready   chan struct{} // closed once the rest may be read
+	focus   desktop.WindowID
+	windows []desktop.Window // frontmost first
+	frame   desktop.Frame
+	// outdated, guarded by Session.mu, says that the pixels were expected to change.
+	outdated bool
+}
+
+// remember starts a scene, unless an earlier interruption already has. A focus
+// of NoWindow is looked up.
+func (s *Session) remember(focus desktop.WindowID) *scene {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.upsets++
+	if s.scene == nil {
+		s.scene = &scene{ready: make(chan struct{}), focus: focus}
+		go s.scene.read(s.desk)
+	}
+	return s.scene
+}
+
+// read leaves out what it cannot get, and the action then aims at what it finds.
+func (c *scene) read(desk desktop.Desktop) {
+	defer close(c.ready)
+	_ = desk.Capture(desk.Bounds(), func(frame desktop.Frame) {
+		c.frame = desktop.Frame{Area: frame.Area, Pix: slices.Clone(frame.Pix)}
+	})
+	now, _ := desk.Focused()
+	if c.focus == desktop.NoWindow {
+		c.focus = now
+	}
+	c.windows, _ = desk.List()
+	// The person's click may have raised another window already.
+	if at := slices.IndexFunc(c.windows, func(w desktop.Window) bool { return w.ID == c.focus }); at > 0 && now != c.focus {
+		c.windows = slices.Insert(slices.Delete(slices.Clone(c.windows), at, at+1), 0, c.windows[at])
+	}
+}
+
+func (c *scene) await(ctx context.Context) error {
+	select {
+	case <-c.ready:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (c *scene) windowAt(point image.Point) (desktop.Window, bool) {
+	at := slices.IndexFunc(c.windows, func(w desktop.Window) bool { return !w.Hidden && point.In(w.Bounds) })
+	if at < 0 {
+		return desktop.Window{}, false
+	}
+	return c.windows[at], true
+}
+
+// Asking notes how the desktop is before the person is asked about an action,
+// and returns the window that it is meant for: the one at point, or with no
+// point the one that has the keys.
+func (s *Session) Asking(ctx context.Context, point *image.Point) (desktop.Window, error) {
+	if err := s.Quiet(ctx); err != nil {
+		return desktop.Window{}, err
+	}
+	scene := s.remember(desktop.NoWindow)
+	if err := scene.await(ctx); err != nil {
+		return desktop.Window{}, err
+	}
+	if point != nil {
+		window, _ := scene.windowAt(*point)
+		return window, nil
+	}
+	window, _ := s.desk.Describe(scene.focus) // there may be none
+	return window, nil
+}
+
+// Looked says that the run has seen, or itself set, how the desktop now is.
+func (s *Session) Looked() { s.update(func() { s.scene = nil }) }
+
+// Expect says that a window which the run waited for is open. If the person
+// has been at work meanwhile, the next keys are meant for that window.
+func (s *Session) Expect(window desktop.WindowID) {
+	interrupted := false
+	s.update(func() { interrupted, s.scene, s.stirredAt = s.scene != nil, nil, time.Now() })
+	if interrupted {
+		s.remember(window)
+		s.Waited() // it is still drawing itself
+	}
+}
+
+// Waited says that the run has given the screen time to change.
+func (s *Session) Waited() {
+	s.update(func() {
+		if s.scene != nil {
+			s.scene.outdated = true
+		}
+	})
+}

@@ -1,0 +1,158 @@
+package seat
+
+import (
+	"context"
+	"errors"
+	"image"
+	"sync"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop"
+)
+
+// Session is one run's use of a seat. It takes one action at a time.
+type Session struct {
+	seat    *Seat
+	desk    desktop.Desktop
+	options Options
+
+	mu        sync.Mutex
+	acting    bool             // an action has begun to send, and has not ended
+	sent      func() string    // nil unless an action is under way or has failed
+	scene     *scene           // nil unless the run was interrupted since it last looked
+	launched  bool             // a program was started, and no action has been aimed since
+	upsets    int              // counts pauses, approvals and the person's presses
+	pointer   *image.Point     // where the run last put the pointer
+	down      []desktop.Button // pressed by MouseDown, in order
+	stirredAt time.Time        // when the run last did something that may change the screen
+	last      lastPicture
+}
+
+// Desktop returns the desktop, to look at.
+func (s *Session) Desktop() desktop.Desktop { return s.desk }
+
+// action is one piece of input, which a pause or the person may interrupt.
+type action struct {
+	// aim notes what the action is meant for; nil if that does not matter.
+	aim func(context.Context) (*aim, error)
+	// try sends what is left to send.
+	try func(*control.Pass, *aim) error
+	// resumable reports whether try may be called again after an interruption.
+	resumable func() bool
+	// sent says how much has gone out. Any goroutine may call it.
+	sent func() string
+}
+
+var errCutShort = errors.New("interrupted by a pause or by the person, and all that it held was let go")
+
+func (s *Session) perform(ctx context.Context, a action) (err error) {
+	s.update(func() { s.sent = a.sent })
+	defer s.update(func() {
+		s.acting, s.stirredAt = false, time.Now()
+		if err == nil {
+			s.sent = nil
+		}
+	})
+	var target *aim
+	if a.aim != nil {
+		if target, err = a.aim(ctx); err != nil {
+			return err
+		}
+	}
+	for {
+		err = s.attempt(ctx, a, target)
+		if !errors.Is(err, control.ErrInterrupted) {
+			return err
+		}
+		if a.resumable != nil && !a.resumable() {
+			return errCutShort
+		}
+		if target != nil {
+			target.interrupted = true
+		}
+	}
+}
+
+func (s *Session) attempt(ctx context.Context, a action, target *aim) error {
+	yielding := s.seat.person.active()
+	if yielding {
+		s.options.Held(true)
+	}
+	pass, err := s.seat.gate.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	if yielding {
+		s.options.Held(false)
+	}
+	s.update(func() { s.acting = true })
+	if target != nil {
+		target.interrupted = target.interrupted || yielding
+		err = s.regain(pass, target)
+	}
+	if err == nil {
+		err = a.try(pass, target)
+	}
+	if err != nil {
+		pass.Abort()
+		return err
+	}
+	// All has been sent, so an interruption from here on changes nothing.
+	if err = pass.Commit(s.desk.Sync); err != nil && pass.Err() != nil {
+		err = nil
+		if ctx.Err() != nil {
+			pass.Abort()
+		}
+	}
+	pass.End()
+	return err
+}
+
+// Sent says how much of an action that failed or was abandoned went out, once.
+func (s *Session) Sent() string {
+	var sent func() string
+	s.update(func() { sent, s.sent = s.sent, nil })
+	if sent == nil {
+		return ""
+	}
+	return sent()
+}
+
+func (s *Session) personPressed(activity desktop.Activity) {
+	s.remember(activity.Focus)
+	intrudes := activity.Kind == desktop.ButtonDown || activity.Key.Modifier() == 0
+	s.update(func() {
+		if intrudes = intrudes && s.acting; intrudes {
+			s.acting = false
+		}
+	})
+	if intrudes {
+		go s.options.Intruded() // the watcher must stay free for the chord
+	}
+}
+
+// Paused notes how the desktop is as a pause begins. It does not wait for the desktop.
+func (s *Session) Paused() {
+	s.update(func() { s.acting = false })
+	s.remember(desktop.NoWindow)
+}
+
+func (s *Session) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+}
+
+// poll calls done until it reports true or limit has passed, and returns its last answer.
+func poll(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
+	const interval = 5 * time.Millisecond
+	for deadline := time.Now().Add(limit); ; {
+		if ok, err := done(); ok || err != nil || time.Now().After(deadline) {
+			return ok, err
+		}
+		if err := control.Sleep(ctx, interval); err != nil {
+			return false, err
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package seat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync/atomic"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop"
+)
+
+// typist types one text, over as many attempts as interruptions make it take.
+type typist struct {
+	session *Session
+	text    []rune
+	delay   time.Duration
+	sent    atomic.Int64
+}
+
+// Type types text into the window that has the focus, and into no other.
+func (s *Session) Type(ctx context.Context, text []rune, delay time.Duration) error {
+	t := &typist{session: s, text: text, delay: delay}
+	return s.perform(ctx, action{
+		aim:  t.aim,
+		try:  t.try,
+		sent: func() string { return fmt.Sprintf("%d of %d characters sent", t.sent.Load(), len(text)) },
+	})
+}
+
+func (t *typist) aim(ctx context.Context) (*aim, error) {
+	// A window that has just opened or closed may not have passed the focus on yet.
+	if _, err := poll(ctx, focusWait, func() (bool, error) {
+		focus, err := t.session.desk.Focused()
+		return focus != desktop.NoWindow, err
+	}); err != nil {
+		return nil, err
+	}
+	target, err := t.session.aimKeys(ctx)
+	if err == nil && target.focus == desktop.NoWindow {
+		err = errors.New("no window has the keyboard focus: click one, or use focus")
+	}
+	return target, err
+}
+
+func (t *typist) done() bool { return int(t.sent.Load()) == len(t.text) }
+
+func (t *typist) coming() iter.Seq[desktop.Key] {
+	return func(yield func(desktop.Key) bool) {
+		for _, r := range t.text[t.sent.Load():] {
+			if !yield(desktop.KeyFor(r)) {
+				return
+			}
+		}
+	}
+}
+
+func (t *typist) try(pass *control.Pass, target *aim) error {
+	keys := t.session.keyboard(pass, target.focus)
+	err := keys.borrow(false)
+	if err == nil {
+		err = pass.Send(func() error { return keys.keymap.Shield(target.focus) })
+	}
+	for err == nil && !t.done() {
+		err = t.typeNext(keys)
+	}
+	if err == nil && !keys.bound {
+		err = keys.catchUp(0)
+	}
+	if err == nil {
+		err = keys.finish()
+	}
+	if t.done() {
+		return doneAnyway(err)
+	}
+	return err
+}
+
+func (t *typist) typeNext(keys *keyboard) error {
+	desk, before := t.session.desk, t.sent.Load()
+	stroke, err := keys.stroke(desktop.KeyFor(t.text[before]), t.coming())
+	if err != nil {
+		return err
+	}
+	err = steps(keys.pace, func() error { return t.checkFocus(keys) }, func() error { return keys.down(stroke, func() { t.sent.Add(1) }) })
+	if t.sent.Load() == before {
+		return err
+	}
+	if err == nil {
+		err = keys.release()
+	}
+	// Asked even after an interruption, or the count could be off by one.
+	if syncErr := desk.Sync(); syncErr != nil {
+		return syncErr
+	}
+	if keys.keymap.Shielded(stroke.Code) {
+		t.sent.Add(-1)
+		return control.Sleep(keys.pass, interruptionLag)
+	}
+	control.Progress(keys.pass)
+	if err != nil || t.delay == 0 || t.done() {
+		return err
+	}
+	control.Allow(keys.pass, t.delay)
+	return control.Sleep(keys.pass, t.delay)
+}
+
+func (t *typist) checkFocus(keys *keyboard) error {
+	focus, err := t.session.desk.Focused()
+	if err != nil || focus == keys.window {
+		return err
+	}
+	// If the person took it, this is an interruption and not a failure.
+	if err := control.Sleep(keys.pass, interruptionLag); err != nil {
+		return err
+	}
+	if thief, err := t.session.desk.Describe(focus); err == nil {
+		return fmt.Errorf("the window %q took the focus", thief.Title)
+	}
+	return errors.New("the window lost the focus")
+}
+
+// Key presses a chord repeat times, and holds it each time for hold.
+func (s *Session) Key(ctx context.Context, chord []desktop.Key, hold time.Duration, repeat int) error {
+	var pressed atomic.Int64
+	holding := false
+	return s.perform(ctx, action{
+		aim:       s.aimKeys,
+		resumable: func() bool { return !holding },
+		sent:      func() string { return pressesSent(pressed.Load(), repeat) },
+		try: func(pass *control.Pass, target *aim) error {
+			keys := s.keyboard(pass, target.focus)
+			var err error
+			for err == nil && int(pressed.Load()) < repeat {
+				err = steps(keys.pace, s.desk.Sync, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
+				if err == nil && hold > 0 {
+					control.Allow(pass, hold)
+					err = control.Sleep(pass, hold)
+					holding = err != nil
+				}
+				if err == nil {
+					err = keys.release()
+					control.Progress(pass)
+				}
+			}
+			if err == nil {
+				err = keys.finish()
+			}
+			if int(pressed.Load()) == repeat && !holding {
+				return doneAnyway(err)
+			}
+			return err
+		},
+	})
+}

@@ -1,0 +1,130 @@
+// Package tools is the tool type and the registry. A tool is a struct of
+// arguments that can check, describe and run itself; its schema comes from
+// that struct. The loop, not the tool, asks for consent and keeps the clocks.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"reins/hitl"
+	"reins/tools/picture"
+	"reins/tools/seat"
+	"reins/tools/spelling"
+)
+
+// Action is one call, with its arguments.
+type Action interface {
+	// Check finds all that is wrong with the arguments, with no side effect.
+	Check(View) error
+	// Describe says in full what will happen, for the person who approves it.
+	Describe() string
+	// Run must return soon after ctx ends. It is called only after Check.
+	Run(ctx context.Context, env *Env) (Result, error)
+}
+
+// Aimed is an action at a point on the screen.
+type Aimed interface {
+	// Target returns the point, in screen pixels.
+	Target(env *Env) (image.Point, error)
+}
+
+// Env is what an action works with.
+type Env struct {
+	Seat *seat.Session
+	View View
+	// Environ is a child process's environment, with no secret in it.
+	Environ []string
+	// Dir is where relative paths start.
+	Dir string
+}
+
+// Result is what an action gives back.
+type Result struct {
+	Text    string
+	Picture *picture.Picture
+}
+
+// Tool is a kind of action.
+type Tool struct {
+	Name        string
+	Description string
+	Scope       hitl.Scope // empty if it needs no consent
+	Schema      *jsonschema.Schema
+	decode      func(json.RawMessage) (Action, error)
+}
+
+// Define makes a tool of the action type A.
+func Define[A Action](name string, scope hitl.Scope, description string) Tool {
+	schema, err := jsonschema.For[A](nil)
+	if err != nil {
+		panic(err) // a fault in A, which any test of the tool meets
+	}
+	return Tool{Name: name, Description: description, Scope: scope, Schema: schema,
+		decode: func(args json.RawMessage) (Action, error) {
+			var action A
+			err := json.Unmarshal(args, &action)
+			return action, err
+		}}
+}
+
+// Registry is the tools that a task is offered.
+type Registry []Tool
+
+// Names lists the tools.
+func (r Registry) Names() []string {
+	names := make([]string, len(r))
+	for i, tool := range r {
+		names[i] = tool.Name
+	}
+	return names
+}
+
+// Find returns the named tool, whatever the letter case.
+func (r Registry) Find(name string) (Tool, error) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if at := slices.IndexFunc(r, func(tool Tool) bool { return tool.Name == name }); at >= 0 {
+		return r[at], nil
+	}
+	return Tool{}, fmt.Errorf("this task has no tool %q: %s", name, spelling.Hint(name, r.Names()))
+}
+
+// Only returns the named tools; nil names means all.
+func (r Registry) Only(names []string) (Registry, error) {
+	if names == nil {
+		return r, nil
+	}
+	only := Registry{}
+	for _, name := range names {
+		tool, err := r.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(only.Names(), tool.Name) {
+			only = append(only, tool)
+		}
+	}
+	return only, nil
+}
+
+// Prepare turns a call into an action that is ready to run.
+func (r Registry) Prepare(name string, args json.RawMessage, view View) (Tool, Action, error) {
+	tool, err := r.Find(name)
+	if err != nil {
+		return tool, nil, err
+	}
+	action, err := tool.parse(args)
+	if err == nil {
+		err = action.Check(view)
+	}
+	if err != nil {
+		return tool, nil, fmt.Errorf("%s: %w", tool.Name, err)
+	}
+	return tool, action, nil
+}

@@ -1,0 +1,166 @@
+// Package api is the daemon's HTTP interface. Every route stands behind one guard chain.
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"reins/agent"
+	"reins/agent/planner/script"
+	"reins/hitl"
+	"reins/store"
+)
+
+// Options are what the routes act on.
+type Options struct {
+	// Host is the one Host header that is served, such as 127.0.0.1:4000.
+	Host   string
+	Token  string
+	Runner *agent.Runner
+	Store  *store.Store
+	Status func() Status
+	// Quit begins the daemon's shutdown.
+	Quit func()
+}
+
+// Server is an http.Handler.
+type Server struct {
+	Options
+	mux      *http.ServeMux
+	sessions sessions
+}
+
+// route is a handler that leaves its errors to one place.
+type route func(http.ResponseWriter, *http.Request) error
+
+// New returns the API.
+func New(options Options) *Server {
+	s := &Server{Options: options, mux: http.NewServeMux()}
+	for pattern, handle := range s.routes() {
+		s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if err := handle(w, r); err != nil {
+				fail(w, err)
+			}
+		})
+	}
+	return s
+}
+
+func (s *Server) routes() map[string]route {
+	return map[string]route{
+		"POST /api/tasks":               s.startTask,
+		"GET /api/tasks":                s.listTasks,
+		"GET /api/tasks/{id}":           s.getTask,
+		"DELETE /api/tasks/{id}":        s.deleteTask,
+		"POST /api/tasks/{id}/control":  s.controlTask,
+		"POST /api/tasks/{id}/messages": s.followUp,
+		"POST /api/tasks/stop-all":      s.stopAll,
+		"POST /api/tasks/pause-all":     s.pauseAll,
+		"POST /api/tasks/resume-all":    s.resumeAll,
+		"GET /api/approvals":            s.listApprovals,
+		"POST /api/approvals/{id}":      s.answerApproval,
+		"GET /api/grants":               s.listGrants,
+		"GET /api/events":               s.streamEvents,
+		"GET /api/screenshots/{id}":     s.getScreenshot,
+		"GET /api/status":               s.getStatus,
+		"POST /api/links":               s.createLink,
+		"POST /api/quit":                s.quit,
+	}
+}
+
+// httpError is a refusal that has its own status.
+type httpError struct {
+	status  int
+	message string
+}
+
+func (e *httpError) Error() string { return e.message }
+
+func refuse(status int, format string, args ...any) error {
+	return &httpError{status: status, message: fmt.Sprintf(format, args...)}
+}
+
+// Failure is the body of every answer that is not a success.
+type Failure struct {
+	Error string `json:"error"`
+}
+
+func fail(w http.ResponseWriter, err error) {
+	_ = reply(w, statusOf(err), Failure{Error: err.Error()})
+}
+
+func statusOf(err error) int {
+	if own, ok := errors.AsType[*httpError](err); ok {
+		return own.status
+	}
+	if refusal, ok := errors.AsType[*agent.Refusal](err); ok {
+		return map[agent.RefusalKind]int{
+			agent.Invalid: http.StatusBadRequest, agent.NotNow: http.StatusConflict, agent.Full: http.StatusTooManyRequests,
+		}[refusal.Kind]
+	}
+	switch {
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, hitl.ErrNotPending):
+		return http.StatusNotFound
+	case errors.Is(err, store.ErrPruned):
+		return http.StatusGone
+	case errors.Is(err, hitl.ErrDecision):
+		return http.StatusBadRequest
+	case errors.As(err, new(*store.WriteError)):
+		return http.StatusInsufficientStorage
+	}
+	return http.StatusInternalServerError
+}
+
+func reply[T any](w http.ResponseWriter, status int, body T) error {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(data, '\n')) // a client that has gone needs no answer
+	return nil
+}
+
+// Done is the body of a success that has nothing to tell.
+type Done struct {
+	OK bool `json:"ok"`
+}
+
+func done(w http.ResponseWriter, err error) error {
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, Done{OK: true})
+}
+
+var errTooLarge = refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d MiB: split the task", script.MostBytes>>20)
+
+func read[T any](w http.ResponseWriter, r *http.Request) (body T, err error) {
+	if r.ContentLength > script.MostBytes {
+		return body, errTooLarge
+	}
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, script.MostBytes))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&body); err == nil {
+		if _, end := decoder.Token(); !errors.Is(end, io.EOF) {
+			err = errors.New("there is more after its one JSON object")
+		}
+	}
+	wrong, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case err == nil:
+		return body, nil
+	case errors.As(err, new(*http.MaxBytesError)):
+		return body, errTooLarge
+	case errors.Is(err, io.EOF), isWrongType && wrong.Field == "":
+		return body, refuse(http.StatusBadRequest, "the request needs a JSON object as its body")
+	case isWrongType:
+		return body, refuse(http.StatusBadRequest, "the request's %q cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "Script."), wrong.Value)
+	}
+	return body, refuse(http.StatusBadRequest, "the request's body is not right: %s", strings.TrimPrefix(err.Error(), "json: "))
+}

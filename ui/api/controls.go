@@ -1,0 +1,105 @@
+package api
+
+import (
+	"net/http"
+
+	"reins/hitl"
+	"reins/ui/hotkey"
+)
+
+// Control asks for one task to be paused, resumed or stopped.
+type Control struct {
+	Action string `json:"action"`
+}
+
+// Answer settles an approval.
+type Answer struct {
+	Decision hitl.Decision `json:"decision"`
+}
+
+// Changed counts the runs that were paused or resumed.
+type Changed struct {
+	Changed int `json:"changed"`
+}
+
+// Status is how the daemon stands. An empty problem means that the thing works.
+type Status struct {
+	Version string `json:"version"`
+	// Hotkey is the chord to show the person; empty if none is armed.
+	Hotkey         string         `json:"hotkey"`
+	Chords         []hotkey.Chord `json:"chords"`
+	DesktopProblem string         `json:"desktop_problem,omitempty"`
+	PrivateProblem string         `json:"private_problem,omitempty"`
+}
+
+// trigger names where a request came from, for the log.
+func (s *Server) trigger(r *http.Request) string {
+	switch {
+	case !s.hasToken(r):
+		return "the dashboard"
+	case r.UserAgent() == CommandLineAgent:
+		return "the command line"
+	}
+	return "the API"
+}
+
+// CommandLineAgent is the User-Agent of reins's own commands.
+const CommandLineAgent = "reins-cli"
+
+func (s *Server) controlTask(w http.ResponseWriter, r *http.Request) error {
+	control, err := read[Control](w, r)
+	if err != nil {
+		return err
+	}
+	ctx, id := r.Context(), r.PathValue("id")
+	switch control.Action {
+	case "pause":
+		return done(w, s.Runner.Pause(ctx, id, "paused from "+s.trigger(r)))
+	case "resume":
+		return done(w, s.Runner.Resume(ctx, id))
+	case "stop":
+		report, err := s.Runner.Stop(ctx, id, s.trigger(r))
+		if err != nil {
+			return err
+		}
+		return reply(w, http.StatusOK, report)
+	}
+	return refuse(http.StatusBadRequest, `the action must be "pause", "resume" or "stop", not %q`, control.Action)
+}
+
+func (s *Server) stopAll(w http.ResponseWriter, r *http.Request) error {
+	return reply(w, http.StatusOK, s.Runner.StopAll(s.trigger(r)))
+}
+
+func (s *Server) pauseAll(w http.ResponseWriter, r *http.Request) error {
+	return reply(w, http.StatusOK, Changed{s.Runner.PauseAll("paused from " + s.trigger(r))})
+}
+
+func (s *Server) resumeAll(w http.ResponseWriter, _ *http.Request) error {
+	return reply(w, http.StatusOK, Changed{s.Runner.ResumeAll()})
+}
+
+func (s *Server) listApprovals(w http.ResponseWriter, _ *http.Request) error {
+	return reply(w, http.StatusOK, s.Runner.Approvals())
+}
+
+func (s *Server) answerApproval(w http.ResponseWriter, r *http.Request) error {
+	answer, err := read[Answer](w, r)
+	if err != nil {
+		return err
+	}
+	return done(w, s.Runner.Answer(r.PathValue("id"), answer.Decision))
+}
+
+func (s *Server) listGrants(w http.ResponseWriter, _ *http.Request) error {
+	return reply(w, http.StatusOK, s.Runner.Grants())
+}
+
+func (s *Server) getStatus(w http.ResponseWriter, _ *http.Request) error {
+	return reply(w, http.StatusOK, s.Status())
+}
+
+func (s *Server) quit(w http.ResponseWriter, _ *http.Request) error {
+	s.Quit()
+	return done(w, nil)
+}

@@ -1,0 +1,70 @@
+package api
+
+import (
+	"crypto/subtle"
+	"mime"
+	"net/http"
+	"strings"
+)
+
+const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'none'; object-src 'none'; frame-ancestors 'none'"
+
+// ServeHTTP is the guard chain: host, origin, credentials, content type, and only then a route.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	for name, value := range map[string]string{
+		"Content-Security-Policy":      contentPolicy,
+		"X-Frame-Options":              "DENY",
+		"X-Content-Type-Options":       "nosniff",
+		"Cross-Origin-Resource-Policy": "same-origin",
+		"Cross-Origin-Opener-Policy":   "same-origin",
+		"Referrer-Policy":              "same-origin",
+		"Cache-Control":                "no-store",
+	} {
+		w.Header().Set(name, value)
+	}
+	if err := s.guard(w, r); err != nil {
+		fail(w, err)
+	}
+}
+
+func (s *Server) guard(w http.ResponseWriter, r *http.Request) error {
+	// Another name for this address is how DNS rebinding arrives.
+	if r.Host != s.Host {
+		return refuse(http.StatusForbidden, "this server answers only as http://%s", s.Host)
+	}
+	if !s.sameOrigin(r) {
+		return refuse(http.StatusForbidden, "requests from other sites, and other ports, are refused")
+	}
+	if r.Method == http.MethodGet && r.URL.Path == loginPath {
+		return s.login(w, r)
+	}
+	if !s.hasToken(r) && !s.hasSession(r) {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		return refuse(http.StatusUnauthorized, "send the token from daemon.json as `Authorization: Bearer TOKEN`, or run `reins` to open the dashboard")
+	}
+	if r.Method != http.MethodGet && !isJSON(r) {
+		return refuse(http.StatusUnsupportedMediaType, "send the body as `Content-Type: application/json`")
+	}
+	if _, pattern := s.mux.Handler(r); pattern == "" {
+		return refuse(http.StatusNotFound, "there is no route %s %s", r.Method, r.URL.Path)
+	}
+	s.mux.ServeHTTP(w, r)
+	return nil
+}
+
+// sameOrigin does not lean on SameSite, for which all local ports are one site.
+func (s *Server) sameOrigin(r *http.Request) bool {
+	origins, site := r.Header.Values("Origin"), r.Header.Get("Sec-Fetch-Site")
+	return (len(origins) == 0 || origins[0] == "http://"+s.Host) && (site == "" || site == "same-origin" || site == "none")
+}
+
+func (s *Server) hasToken(r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) == 1
+}
+
+// isJSON lets a request with no body through, unless it calls itself plain text.
+func isJSON(r *http.Request) bool {
+	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	return kind == "application/json" || r.ContentLength == 0 && kind != "text/plain"
+}

@@ -1,0 +1,168 @@
+// Package client talks to the daemon, and starts or ends it.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"reins/agent"
+	"reins/control"
+	"reins/hitl"
+	"reins/store"
+	"reins/store/config"
+	"reins/ui/api"
+)
+
+// Client is a way to one running daemon.
+type Client struct {
+	home   config.Home
+	daemon config.Daemon
+	http   *http.Client
+}
+
+// New returns a client of the daemon that was published in home.
+func New(home config.Home, daemon config.Daemon) *Client {
+	// Its own transport, as the default one would hand the token to a proxy.
+	return &Client{home: home, daemon: daemon, http: &http.Client{Transport: &http.Transport{}}}
+}
+
+// Refusal is the daemon's answer to a request that it did not carry out.
+type Refusal struct {
+	Status  int
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+func (c *Client) send(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.daemon.URL+"/api/"+path, body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.daemon.Token)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", api.CommandLineAgent)
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("the daemon does not answer: %w", errors.Unwrap(err))
+	}
+	if response.StatusCode < http.StatusBadRequest {
+		return response, nil
+	}
+	defer response.Body.Close()
+	failure := api.Failure{Error: response.Status}
+	_ = json.NewDecoder(response.Body).Decode(&failure) // the status will do
+	return nil, &Refusal{Status: response.StatusCode, Message: failure.Error}
+}
+
+func exchange[Out any](ctx context.Context, c *Client, method, path string, body io.Reader) (out Out, err error) {
+	response, err := c.send(ctx, method, path, body)
+	if err != nil {
+		return out, err
+	}
+	defer response.Body.Close()
+	err = json.NewDecoder(response.Body).Decode(&out)
+	return out, err
+}
+
+func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
+	return exchange[Out](ctx, c, http.MethodGet, path, nil)
+}
+
+func post[Out, In any](ctx context.Context, c *Client, path string, in In) (out Out, err error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false) // or markup would count six times against the size limit
+	if err := encoder.Encode(in); err != nil {
+		return out, err
+	}
+	return exchange[Out](ctx, c, http.MethodPost, path, &body)
+}
+
+func taskPath(id string) string { return "tasks/" + url.PathEscape(id) }
+
+// Start starts a task, and returns its ID.
+func (c *Client) Start(ctx context.Context, request agent.Request) (string, error) {
+	started, err := post[api.Started](ctx, c, "tasks", request)
+	return started.ID, err
+}
+
+// Continue starts a follow-up run.
+func (c *Client) Continue(ctx context.Context, id string, followUp agent.FollowUp) error {
+	_, err := post[api.Started](ctx, c, taskPath(id)+"/messages", followUp)
+	return err
+}
+
+// Tasks returns a page of tasks.
+func (c *Client) Tasks(ctx context.Context, page store.Page) ([]store.Task, error) {
+	query := url.Values{"limit": {strconv.Itoa(page.Limit)}, "before": {page.Before}, "q": {page.Search}}
+	return get[[]store.Task](ctx, c, "tasks?"+query.Encode())
+}
+
+// Task returns a task without its steps.
+func (c *Client) Task(ctx context.Context, id string) (store.Task, error) {
+	return get[store.Task](ctx, c, taskPath(id)+"?brief")
+}
+
+// TaskDetail returns a task whole.
+func (c *Client) TaskDetail(ctx context.Context, id string) (store.TaskDetail, error) {
+	return get[store.TaskDetail](ctx, c, taskPath(id))
+}
+
+// Delete removes a task.
+func (c *Client) Delete(ctx context.Context, id string) error {
+	_, err := exchange[api.Done](ctx, c, http.MethodDelete, taskPath(id), nil)
+	return err
+}
+
+// Stop stops one task or, with no ID, all.
+func (c *Client) Stop(ctx context.Context, id string) (control.Report, error) {
+	if id == "" {
+		return post[control.Report](ctx, c, "tasks/stop-all", struct{}{})
+	}
+	return post[control.Report](ctx, c, taskPath(id)+"/control", api.Control{Action: "stop"})
+}
+
+// Control pauses or resumes one task or, with no ID, all. It returns how many.
+func (c *Client) Control(ctx context.Context, id, action string) (int, error) {
+	if id == "" {
+		all, err := post[api.Changed](ctx, c, "tasks/"+action+"-all", struct{}{})
+		return all.Changed, err
+	}
+	_, err := post[api.Done](ctx, c, taskPath(id)+"/control", api.Control{Action: action})
+	return 1, err
+}
+
+// Approvals lists the requests that wait for an answer.
+func (c *Client) Approvals(ctx context.Context) ([]hitl.Request, error) {
+	return get[[]hitl.Request](ctx, c, "approvals")
+}
+
+// Answer settles a request.
+func (c *Client) Answer(ctx context.Context, id string, answer api.Answer) error {
+	_, err := post[api.Done](ctx, c, "approvals/"+url.PathEscape(id), answer)
+	return err
+}
+
+// Grants lists the live grants.
+func (c *Client) Grants(ctx context.Context) ([]hitl.Grant, error) {
+	return get[[]hitl.Grant](ctx, c, "grants")
+}
+
+// Status says how the daemon stands.
+func (c *Client) Status(ctx context.Context) (api.Status, error) {
+	return get[api.Status](ctx, c, "status")
+}
+
+// Link returns a single-use link to the dashboard, at a task if id is not empty.
+func (c *Client) Link(ctx context.Context, id string) (string, error) {
+	link, err := post[api.Link](ctx, c, "links?task="+url.QueryEscape(id), struct{}{})
+	return link.URL, err
+}

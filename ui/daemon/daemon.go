@@ -1,0 +1,169 @@
+// Package daemon puts reins together, runs it, and takes it apart again.
+package daemon
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"time"
+
+	"reins/agent"
+	"reins/control"
+	"reins/control/proc"
+	"reins/store"
+	"reins/store/config"
+	"reins/tools/computer"
+	"reins/tools/desks"
+	"reins/ui/api"
+	"reins/ui/hotkey"
+)
+
+const (
+	shutdownWait = 3 * time.Second
+	// hangUpWait is for the event streams to send their last.
+	hangUpWait = 500 * time.Millisecond
+)
+
+// Options say how to serve.
+type Options struct {
+	Home    config.Home
+	Addr    string
+	Version string
+	NoTray  bool
+	// WatchdogArgs make this same program call Watchdog.
+	WatchdogArgs []string
+	// Out is told what the daemon has to say to a person.
+	Out io.Writer
+}
+
+type daemon struct {
+	Options
+	config   config.Config
+	secrets  *config.Secrets
+	keys     *config.Keys
+	registry control.Registry
+	hotkey   *hotkey.Hotkey
+	store    *store.Store
+	desks    *desks.Desks
+	runner   *agent.Runner
+	closers  []func()
+}
+
+// Watchdog is the watchdog process, reading the daemon's pipe.
+func Watchdog(pipe io.Reader) error { return proc.Watch(pipe, desks.Undo) }
+
+// Serve runs the daemon until ctx ends or it is asked to quit.
+func Serve(ctx context.Context, options Options) error {
+	d := &daemon{Options: options, secrets: config.NewSecrets()}
+	defer func() {
+		for i := len(d.closers) - 1; i >= 0; i-- {
+			d.closers[i]()
+		}
+	}()
+	if err := checkLoopback(d.Addr); err != nil {
+		return err
+	}
+	if err := d.assemble(ctx); err != nil {
+		return err
+	}
+	return d.serve(ctx)
+}
+
+func (d *daemon) onClose(closer func()) { d.closers = append(d.closers, closer) }
+
+func (d *daemon) assemble(ctx context.Context) error {
+	unlock, err := lockHome(ctx, d.Home)
+	if err != nil {
+		return err
+	}
+	d.onClose(unlock)
+	if d.config, err = d.Home.Load(); err != nil {
+		return err
+	}
+	d.keys = config.NewKeys(d.Home, d.secrets)
+	d.hotkey, err = hotkey.New(d.config.Hotkeys, func(chord string) { d.registry.StopAllByHand(control.StoppedBy(chord)) })
+	if err != nil {
+		return fmt.Errorf("%s: %w", d.Home.ConfigPath(), err)
+	}
+	d.store, err = store.Open(ctx, d.Home.Path("reins.db"), store.Options{ScreenshotBytes: int64(d.config.ScreenshotsMaxMB) << 20, Mask: d.secrets.Mask})
+	if err != nil {
+		return err
+	}
+	d.onClose(func() { _ = d.store.Close() }) // all that mattered is committed
+	watchdog, err := proc.StartWatchdog(d.watchdogCommand)
+	if err != nil {
+		return err
+	}
+	d.onClose(watchdog.Close)
+	d.desks, err = desks.New(desks.Options{Watchdog: watchdog, Chords: d.hotkey, Dir: d.Home.Path("desktops"), Environ: d.secrets.ChildEnv})
+	if err != nil {
+		return err
+	}
+	d.onClose(d.desks.Close)
+	d.runner = agent.NewRunner(agent.Options{
+		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Desks: d.desks,
+		Tools: computer.Tools(), MostPrivate: d.config.Private.Max,
+	})
+	return nil
+}
+
+func (d *daemon) watchdogCommand() *exec.Cmd {
+	cmd := proc.Self(d.WatchdogArgs...)
+	cmd.Env, cmd.Dir = d.secrets.ChildEnv(), "/"
+	return cmd
+}
+
+func checkLoopback(addr string) error {
+	if host, _, err := net.SplitHostPort(addr); err != nil || host != "127.0.0.1" {
+		return fmt.Errorf("reins listens on 127.0.0.1 only: give the address as 127.0.0.1:PORT, not %q", addr)
+	}
+	return nil
+}
+
+func (d *daemon) serve(ctx context.Context) error {
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", d.Addr)
+	if err != nil {
+		return fmt.Errorf("%w: choose another port with --addr, or port 0 for any", err)
+	}
+	defer listener.Close()
+	published := config.Daemon{URL: "http://" + listener.Addr().String(), Token: rand.Text(), PID: os.Getpid()}
+	d.secrets.Add(published.Token)
+	handler := api.New(api.Options{Host: listener.Addr().String(), Token: published.Token, Runner: d.runner, Store: d.store, Status: d.status, Quit: quit})
+
+	// Requests outlive ctx, so that streams can tell of the runs that a shutdown stops.
+	requests, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return requests }}
+	status := d.status() // arms the chords
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	if err = d.Home.PublishDaemon(published); err != nil {
+		err = fmt.Errorf("%w: free some space on that disk, then try again", err)
+	} else {
+		d.greet(published.URL, status)
+		select {
+		case <-ctx.Done():
+		case err = <-failed:
+		}
+	}
+
+	patience, cancel := context.WithTimeout(requests, shutdownWait)
+	defer cancel()
+	d.runner.Close(patience)
+	d.Home.WithdrawDaemon()
+	hangUp()
+	patience, cancel = context.WithTimeout(context.WithoutCancel(ctx), hangUpWait)
+	defer cancel()
+	if server.Shutdown(patience) != nil {
+		err = errors.Join(err, server.Close())
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+package daemon
+
+import (
+	"fmt"
+
+	"reins/tools/private"
+	"reins/ui/api"
+	"reins/ui/hotkey"
+)
+
+func (d *daemon) status() api.Status {
+	status := api.Status{Version: d.Version}
+	_, err := d.desks.Person()
+	status.Chords = d.hotkey.Chords()
+	if err != nil {
+		for i := range status.Chords {
+			status.Chords[i].Armed, status.Chords[i].Problem = false, "there is no display"
+		}
+	} else {
+		err = d.hotkey.Armed()
+	}
+	status.Hotkey, status.DesktopProblem, status.PrivateProblem = hotkey.Best(status.Chords), problem(err), problem(private.Check())
+	return status
+}
+
+func problem(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+func (d *daemon) greet(url string, status api.Status) {
+	fmt.Fprintf(d.Out, "reins %s is listening on %s\n", d.Version, url)
+	if status.DesktopProblem != "" {
+		fmt.Fprintf(d.Out, "Your desktop cannot be used: %s\n", status.DesktopProblem)
+		return
+	}
+	fmt.Fprintf(d.Out, "%s stops everything.\n", status.Hotkey)
+	for _, chord := range status.Chords {
+		if chord.Owned {
+			fmt.Fprintf(d.Out, "%s stops everything too, but another program also acts on it.\n", chord.Name)
+		} else if !chord.Armed {
+			fmt.Fprintf(d.Out, "%s is not armed: %s.\n", chord.Name, chord.Problem)
+		}
+	}
+}

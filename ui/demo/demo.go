@@ -1,0 +1,72 @@
+// Package demo is a first task that needs no key: a note, written in a real editor.
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"reins/agent"
+	"reins/agent/planner/script"
+	"reins/control"
+	"reins/tools/computer"
+)
+
+//go:embed demo.yaml
+var source string
+
+// Text is what the note must hold in the end.
+const Text = "Grüße from reins: café, naïve, 你好世界, こんにちは.\n"
+
+// Note is one run of the demo.
+type Note struct {
+	Request agent.Request
+	Path    string
+}
+
+// Check says what the demo lacks, if anything.
+func Check() error {
+	if _, err := exec.LookPath("mousepad"); err != nil {
+		return errors.New("the demo needs the text editor mousepad: on Debian or Ubuntu, run `sudo apt install mousepad`")
+	}
+	return nil
+}
+
+// New makes a folder for the note, and the request that writes it.
+func New(desktop string) (note Note, err error) {
+	if err := Check(); err != nil {
+		return note, err
+	}
+	dir, err := os.MkdirTemp("", "reins-demo-")
+	if err != nil {
+		return note, err
+	}
+	// The name is in the window's title, where it tells this note from an earlier one.
+	name := "note-" + strings.TrimPrefix(filepath.Base(dir), "reins-demo-") + ".txt"
+	note.Path = filepath.Join(dir, name)
+	if err := os.WriteFile(note.Path, nil, 0o600); err != nil {
+		return note, err
+	}
+	note.Request = agent.Request{Allow: []string{"input", "launch"}, Desktop: desktop, Dir: dir}
+	note.Request.Script, err = script.Parse([]byte(strings.ReplaceAll(source, "NOTE", name)), computer.Tools())
+	return note, err
+}
+
+// Verify reads the note back, as a completed run only shows that the keys were sent.
+func (n Note) Verify(ctx context.Context) error {
+	for deadline := time.Now().Add(5 * time.Second); ; {
+		saved, err := os.ReadFile(n.Path)
+		if err == nil && string(saved) == Text {
+			return nil
+		}
+		if time.Now().After(deadline) || control.Sleep(ctx, 20*time.Millisecond) != nil {
+			return errors.Join(fmt.Errorf("the editor did not save the note as it was typed: %s holds %q", n.Path, saved), err)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reins/hitl"
+	"reins/ui/api"
+	"reins/ui/client"
+)
+
+// Stop stops one task or, with no ID, all.
+func (t *Terminal) Stop(ctx context.Context, id string) error {
+	_, running := t.Home.DaemonPID()
+	stopped, err := client.StopOrKill(context.WithoutCancel(ctx), t.Home, id)
+	switch {
+	case err != nil:
+		return err
+	case t.JSON:
+		return printJSON(t, stopped)
+	case stopped.Killed:
+		t.say("The daemon did not answer, and was killed. Its watchdog lets go of what it held.")
+	case running:
+		t.say("Stopped %s.", count(stopped.Stopped, "run"))
+	}
+	if len(stopped.Unconfirmed) > 0 {
+		t.tell("The desktop %s has not confirmed yet; reins keeps trying to let go of its keys.", strings.Join(stopped.Unconfirmed, ", "))
+	}
+	return nil
+}
+
+// Control pauses or resumes one task or, with no ID, all.
+func (t *Terminal) Control(ctx context.Context, id, action string) error {
+	c, err := client.Find(ctx, t.Home)
+	if err != nil {
+		return err
+	}
+	changed, err := c.Control(ctx, id, action)
+	switch {
+	case err != nil:
+		return err
+	case t.JSON:
+		return printJSON(t, api.Changed{Changed: changed})
+	}
+	t.say("%sd %s.", strings.ToUpper(action[:1])+action[1:], count(changed, "run"))
+	return nil
+}
+
+// Answer settles the approval with that ID, or that task's, or with no ID the only one.
+func (t *Terminal) Answer(ctx context.Context, id string, decision hitl.Decision) error {
+	c, err := client.Find(ctx, t.Home)
+	if err != nil {
+		return err
+	}
+	pending, err := c.Approvals(ctx)
+	if err != nil {
+		return err
+	}
+	pending = slices.DeleteFunc(pending, func(r hitl.Request) bool { return id != "" && r.ID != id && r.TaskID != id })
+	switch {
+	case len(pending) == 0 && id == "":
+		return errors.New("no approval is pending")
+	case len(pending) == 0:
+		return fmt.Errorf("%s: %w", id, hitl.ErrNotPending)
+	case len(pending) > 1:
+		for _, request := range pending {
+			t.tell("%s  %s", request.ID, request.Action)
+		}
+		return Usage(errors.New("several approvals are pending: name one"))
+	}
+	if err := c.Answer(ctx, pending[0].ID, api.Answer{Decision: decision}); err != nil {
+		return err
+	}
+	if t.JSON {
+		return printJSON(t, api.Done{OK: true})
+	}
+	t.say("%s: %s", map[hitl.Decision]string{hitl.Once: "Allowed once", hitl.Task: "Allowed for this task", hitl.Deny: "Denied"}[decision], pending[0].Action)
+	return nil
+}
+
+// Quit stops every run and ends the daemon, if there is one.
+func (t *Terminal) Quit(ctx context.Context) error {
+	c, err := client.Find(ctx, t.Home)
+	if errors.Is(err, client.ErrNoDaemon) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return c.Quit(ctx)
+}

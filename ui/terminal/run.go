@@ -1,0 +1,84 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"reins/agent"
+	"reins/agent/planner/script"
+	"reins/store"
+	"reins/tools/computer"
+	"reins/ui/api"
+	"reins/ui/client"
+)
+
+// Run starts a task, from a script if its path is not empty, and follows it
+// unless it is to be detached. The end of ctx stops the task.
+func (t *Terminal) Run(ctx context.Context, request agent.Request, scriptPath string, detach bool) (err error) {
+	switch {
+	case (scriptPath == "") == (request.Goal == ""):
+		return Usage(errors.New(`give either a goal, as in reins run "Open the calculator", or --script FILE`))
+	case scriptPath != "":
+		if request.Script, err = script.ReadFile(scriptPath, computer.Tools()); err != nil {
+			return Usage(err)
+		}
+	}
+	request.Dir, _ = os.Getwd() // without one, the daemon takes the user's home
+	c, err := client.Ensure(ctx, t.Home)
+	if err != nil {
+		return err
+	}
+	id, err := start(ctx, c, request)
+	switch {
+	case err != nil:
+		return err
+	case detach && ctx.Err() == nil && t.JSON:
+		return printJSON(t, api.Started{ID: id})
+	case detach && ctx.Err() == nil:
+		t.say("%s", id)
+		return nil
+	}
+	return t.followToEnd(ctx, c, id, 1)
+}
+
+// start is not cut short by Ctrl+C: without the ID, there would be nothing to stop.
+func start(ctx context.Context, c *client.Client, request agent.Request) (string, error) {
+	if ctx.Err() != nil {
+		return "", &Exit{Code: ExitStopped}
+	}
+	return c.Start(context.WithoutCancel(ctx), request)
+}
+
+// Say sends a follow-up to a task, and follows its run.
+func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp) error {
+	c, err := client.Ensure(ctx, t.Home)
+	if err != nil {
+		return err
+	}
+	before, err := c.Task(ctx, id)
+	if err == nil {
+		err = c.Continue(context.WithoutCancel(ctx), id, followUp)
+	}
+	if err != nil {
+		return err
+	}
+	return t.followToEnd(ctx, c, id, before.Run+1)
+}
+
+func (t *Terminal) followToEnd(ctx context.Context, c *client.Client, id string, run int) error {
+	outcome, err := t.follow(ctx, c, id, run)
+	if err != nil {
+		return err
+	}
+	if t.JSON {
+		detail, err := c.TaskDetail(context.WithoutCancel(ctx), id)
+		if err != nil { // the daemon has shut down
+			detail = store.TaskDetail{Task: store.Task{ID: id, Outcome: outcome}}
+		}
+		if err := printJSON(t, detail); err != nil {
+			return err
+		}
+	}
+	return exitFor(outcome.Status)
+}
