@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,10 +25,13 @@ func (t Tool) parse(args json.RawMessage) (Action, error) {
 	}
 	action, err := t.decode(args)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%s must be %s, not a %s", wrong.Field, kindOf(wrong.Type), wrong.Value)
+		return nil, fmt.Errorf("%s must be %s, not a %s", embedded.ReplaceAllString(wrong.Field, ""), kindOf(wrong.Type), wrong.Value)
 	}
 	return action, err
 }
+
+// embedded matches the Go name of an embedded struct in a field's path.
+var embedded = regexp.MustCompile(`^[A-Z]\w*\.`)
 
 func isNull(value json.RawMessage) bool { return bytes.Equal(bytes.TrimSpace(value), []byte("null")) }
 

@@ -42,6 +42,9 @@ type Input interface {
 	Button(button Button, down bool) error
 	Key(code uint32, down bool) error
 	Pointer() (image.Point, error)
+	// Released reports whether the button's release has taken effect, which a
+	// busy window manager can hold up even after Sync.
+	Released(button Button) (bool, error)
 	Sync() error
 }
 

@@ -84,11 +84,24 @@ func (s *Session) buttonDown(pass *control.Pass, at image.Point, button desktop.
 	})
 }
 
+// buttonUp waits for the release to take effect: a motion sent before then
+// would carry the click along with it.
 func (s *Session) buttonUp(pass *control.Pass, button desktop.Button) error {
-	return pass.GiveBack(func(l *control.Ledger) { l.ButtonUp(button) }, func() error {
+	err := pass.GiveBack(func(l *control.Ledger) { l.ButtonUp(button) }, func() error {
 		s.seat.person.ownInput()
 		return s.desk.Button(button, false)
 	})
+	if err != nil {
+		return err
+	}
+	released, err := poll(pass, busyLimit, func() (bool, error) { return s.desk.Released(button) })
+	if pass.Err() != nil {
+		return nil // it has been sent, and what comes next will meet the interruption
+	}
+	if err == nil && !released {
+		err = fmt.Errorf("the desktop has kept the button down for %s", busyLimit)
+	}
+	return err
 }
 
 // steps runs each step in turn, up to the first that fails.

@@ -66,7 +66,8 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 			return err
 		}
 		if a.resumable != nil && !a.resumable() {
-			return errCutShort
+			// It fails only once the gate opens: the interruption may be the Ctrl of a stop chord.
+			a.try, target = func(*control.Pass, *aim) error { return errCutShort }, nil
 		}
 		if target != nil {
 			target.interrupted = true
@@ -146,8 +147,8 @@ func (s *Session) update(change func()) {
 
 // poll calls done until it reports true or limit has passed, and returns its last answer.
 func poll(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
-	const interval = 5 * time.Millisecond
-	for deadline := time.Now().Add(limit); ; {
+	const longestInterval = 8 * time.Millisecond
+	for interval, deadline := longestInterval/16, time.Now().Add(limit); ; interval = min(2*interval, longestInterval) {
 		if ok, err := done(); ok || err != nil || time.Now().After(deadline) {
 			return ok, err
 		}

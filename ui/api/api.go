@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"reins/agent"
@@ -49,6 +51,9 @@ func New(options Options) *Server {
 	}
 	return s
 }
+
+// Routes lists the patterns that stand behind the guard chain.
+func Routes() []string { return slices.Sorted(maps.Keys(new(Server).routes())) }
 
 func (s *Server) routes() map[string]route {
 	return map[string]route{

@@ -3,7 +3,9 @@ package terminal
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 
 	"reins/agent"
 	"reins/agent/planner/script"
@@ -31,6 +33,8 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, scriptPath st
 	}
 	id, err := start(ctx, c, request)
 	switch {
+	case err != nil && scriptPath != "" && strings.HasPrefix(err.Error(), "line "):
+		return fmt.Errorf("%s: %w", scriptPath, err)
 	case err != nil:
 		return err
 	case detach && ctx.Err() == nil && t.JSON:

@@ -9,6 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"reins/tools"
 	"reins/tools/spelling"
@@ -39,13 +43,16 @@ func ReadFile(path string, registry tools.Registry) (Script, error) {
 
 // Parse reads a script's text: a name and steps, or a bare list of steps.
 func Parse(data []byte, registry tools.Registry) (s Script, err error) {
-	switch {
-	case len(data) > MostBytes:
+	if len(data) > MostBytes {
 		return s, errTooLarge
-	case json.Valid(data):
-		// YAML would refuse the surrogate pairs in which JSON writers spell emoji.
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return s, err
+	}
+	// YAML would refuse the surrogate pairs in which JSON writers spell emoji.
+	if json.Valid(data) && utf8.Valid(data) {
 		s, err = parseJSON(data)
-	default:
+	} else {
 		s, err = parseYAML(data, registry)
 	}
 	if err != nil {

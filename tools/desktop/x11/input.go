@@ -49,6 +49,16 @@ func (d *Display) Pointer() (image.Point, error) {
 	return image.Pt(int(reply.RootX), int(reply.RootY)), nil
 }
 
+// Released reads the button's state. While a window manager's grab freezes the
+// pointer, its events wait in a queue and take the place of the latest motion.
+func (d *Display) Released(button desktop.Button) (bool, error) {
+	reply, err := xproto.QueryPointer(d.conn.Conn, d.root).Reply()
+	if err != nil {
+		return false, d.conn.explain(err)
+	}
+	return button > desktop.WheelDown || reply.Mask&(xproto.KeyButMaskButton1<<(button-1)) == 0, nil
+}
+
 // Sync returns once the server has handled all that was sent.
 func (d *Display) Sync() error {
 	_, err := xproto.GetInputFocus(d.conn.Conn).Reply()

@@ -1,0 +1,38 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LINTER := .tools/golangci-lint-v2.15.0
+
+# The end-to-end tests mostly wait, so more of them than there are cores can run at once.
+GO_TEST := go test -count=1 -parallel 4 -timeout 15m
+
+.PHONY: build demo test race lint bench clean
+
+build:
+	CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/reins ./cmd/reins
+
+demo:
+	@.ci/install demo
+	@$(MAKE) --no-print-directory build
+	bin/reins demo
+
+test:
+	@.ci/install demo test
+	CGO_ENABLED=0 $(GO_TEST) ./...
+
+race:
+	@.ci/install demo test race
+	CGO_ENABLED=1 $(GO_TEST) -race ./...
+
+lint: $(LINTER)
+	go vet ./...
+	$(LINTER) run ./...
+
+bench:
+	@.ci/install demo test
+	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./cmd/reins/e2e
+
+$(LINTER):
+	GOBIN='$(CURDIR)/.tools' CGO_ENABLED=0 go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	mv .tools/golangci-lint $@
+
+clean:
+	rm -rf bin .tools

@@ -1,0 +1,220 @@
+// Package rig is the bench for end-to-end tests: the built binary, a real X
+// server with a window manager, a person at its keyboard, and windows that
+// record what they receive.
+package rig
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// Patience is how long a test waits for something that should happen at once.
+const Patience = 30 * time.Second
+
+// Binary is the reins under test.
+var Binary string
+
+// Main builds the binary, with the race detector if the tests have it, and runs them.
+func Main(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "reins-e2e-")
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	defer os.RemoveAll(dir)
+	Binary = filepath.Join(dir, "reins")
+	build := exec.Command("go", "build", "-o", Binary, fmt.Sprintf("-race=%t", raced), "reins/cmd/reins")
+	if !raced {
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
+	if out, err := build.CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "build reins: %v\n%s", err, out)
+		return 1
+	}
+	return m.Run()
+}
+
+// Must fails the test at an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Eventually waits until done reports true.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !done(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("still waiting for %s after %s", what, Patience)
+		}
+	}
+}
+
+// Equal fails the test, and lets it go on, unless got is want.
+func Equal[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %.300v, want %.300v", what, fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
+	}
+}
+
+// Contains fails the test, and lets it go on, unless text holds each part.
+func Contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in: %.2000s", part, text)
+		}
+	}
+}
+
+// Environ is an environment with nothing of the developer's desktop, keys or settings.
+func Environ(t testing.TB) []string {
+	return []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + ShortTempDir(t), "LANG=C.UTF-8", "DBUS_SESSION_BUS_ADDRESS=disabled:",
+		"GSETTINGS_BACKEND=memory", "GORACE=atexit_sleep_ms=0",
+	}
+}
+
+// ShortTempDir is for programs that make sockets, whose paths have a short limit.
+func ShortTempDir(t testing.TB) string {
+	dir, err := os.MkdirTemp("", "reins")
+	Must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+// Output collects what a process writes.
+type Output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *Output) Write(data []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(data)
+}
+
+func (o *Output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+// Process is a program that ends with its test.
+type Process struct {
+	*exec.Cmd
+	Out, Err Output
+	t        testing.TB
+	exited   chan struct{}
+}
+
+// Command prepares a program. One that is missing fails the test when it is started.
+func Command(t testing.TB, env []string, program string, args ...string) *Process {
+	p := &Process{Cmd: exec.Command(program, args...), t: t, exited: make(chan struct{})}
+	p.Env, p.Stdout, p.Stderr, p.WaitDelay = slices.Clone(env), &p.Out, &p.Err, 200*time.Millisecond
+	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return p
+}
+
+// Begin starts the program.
+func (p *Process) Begin() *Process {
+	p.t.Helper()
+	if err := p.Start(); err != nil {
+		p.t.Fatalf("%v: `make test` installs what the tests need", err)
+	}
+	go func() {
+		_ = p.Wait()
+		close(p.exited)
+	}()
+	p.t.Cleanup(p.End)
+	return p
+}
+
+// Signal sends a signal to the program alone.
+func (p *Process) Signal(signal syscall.Signal) { _ = p.Process.Signal(signal) }
+
+// End ends the program and its process group, if it still runs.
+func (p *Process) End() {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+		if p.Exited() {
+			break
+		}
+		_ = syscall.Kill(-p.Process.Pid, syscall.SIGCONT)
+		_ = syscall.Kill(-p.Process.Pid, signal)
+		select {
+		case <-p.exited:
+		case <-time.After(10 * time.Second):
+		}
+	}
+	if strings.Contains(p.Err.String(), "DATA RACE") {
+		p.t.Errorf("%s", p.Err.String())
+	}
+}
+
+// Exited reports whether the program has ended.
+func (p *Process) Exited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// Code waits for the program to end, and returns its exit code.
+func (p *Process) Code() int {
+	p.t.Helper()
+	select {
+	case <-p.exited:
+	case <-time.After(2 * Patience):
+		p.t.Fatalf("%v has not ended:\n%s%s", p.Args, &p.Out, &p.Err)
+	}
+	return p.ProcessState.ExitCode()
+}
+
+// Succeed waits for exit code 0, and returns the standard output.
+func (p *Process) Succeed() string {
+	p.t.Helper()
+	if code := p.Code(); code != 0 {
+		p.t.Fatalf("%v ended with %d:\n%s%s", p.Args, code, &p.Out, &p.Err)
+	}
+	return p.Out.String()
+}
+
+// WriteFile makes a file in a folder of its own, and returns its path.
+func WriteFile(t testing.TB, name, content string) string {
+	path := filepath.Join(t.TempDir(), name)
+	Must(t, os.WriteFile(path, []byte(content), 0o700))
+	return path
+}
+
+// ReadFile returns a file's text, or "" while there is none.
+func ReadFile(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+// Marked lists the commands of the live processes whose environment holds entry.
+func Marked(entry string) (commands []string) {
+	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, path := range paths {
+		if strings.Contains(ReadFile(path), entry+"\x00") {
+			commands = append(commands, strings.TrimSpace(ReadFile(filepath.Join(filepath.Dir(path), "comm"))))
+		}
+	}
+	slices.Sort(commands)
+	return commands
+}

@@ -1,0 +1,147 @@
+package rig
+
+import (
+	"bufio"
+	"crypto/rand"
+	"fmt"
+	"image"
+	"image/color"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jezek/xgb/xproto"
+
+	"reins/tools/desktop"
+	"reins/tools/desktop/x11"
+)
+
+// Screen is an X server that, like a real desktop's, wants a cookie.
+type Screen struct {
+	Address x11.Address
+	Env     []string
+	Server  *Process
+	Manager *Process
+	// Conn is the test's own way to look at the server.
+	Conn *x11.Conn
+	t    testing.TB
+}
+
+// NewScreen starts a server of 1280x800, with openbox.
+func NewScreen(t testing.TB) *Screen { return NewScreenOf(t, image.Pt(1280, 800)) }
+
+// NewScreenOf is NewScreen with another size, or more arguments for the server.
+func NewScreenOf(t testing.TB, size image.Point, more ...string) *Screen {
+	t.Helper()
+	s := NewBareScreen(t, size, more...)
+	ready := WriteFile(t, "ready", "")
+	s.Manager = s.Start("openbox", "--sm-disable", "--startup", fmt.Sprintf(`sh -c 'echo ready > "$0"' %q`, ready))
+	Eventually(t, "openbox", func() bool { return ReadFile(ready) != "" })
+	return s
+}
+
+// NewBareScreen starts a server with no window manager.
+func NewBareScreen(t testing.TB, size image.Point, more ...string) *Screen {
+	t.Helper()
+	s := &Screen{t: t, Env: Environ(t)}
+	s.Address.Authority = WriteFile(t, "Xauthority", string(x11.AuthorityFile([]byte(rand.Text()[:16]))))
+	number, announce, err := os.Pipe()
+	Must(t, err)
+	defer number.Close()
+	args := []string{"-displayfd", "3", "-auth", s.Address.Authority, "-nolisten", "tcp", "-noreset", "-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y)}
+	s.Server = Command(t, s.Env, "Xvfb", append(args, more...)...)
+	s.Server.ExtraFiles = []*os.File{announce}
+	s.Server.Begin()
+	Must(t, announce.Close())
+	line, err := bufio.NewReader(number).ReadString('\n')
+	if err != nil {
+		t.Fatalf("Xvfb did not start: %s", &s.Server.Err)
+	}
+	s.Address.Display = ":" + strings.TrimSpace(line)
+	s.Env = append(s.Env, "DISPLAY="+s.Address.Display, "XAUTHORITY="+s.Address.Authority)
+	s.Conn = s.Dial(func([]byte) {})
+	return s
+}
+
+// Dial opens a connection that ends with the test.
+func (s *Screen) Dial(handle func([]byte)) *x11.Conn {
+	conn, err := x11.Dial(s.Address, handle)
+	Must(s.t, err)
+	s.t.Cleanup(conn.Close)
+	return conn
+}
+
+// Open gives the test reins's own back end, to arrange windows and locks with.
+func (s *Screen) Open() *x11.Display {
+	display, err := x11.Open(s.Address)
+	Must(s.t, err)
+	s.t.Cleanup(display.Close)
+	return display
+}
+
+// Start starts a program on the screen.
+func (s *Screen) Start(program string, args ...string) *Process {
+	s.t.Helper()
+	return Command(s.t, s.Env, program, args...).Begin()
+}
+
+// Run runs a program on the screen, and returns what it printed.
+func (s *Screen) Run(program string, args ...string) string {
+	s.t.Helper()
+	return s.Start(program, args...).Succeed()
+}
+
+// AwaitWindow waits for a window whose title holds part to be shown.
+func (s *Screen) AwaitWindow(part string) (found desktop.Window) {
+	s.t.Helper()
+	display := s.Open()
+	Eventually(s.t, "the window "+part, func() bool {
+		windows, _ := display.List()
+		for _, found = range windows {
+			if strings.Contains(found.Title, part) && !found.Hidden {
+				return true
+			}
+		}
+		return false
+	})
+	return found
+}
+
+// Pixel returns the colour on the screen at a point.
+func (s *Screen) Pixel(at image.Point) color.RGBA {
+	reply, err := xproto.GetImage(s.Conn.Conn, xproto.ImageFormatZPixmap, xproto.Drawable(s.Conn.Screen.Root), int16(at.X), int16(at.Y), 1, 1, ^uint32(0)).Reply()
+	Must(s.t, err)
+	return color.RGBA{R: reply.Data[2], G: reply.Data[1], B: reply.Data[0], A: 0xff}
+}
+
+// HasRing reports whether the ring's pixels surround a point.
+func (s *Screen) HasRing(at image.Point) bool {
+	const band = 21
+	return s.Pixel(at.Add(image.Pt(band, 0))) == desktop.RingColor && s.Pixel(at.Sub(image.Pt(0, band))) == desktop.RingColor
+}
+
+// Held lists the keys and buttons that the server has down.
+func (s *Screen) Held() (held []string) {
+	keys, err := xproto.QueryKeymap(s.Conn.Conn).Reply()
+	Must(s.t, err)
+	for code := range 256 {
+		if keys.Keys[code/8]&(1<<(code%8)) != 0 {
+			held = append(held, fmt.Sprint("key ", code))
+		}
+	}
+	pointer, err := xproto.QueryPointer(s.Conn.Conn, s.Conn.Screen.Root).Reply()
+	Must(s.t, err)
+	for button := range 5 {
+		if pointer.Mask&(xproto.KeyButMaskButton1<<button) != 0 {
+			held = append(held, fmt.Sprint("button ", button+1))
+		}
+	}
+	return held
+}
+
+// Keymap returns the symbols of every key.
+func (s *Screen) Keymap() string {
+	reply, err := xproto.GetKeyboardMapping(s.Conn.Conn, 8, 248).Reply()
+	Must(s.t, err)
+	return fmt.Sprint(reply.Keysyms)
+}

@@ -1,0 +1,44 @@
+package proc
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestWatchActsOnTheLatestWholeNotesOnly(t *testing.T) {
+	var undone []string
+	err := Watch(strings.NewReader("a old\nb gone\na new note\nb \na half wri"), func(note []byte) error {
+		undone = append(undone, string(note))
+		return nil
+	})
+	if err != nil || len(undone) != 1 || undone[0] != "new note" {
+		t.Errorf("undid %q: %v", undone, err)
+	}
+}
+
+func TestATreeEndsWithChildrenThatIgnoreSigtermOrLeaveTheGroup(t *testing.T) {
+	watchdog, err := StartWatchdog(func() *exec.Cmd { return exec.Command("cat") })
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer watchdog.Close()
+	tree, err := watchdog.NewTree()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command("sh", "-c", `trap "" TERM; setsid sleep 60 & sleep 60; :`)
+	cmd.Env = append(cmd.Environ(), tree.Mark())
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(10 * time.Second); len(members(tree.tag)) < 3; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the tree did not grow")
+		}
+	}
+	if err := tree.Kill(); err != nil || cmd.Wait() == nil || len(members(tree.tag)) > 0 {
+		t.Errorf("left %v: %v", members(tree.tag), err)
+	}
+}

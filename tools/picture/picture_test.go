@@ -1,0 +1,65 @@
+package picture
+
+import (
+	"bytes"
+	"flag"
+	"image"
+	"image/color"
+	_ "image/png"
+	"math/rand/v2"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"reins/tools/desktop"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
+
+func frameOf(size image.Point, pixel func(x, y int) color.RGBA) desktop.Frame {
+	frame := desktop.Frame{Area: image.Rectangle{Max: size}}
+	for i := range size.X * size.Y {
+		c := pixel(i%size.X, i/size.X)
+		frame.Pix = append(frame.Pix, c.B, c.G, c.R, 0)
+	}
+	return frame
+}
+
+func TestScalingKeepsColoursAndPlaces(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		side := rapid.IntRange(4, 60)
+		from, to := image.Pt(2*side.Draw(t, "width"), 2*side.Draw(t, "height")), image.Pt(side.Draw(t, "new width"), side.Draw(t, "new height"))
+		corners := [2][2]color.RGBA{{{255, 0, 7, 255}, {0, 255, 0, 255}}, {{1, 2, 255, 255}, {255, 255, 255, 255}}}
+		encoded := Encode(frameOf(from, func(x, y int) color.RGBA { return corners[2*y/from.Y][2*x/from.X] }), to)
+		decoded, _, err := image.Decode(bytes.NewReader(encoded.Data))
+		if err != nil || decoded.Bounds().Size() != to {
+			t.Fatalf("decoding gave %v", err)
+		}
+		for i := range to.X * to.Y {
+			x, y := i%to.X, i/to.X
+			straddles := 2*x+1 == to.X || 2*y+1 == to.Y
+			if got := decoded.At(x, y); !straddles && got != corners[2*y/to.Y][2*x/to.X] {
+				t.Fatalf("%d,%d is %v", x, y, got)
+			}
+		}
+	})
+}
+
+func TestThinLinesAreAveragedAndNotDropped(t *testing.T) {
+	stripes := frameOf(image.Pt(4, 4), func(x, _ int) color.RGBA { return color.RGBA{R: byte(x % 2 * 200)} })
+	if rgb := scale(stripes, image.Pt(2, 2)); rgb[0] != 100 {
+		t.Errorf("got %v", rgb)
+	}
+}
+
+func TestAPhotographBecomesAJPEG(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	noise := frameOf(Budget, func(int, int) color.RGBA { return color.RGBA{R: byte(random.Int()), G: byte(random.Int())} })
+	encoded := Encode(noise, Budget)
+	if size, format, err := image.DecodeConfig(bytes.NewReader(encoded.Data)); err != nil || encoded.MIME != "image/jpeg" || format != "jpeg" || size.Width != Budget.X {
+		t.Errorf("got %s, %s, %v", encoded.MIME, format, err)
+	}
+}
