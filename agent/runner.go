@@ -94,7 +94,7 @@ func (r *Runner) admit(next *run, commit func(store.Source) error) error {
 	err := commit(next.source())
 	next.journal.mu.Unlock()
 	if err != nil {
-		r.options.Registry.Finish(next.control)
+		_ = r.options.Registry.Finish(next.control) // it never began, whatever stopped it
 		next.ticket.Leave()
 		r.forget(next)
 		r.running.Done()

@@ -57,7 +57,7 @@ func TestEachRunIsEitherCountedAsStoppedOrLeftAlone(t *testing.T) {
 			}
 			runs[i], _ = start(t, &registry)
 			if finish {
-				wg.Go(func() { registry.Finish(runs[i]) })
+				wg.Go(func() { _ = registry.Finish(runs[i]) })
 			}
 		}
 		wg.Wait()
@@ -91,19 +91,19 @@ func TestCooldown(t *testing.T) {
 		registry.StopAll(cause)
 		first := expect("after a stop of nothing", false)
 		registry.StopAll(cause)
-		registry.Finish(first)
+		_ = registry.Finish(first)
 		time.Sleep(Cooldown - time.Millisecond)
 		asking := expect("just inside the cooldown", true)
 		time.Sleep(time.Minute)
 		behind := expect("behind a caught run that has no answer yet", true)
 		registry.Approved(behind)
-		registry.Finish(behind)
+		_ = registry.Finish(behind)
 		asking.Stop(&Cause{Reason: Denied})
-		registry.Finish(asking)
+		_ = registry.Finish(asking)
 		approved := expect("after a denial", true)
 		registry.Approved(approved)
 		time.Sleep(Cooldown)
-		registry.Finish(expect("once it is over", false))
+		_ = registry.Finish(expect("once it is over", false))
 		registry.StopAllByHand(cause)
 		expect("after a chord between two rows of a loop", true)
 	})

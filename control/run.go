@@ -59,16 +59,16 @@ func (r *Run) Attach(gate *Gate) {
 	r.gate = gate
 }
 
-// OnStop has the stop itself call clear, which must touch memory only.
-func (r *Run) OnStop(clear func()) {
+// OnStop has the stop itself call hook, which must touch memory only.
+func (r *Run) OnStop(hook func()) {
 	r.mu.Lock()
 	stopped := r.state == Stopped
 	if !stopped {
-		r.onStop = append(r.onStop, clear)
+		r.onStop = append(r.onStop, hook)
 	}
 	r.mu.Unlock()
 	if stopped {
-		clear()
+		hook()
 	}
 }
 
@@ -94,8 +94,8 @@ func (r *Run) halt(cause *Cause) (first bool, gate *Gate) {
 	hooks, gate := r.onStop, r.gate
 	r.onStop = nil
 	r.mu.Unlock()
-	for _, clear := range hooks {
-		clear()
+	for _, hook := range hooks {
+		hook()
 	}
 	return true, gate
 }

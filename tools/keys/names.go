@@ -12,7 +12,7 @@ import (
 // first is the one shown.
 var named = func() map[desktop.Key][]string {
 	names := map[desktop.Key][]string{
-		desktop.Ctrl:       {"ctrl", "control", "ctl", "strg", "controll", "ctrll", "ctrlleft", "controlleft", "leftctrl", "lctrl"},
+		desktop.Ctrl:       {"ctrl", "control", "ctl", "strg", "control" + "l", "ctrll", "ctrlleft", "controlleft", "leftctrl", "lctrl"},
 		desktop.CtrlRight:  {"rightctrl", "controlr", "ctrlr", "ctrlright", "controlright", "rctrl"},
 		desktop.Shift:      {"shift", "shiftl", "shiftleft", "leftshift", "lshift"},
 		desktop.ShiftRight: {"rightshift", "shiftr", "shiftright", "rshift"},

@@ -74,7 +74,7 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 		target.point = &point
 		area := image.Rectangle{Min: point, Max: point}.Inset(-patchRadius).Intersect(s.desk.Bounds())
 		if from != nil {
-			target.window, _ = from.windowAt(point)
+			target.window = from.windowAt(point)
 			if area.In(from.frame.Area) {
 				target.patch = crop(from.frame, area)
 			}

@@ -96,7 +96,7 @@ func (s *Session) buttonUp(pass *control.Pass, button desktop.Button) error {
 	}
 	released, err := poll(pass, busyLimit, func() (bool, error) { return s.desk.Released(button) })
 	if pass.Err() != nil {
-		return nil // it has been sent, and what comes next will meet the interruption
+		return nil //nolint:nilerr // it has been sent, and what comes next will meet the interruption
 	}
 	if err == nil && !released {
 		err = fmt.Errorf("the desktop has kept the button down for %s", busyLimit)

@@ -59,12 +59,12 @@ func (c *scene) await(ctx context.Context) error {
 	}
 }
 
-func (c *scene) windowAt(point image.Point) (desktop.Window, bool) {
+func (c *scene) windowAt(point image.Point) desktop.Window {
 	at := slices.IndexFunc(c.windows, func(w desktop.Window) bool { return !w.Hidden && point.In(w.Bounds) })
 	if at < 0 {
-		return desktop.Window{}, false
+		return desktop.Window{}
 	}
-	return c.windows[at], true
+	return c.windows[at]
 }
 
 // Asking notes how the desktop is before the person is asked about an action,
@@ -79,8 +79,7 @@ func (s *Session) Asking(ctx context.Context, point *image.Point) (desktop.Windo
 		return desktop.Window{}, err
 	}
 	if point != nil {
-		window, _ := scene.windowAt(*point)
-		return window, nil
+		return scene.windowAt(*point), nil
 	}
 	window, _ := s.desk.Describe(scene.focus) // there may be none
 	return window, nil

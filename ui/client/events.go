@@ -21,7 +21,7 @@ type Events struct {
 	lines  *bufio.Reader
 }
 
-// FromNow, as the place to begin, leaves out the past of the stream of all tasks.
+// FromNow is the place to begin that leaves out the past of the stream of all tasks.
 const FromNow = -1
 
 // Events opens one task's stream, or with no ID all tasks', after an event's ID.

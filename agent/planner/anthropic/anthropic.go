@@ -78,7 +78,8 @@ func (p *Planner) Next(ctx context.Context, news planner.News, stream planner.St
 		return nil, err
 	}
 	if said := withoutEmptyText(reply.ToParam().OfAssistant.Content); len(said) > 0 {
-		p.history, p.unsent = append(messages, sdk.NewAssistantMessage(said...)), nil
+		messages = append(messages, sdk.NewAssistantMessage(said...))
+		p.history, p.unsent = messages, nil
 	}
 	if reply.StopReason == sdk.StopReasonPauseTurn {
 		return nil, &planner.Transient{Err: errors.New("the model paused its turn")}

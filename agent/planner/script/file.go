@@ -65,7 +65,7 @@ func unknownField(name string) string {
 	return fmt.Sprintf("unknown field %q: %s", name, spelling.Hint(strings.ToLower(name), []string{"name", "steps"}))
 }
 
-var errScriptForm = errors.New("a script is a name: and a list of steps:")
+var errScriptForm = errors.New("a script is a list under `steps:`, each a tool with its arguments")
 
 // jsonReader walks valid JSON, and knows which line it is on.
 type jsonReader struct {

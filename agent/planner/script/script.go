@@ -79,9 +79,8 @@ func split(step json.RawMessage) (name string, args json.RawMessage, err error) 
 	var entries map[string]json.RawMessage
 	switch {
 	case json.Unmarshal(step, &entries) == nil && len(entries) == 1:
-		for name, args = range entries {
-		}
-		return name, args, nil
+		name = slices.Collect(maps.Keys(entries))[0]
+		return name, entries[name], nil
 	case len(entries) > 1:
 		return "", nil, manyTools(slices.Sorted(maps.Keys(entries)))
 	case json.Unmarshal(step, &name) == nil && name != "":

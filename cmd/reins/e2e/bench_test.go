@@ -17,6 +17,9 @@ import (
 	"reins/store"
 )
 
+// editorPace is about what a GTK editor spends on a key.
+const editorPace = 150 * time.Microsecond
+
 // samples is a figure measured many times.
 type samples []float64
 
@@ -60,7 +63,7 @@ func BenchmarkStop(b *testing.B) {
 	text := strings.Repeat("The quick brown Fox, 0123456789. ", 3000)
 	for _, name := range []string{"chord", "chord-busy", "http", "peer-xdotool"} {
 		b.Run(name, func(b *testing.B) {
-			d, random := benchDesk(b, 0), rand.New(rand.NewPCG(3, 5))
+			d, random := benchDesk(b, editorPace), rand.New(rand.NewPCG(3, 5))
 			for i := 0; name == "chord-busy" && i < runtime.NumCPU(); i++ {
 				d.screen.Start("sh", "-c", "while :; do :; done")
 			}

@@ -49,7 +49,7 @@ func TestBadUsage(t *testing.T) {
 	d := newDesk(t)
 	script := rig.WriteFile(t, "s.yaml", rig.ScriptText(clickSpot))
 	refuses(t, d.CLI("run"), 2, "--script")
-	refuses(t, d.CLI("run", "--scirpt", "x"), 2, "--scirpt")
+	refuses(t, d.CLI("run", "--skript", "x"), 2, "--skript")
 	refuses(t, d.CLI("run", "--script", "missing.yaml"), 2, "missing.yaml")
 	refuses(t, d.CLI("run", "--script", script, "--allow", "imput"), 2, "imput", "input")
 	refuses(t, d.CLI("run", "--script", script, "--desktop", "mine"), 2, "private")

@@ -71,12 +71,12 @@ func TestStartsRacingStops(t *testing.T) {
 
 		stopped := 0
 		for _, s := range starts {
-			live := d.Task(s.id).Status.Live()
-			if live && s.taken.Before(began) {
+			switch live := d.Task(s.id).Status.Live(); {
+			case live && s.taken.Before(began):
 				t.Fatal("a run that was accepted before the stop slipped through")
-			} else if !live && s.sent.After(returned) {
+			case !live && s.sent.After(returned):
 				t.Fatal("the stop hit a later run")
-			} else if !live {
+			case !live:
 				stopped++
 			}
 		}

@@ -57,10 +57,10 @@ func (d *Display) Watch(seen func(desktop.Activity)) error {
 		return err
 	}
 	// RECORD only adds the case of a frozen keyboard, and some servers leave it out.
-	if d.conn.Use("RECORD") != nil {
-		return nil
+	if d.conn.Use("RECORD") == nil {
+		return w.record()
 	}
-	return w.record()
+	return nil
 }
 
 // dialWatcher ties a connection to the display's life: a display that is no

@@ -3,6 +3,7 @@ package rig
 import (
 	"encoding/binary"
 	"image"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -136,13 +137,21 @@ func (r *Recorder) handle(event []byte) {
 		e := xproto.KeyPressEventNew(event).(xproto.KeyPressEvent) // all five have its layout
 		got := Received{Type: kind, Code: byte(e.Detail), State: e.State, At: image.Pt(int(e.RootX), int(e.RootY)), ServerTime: uint32(e.Time)}
 		if kind == xproto.KeyPress {
-			time.Sleep(r.PerKey)
+			work(r.PerKey)
 			got.Text = r.translate(got)
 		}
 		got.When = time.Now()
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.received = append(r.received, got)
+	}
+}
+
+// work takes d. The runtime would round a shorter sleep up to a millisecond.
+func work(d time.Duration) {
+	until := time.Now().Add(d)
+	for time.Sleep(d - time.Millisecond); time.Now().Before(until); {
+		runtime.Gosched()
 	}
 }
 
