@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"image"
 
 	"reins/control"
 	"reins/hitl"
@@ -27,8 +28,10 @@ func (r *run) confirm(ctx context.Context, c *call) error {
 		Scope: c.tool.Scope, Step: c.step.N, Tool: c.tool.Name, Action: options.Secrets.Mask(c.action.Describe()), AfterStop: r.caught,
 	}
 	if c.tool.Scope == hitl.Input && c.tool.Name != "focus" {
-		request.Window = shorten(options.Secrets.Mask(window.Title))
+		request.Window, request.App = shorten(options.Secrets.Mask(window.Title)), shorten(window.App)
+		request.Picture = pictureFor(c, window)
 	}
+	request.Task, request.Desktop = r.title(), r.Desktop
 	question := r.consent.Ask(request)
 	approval := store.Approval{ID: question.ID, Scope: string(question.Scope), Step: question.Step}
 	r.noteEvent(store.ApprovalRequested, func(event *store.Event) { event.Approval = &approval })
@@ -41,4 +44,23 @@ func (r *run) confirm(ctx context.Context, c *call) error {
 		options.Registry.Approved(r.control)
 	}
 	return context.Cause(ctx)
+}
+
+// pictureFor points at the part of the step's screenshot that the action is aimed at.
+func pictureFor(c *call, window desktop.Window) *hitl.Picture {
+	shot := c.step.Screenshot
+	if shot == nil {
+		return nil
+	}
+	screen := image.Rect(0, 0, shot.Width, shot.Height)
+	area := window.Bounds.Intersect(screen)
+	picture := &hitl.Picture{Screenshot: shot.ID, ScreenWidth: shot.Width}
+	if c.target != nil {
+		area = image.Rect(-200, -110, 200, 110).Add(*c.target)
+		picture.Target = &[2]int{c.target.X, c.target.Y}
+	} else if area.Empty() {
+		area = screen
+	}
+	picture.Area = [4]int{area.Min.X, area.Min.Y, area.Dx(), area.Dy()}
+	return picture
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -95,7 +96,7 @@ func (r *run) resume() bool {
 	// In the journal's lock, so that the event comes before the next step's.
 	resumed := false
 	_ = r.record(func(log *store.Store, _ store.Source) error {
-		if resumed = r.control.Resume(); !resumed {
+		if resumed = r.endTakeover(r.control.Resume); !resumed {
 			return nil
 		}
 		return log.Note(r.source().Event(store.RunResumed))
@@ -109,6 +110,25 @@ func (r *Runner) Approvals() []hitl.Request { return r.broker.Pending() }
 // Answer settles a request.
 func (r *Runner) Answer(id string, decision hitl.Decision) error {
 	return r.broker.Answer(id, decision)
+}
+
+// Revoke takes a grant back, and ends a call that is using it.
+func (r *Runner) Revoke(ctx context.Context, id string, scope hitl.Scope) error {
+	live, err := r.mustBeLive(ctx, id)
+	if err != nil {
+		return err
+	}
+	if !live.consent.Revoke(scope) {
+		return refuse(NotNow, "task %s does not hold %s", id, scope)
+	}
+	if call := live.acting.Load(); call != nil && call.scope == scope {
+		call.cancel(fmt.Errorf("the grant of %s was revoked", scope))
+	}
+	if env := live.env.Load(); env != nil && scope == hitl.Input {
+		live.desk.Seat.Gate().Interrupt() // for a button held between calls
+	}
+	live.note(store.GrantRevoked, string(scope))
+	return nil
 }
 
 // Grants lists the live grants.

@@ -56,6 +56,9 @@ func (r *Runner) prepare(request Request, skip int) (p plan, err error) {
 	if err := p.checkForm(r.options.Tools); err != nil {
 		return p, &Refusal{Kind: Invalid, Err: err}
 	}
+	if !p.isScript() {
+		p.Model = cmp.Or(p.Model, p.config.Model, models.Default(r.options.Keys))
+	}
 	screen, noDesktop := r.screenSize(p)
 	needsInput := slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.Scope == hitl.Input })
 	if p.isScript() {
@@ -89,8 +92,6 @@ func (p *plan) checkForm(all tools.Registry) (err error) {
 		return fmt.Errorf("the desktop must be %s or %s, not %q", MainDesktop, PrivateDesktop, p.Desktop)
 	case p.Dir != "" && !filepath.IsAbs(p.Dir):
 		return fmt.Errorf("dir must be a full path, not %q", p.Dir)
-	case !p.isScript():
-		p.Model = cmp.Or(p.Model, p.config.Model)
 	}
 	for _, text := range p.Allow {
 		scope, err := hitl.ParseScope(text)

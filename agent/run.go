@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
+	"time"
 
 	"reins/agent/planner"
 	"reins/control"
@@ -28,6 +29,10 @@ type run struct {
 	consent *hitl.Consent
 	ticket  *control.Ticket
 	journal journal
+	since   time.Time
+
+	takeover takeover
+	acting   atomic.Pointer[acting] // nil between calls
 
 	news    planner.News
 	steps   int // the number of the task's last step, and of its last reply
@@ -90,7 +95,7 @@ func (r *run) setUp(runCtx context.Context) error {
 	session := r.desk.Seat.Sit(seat.Options{
 		RingDelay: r.config.RingDelay,
 		Held:      r.noteHeld,
-		Intruded:  func() { r.pause("you used the mouse or the keyboard in the middle of an action") },
+		Pause:     func(why string) { r.pause(why) },
 	})
 	home, _ := os.UserHomeDir() // without one, the daemon's own folder serves
 	r.env.Store(&tools.Env{Seat: session, Environ: r.desk.Environ, Dir: cmp.Or(r.Dir, home, "/"), View: r.view()})
@@ -124,9 +129,9 @@ func (r *run) view() tools.View {
 	return tools.NewView(r.desk.Seat.Desktop().Bounds().Size(), !r.isScript())
 }
 
-func (r *run) noteHeld(held bool) {
-	if held {
-		r.note(store.RunHeld, "waiting for you to let go of the mouse and the keyboard")
+func (r *run) noteHeld(why string) {
+	if why != "" {
+		r.note(store.RunHeld, why)
 	} else {
 		r.note(store.RunReleased, "")
 	}

@@ -42,6 +42,7 @@ type Runner struct {
 	queues  map[string]*control.Queue // by desktop
 	closing chan struct{}
 	running sync.WaitGroup
+	ended   endings
 
 	// historyMu keeps a follow-up or a deletion from racing another.
 	historyMu sync.Mutex
@@ -122,7 +123,7 @@ func (r *Runner) register(next *run) (err error) {
 	if !next.caught {
 		granted = append(granted, next.allow...)
 	}
-	next.runner, next.done, next.ticket = r, make(chan struct{}), queue.Join()
+	next.runner, next.since, next.done, next.ticket = r, time.Now(), make(chan struct{}), queue.Join()
 	next.consent = r.broker.Open(next.control, next.taskID, granted)
 	next.journal.mu.Lock()
 	r.live[next.taskID] = next

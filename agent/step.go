@@ -25,12 +25,23 @@ type call struct {
 	step   store.Step
 }
 
+// acting is the call under way, for a revocation to end.
+type acting struct {
+	scope  hitl.Scope
+	cancel context.CancelCauseFunc
+}
+
 // step takes one call from its first record to its last.
 func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 	c, err := r.examine(ctx, asked)
+	// In place before consent is checked, so that no revocation falls between the two.
+	callCtx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	r.acting.Store(&acting{scope: c.tool.Scope, cancel: cancel})
+	defer r.acting.Store(nil)
 	var before *picture.Picture
 	if err == nil && c.tool.Scope != hitl.Screen && c.tool.Scope != "" {
-		before = r.glance(ctx)
+		before = r.glance(ctx, !r.consent.Has(c.tool.Scope))
 	}
 	logErr := r.record(func(log *store.Store, src store.Source) error {
 		return log.StartStep(src, &c.step, r.journal.stored(before))
@@ -46,7 +57,7 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 		}
 	}
 	if err == nil {
-		result, err = r.act(ctx, c)
+		result, err = r.act(callCtx, c)
 	}
 	return r.conclude(ctx, c.step, result, err)
 }
@@ -78,14 +89,18 @@ func (r *run) examine(ctx context.Context, asked planner.Call) (c *call, err err
 	return c, nil
 }
 
-// glance takes the log's own picture of the screen, or returns nil.
-func (r *run) glance(ctx context.Context) *picture.Picture {
+// glance takes the log's own picture of the screen, or returns nil. One that
+// the person will decide by must be settled.
+func (r *run) glance(ctx context.Context, settled bool) *picture.Picture {
 	if !r.consent.Has(hitl.Screen) {
 		return nil
 	}
 	session := r.env.Load().Seat
 	// If the desktop is at fault, the action will say so.
 	taken, _ := control.Abandonable(ctx, func() (*picture.Picture, error) {
+		if settled {
+			_ = session.Quiet(ctx) // the picture fails likewise
+		}
 		screen := session.Desktop().Bounds()
 		return session.Picture(ctx, screen, picture.Fit(screen.Size()))
 	})
@@ -113,7 +128,8 @@ func (r *run) act(ctx context.Context, c *call) (tools.Result, error) {
 		r.desk.Seat.Gate().Interrupt() // an abandoned tool lets go of nothing itself
 	}
 	if errors.Is(err, seat.ErrChanged) && !r.isScript() {
-		err = fmt.Errorf("%w. Take a new screenshot before you go on", err)
+		r.news.Screen = r.glance(ctx, true)
+		env.Seat.Looked()
 	}
 	return tools.Result{}, err
 }

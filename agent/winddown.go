@@ -23,7 +23,7 @@ func (r *run) windDown(failure error) {
 	env := r.env.Load()
 	if ctx := r.control.Context(); env != nil && ctx.Err() == nil {
 		ctx, clock := control.StartClock(ctx, "last picture", time.Second)
-		ending.Picture = r.journal.stored(r.glance(ctx))
+		ending.Picture = r.journal.stored(r.glance(ctx, false))
 		clock.Stop()
 	}
 	// From here on no stop can count this run, and all that it held is let go.
@@ -36,6 +36,7 @@ func (r *run) windDown(failure error) {
 	ending.Outcome, ending.Step, ending.Reply = outcomeOf(failure), r.journal.unsavedStep, r.journal.unsavedReply
 	ending.Detail = r.runner.options.Secrets.Mask(ending.Detail)
 	r.runner.keepConversation(r)
+	r.runner.ended.add(Ended{TaskID: r.taskID, Title: r.title(), Outcome: ending.Outcome})
 	saved := r.save(ending)
 	close(r.done)
 

@@ -35,18 +35,30 @@ type Grant struct {
 
 // Request asks a person to allow one call.
 type Request struct {
-	ID     string `json:"id"`
-	TaskID string `json:"task_id"`
-	Scope  Scope  `json:"scope"`
-	Step   int    `json:"step"`
-	Tool   string `json:"tool"`
+	ID      string `json:"id"`
+	TaskID  string `json:"task_id"`
+	Task    string `json:"task"` // its title
+	Desktop string `json:"desktop"`
+	Scope   Scope  `json:"scope"`
+	Step    int    `json:"step"`
+	Tool    string `json:"tool"`
 	// Action says in full what will happen, and Window where.
-	Action  string `json:"action"`
-	Window  string `json:"window,omitempty"`
-	Warning string `json:"warning"`
+	Action  string   `json:"action"`
+	Window  string   `json:"window,omitempty"`
+	App     string   `json:"app,omitempty"`
+	Picture *Picture `json:"picture,omitempty"`
+	Warning string   `json:"warning"`
 	// AfterStop marks a task that must ask because it began right after a stop.
 	AfterStop bool      `json:"after_stop,omitempty"`
 	AskedAt   time.Time `json:"asked_at"`
+}
+
+// Picture shows what an action is aimed at. Its numbers are screen pixels.
+type Picture struct {
+	Screenshot  int64   `json:"screenshot"`
+	ScreenWidth int     `json:"screen_width"`
+	Area        [4]int  `json:"area"` // x, y, width and height
+	Target      *[2]int `json:"target,omitempty"`
 }
 
 // Broker holds the grants and pending requests of all live runs, in memory

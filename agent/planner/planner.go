@@ -23,6 +23,8 @@ type News struct {
 	// Results answer the last calls, in order. They end at the first failure
 	// or at a stop, so there may be fewer of them.
 	Results []Result
+	// Screen, if not nil, is a screenshot that the planner did not ask for.
+	Screen *picture.Picture
 	// Message is from the person; it may be empty.
 	Message string
 }

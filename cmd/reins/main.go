@@ -35,6 +35,7 @@ func execute(ctx context.Context) error {
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return t.Open(cmd.Context()) },
 		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
 			understood = true
 			t.Home, err = config.FindHome()
@@ -45,6 +46,7 @@ func execute(ctx context.Context) error {
 	root.AddCommand(taskCommands(t)...)
 	root.AddCommand(controlCommands(t)...)
 	root.AddCommand(daemonCommands(t)...)
+	root.AddCommand(setupCommands(t)...)
 	err := root.ExecuteContext(ctx)
 	if err != nil && !understood {
 		return terminal.Usage(err)

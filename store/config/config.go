@@ -43,7 +43,6 @@ type Private struct {
 // Default returns the settings of a home with no config.yaml.
 func Default() Config {
 	return Config{
-		Model:      "anthropic/claude-sonnet-5-5",
 		MaxReplies: 500,
 		RingDelay:  MinRingDelay,
 		Hotkeys:    []string{"ctrl+alt+esc", "ctrl+alt+shift+backspace"},

@@ -12,8 +12,8 @@ import (
 	"github.com/zalando/go-keyring"
 )
 
-// Anthropic is the one provider that has a key.
-const Anthropic = "anthropic"
+// KeyVariable names the environment variable for a provider's key.
+func KeyVariable(provider string) string { return strings.ToUpper(provider) + "_API_KEY" }
 
 // KeySource says where a key is kept.
 type KeySource string
@@ -28,6 +28,9 @@ const (
 
 // keyringWait leaves time for the person to unlock the keyring.
 const keyringWait = 30 * time.Second
+
+// ErrNotAKey refuses text that cannot be an API key.
+var ErrNotAKey = errors.New("that is no API key: a key is one word of ASCII, with no spaces")
 
 // Keys finds and keeps the providers' API keys.
 type Keys struct {
@@ -52,7 +55,7 @@ func (k *Keys) Source(provider string) KeySource {
 }
 
 func (k *Keys) local(provider string) (string, KeySource) {
-	if key := strings.TrimSpace(os.Getenv(strings.ToUpper(provider) + "_API_KEY")); key != "" {
+	if key := strings.TrimSpace(os.Getenv(KeyVariable(provider))); key != "" {
 		return key, InEnvironment
 	}
 	data, err := os.ReadFile(k.keyPath(provider))
@@ -84,11 +87,8 @@ func (k *Keys) Get(provider string) (string, error) {
 // Set keeps a key in the OS keyring or, where there is none, in a file of mode 0600.
 func (k *Keys) Set(provider, key string) (KeySource, error) {
 	key = strings.TrimSpace(key)
-	switch {
-	case provider != Anthropic:
-		return NoKey, fmt.Errorf("unknown provider %q: this version of reins has %s", provider, Anthropic)
-	case key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return NoKey, errors.New("that is no API key: a key is one word of ASCII, with no spaces")
+	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return NoKey, ErrNotAKey
 	}
 	k.secrets.Add(key)
 	if err := k.home.Create(); err != nil {

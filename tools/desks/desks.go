@@ -87,6 +87,23 @@ func (d *Desks) PersonSeat() *seat.Seat {
 	}
 }
 
+// NotByPerson is what to say when JustPressed refuses something.
+const NotByPerson = "reins itself has just clicked or typed, so this may not have come from you: try again"
+
+// JustPressed reports whether input that arrives now could be reins's own, on
+// the person's desktop. It must then not count as their consent.
+func (d *Desks) JustPressed() bool {
+	person := d.PersonSeat()
+	return person != nil && person.JustPressed()
+}
+
+// Rearm reserves the chords again, after another program has let go of one.
+func (d *Desks) Rearm() {
+	if person := d.PersonSeat(); person != nil {
+		d.options.Chords.Arm(person.Desktop().(desktop.Watcher))
+	}
+}
+
 // Armed says why the person could not stop a run by hand, if they could not.
 func (d *Desks) Armed() error { return d.options.Chords.Armed() }
 

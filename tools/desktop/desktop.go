@@ -88,6 +88,8 @@ type Screen interface {
 	// Bounds never waits for the desktop.
 	Bounds() image.Rectangle
 	Monitors() ([]image.Rectangle, error)
+	// KeepAwake starts the screen saver's countdown afresh.
+	KeepAwake()
 	// Capture lends the area's pixels to use, for the length of that call.
 	Capture(area image.Rectangle, use func(Frame)) error
 }
@@ -112,6 +114,7 @@ type Window struct {
 	ID     WindowID
 	Title  string
 	App    string
+	PID    int // 0 if the window does not say
 	Bounds image.Rectangle
 	Hidden bool // minimized, or on another workspace
 }
@@ -142,7 +145,7 @@ type Watcher interface {
 	Reserve(chord []Key) (owned bool, err error)
 }
 
-// ActivityKind is what a key, a button or the pointer did.
+// ActivityKind is what a key, a button, the pointer or the screen did.
 type ActivityKind int
 
 // The kinds of activity.
@@ -152,6 +155,11 @@ const (
 	ButtonDown
 	ButtonUp
 	Motion
+	// Locked and Unlocked tell of a screen locker's window.
+	Locked
+	Unlocked
+	// Blanked is the start of the screen saver, which may go on to lock.
+	Blanked
 )
 
 // Activity is one event of a keyboard or a mouse.

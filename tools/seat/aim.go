@@ -26,6 +26,8 @@ var ErrChanged = errors.New("the target changed while the run was interrupted")
 // aim is what an action is meant for.
 type aim struct {
 	focus desktop.WindowID
+	// controls are the focused ones as the interruption began; nil before that.
+	controls map[int]string
 	// The rest is for the pointer's actions only.
 	point  *image.Point
 	window desktop.Window
@@ -57,6 +59,9 @@ func (s *Session) takeScene(ctx context.Context) (target *aim, from *scene, err 
 		from.frame = desktop.Frame{}
 	}
 	target.focus, target.upsets = from.focus, -1
+	if !outdated {
+		target.controls = from.controls
+	}
 	return target, from, nil
 }
 
@@ -93,7 +98,12 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 // fails if the target is not as it was.
 func (s *Session) regain(pass *control.Pass, target *aim) error {
 	upset := false
-	s.update(func() { upset, s.scene = s.upsets != target.upsets, nil })
+	s.update(func() {
+		if s.scene != nil && target.controls == nil {
+			target.controls = s.scene.controls
+		}
+		upset, s.scene = s.upsets != target.upsets, nil
+	})
 	if !upset && !target.interrupted {
 		return nil
 	}
@@ -105,7 +115,10 @@ func (s *Session) regain(pass *control.Pass, target *aim) error {
 		if !focused {
 			return fmt.Errorf("%w: its window has closed, or does not take the focus back", ErrChanged)
 		}
-		return nil
+		if err = s.regainControl(pass, target); err == nil {
+			target.controls = nil // a Tab in the text may move on from here
+		}
+		return err
 	}
 	if err := s.regainWindow(pass, target); err != nil {
 		return err

@@ -12,10 +12,11 @@ import (
 // scene is the desktop as it was when an interruption began. The next action
 // takes its aim from here, and not from what the person has made of it since.
 type scene struct {
-	ready   chan struct{} // closed once the rest may be read
-	focus   desktop.WindowID
-	windows []desktop.Window // frontmost first
-	frame   desktop.Frame
+	ready    chan struct{} // closed once the rest may be read
+	focus    desktop.WindowID
+	controls map[int]string
+	windows  []desktop.Window // frontmost first
+	frame    desktop.Frame
 	// outdated, guarded by Session.mu, says that the pixels were expected to change.
 	outdated bool
 }
@@ -27,7 +28,7 @@ func (s *Session) remember(focus desktop.WindowID) *scene {
 	defer s.mu.Unlock()
 	s.upsets++
 	if s.scene == nil {
-		s.scene = &scene{ready: make(chan struct{}), focus: focus}
+		s.scene = &scene{ready: make(chan struct{}), focus: focus, controls: s.seat.controls.now()}
 		go s.scene.read(s.desk)
 	}
 	return s.scene

@@ -13,17 +13,19 @@ import (
 
 // Seat is one desktop with its gate.
 type Seat struct {
-	desk   desktop.Desktop
-	gate   *control.Gate
-	person person
+	desk     desktop.Desktop
+	gate     *control.Gate
+	person   person
+	controls focusedControls
 
 	mu      sync.Mutex
-	session *Session // nil while no run holds the desktop
+	session *Session          // nil while no run holds the desktop
+	locks   map[string]func() // opens the gate again, for each source that reports a lock
 }
 
 // New returns the seat at a desktop. witness tells the watchdog of each ledger.
 func New(name string, desk desktop.Desktop, witness func(control.Ledger) error) *Seat {
-	s := &Seat{desk: desk, gate: control.NewGate(name, hands{desk: desk, witness: witness})}
+	s := &Seat{desk: desk, locks: map[string]func(){}, gate: control.NewGate(name, hands{desk: desk, witness: witness})}
 	s.person.gate = s.gate
 	return s
 }
@@ -37,10 +39,10 @@ func (s *Seat) Gate() *control.Gate { return s.gate }
 // Options say how a run uses a seat.
 type Options struct {
 	RingDelay time.Duration
-	// Held is told when an action begins and ceases to wait for the person.
-	Held func(held bool)
-	// Intruded is told of the person's click or key in the middle of an action.
-	Intruded func()
+	// Held is told why an action waits for the person, and "" when it goes on.
+	Held func(why string)
+	// Pause pauses the run.
+	Pause func(why string)
 }
 
 // Sit gives the seat to a run that holds the desktop's lease. The caller must call Leave.
@@ -63,14 +65,60 @@ func (s *Session) Leave() {
 
 // Saw takes in what the desktop's watcher reports.
 func (s *Seat) Saw(activity desktop.Activity) {
-	if activity.Echo {
+	switch {
+	case activity.Echo:
+		return
+	case activity.Kind == desktop.Locked || activity.Kind == desktop.Unlocked:
+		s.SetLocked("window", activity.Kind == desktop.Locked)
+		return
+	case activity.Kind == desktop.Blanked:
+		s.pause("the screen saver came on")
 		return
 	}
-	pressed := s.person.saw(activity)
-	s.mu.Lock()
-	session := s.session
-	s.mu.Unlock()
-	if pressed && session != nil {
+	if pressed, session := s.person.saw(activity), s.current(); pressed && session != nil {
 		session.personPressed(activity)
 	}
+}
+
+func (s *Seat) current() *Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.session
+}
+
+// SetLocked notes what a source says of the screen's lock. A lock pauses the
+// run, and keeps the gate shut: keys would go to the password prompt.
+func (s *Seat) SetLocked(source string, locked bool) {
+	s.mu.Lock()
+	open, was := s.locks[source]
+	if locked && !was {
+		s.locks[source] = s.gate.Hold()
+	} else if was && !locked {
+		open()
+		delete(s.locks, source)
+	}
+	s.mu.Unlock()
+	if locked && !was {
+		s.pause("the screen was locked")
+	}
+}
+
+func (s *Seat) pause(why string) {
+	if session := s.current(); session != nil {
+		go session.options.Pause(why) // the watcher must stay free for the chord
+	}
+}
+
+// heldFor says why the gate waits for the person, or "".
+func (s *Seat) heldFor() string {
+	s.mu.Lock()
+	locked := len(s.locks) > 0
+	s.mu.Unlock()
+	switch {
+	case locked:
+		return "waiting for the screen to be unlocked"
+	case s.person.active():
+		return "waiting for you to let go of the mouse and the keyboard"
+	}
+	return ""
 }

@@ -76,16 +76,17 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 }
 
 func (s *Session) attempt(ctx context.Context, a action, target *aim) error {
-	yielding := s.seat.person.active()
+	why := s.seat.heldFor()
+	yielding := why != ""
 	if yielding {
-		s.options.Held(true)
+		s.options.Held(why)
 	}
 	pass, err := s.seat.gate.Begin(ctx)
 	if err != nil {
 		return err
 	}
 	if yielding {
-		s.options.Held(false)
+		s.options.Held("")
 	}
 	s.update(func() { s.acting = true })
 	if target != nil {
@@ -129,7 +130,7 @@ func (s *Session) personPressed(activity desktop.Activity) {
 		}
 	})
 	if intrudes {
-		go s.options.Intruded() // the watcher must stay free for the chord
+		s.seat.pause("you used the mouse or the keyboard in the middle of an action")
 	}
 }
 

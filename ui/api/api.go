@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"net/http"
 	"slices"
@@ -15,6 +16,9 @@ import (
 	"reins/agent/planner/script"
 	"reins/hitl"
 	"reins/store"
+	"reins/store/config"
+	"reins/tools/desks"
+	"reins/ui/web"
 )
 
 // Options are what the routes act on.
@@ -24,6 +28,9 @@ type Options struct {
 	Token  string
 	Runner *agent.Runner
 	Store  *store.Store
+	Home   config.Home
+	Keys   *config.Keys
+	Desks  *desks.Desks
 	Status func() Status
 	// Quit begins the daemon's shutdown.
 	Quit func()
@@ -57,23 +64,33 @@ func Routes() []string { return slices.Sorted(maps.Keys(new(Server).routes())) }
 
 func (s *Server) routes() map[string]route {
 	return map[string]route{
-		"POST /api/tasks":               s.startTask,
-		"GET /api/tasks":                s.listTasks,
-		"GET /api/tasks/{id}":           s.getTask,
-		"DELETE /api/tasks/{id}":        s.deleteTask,
-		"POST /api/tasks/{id}/control":  s.controlTask,
-		"POST /api/tasks/{id}/messages": s.followUp,
-		"POST /api/tasks/stop-all":      s.stopAll,
-		"POST /api/tasks/pause-all":     s.pauseAll,
-		"POST /api/tasks/resume-all":    s.resumeAll,
-		"GET /api/approvals":            s.listApprovals,
-		"POST /api/approvals/{id}":      s.answerApproval,
-		"GET /api/grants":               s.listGrants,
-		"GET /api/events":               s.streamEvents,
-		"GET /api/screenshots/{id}":     s.getScreenshot,
-		"GET /api/status":               s.getStatus,
-		"POST /api/links":               s.createLink,
-		"POST /api/quit":                s.quit,
+		"POST /api/tasks":                 s.byPerson(s.startTask),
+		"GET /api/tasks":                  s.listTasks,
+		"GET /api/tasks/{id}":             s.getTask,
+		"DELETE /api/tasks/{id}":          s.byPerson(s.deleteTask),
+		"POST /api/tasks/{id}/control":    s.controlTask,
+		"POST /api/tasks/{id}/messages":   s.byPerson(s.followUp),
+		"POST /api/tasks/stop-all":        s.stopAll,
+		"POST /api/tasks/pause-all":       s.pauseAll,
+		"POST /api/tasks/resume-all":      s.byPerson(s.resumeAll),
+		"GET /api/approvals":              s.listApprovals,
+		"POST /api/approvals/{id}":        s.answerApproval,
+		"GET /api/grants":                 s.listGrants,
+		"GET /api/events":                 s.streamEvents,
+		"GET /api/screenshots/{id}":       s.getScreenshot,
+		"GET /api/status":                 s.getStatus,
+		"POST /api/links":                 s.createLink,
+		"DELETE /api/grants/{id}/{scope}": s.revokeGrant,
+		"GET /api/tasks/{id}/events":      s.listEvents,
+		"GET /api/tasks/{id}/screen":      s.watchScreen,
+		"POST /api/tasks/{id}/gestures":   s.byPerson(s.takeOver),
+		"GET /api/providers":              s.listProviders,
+		"POST /api/keys":                  s.byPerson(s.setKey),
+		"POST /api/demo":                  s.byPerson(s.startDemo),
+		"POST /api/hotkey":                s.rearm,
+		"GET /{$}":                        web.Serve,
+		"GET /static/{file}":              web.Serve,
+		"POST /api/quit":                  s.quit,
 	}
 }
 
@@ -108,11 +125,11 @@ func statusOf(err error) int {
 		}[refusal.Kind]
 	}
 	switch {
-	case errors.Is(err, store.ErrNotFound), errors.Is(err, hitl.ErrNotPending):
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, fs.ErrNotExist), errors.Is(err, hitl.ErrNotPending):
 		return http.StatusNotFound
 	case errors.Is(err, store.ErrPruned):
 		return http.StatusGone
-	case errors.Is(err, hitl.ErrDecision):
+	case errors.Is(err, hitl.ErrDecision), errors.Is(err, config.ErrNotAKey):
 		return http.StatusBadRequest
 	case errors.As(err, new(*store.WriteError)):
 		return http.StatusInsufficientStorage

@@ -15,6 +15,8 @@ type Control struct {
 // Answer settles an approval.
 type Answer struct {
 	Decision hitl.Decision `json:"decision"`
+	// Typed says that the answer was typed at a prompt, where reins could have typed it.
+	Typed bool `json:"typed,omitempty"`
 }
 
 // Changed counts the runs that were paused or resumed.
@@ -30,6 +32,7 @@ type Status struct {
 	Chords         []hotkey.Chord `json:"chords"`
 	DesktopProblem string         `json:"desktop_problem,omitempty"`
 	PrivateProblem string         `json:"private_problem,omitempty"`
+	TrayProblem    string         `json:"tray_problem,omitempty"`
 }
 
 // trigger names where a request came from, for the log.
@@ -56,6 +59,9 @@ func (s *Server) controlTask(w http.ResponseWriter, r *http.Request) error {
 	case "pause":
 		return done(w, s.Runner.Pause(ctx, id, "paused from "+s.trigger(r)))
 	case "resume":
+		if err := s.mustBePerson(!s.hasToken(r)); err != nil {
+			return err
+		}
 		return done(w, s.Runner.Resume(ctx, id))
 	case "stop":
 		report, err := s.Runner.Stop(ctx, id, s.trigger(r))
@@ -85,6 +91,9 @@ func (s *Server) listApprovals(w http.ResponseWriter, _ *http.Request) error {
 
 func (s *Server) answerApproval(w http.ResponseWriter, r *http.Request) error {
 	answer, err := read[Answer](w, r)
+	if err == nil && answer.Decision != hitl.Deny {
+		err = s.mustBePerson(answer.Typed || !s.hasToken(r))
+	}
 	if err != nil {
 		return err
 	}
@@ -93,6 +102,15 @@ func (s *Server) answerApproval(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Server) listGrants(w http.ResponseWriter, _ *http.Request) error {
 	return reply(w, http.StatusOK, s.Runner.Grants())
+}
+
+func (s *Server) revokeGrant(w http.ResponseWriter, r *http.Request) error {
+	return done(w, s.Runner.Revoke(r.Context(), r.PathValue("id"), hitl.Scope(r.PathValue("scope"))))
+}
+
+func (s *Server) rearm(w http.ResponseWriter, r *http.Request) error {
+	s.Desks.Rearm()
+	return s.getStatus(w, r)
 }
 
 func (s *Server) getStatus(w http.ResponseWriter, _ *http.Request) error {

@@ -51,6 +51,28 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) (err error
 	return nil
 }
 
+// Numbered is a stored event with its ID.
+type Numbered struct {
+	ID    int64           `json:"id"`
+	Event json.RawMessage `json:"event"`
+}
+
+// listEvents gives a task's past in one answer. A browser allows a site six
+// connections, so a page that kept two streams open could starve its own Stop.
+func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
+	const page = 10_000
+	after, _ := strconv.ParseInt(r.URL.Query().Get("after"), 10, 64) // 0 is the beginning
+	entries, err := s.Store.Events(r.Context(), r.PathValue("id"), after, page)
+	if err != nil {
+		return err
+	}
+	list := make([]Numbered, len(entries))
+	for i, entry := range entries {
+		list[i] = Numbered{ID: entry.ID, Event: entry.Data}
+	}
+	return reply(w, http.StatusOK, list)
+}
+
 // follow returns when the client has gone, the daemon is ending, or the log has failed.
 func (e *eventStream) follow(ctx context.Context, change *store.Change) {
 	if e.send([]byte(": open\n\n")) != nil {

@@ -5,6 +5,8 @@ import (
 	"mime"
 	"net/http"
 	"strings"
+
+	"reins/tools/desks"
 )
 
 const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'none'; object-src 'none'; frame-ancestors 'none'"
@@ -23,8 +25,31 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(name, value)
 	}
 	if err := s.guard(w, r); err != nil {
-		fail(w, err)
+		// A person who follows an old link gets words, and not JSON.
+		if strings.Contains(r.Header.Get("Accept"), "text/html") {
+			http.Error(w, err.Error(), statusOf(err))
+		} else {
+			fail(w, err)
+		}
 	}
+}
+
+// byPerson guards a route by which the agent could serve itself, by clicking in the dashboard.
+func (s *Server) byPerson(handle route) route {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if err := s.mustBePerson(!s.hasToken(r)); err != nil {
+			return err
+		}
+		return handle(w, r)
+	}
+}
+
+// mustBePerson refuses a request that was made by hand, if the hand could be reins's.
+func (s *Server) mustBePerson(byHand bool) error {
+	if byHand && s.Desks.JustPressed() {
+		return refuse(http.StatusForbidden, "%s", desks.NotByPerson)
+	}
+	return nil
 }
 
 func (s *Server) guard(w http.ResponseWriter, r *http.Request) error {
@@ -40,7 +65,7 @@ func (s *Server) guard(w http.ResponseWriter, r *http.Request) error {
 	}
 	if !s.hasToken(r) && !s.hasSession(r) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		return refuse(http.StatusUnauthorized, "send the token from daemon.json as `Authorization: Bearer TOKEN`, or run `reins` to open the dashboard")
+		return refuse(http.StatusUnauthorized, "run `reins`, or choose Open dashboard in the tray, to be let in; a program sends the token from daemon.json as `Authorization: Bearer TOKEN`")
 	}
 	if r.Method != http.MethodGet && !isJSON(r) {
 		return refuse(http.StatusUnsupportedMediaType, "send the body as `Content-Type: application/json`")

@@ -23,6 +23,10 @@ func (s *Server) startTask(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	return s.start(w, request)
+}
+
+func (s *Server) start(w http.ResponseWriter, request agent.Request) error {
 	id, err := s.Runner.Start(request)
 	if err != nil {
 		return err
@@ -81,7 +85,11 @@ func (s *Server) getScreenshot(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", picture.MIME)
-	_, _ = w.Write(picture.Data) // a client that has gone needs no answer
+	return sendPicture(w, picture.MIME, picture.Data)
+}
+
+func sendPicture(w http.ResponseWriter, mime string, data []byte) error {
+	w.Header().Set("Content-Type", mime)
+	_, _ = w.Write(data) // a client that has gone needs no answer
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"reins/agent"
+	"reins/agent/planner/models"
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
@@ -159,6 +160,17 @@ func (c *Client) Grants(ctx context.Context) ([]hitl.Grant, error) {
 // Status says how the daemon stands.
 func (c *Client) Status(ctx context.Context) (api.Status, error) {
 	return get[api.Status](ctx, c, "status")
+}
+
+// Rearm has the daemon reserve the chords again.
+func (c *Client) Rearm(ctx context.Context) (api.Status, error) {
+	return post[api.Status](ctx, c, "hotkey", struct{}{})
+}
+
+// Providers lists the sources of models, as the daemon sees them.
+func (c *Client) Providers(ctx context.Context) ([]models.Provider, error) {
+	all, err := get[api.Providers](ctx, c, "providers")
+	return all.Providers, err
 }
 
 // Link returns a single-use link to the dashboard, at a task if id is not empty.

@@ -44,15 +44,16 @@ type Options struct {
 
 type daemon struct {
 	Options
-	config   config.Config
-	secrets  *config.Secrets
-	keys     *config.Keys
-	registry control.Registry
-	hotkey   *hotkey.Hotkey
-	store    *store.Store
-	desks    *desks.Desks
-	runner   *agent.Runner
-	closers  []func()
+	config      config.Config
+	secrets     *config.Secrets
+	keys        *config.Keys
+	registry    control.Registry
+	hotkey      *hotkey.Hotkey
+	store       *store.Store
+	desks       *desks.Desks
+	runner      *agent.Runner
+	trayProblem func() string // nil until the session is joined
+	closers     []func()
 }
 
 // Watchdog is the watchdog process, reading the daemon's pipe.
@@ -136,19 +137,21 @@ func (d *daemon) serve(ctx context.Context) error {
 	defer listener.Close()
 	published := config.Daemon{URL: "http://" + listener.Addr().String(), Token: rand.Text(), PID: os.Getpid()}
 	d.secrets.Add(published.Token)
-	handler := api.New(api.Options{Host: listener.Addr().String(), Token: published.Token, Runner: d.runner, Store: d.store, Status: d.status, Quit: quit})
+	handler := api.New(api.Options{Host: listener.Addr().String(), Token: published.Token, Runner: d.runner, Store: d.store,
+		Home: d.Home, Keys: d.keys, Desks: d.desks, Status: d.status, Quit: quit})
 
 	// Requests outlive ctx, so that streams can tell of the runs that a shutdown stops.
 	requests, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return requests }}
-	status := d.status() // arms the chords
+	_, _ = d.desks.Person() // arms the chords; the greeting tells of a failure
+	defer d.joinSession(ctx, handler, quit)()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	if err = d.Home.PublishDaemon(published); err != nil {
 		err = fmt.Errorf("%w: free some space on that disk, then try again", err)
 	} else {
-		d.greet(published.URL, status)
+		d.greet(published.URL, d.status())
 		select {
 		case <-ctx.Done():
 		case err = <-failed:

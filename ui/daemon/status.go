@@ -20,6 +20,9 @@ func (d *daemon) status() api.Status {
 		err = d.hotkey.Armed()
 	}
 	status.Hotkey, status.DesktopProblem, status.PrivateProblem = hotkey.Best(status.Chords), problem(err), problem(private.Check())
+	if d.trayProblem != nil {
+		status.TrayProblem = d.trayProblem()
+	}
 	return status
 }
 
@@ -32,6 +35,9 @@ func problem(err error) string {
 
 func (d *daemon) greet(url string, status api.Status) {
 	fmt.Fprintf(d.Out, "reins %s is listening on %s\n", d.Version, url)
+	if status.TrayProblem != "" {
+		fmt.Fprintf(d.Out, "There is no tray icon: %s. `reins` opens the dashboard.\n", status.TrayProblem)
+	}
 	if status.DesktopProblem != "" {
 		fmt.Fprintf(d.Out, "Your desktop cannot be used: %s\n", status.DesktopProblem)
 		return

@@ -83,7 +83,7 @@ func (p *prompt) answer(ctx context.Context, line string) {
 		return
 	}
 	if decision, known := decisions[strings.ToLower(strings.TrimSpace(line))]; known {
-		err := p.client.Answer(ctx, p.pending, api.Answer{Decision: decision})
+		err := p.client.Answer(ctx, p.pending, api.Answer{Decision: decision, Typed: true})
 		if err == nil {
 			p.pending = ""
 			return

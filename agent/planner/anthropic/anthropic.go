@@ -62,6 +62,9 @@ func (p *Planner) Next(ctx context.Context, news planner.News, stream planner.St
 	defer p.mu.Unlock()
 	p.unsent = append(p.unsent, answers(p.asked, news.Results)...)
 	p.asked = nil
+	if news.Screen != nil {
+		p.unsent = append(p.unsent, sdk.NewTextBlock("The screen now:"), imageBlock(news.Screen))
+	}
 	if news.Message != "" {
 		p.unsent = append(p.unsent, sdk.NewTextBlock(news.Message))
 	}

@@ -7,6 +7,7 @@ import (
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 
 	"reins/agent/planner"
+	"reins/tools/picture"
 )
 
 const (
@@ -14,6 +15,10 @@ const (
 	notExecuted = "Not executed: an earlier computer action in this turn failed."
 	notReached  = "Not executed: the run ended before this action."
 )
+
+func imageBlock(p *picture.Picture) sdk.ContentBlockParamUnion {
+	return sdk.NewImageBlockBase64(p.MIME, base64.StdEncoding.EncodeToString(p.Data))
+}
 
 // answers gives every call its result, as the API demands, also after a stop.
 func answers(asked []sdk.ToolUseBlock, results []planner.Result) (blocks []sdk.ContentBlockParamUnion) {
@@ -26,8 +31,7 @@ func answers(asked []sdk.ToolUseBlock, results []planner.Result) (blocks []sdk.C
 		case results[i].Err != nil:
 			block, skipped = sdk.NewToolResultBlock(use.ID, results[i].Err.Error(), true), notExecuted
 		case results[i].Picture != nil:
-			picture := results[i].Picture
-			image := sdk.NewImageBlockBase64(picture.MIME, base64.StdEncoding.EncodeToString(picture.Data)).OfImage
+			image := imageBlock(results[i].Picture).OfImage
 			block.OfToolResult = &sdk.ToolResultBlockParam{ToolUseID: use.ID, Content: []sdk.ToolResultBlockParamContentUnion{{OfImage: image}}}
 		default:
 			block = sdk.NewToolResultBlock(use.ID, cmp.Or(results[i].Text, "OK"), false)

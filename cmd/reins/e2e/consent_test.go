@@ -11,6 +11,7 @@ import (
 
 	"github.com/creack/pty"
 	"github.com/jezek/xgb/xproto"
+	"golang.org/x/sys/unix"
 
 	"reins/agent"
 	"reins/cmd/reins/e2e/rig"
@@ -84,7 +85,7 @@ func TestRunsTakeTheDesktopInTurn(t *testing.T) {
 }
 
 // atTerminal runs a command on a terminal of its own, and returns the keyboard and what is shown.
-func atTerminal(t *testing.T, r *rig.Reins, args ...string) (*rig.Process, io.Writer, *rig.Output) {
+func atTerminal(t *testing.T, r *rig.Reins, args ...string) (*rig.Process, *os.File, *rig.Output) {
 	keyboard, tty, err := pty.Open()
 	rig.Must(t, err)
 	t.Cleanup(func() { _ = keyboard.Close() })
@@ -95,6 +96,12 @@ func atTerminal(t *testing.T, r *rig.Reins, args ...string) (*rig.Process, io.Wr
 	shown := &rig.Output{}
 	go func() { _, _ = io.Copy(shown, keyboard) }()
 	return command, keyboard, shown
+}
+
+func echoes(t *testing.T, terminal *os.File) bool {
+	settings, err := unix.IoctlGetTermios(int(terminal.Fd()), unix.TCGETS)
+	rig.Must(t, err)
+	return settings.Lflag&unix.ECHO != 0
 }
 
 func TestTheTerminalAsks(t *testing.T) {

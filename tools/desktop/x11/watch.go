@@ -19,6 +19,8 @@ type watcher struct {
 	seen       func(desktop.Activity)
 	activeAtom xproto.Atom
 	active     desktop.WindowID // touched by the raw connection's reader only
+	locker     xproto.Window    // likewise; 0 unless a locker covers the screen
+	saverEvent atomic.Uint32
 	legends    atomic.Pointer[legends]
 	stale      atomic.Bool
 }
@@ -52,7 +54,8 @@ func (d *Display) Watch(seen func(desktop.Activity)) error {
 		return err
 	}
 	d.sent.start()
-	xproto.ChangeWindowAttributes(raw.Conn, d.root, xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange})
+	xproto.ChangeWindowAttributes(raw.Conn, d.root, xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange | xproto.EventMaskSubstructureNotify})
+	w.watchSaver(raw)
 	if err := selectRawEvents(raw, d.root); err != nil {
 		return err
 	}
@@ -105,6 +108,8 @@ func (w *watcher) handleRaw(event []byte) {
 			activity.Key = w.legend(byte(activity.Code))
 		}
 		w.seen(activity)
+	default:
+		w.handleLock(event)
 	}
 }
 

@@ -76,6 +76,9 @@ func (d *Display) Describe(id desktop.WindowID) (desktop.Window, error) {
 	if described.Title == "" {
 		described.Title = d.text(window, "WM_NAME")
 	}
+	if pid, _ := d.conn.words(window, "_NET_WM_PID"); len(pid) > 0 {
+		described.PID = int(pid[0])
+	}
 	if names := strings.Split(d.text(window, "WM_CLASS"), "\x00"); len(names) > 1 {
 		described.App = names[1]
 	}

@@ -83,6 +83,7 @@ func Contains(t testing.TB, text string, parts ...string) {
 func Environ(t testing.TB) []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + ShortTempDir(t), "LANG=C.UTF-8", "DBUS_SESSION_BUS_ADDRESS=disabled:",
+		"DBUS_SYSTEM_BUS_ADDRESS=disabled:",
 		"GSETTINGS_BACKEND=memory", "GORACE=atexit_sleep_ms=0",
 	}
 }

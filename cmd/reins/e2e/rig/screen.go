@@ -7,13 +7,16 @@ import (
 	"image"
 	"image/color"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 
 	"reins/tools/desktop"
 	"reins/tools/desktop/x11"
+	"reins/tools/picture"
 )
 
 // Screen is an X server that, like a real desktop's, wants a cookie.
@@ -22,6 +25,7 @@ type Screen struct {
 	Env     []string
 	Server  *Process
 	Manager *Process
+	Bus     *Process // nil until WithBus
 	// Conn is the test's own way to look at the server.
 	Conn *x11.Conn
 	t    testing.TB
@@ -118,6 +122,17 @@ func (s *Screen) Pixel(at image.Point) color.RGBA {
 func (s *Screen) HasRing(at image.Point) bool {
 	const band = 21
 	return s.Pixel(at.Add(image.Pt(band, 0))) == desktop.RingColor && s.Pixel(at.Sub(image.Pt(0, band))) == desktop.RingColor
+}
+
+// Shot saves a screenshot into the folder that REINS_SHOTS names, if it is set.
+func (s *Screen) Shot(name string) {
+	if dir := os.Getenv("REINS_SHOTS"); dir != "" {
+		time.Sleep(300 * time.Millisecond) // for windows to draw
+		display := s.Open()
+		Must(s.t, display.Capture(display.Bounds(), func(frame desktop.Frame) {
+			Must(s.t, os.WriteFile(filepath.Join(dir, name+".png"), picture.Encode(frame, frame.Area.Size()).Data, 0o644))
+		}))
+	}
 }
 
 // Held lists the keys and buttons that the server has down.

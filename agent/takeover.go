@@ -1,0 +1,150 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"sync"
+
+	"reins/control"
+	"reins/tools"
+	"reins/tools/desktop"
+	"reins/tools/keys"
+	"reins/tools/picture"
+	"reins/tools/seat"
+)
+
+// Gesture is one thing that a person does on a private desktop that they have
+// taken over. None of it is logged: it may well be a password.
+type Gesture struct {
+	// Kind is move, down, up, scroll, key or text.
+	Kind string `json:"kind"`
+	X    int    `json:"x,omitempty"`
+	Y    int    `json:"y,omitempty"`
+	// Button is 1, 2 or 3 for the left, middle or right one.
+	Button desktop.Button `json:"button,omitempty"`
+	DX     int            `json:"dx,omitempty"`
+	DY     int            `json:"dy,omitempty"`
+	// Text is a chord for key, and what to type for text.
+	Text string `json:"text,omitempty"`
+}
+
+// takeover is the person's turn at a paused run's desktop. To the gate it is a
+// run of its own, so that its end lets go of all that it held.
+type takeover struct {
+	sending sync.Mutex // one gesture at a time
+
+	mu       sync.Mutex
+	registry control.Registry
+	run      *control.Run // nil until the first gesture of a pause
+}
+
+// privateEnv returns a live run whose private desktop is up.
+func (r *Runner) privateEnv(ctx context.Context, id string) (*run, *tools.Env, error) {
+	live, err := r.mustBeLive(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	env := live.env.Load()
+	if live.Desktop != PrivateDesktop || env == nil {
+		return nil, nil, refuse(NotNow, "task %s has no private desktop at the moment", id)
+	}
+	return live, env, nil
+}
+
+// Watch returns a private desktop as it is now; for an unchanged one, the same pointer.
+func (r *Runner) Watch(ctx context.Context, id string) (*picture.Picture, error) {
+	_, env, err := r.privateEnv(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	screen := env.Seat.Desktop().Bounds()
+	return control.Abandonable(ctx, func() (*picture.Picture, error) { return env.Seat.Picture(ctx, screen, picture.Fit(screen.Size())) })
+}
+
+// TakeOver sends a person's gestures to a paused run's private desktop.
+func (r *Runner) TakeOver(ctx context.Context, id string, gestures []Gesture) error {
+	live, env, err := r.privateEnv(ctx, id)
+	if err != nil {
+		return err
+	}
+	live.takeover.sending.Lock()
+	defer live.takeover.sending.Unlock()
+	turn, err := live.beginTakeover()
+	if err != nil {
+		return err
+	}
+	if live.isScript() {
+		env.Seat.Looked() // a script's next steps are written for what the person leaves
+	}
+	view := tools.NewView(env.Seat.Desktop().Bounds().Size(), false)
+	for _, gesture := range gestures {
+		if err := gesture.send(turn, live.desk.Seat.Remote(), view); err != nil {
+			return &Refusal{Kind: Invalid, Err: err}
+		}
+	}
+	return nil
+}
+
+func (r *run) beginTakeover() (context.Context, error) {
+	t := &r.takeover
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if r.control.State() != control.Paused {
+		return nil, refuse(NotNow, "pause the task before you take over its desktop")
+	}
+	if t.run == nil {
+		turn, _, err := t.registry.Start(false)
+		if err != nil {
+			return nil, err
+		}
+		turn.Attach(r.desk.Seat.Gate())
+		context.AfterFunc(r.control.Context(), func() { _ = t.registry.Finish(turn) })
+		t.run = turn
+	}
+	return t.run.Context(), nil
+}
+
+// endTakeover calls resume with the person's hands off, and kept off.
+func (r *run) endTakeover(resume func() bool) bool {
+	t := &r.takeover
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.run != nil {
+		_ = t.registry.Finish(t.run) // nothing else stops it
+		t.run = nil
+	}
+	return resume()
+}
+
+func (g Gesture) send(ctx context.Context, hands seat.Remote, view tools.View) error {
+	const mostNotches = 100
+	at := image.Pt(g.X, g.Y)
+	if err := view.Check(at); err != nil {
+		return err
+	}
+	switch g.Kind {
+	case "move":
+		return hands.Move(ctx, at)
+	case "down", "up":
+		if g.Button < desktop.Left || g.Button > desktop.Right {
+			return errors.New("button must be 1, 2 or 3")
+		}
+		return hands.Button(ctx, at, g.Button, g.Kind == "down")
+	case "scroll":
+		if !image.Pt(g.DX, g.DY).In(image.Rect(-mostNotches, -mostNotches, mostNotches, mostNotches)) {
+			return fmt.Errorf("dx and dy must be under %d notches", mostNotches)
+		}
+		return hands.Scroll(ctx, at, image.Pt(g.DX, g.DY))
+	case "key":
+		chord, err := keys.Parse(g.Text)
+		if err != nil {
+			return err
+		}
+		return hands.Key(ctx, chord)
+	case "text":
+		return hands.Type(ctx, g.Text)
+	}
+	return fmt.Errorf("a gesture is move, down, up, scroll, key or text, not %q", g.Kind)
+}

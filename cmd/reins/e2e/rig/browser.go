@@ -1,0 +1,168 @@
+package rig
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"image"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+)
+
+// Browser is a real Chromium with the dashboard open.
+type Browser struct {
+	ctx context.Context
+	t   testing.TB
+}
+
+// Browse opens the dashboard, at a task if id is not empty, in a browser with no window.
+func (r *Reins) Browse(id string) *Browser {
+	b := newBrowser(r.t, Environ(r.t), chromedp.Headless)
+	b.Do(chromedp.EmulateViewport(1280, 800))
+	return b.signIn(r, id)
+}
+
+// BrowseOn is Browse with a window on the right of the screen.
+func (r *Reins) BrowseOn(screen *Screen, id string) *Browser {
+	b := newBrowser(r.t, screen.Env, chromedp.WindowSize(640, 760), chromedp.Flag("window-position", "640,20"), chromedp.Flag("ozone-platform", "x11"))
+	return b.signIn(r, id)
+}
+
+func newBrowser(t testing.TB, env []string, options ...chromedp.ExecAllocatorOption) *Browser {
+	path, err := exec.LookPath("chromium")
+	Must(t, err)
+	options = append(options, chromedp.ExecPath(path), chromedp.NoInheritEnv, chromedp.Env(env...), chromedp.UserDataDir(ShortTempDir(t)),
+		chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck, chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*Patience),
+		// The tests reach nothing but this machine.
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("password-store", "basic"))
+	for _, flag := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-extensions", "disable-dev-shm-usage", "test-type"} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	ctx, closeProcess := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(closeProcess)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	Must(t, chromedp.Do(ctx))
+	faults := &Output{}
+	messages := chromedp.Console(ctx)
+	go func() {
+		for message, err := range messages {
+			// A refusal by the API is logged too, and is no fault of the page.
+			if text := fmt.Sprint(message); err == nil && !strings.Contains(text, "Failed to load resource") && !strings.Contains(text, "[DOM]") {
+				fmt.Fprintln(faults, text)
+			}
+		}
+	}()
+	t.Cleanup(func() { Equal(t, "the browser's console", faults.String(), "") })
+	return &Browser{ctx: ctx, t: t}
+}
+
+func (b *Browser) signIn(r *Reins, id string) *Browser {
+	link, err := r.Client.Link(b.t.Context(), id)
+	Must(b.t, err)
+	b.Do(chromedp.Navigate(link))
+	b.Until(`document.querySelector("#hotkey").textContent`)
+	return b
+}
+
+// Do runs actions in the page.
+func (b *Browser) Do(actions ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, Patience)
+	defer cancel()
+	Must(b.t, chromedp.Do(ctx, actions...))
+}
+
+// Eval returns an expression's value as text. It may be a promise, and may use $ for querySelector.
+func (b *Browser) Eval(expression string) string {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, 2*Patience)
+	defer cancel()
+	wrapped := `(async ($) => String(await (` + expression + `)))((s) => document.querySelector(s))`
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[string](wrapped, chromedp.EvalAwaitPromise))
+	Must(b.t, err)
+	return value
+}
+
+// Until waits for an expression to be truthy.
+func (b *Browser) Until(expression string) {
+	b.t.Helper()
+	Eventually(b.t, expression, func() bool {
+		time.Sleep(10 * time.Millisecond)
+		return b.Eval("Boolean("+expression+")") == "true"
+	})
+}
+
+func quoted(text string) string {
+	data, _ := json.Marshal(text)
+	return string(data)
+}
+
+// Text returns what a person reads in an element; "" if it is absent or hidden.
+func (b *Browser) Text(selector string) string {
+	b.t.Helper()
+	return b.Eval(fmt.Sprintf(`$(%s)?.checkVisibility() ? $(%[1]s).innerText : ""`, quoted(selector)))
+}
+
+// Shows waits until an element shows each part.
+func (b *Browser) Shows(selector string, parts ...string) {
+	b.t.Helper()
+	for _, part := range parts {
+		b.Until(fmt.Sprintf(`$(%s)?.checkVisibility() && $(%[1]s).innerText.includes(%s)`, quoted(selector), quoted(part)))
+	}
+}
+
+// Click clicks an element once it can be clicked.
+func (b *Browser) Click(selector string) {
+	b.t.Helper()
+	at := b.place(selector, "0", "0")
+	b.Do(chromedp.MouseClickXY(float64(at.X), float64(at.Y)))
+}
+
+// OnScreen returns the middle of an element, in screen pixels.
+func (b *Browser) OnScreen(selector string) image.Point {
+	b.t.Helper()
+	return b.place(selector, "screenX + (outerWidth - innerWidth) / 2", "screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2")
+}
+
+func (b *Browser) place(selector, left, top string) (at image.Point) {
+	b.t.Helper()
+	element := "$(" + quoted(selector) + ")"
+	b.Until(element + "?.checkVisibility() && !" + element + ".disabled")
+	_, err := fmt.Sscan(b.Eval(fmt.Sprintf(`(%[1]s.scrollIntoView({block: "nearest"}), ((r) => Math.round(%s + r.x + r.width / 2) + " " + Math.round(%s + r.y + r.height / 2))(%[1]s.getBoundingClientRect()))`,
+		element, left, top)), &at.X, &at.Y)
+	Must(b.t, err)
+	return at
+}
+
+// Type presses keys, wherever the focus is.
+func (b *Browser) Type(keys string) {
+	b.t.Helper()
+	b.Do(chromedp.KeyEvent(keys))
+}
+
+// Scheme sets the person's preference to light or dark.
+func (b *Browser) Scheme(name string) {
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: name}}})
+	Must(b.t, err)
+}
+
+// Shot saves a screenshot into the folder that REINS_SHOTS names, if it is set.
+func (b *Browser) Shot(name string) {
+	if dir := os.Getenv("REINS_SHOTS"); dir != "" {
+		time.Sleep(300 * time.Millisecond) // for its pictures to load
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		Must(b.t, err)
+		Must(b.t, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644))
+	}
+}

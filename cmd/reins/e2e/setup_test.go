@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"reins/agent"
+	"reins/agent/planner/anthropic/anthropictest"
+	"reins/cmd/reins/e2e/rig"
+)
+
+func TestReinsAloneStartsTheDaemonAndOpensTheDashboard(t *testing.T) {
+	t.Parallel()
+	reins := rig.NewHome(t, rig.NewScreen(t).Env, "")
+	opened := fakeBrowser(t, reins)
+	rig.Contains(t, reins.CLI().Succeed(), "Dashboard: http://127.0.0.1:")
+	rig.Contains(t, rig.ReadFile(opened), "/login?code=")
+	rig.Contains(t, rig.ReadFile(reins.Home.Path("daemon.log")), "There is no tray icon: there is no D-Bus session")
+}
+
+func TestLogin(t *testing.T) {
+	for _, place := range []string{"file", "keyring"} {
+		t.Run(place, func(t *testing.T) {
+			t.Parallel()
+			screen := rig.NewScreen(t)
+			if place == "keyring" {
+				bus := screen.WithBus()
+				keyring := rig.Command(t, screen.Env, "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
+				keyring.Stdin = strings.NewReader("password")
+				keyring.Begin()
+				rig.AwaitName(t, bus, "org.freedesktop.secrets")
+			}
+			reins := rig.NewHome(t, append(screen.Env, "ANTHROPIC_BASE_URL="+anthropictest.Start(t, reply{Text: "Hello."}).URL), "").Serve()
+			login, keyboard, shown := atTerminal(t, reins, "login")
+			rig.Eventually(t, "the question", func() bool { return strings.Contains(shown.String(), "API key") && !echoes(t, keyboard) })
+			_, err := keyboard.WriteString(anthropictest.Key + "\n")
+			rig.Must(t, err)
+			login.Succeed()
+			rig.Eventually(t, "the answer", func() bool { return strings.Contains(shown.String(), "key is in") })
+			rig.Equal(t, "the key was shown", strings.Contains(shown.String(), anthropictest.Key), false)
+
+			file := reins.Home.Path("anthropic.key")
+			info, err := os.Stat(file)
+			rig.Must(t, err)
+			rig.Equal(t, "the file's mode", info.Mode().Perm(), 0o600)
+			rig.Equal(t, "the key is in the file", strings.Contains(rig.ReadFile(file), anthropictest.Key), place == "file")
+			reins.Ended(reins.Submit(agent.Request{Goal: "Hello"}), "completed")
+			rig.Contains(t, reins.CLI("doctor").Succeed(), "Anthropic (key in the "+place+")")
+		})
+	}
+}
+
+func TestAutostartEntryStartsTheDaemon(t *testing.T) {
+	t.Parallel()
+	settings := t.TempDir()
+	reins := rig.NewHome(t, append(rig.Environ(t), "XDG_CONFIG_HOME="+settings), "")
+	entry := filepath.Join(settings, "autostart", "reins.desktop")
+	rig.Contains(t, reins.CLI("autostart").Succeed(), entry)
+	rig.Command(t, rig.Environ(t), "gio", "launch", entry).Begin().Succeed()
+	rig.Eventually(t, "the daemon", func() bool { _, running := reins.Home.DaemonPID(); return running })
+	rig.Contains(t, reins.CLI("autostart", "off").Succeed(), "does not start")
+	rig.Equal(t, "the entry", rig.ReadFile(entry), "")
+}
+
+func TestDoctorFreesTheChordFromXfce(t *testing.T) {
+	t.Parallel()
+	screen := rig.NewScreen(t)
+	bus := xfceHome(t, screen, "xfce4-keyboard-shortcuts", `<channel name="xfce4-keyboard-shortcuts" version="1.0"><property name="commands" type="empty">
+<property name="custom" type="empty"><property name="override" type="bool" value="true"/>
+<property name="&lt;Primary&gt;&lt;Alt&gt;Escape" type="string" value="xkill"/></property></property></channel>`)
+	screen.Start("xfsettingsd", "--sm-client-disable", "--disable-wm-check")
+	rig.AwaitName(t, bus, "org.xfce.SettingsDaemon")
+	reins := rig.NewHome(t, screen.Env, "")
+	rig.Eventually(t, "Xfce to own the chord", func() bool {
+		reins.CLI("quit").Succeed()
+		status, err := reins.Serve().Client.Status(t.Context())
+		return err == nil && status.Chords[0].Owned
+	})
+	rig.Contains(t, reins.CLI("doctor").Succeed(), "warn  Ctrl+Alt+Esc: it stops reins, but it is also Xfce's xkill", "ok    your desktop", "warn  models")
+	rig.Contains(t, reins.CLI("doctor", "--fix").Succeed(), "ok    Ctrl+Alt+Esc: armed, and no longer Xfce's xkill")
+	status, err := reins.Client.Status(t.Context())
+	rig.Must(t, err)
+	rig.Equal(t, "the chord shown", status.Hotkey, "Ctrl+Alt+Esc")
+}
+
+func TestDoctorFailsWhereNoTaskCouldRun(t *testing.T) {
+	t.Parallel()
+	doctor := rig.NewHome(t, append(rig.Environ(t), "PATH=/nowhere"), "").CLI("doctor")
+	rig.Equal(t, "exit code", doctor.Code(), 1)
+	rig.Contains(t, doctor.Out.String(), "fail  your desktop", "apt install xvfb", "apt install mousepad")
+}

@@ -1,0 +1,20 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"reins/ui/terminal"
+)
+
+func setupCommands(t *terminal.Terminal) []*cobra.Command {
+	var fix bool
+	doctor := bare("doctor", "Say what works here, and how to cure the rest", func(ctx context.Context) error { return t.Doctor(ctx, fix) })
+	doctor.Flags().BoolVar(&fix, "fix", false, "free Ctrl+Alt+Esc if Xfce or GNOME has bound it")
+	return []*cobra.Command{
+		doctor,
+		command("login [PROVIDER]", "Keep an API key in the keyring (default: anthropic)", t.Login),
+		command("autostart [on|off|status]", "Start reins at login (default: on)", t.Autostart),
+	}
+}

@@ -1,0 +1,55 @@
+package seat
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"sync"
+
+	"reins/control"
+)
+
+// mostControls bounds what is remembered of applications that have long ended.
+const mostControls = 256
+
+// focusedControls is the control that last had the keyboard in each process.
+// It knows only applications that tell the accessibility bus.
+type focusedControls struct {
+	mu    sync.Mutex
+	byPID map[int]string
+}
+
+// ControlFocused notes that a control of an application has got the keyboard.
+func (s *Seat) ControlFocused(pid int, name string) {
+	c := &s.controls
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byPID == nil || len(c.byPID) == mostControls {
+		c.byPID = map[int]string{}
+	}
+	c.byPID[pid] = name
+}
+
+func (c *focusedControls) now() map[int]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.byPID)
+}
+
+// regainControl fails if the keys would now go to another control of the aim's window.
+func (s *Session) regainControl(ctx context.Context, target *aim) error {
+	window, err := s.desk.Describe(target.focus)
+	was := target.controls[window.PID]
+	if err != nil || was == "" {
+		return s.desk.Sync()
+	}
+	// The application reports a change some time after it has made it.
+	if err := control.Sleep(ctx, interruptionLag); err != nil {
+		return err
+	}
+	same, err := poll(ctx, repaintWait, func() (bool, error) { return s.seat.controls.now()[window.PID] == was, nil })
+	if err == nil && !same {
+		err = fmt.Errorf("%w: another control of %q has the keyboard", ErrChanged, window.Title)
+	}
+	return err
+}

@@ -1,0 +1,52 @@
+package seat
+
+import (
+	"context"
+	"image"
+	"sync/atomic"
+
+	"reins/control"
+	"reins/tools/desktop"
+)
+
+// Remote is a person's own hands on a desktop that they watch from afar. Their
+// clicks need no ring, but pass the gate, so that nothing stays held after them.
+type Remote struct{ session *Session }
+
+// Remote returns such hands. Their context must be that of a run of their own.
+func (s *Seat) Remote() Remote { return Remote{&Session{seat: s, desk: s.desk}} }
+
+// Move puts the pointer at a point.
+func (r Remote) Move(ctx context.Context, to image.Point) error {
+	return r.session.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error { return r.session.move(pass, to) }})
+}
+
+// Button presses or releases a button at a point.
+func (r Remote) Button(ctx context.Context, at image.Point, button desktop.Button, down bool) error {
+	s := r.session
+	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
+		held, err := holds(pass, button)
+		switch {
+		case err != nil || held == down:
+			return err
+		case down:
+			return s.buttonDown(pass, at, button, new(atomic.Int64))
+		}
+		return steps(func() error { return s.move(pass, at) }, func() error { return s.buttonUp(pass, button) })
+	}})
+}
+
+// Scroll turns the wheel at a point.
+func (r Remote) Scroll(ctx context.Context, at, notches image.Point) error {
+	return r.session.Scroll(ctx, at, notches, nil)
+}
+
+// Key presses a chord once.
+func (r Remote) Key(ctx context.Context, chord []desktop.Key) error {
+	return r.session.Key(ctx, chord, 0, 1)
+}
+
+// Type types text.
+func (r Remote) Type(ctx context.Context, text string) error {
+	return r.session.Type(ctx, []rune(text), 0)
+}

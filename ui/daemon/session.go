@@ -1,0 +1,47 @@
+package daemon
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"reins/control"
+	"reins/ui/api"
+	"reins/ui/session"
+	"reins/ui/tray"
+)
+
+// joinSession starts all that talks to the person's desktop session, beside the
+// daemon's work: a bus that hangs must hold up neither a start nor a stop.
+func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func()) (leave func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var wg sync.WaitGroup
+	bus, err := session.Connect(ctx)
+	wg.Go(func() { session.Watch(ctx, bus, d.runner, d.desks) })
+	switch {
+	case d.NoTray:
+		d.trayProblem = func() string { return "the daemon was started with --no-tray" }
+	case err != nil:
+		d.trayProblem = err.Error
+	default:
+		d.trayProblem = func() string { return tray.Problem(ctx, bus) }
+		wg.Go(func() {
+			tray.Run(ctx, tray.Options{
+				Bus: bus, Runner: d.runner, Store: d.store, JustPressed: d.desks.JustPressed, Quit: quit,
+				StopAll: func() { d.registry.StopAllByHand(control.StoppedBy("the tray")) },
+				Open: func(taskID string) {
+					if err := session.OpenURL(handler.NewLink(taskID).URL, d.secrets.ChildEnv()); err != nil {
+						slog.Warn("the dashboard was not opened", "error", err)
+					}
+				},
+			})
+		})
+	}
+	return func() {
+		cancel()
+		patience, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_, _ = control.Abandonable(patience, func() (struct{}, error) { wg.Wait(); return struct{}{}, nil })
+	}
+}

@@ -1,0 +1,79 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"reins/control"
+	"reins/ui/api"
+	"reins/ui/client"
+)
+
+// binding is a desktop's own use of a stop chord.
+type binding struct {
+	desktop, action string
+	command         []string // frees the chord
+	undo            string
+}
+
+func ask(ctx context.Context, command ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	said, err := exec.CommandContext(ctx, command[0], command[1:]...).Output()
+	return strings.TrimSpace(string(said)), err
+}
+
+// findBinding reads the desktop's settings, as a grab of the chord does not
+// always show: GNOME's is of another kind, and Xfce's may come after reins's.
+func findBinding(ctx context.Context, chord string) *binding {
+	if chord != "Ctrl+Alt+Esc" {
+		return nil
+	}
+	switch desktop := strings.ToUpper(os.Getenv("XDG_CURRENT_DESKTOP")); {
+	case strings.Contains(desktop, "XFCE"):
+		const channel, property = "xfce4-keyboard-shortcuts", "/commands/custom/<Primary><Alt>Escape"
+		if action, err := ask(ctx, "xfconf-query", "-c", channel, "-p", property); err == nil && action != "" {
+			return &binding{
+				desktop: "Xfce", action: action, command: []string{"xfconf-query", "-c", channel, "-p", property, "-r"},
+				undo: fmt.Sprintf("xfconf-query -c %s -p '%s' -n -t string -s %q", channel, property, action),
+			}
+		}
+	case strings.Contains(desktop, "GNOME"):
+		const schema, key = "org.gnome.desktop.wm.keybindings", "cycle-panels"
+		if keys, err := ask(ctx, "gsettings", "get", schema, key); err == nil && strings.Contains(keys, "<Alt>Escape") {
+			return &binding{
+				desktop: "GNOME", action: key, command: []string{"gsettings", "set", schema, key, "[]"},
+				undo: fmt.Sprintf("gsettings set %s %s %q", schema, key, keys),
+			}
+		}
+	}
+	return nil
+}
+
+func (b *binding) free(ctx context.Context) error {
+	if _, err := ask(ctx, b.command...); err != nil {
+		return err
+	}
+	if findBinding(ctx, "Ctrl+Alt+Esc") != nil {
+		return fmt.Errorf("`%s` changed nothing", strings.Join(b.command, " "))
+	}
+	return nil
+}
+
+// rearm gives the desktop a moment to drop its grab.
+func rearm(ctx context.Context, c *client.Client, status api.Status, chord int) api.Status {
+	for range 20 {
+		fresh, err := c.Rearm(ctx)
+		if err != nil {
+			break
+		}
+		if status = fresh; !status.Chords[chord].Owned || control.Sleep(ctx, 100*time.Millisecond) != nil {
+			break
+		}
+	}
+	return status
+}

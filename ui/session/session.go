@@ -1,0 +1,66 @@
+// Package session ties reins to the person's login session: its bus, its
+// screen lock, its sleep, its browser and its autostart.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"reins/control"
+	"reins/control/proc"
+	"reins/store/config"
+)
+
+// CallLimit bounds each call on a bus.
+const CallLimit = time.Second
+
+// Connect returns the session bus, which closes with ctx.
+func Connect(ctx context.Context) (*dbus.Conn, error) {
+	if !config.HasSessionBus() {
+		return nil, errors.New("there is no D-Bus session")
+	}
+	bus, err := connect(ctx, dbus.ConnectSessionBus)
+	if err != nil {
+		return nil, fmt.Errorf("the D-Bus session does not answer: %w", err)
+	}
+	return bus, nil
+}
+
+func connect(ctx context.Context, dial func(...dbus.ConnOption) (*dbus.Conn, error)) (*dbus.Conn, error) {
+	patience, cancel := context.WithTimeout(ctx, CallLimit)
+	defer cancel()
+	return control.Abandonable(patience, func() (*dbus.Conn, error) {
+		return dial(dbus.WithContext(ctx), dbus.WithSignalHandler(dbus.NewSequentialSignalHandler()))
+	})
+}
+
+// Call makes a call that cannot hang, and starts no service for it.
+func Call(ctx context.Context, object dbus.BusObject, method string, args ...any) *dbus.Call {
+	ctx, cancel := context.WithTimeout(ctx, CallLimit)
+	defer cancel()
+	return object.CallWithContext(ctx, method, dbus.FlagNoAutoStart, args...)
+}
+
+// OpenURL shows a page in the person's browser.
+func OpenURL(url string, environ []string) error {
+	cmd := exec.Command("xdg-open", url)
+	cmd.Env = environ
+	proc.Detach(cmd)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	// xdg-open may last as long as the browser, so only a quick failure can be seen.
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	select {
+	case err := <-exited:
+		return err
+	case <-time.After(500 * time.Millisecond):
+		return nil
+	}
+}

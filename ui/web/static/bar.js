@@ -1,0 +1,38 @@
+// The control bar, which is always in view.
+
+import { attempt, request } from "./api.js";
+import { box, button, make, part, setText } from "./dom.js";
+import { isLive, showStatus } from "./words.js";
+
+/** The task that Pause, Resume and Stop act on. */
+let taskID = "";
+
+for (const action of ["pause", "resume", "stop"]) {
+  button(action).onclick = () => attempt(() => request("POST", `tasks/${taskID}/control`, { action }));
+}
+button("stop-all").onclick = () => attempt(() => request("POST", "tasks/stop-all"));
+
+/** @param {Task | undefined} task */
+export function drawControls(task) {
+  const focused = document.activeElement;
+  taskID = task?.id ?? "";
+  showStatus(box("now-status"), task?.status ?? "");
+  const title = part("now-title", HTMLAnchorElement);
+  Object.assign(title, { href: `#${taskID}`, hidden: !task });
+  setText(title, task?.title ?? "");
+  button("pause").disabled = !isLive(task?.status) || task?.status === "paused";
+  button("resume").disabled = task?.status !== "paused";
+  button("stop").disabled = !isLive(task?.status);
+  // A disabled button would drop the keyboard's place. It goes to no button, so that a second Enter does nothing.
+  if (focused instanceof HTMLButtonElement && focused.disabled && box("bar").contains(focused)) title.focus();
+}
+
+/** @param {DaemonStatus | undefined} status undefined while the daemon cannot be reached */
+export function drawHotkey(status) {
+  const hint = box("hotkey");
+  const chord = status?.hotkey ?? "";
+  hint.classList.toggle("unarmed", !chord);
+  hint.title = status?.desktop_problem ?? "";
+  if (chord) hint.replaceChildren(make("kbd", "", chord), " stops everything");
+  else setText(hint, status ? "No stop chord is armed" : "Not connected");
+}

@@ -1,0 +1,168 @@
+// A task's timeline, built from its events alone. A live view, a reload and a
+// replay all go through apply, and so show the same thing.
+
+import { request } from "./api.js";
+import { isLive, scopeText, sentence, tokensOf } from "./words.js";
+
+/** @type {Record<Decision, string>} */
+const decisionWords = { once: "Allowed once to", task: "Allowed for this task to", deny: "Not allowed to" };
+
+export class Story {
+  /** @type {Row[]} */
+  rows = [];
+  /** @type {Status | undefined} */
+  status;
+  /** Why the latest run ended. */
+  ending = "";
+  /** @type {Step | undefined} The latest step of the latest run. */
+  lastStep;
+  steps = 0;
+  tokens = 0;
+
+  #lastID = 0;
+  /** @type {Numbered[] | undefined} Events that came while the past was loading. */
+  #waiting = [];
+  /** @type {Map<string, Row>} The rows of steps and replies that have yet to end. */
+  #open = new Map();
+  /** @type {Screenshot | undefined} */
+  #screenshot;
+
+  /** @param {string} taskID */
+  constructor(taskID) {
+    this.taskID = taskID;
+  }
+
+  /** Reads all that has happened since the last event. */
+  async catchUp() {
+    this.#waiting ??= [];
+    for (let more = true; more; ) {
+      /** @type {Numbered[]} */
+      const page = await request("GET", `tasks/${encodeURIComponent(this.taskID)}/events?after=${this.#lastID}`);
+      page.forEach((numbered) => this.#apply(numbered));
+      more = page.length >= 1000;
+    }
+    this.#waiting.forEach((numbered) => this.#apply(numbered));
+    this.#waiting = undefined;
+  }
+
+  /** Holds live events back until the next catchUp, as some may have been missed. */
+  interrupt() {
+    this.#waiting ??= [];
+  }
+
+  /** @param {Numbered} numbered */
+  hear(numbered) {
+    if (this.#waiting) this.#waiting.push(numbered);
+    else this.#apply(numbered);
+  }
+
+  /** @param {Numbered} numbered */
+  #apply({ id, event }) {
+    if (id <= this.#lastID) return;
+    this.#lastID = id;
+    this.status = event.status ?? this.status;
+    this.#screenshot = event.step?.screenshot ?? event.screenshot ?? this.#screenshot;
+    if (event.step) this.#applyStep(event.step);
+    else if (event.reply) this.#applyReply(event, event.reply);
+    else this.#applyOther(event);
+  }
+
+  /**
+   * @param {Row["kind"]} kind
+   * @param {string} text
+   * @param {string} at
+   */
+  #add(kind, text, at) {
+    /** @type {Row} */
+    const row = { kind, text, at, detail: "", status: "", screenshot: this.#screenshot };
+    this.rows.push(row);
+    return row;
+  }
+
+  /**
+   * @param {"step" | "reply"} kind
+   * @param {{n: number, status: StepStatus}} item
+   * @param {string} at
+   */
+  #rowOf(kind, { n, status }, at) {
+    const row = this.#open.get(kind + n) ?? this.#add(kind, "", at);
+    if (status === "running") this.#open.set(kind + n, row);
+    else this.#open.delete(kind + n);
+    row.status = status;
+    return row;
+  }
+
+  /** @param {Step} step */
+  #applyStep(step) {
+    const row = this.#rowOf("step", step, step.started_at);
+    Object.assign(row, { step, text: step.summary, detail: sentence(step.error ?? "") || (step.output ?? ""), until: step.finished_at, screenshot: this.#screenshot });
+    this.lastStep = step;
+    this.steps = step.n;
+  }
+
+  /**
+   * @param {LogEvent} event
+   * @param {Reply} reply
+   */
+  #applyReply(event, reply) {
+    const row = this.#rowOf("reply", reply, event.at);
+    row.text += event.text ?? "";
+    if (reply.status !== "running") {
+      Object.assign(row, { text: reply.text, usage: reply.usage, until: event.at });
+      this.tokens += tokensOf(reply.usage);
+    }
+  }
+
+  /** @param {LogEvent} event */
+  #applyOther({ type, text = "", at, approval, status }) {
+    switch (type) {
+      case "run_queued":
+        this.lastStep = undefined;
+        this.ending = "";
+        if (text) this.#add("message", text, at);
+        break;
+      case "run_stopping":
+        this.ending = text;
+        break;
+      case "run_finished":
+        this.ending = text;
+        this.#add("end", sentence(text) || "The run has ended.", at).status = status ?? "";
+        break;
+      case "approval_answered":
+        if (approval?.decision) this.#add("note", `${decisionWords[approval.decision]} ${scopeText(approval.scope)}`, at);
+        break;
+      case "grant_revoked":
+        this.#add("note", `No longer allowed to ${scopeText(text)}`, at);
+        break;
+      case "run_paused":
+        this.#add("note", text.startsWith("paused") ? sentence(text) : `Paused: ${text}`, at);
+        break;
+      case "run_resumed":
+        this.#add("note", "Resumed", at);
+        break;
+      case "message":
+        this.#add("message", text, at);
+        break;
+      default:
+        if (text) this.#add("note", sentence(text), at);
+    }
+  }
+
+  /**
+   * The row that shows what the task is doing now.
+   * @returns {number}
+   */
+  latest() {
+    const open = [...this.#open.values()].at(-1);
+    return open ? this.rows.lastIndexOf(open) : this.rows.length - 1;
+  }
+
+  /**
+   * A row's status as it is shown: an unfinished one stands as its run does, so no spinner outlives a run.
+   * @param {Row} row
+   */
+  statusOf(row) {
+    if (row.status !== "running") return row.status;
+    return isLive(this.status) ? (this.status ?? "") : "cancelled";
+  }
+}

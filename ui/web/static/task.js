@@ -1,0 +1,169 @@
+// The page of one task.
+
+import { attempt, refresher, report, request } from "./api.js";
+import { box, button, make, part, setText, showText, syncList } from "./dom.js";
+import { drawLive } from "./live.js";
+import { drawStage } from "./stage.js";
+import { Story } from "./story.js";
+import { textOf, Timeline } from "./timeline.js";
+import { countText, isLive, scopeText, sentence, whenText } from "./words.js";
+
+const replayPace = 700;
+const scrubber = part("scrubber", HTMLInputElement);
+const message = part("message", HTMLInputElement);
+const confirmDelete = part("confirm-delete", HTMLDialogElement);
+
+export class TaskPage {
+  /** @type {Story | undefined} */
+  story;
+  /** @type {Task | undefined} */
+  #task;
+  /** @type {number | undefined} The chosen row; none follows the latest. */
+  #chosen;
+  #replay = 0;
+  #timeline = new Timeline((index) => this.#choose(index));
+  #redraw;
+
+  /** @param {() => void} redraw */
+  constructor(redraw) {
+    this.#redraw = redraw;
+    scrubber.oninput = () => this.#choose(scrubber.valueAsNumber);
+    button("latest").onclick = () => this.#choose(Infinity);
+    button("play").onclick = () => this.#toggleReplay();
+    button("continue").onclick = () => this.#followUp(this.#task?.model ? { text: "Continue." } : { step: "retry" });
+    button("retry").onclick = () => this.#followUp({ step: "retry" });
+    button("skip").onclick = () => this.#followUp({ step: "skip" });
+    box("follow-up").onsubmit = (event) => {
+      event.preventDefault();
+      void this.#followUp({ text: message.value });
+    };
+    button("delete").onclick = () => confirmDelete.showModal();
+    button("keep").onclick = () => confirmDelete.close();
+    button("really-delete").onclick = () => {
+      confirmDelete.close();
+      void attempt(() => request("DELETE", `tasks/${this.#task?.id}`));
+    };
+  }
+
+  /** The task as it stands now, once it has loaded. */
+  get task() {
+    return this.#task && this.story?.status ? { ...this.#task, status: this.story.status } : undefined;
+  }
+
+  /** @param {string} taskID empty for none */
+  open(taskID) {
+    this.story = taskID ? new Story(taskID) : undefined;
+    this.#task = undefined;
+    message.value = "";
+    this.#choose(Infinity);
+    void this.reload();
+  }
+
+  reload = refresher(async () => {
+    const story = this.story;
+    if (!story) return;
+    try {
+      /** @type {Promise<Task>} */
+      const loading = request("GET", `tasks/${encodeURIComponent(story.taskID)}?brief`);
+      const [task] = await Promise.all([loading, story.catchUp()]);
+      if (story !== this.story) return;
+      // A run whose end the log could not take has no event for it.
+      if (task.reason === "log_failed" && isLive(story.status)) Object.assign(story, { status: task.status, ending: task.detail });
+      this.#task = task;
+    } catch (error) {
+      if (story === this.story && !this.#task) report(error);
+    }
+    this.#redraw();
+  });
+
+  /** @param {{text?: string, step?: string}} followUp */
+  #followUp(followUp) {
+    return attempt(async () => {
+      await request("POST", `tasks/${this.#task?.id}/messages`, followUp);
+      if (followUp.text === message.value) message.value = "";
+      this.#choose(Infinity);
+    });
+  }
+
+  /** @param {number} index */
+  #choose(index) {
+    clearInterval(this.#replay);
+    this.#replay = 0;
+    this.#chosen = index >= (this.story?.rows.length ?? 0) - 1 ? undefined : Math.max(0, index);
+    this.#redraw();
+  }
+
+  #toggleReplay() {
+    const playing = this.#replay !== 0;
+    this.#choose(this.#chosen ?? 0);
+    if (playing) return;
+    this.#replay = setInterval(() => {
+      const next = (this.#chosen ?? Infinity) + 1;
+      if (next >= (this.story?.rows.length ?? 0) - 1) return this.#choose(Infinity);
+      this.#chosen = next;
+      this.#redraw();
+    }, replayPace);
+  }
+
+  /** @param {Grant[]} grants */
+  draw(grants) {
+    const { task, story } = this;
+    const following = this.#chosen === undefined;
+    const watchable = task?.desktop === "private" && isLive(task.status) && following;
+    const live = drawLive(watchable ? task.id : "", task?.status === "paused", this.#redraw);
+    box("task").hidden = !task;
+    if (!task || !story) return;
+
+    setText(box("task-title"), task.title);
+    const facts = [task.model ?? "Script", task.desktop === "private" ? "Private desktop" : "Your desktop", whenText(task.created_at), countText(story.steps, "step")];
+    setText(box("task-facts"), [...facts, ...(story.tokens ? [countText(story.tokens, "token")] : [])].join(" · "));
+    button("delete").hidden = isLive(task.status);
+    box("follow-up").hidden = !task.model;
+    drawGrants(isLive(task.status) ? grants.filter((grant) => grant.task_id === task.id) : []);
+    drawOutcome(task, story);
+
+    const selected = this.#chosen ?? story.latest();
+    const row = story.rows[selected];
+    scrubber.max = String(Math.max(0, story.rows.length - 1));
+    scrubber.value = String(selected);
+    scrubber.ariaValueText = row?.text.slice(0, 200) ?? "";
+    setText(box("place"), `${selected + 1} / ${story.rows.length}`);
+    setText(button("play"), this.#replay ? "Hold" : "Replay");
+    button("latest").disabled = following;
+    // At the end, the last words or the last step say more than the ending does.
+    const told = following && row?.kind === "end" ? (story.rows.findLast((r) => r.kind === "step" || (r.kind === "reply" && r.text)) ?? row) : row;
+    setText(box("caption-text"), told ? textOf(told, story) : "Waiting for the desktop.");
+    showText(box("caption-detail"), told?.detail);
+    drawStage(row, live);
+    this.#timeline.draw(story, selected, following);
+  }
+}
+
+/** @param {Grant[]} grants */
+function drawGrants(grants) {
+  syncList(box("grants"), grants, (grant) => grant.task_id + grant.scope, ({ task_id, scope }) => {
+    const revoke = make("button", "quiet", "Revoke");
+    revoke.ariaLabel = `Revoke leave to ${scopeText(scope)}`;
+    revoke.dataset.scope = scope;
+    revoke.onclick = () => attempt(() => request("DELETE", `grants/${task_id}/${encodeURIComponent(scope)}`));
+    return make("li", "", `May ${scopeText(scope)}`, revoke);
+  });
+}
+
+/**
+ * @param {Task} task
+ * @param {Story} story
+ */
+function drawOutcome(task, story) {
+  const outcome = box("outcome");
+  outcome.hidden = isLive(task.status) || task.status === "completed";
+  outcome.dataset.status = task.status;
+  const cut = story.lastStep?.error ? story.lastStep : undefined;
+  const lines = [sentence(story.ending)];
+  if (cut && !story.ending.includes(cut.error ?? "")) lines.push(`${cut.summary.slice(0, 80)}: ${cut.error?.replace(`${story.ending}; `, "")}`);
+  const script = !task.model && task.desktop !== "private";
+  if (script && cut?.tool === "type") lines.push("A retry types the whole text again.");
+  setText(box("outcome-text"), lines.join("\n"));
+  button("retry").hidden = button("skip").hidden = !script || !cut;
+  button("continue").hidden = task.model ? task.status === "needs_input" : !script || Boolean(cut);
+}

@@ -1,0 +1,116 @@
+// The list of rows. Only those in view exist, so its length costs nothing.
+
+import { box, make, perFrame, setText, syncList } from "./dom.js";
+import { countText, durationText, showStatus, timeText, tokensOf } from "./words.js";
+
+/** @import { Story } from "./story.js" */
+
+const rowHeight = 64;
+const spareRows = 3;
+const view = box("timeline");
+const list = box("rows");
+
+/**
+ * @param {Row} row
+ * @param {Story} story
+ */
+export function textOf(row, story) {
+  if (row.text || row.kind !== "reply") return row.text;
+  if (row.status === "ok") return "Chose what to do next";
+  return story.statusOf(row) === "running" ? "Thinking…" : "No answer";
+}
+
+/** @param {Row} row */
+function factsOf(row) {
+  return [row.kind === "message" && "You", timeText(row.at), row.until && durationText(row.at, row.until), row.usage && countText(tokensOf(row.usage), "token")]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export class Timeline {
+  /** @type {Story | undefined} */
+  #story;
+  #selected = 0;
+  #shown = -1;
+  #count = 0;
+
+  /** @param {(index: number) => void} select */
+  constructor(select) {
+    const redraw = perFrame(() => this.#drawRows());
+    view.addEventListener("scroll", redraw);
+    new ResizeObserver(redraw).observe(view);
+    list.onclick = (event) => select(Math.floor((event.clientY - list.getBoundingClientRect().top) / rowHeight));
+    view.onkeydown = (event) => {
+      const page = Math.floor(view.clientHeight / rowHeight);
+      const move = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity }[event.key];
+      if (move === undefined) return;
+      event.preventDefault();
+      select(this.#selected + move);
+    };
+  }
+
+  /**
+   * @param {Story} story
+   * @param {number} selected
+   * @param {boolean} following whether the selection moves on by itself
+   */
+  draw(story, selected, following) {
+    if (story !== this.#story) {
+      list.replaceChildren();
+      this.#shown = -1;
+    }
+    // A person who has scrolled back to read is not pulled away.
+    const reading = following && this.#shown >= 0 && list.offsetHeight - view.scrollTop - view.clientHeight > 2 * rowHeight && this.#shown >= this.#count - spareRows;
+    this.#story = story;
+    this.#selected = selected;
+    this.#count = story.rows.length;
+    list.style.height = `${this.#count * rowHeight}px`;
+    if (selected !== this.#shown && !reading) {
+      view.scrollTop = Math.min(selected * rowHeight, Math.max(view.scrollTop, (selected + 1) * rowHeight - view.clientHeight));
+    }
+    this.#shown = selected;
+    view.setAttribute("aria-activedescendant", `row-${selected}`);
+    this.#drawRows();
+  }
+
+  #drawRows() {
+    const story = this.#story;
+    if (!story) return;
+    const first = Math.max(0, Math.floor(view.scrollTop / rowHeight) - spareRows);
+    const rows = story.rows.slice(first, first + Math.ceil(view.clientHeight / rowHeight) + 2 * spareRows).map((row, i) => ({ row, index: first + i }));
+    const elements = syncList(list, rows, ({ index }) => String(index), ({ row, index }) => createRow(row, index));
+    rows.forEach(({ row, index }, i) => {
+      const element = /** @type {HTMLElement} */ (elements[i]);
+      /** @param {string} selector */
+      const inside = (selector) => /** @type {HTMLElement} */ (element.querySelector(selector));
+      element.ariaSelected = String(index === this.#selected);
+      setText(inside(".text"), textOf(row, story).slice(0, 300));
+      setText(inside(".when"), factsOf(row));
+      showStatus(inside(".pill"), row.kind === "reply" && row.status === "ok" ? "" : story.statusOf(row));
+      const thumbnail = element.querySelector("img");
+      const source = row.screenshot && `/api/screenshots/${row.screenshot.id}`;
+      if (thumbnail && source && thumbnail.getAttribute("src") !== source) {
+        thumbnail.src = source;
+        thumbnail.style.visibility = "";
+      }
+    });
+  }
+}
+
+/**
+ * @param {Row} row
+ * @param {number} index
+ */
+function createRow(row, index) {
+  const element = make("div", "row", make("div", "", make("p", "text"), make("p", "facts", make("span", "pill"), make("span", "when"))));
+  Object.assign(element, { id: `row-${index}`, role: "option" });
+  element.dataset.kind = row.kind;
+  element.style.top = `${index * rowHeight}px`;
+  if (row.kind === "step") {
+    const thumbnail = Object.assign(make("img", ""), { alt: "", decoding: "async", loading: "lazy" });
+    thumbnail.style.visibility = "hidden";
+    thumbnail.onerror = () => (thumbnail.style.visibility = "hidden");
+    element.append(thumbnail);
+  }
+  return element;
+}

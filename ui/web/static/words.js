@@ -1,0 +1,74 @@
+// How statuses, times and counts are put for people.
+
+import { setText } from "./dom.js";
+
+/** @type {Record<Status | StepStatus, string>} */
+const statusWords = {
+  queued: "Queued",
+  running: "Running",
+  paused: "Paused",
+  awaiting_approval: "Waiting for you",
+  completed: "Completed",
+  needs_input: "Needs an answer",
+  failed: "Failed",
+  stopped: "Stopped",
+  ok: "Done",
+  error: "Error",
+  denied: "Denied",
+  cancelled: "Cancelled",
+};
+
+/** @type {Record<string, string>} */
+const scopeWords = { screen: "see the screen", input: "use the mouse and keyboard", launch: "start programs" };
+
+/** @param {string} scope */
+export const scopeText = (scope) => scopeWords[scope] ?? `use ${scope}`;
+
+/** @param {Status | undefined} status */
+export const isLive = (status) => status === "queued" || status === "running" || status === "paused" || status === "awaiting_approval";
+
+/**
+ * @param {HTMLElement} pill
+ * @param {Status | StepStatus | ""} status
+ */
+export function showStatus(pill, status) {
+  pill.hidden = !status;
+  pill.dataset.status = status;
+  setText(pill, status && statusWords[status]);
+}
+
+/** @param {string} text */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+const clock = new Intl.DateTimeFormat([], { timeStyle: "medium" });
+const shortClock = new Intl.DateTimeFormat([], { timeStyle: "short" });
+const day = new Intl.DateTimeFormat([], { dateStyle: "medium" });
+const number = new Intl.NumberFormat();
+
+/** @param {string} at */
+export const timeText = (at) => clock.format(new Date(at));
+
+/** @param {string} at */
+export function whenText(at) {
+  const date = new Date(at);
+  return (date.toDateString() === new Date().toDateString() ? shortClock : day).format(date);
+}
+
+/**
+ * @param {string} from
+ * @param {string} until
+ */
+export function durationText(from, until) {
+  const ms = Date.parse(until) - Date.parse(from);
+  if (ms < 1000) return `${ms} ms`;
+  return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
+}
+
+/**
+ * @param {number} n
+ * @param {string} noun
+ */
+export const countText = (n, noun) => `${number.format(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @param {Usage} usage */
+export const tokensOf = (usage) => usage.input_tokens + usage.output_tokens + usage.cache_read_tokens + usage.cache_write_tokens;

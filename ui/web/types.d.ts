@@ -1,0 +1,130 @@
+// The API's answers, as the dashboard reads them.
+
+type Status = "queued" | "running" | "paused" | "awaiting_approval" | "completed" | "needs_input" | "failed" | "stopped";
+type StepStatus = "running" | "ok" | "error" | "denied" | "cancelled";
+
+interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+  cache_read_tokens: number;
+  cache_write_tokens: number;
+}
+
+interface Task {
+  id: string;
+  title: string;
+  status: Status;
+  reason: string;
+  detail?: string;
+  model?: string;
+  desktop: "main" | "private";
+  created_at: string;
+}
+
+interface Screenshot {
+  id: number;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+interface Step {
+  n: number;
+  position?: number;
+  tool: string;
+  summary: string;
+  status: StepStatus;
+  output?: string;
+  error?: string;
+  target?: { x: number; y: number };
+  screenshot?: Screenshot;
+  started_at: string;
+  finished_at?: string;
+}
+
+interface Reply {
+  n: number;
+  status: StepStatus;
+  text: string;
+  usage: Usage;
+}
+
+interface LogEvent {
+  type: string;
+  task_id: string;
+  at: string;
+  status?: Status;
+  reason?: string;
+  text?: string;
+  step?: Step;
+  reply?: Reply;
+  approval?: { scope: string; decision?: Decision };
+  screenshot?: Screenshot;
+}
+
+interface Numbered {
+  id: number;
+  event: LogEvent;
+}
+
+type Decision = "once" | "task" | "deny";
+
+interface Approval {
+  id: string;
+  task_id: string;
+  task: string;
+  desktop: string;
+  scope: string;
+  action: string;
+  window?: string;
+  app?: string;
+  warning: string;
+  after_stop?: boolean;
+  picture?: { screenshot: number; screen_width: number; area: [number, number, number, number]; target?: [number, number] };
+}
+
+interface Grant {
+  task_id: string;
+  scope: string;
+}
+
+interface DaemonStatus {
+  hotkey: string;
+  desktop_problem?: string;
+  private_problem?: string;
+}
+
+interface Provider {
+  id: string;
+  name: string;
+  needs_key: boolean;
+  models: string[];
+  key?: string;
+  problem?: string;
+}
+
+interface Gesture {
+  kind: "move" | "down" | "up" | "scroll" | "key" | "text";
+  x?: number;
+  y?: number;
+  button?: number;
+  dx?: number;
+  dy?: number;
+  text?: string;
+}
+
+/** One line of a task's timeline. */
+interface Row {
+  kind: "message" | "reply" | "step" | "note" | "end";
+  text: string;
+  /** A step's result, or why a run ended. */
+  detail: string;
+  status: Status | StepStatus | "";
+  at: string;
+  until?: string;
+  usage?: Usage;
+  step?: Step;
+  /** The latest picture of the screen as of this row. */
+  screenshot?: Screenshot;
+}
