@@ -16,6 +16,9 @@ type Live struct {
 	since                  time.Time
 }
 
+// WorksMainDesktop reports whether the run may click on the person's desktop at any moment.
+func (l Live) WorksMainDesktop() bool { return l.Desktop == MainDesktop && l.Status == store.Running }
+
 // Overview lists the live runs from memory, oldest first.
 func (r *Runner) Overview() (all []Live) {
 	for _, live := range r.liveRuns() {

@@ -12,7 +12,6 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"reins/agent"
-	"reins/store"
 	"reins/tools/desks"
 	"reins/tools/desktop/atspi"
 )
@@ -136,9 +135,7 @@ func (w watcher) keepAwake(ctx context.Context, bus *dbus.Conn) {
 			return // the bus's end releases the inhibition
 		}
 		person := w.desks.PersonSeat()
-		working := person != nil && slices.ContainsFunc(w.runner.Overview(), func(live agent.Live) bool {
-			return live.Desktop == agent.MainDesktop && live.Status == store.Running
-		})
+		working := person != nil && slices.ContainsFunc(w.runner.Overview(), agent.Live.WorksMainDesktop)
 		if working {
 			person.Desktop().KeepAwake()
 		}

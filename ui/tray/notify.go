@@ -30,8 +30,9 @@ type notifier struct {
 	mu    sync.Mutex
 	shown map[uint32]subject // by notification ID
 
-	// asked is the notification of each pending approval; only update uses it.
-	asked map[string]uint32
+	// Only update uses the rest.
+	asked      map[string]uint32 // the notification of each pending approval
+	lastEnding uint32
 }
 
 // subject is what a notification is about; approvalID may be empty.
@@ -91,9 +92,19 @@ func (n *notifier) update(ctx context.Context) {
 			n.asked[request.ID] = n.ask(ctx, request)
 		}
 	}
-	if ended := n.Runner.TakeEnded(); len(ended) > 0 {
+	// While a task works the person's desktop, word of another would lie in the way of its clicks.
+	var ended []agent.Ended
+	working := slices.ContainsFunc(n.Runner.Overview(), agent.Live.WorksMainDesktop)
+	if !working {
+		ended = n.Runner.TakeEnded()
+	}
+	if n.lastEnding != 0 && (working || len(ended) > 0) {
+		session.Call(ctx, n.service, notifications+".CloseNotification", n.lastEnding)
+		n.lastEnding = 0
+	}
+	if len(ended) > 0 {
 		last := ended[len(ended)-1]
-		n.send(ctx, subject{taskID: last.TaskID}, endingTitle(ended), strings.TrimSpace(last.Title+"\n"+last.Detail))
+		n.lastEnding = n.send(ctx, subject{taskID: last.TaskID}, endingTitle(ended), strings.TrimSpace(last.Title+"\n"+last.Detail))
 	}
 }
 

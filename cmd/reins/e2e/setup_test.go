@@ -67,17 +67,15 @@ func TestAutostartEntryStartsTheDaemon(t *testing.T) {
 func TestDoctorFreesTheChordFromXfce(t *testing.T) {
 	t.Parallel()
 	screen := rig.NewScreen(t)
-	bus := xfceHome(t, screen, "xfce4-keyboard-shortcuts", `<channel name="xfce4-keyboard-shortcuts" version="1.0"><property name="commands" type="empty">
+	xfceHome(t, screen, "xfce4-keyboard-shortcuts", `<channel name="xfce4-keyboard-shortcuts" version="1.0"><property name="commands" type="empty">
 <property name="custom" type="empty"><property name="override" type="bool" value="true"/>
 <property name="&lt;Primary&gt;&lt;Alt&gt;Escape" type="string" value="xkill"/></property></property></channel>`)
-	screen.Start("xfsettingsd", "--sm-client-disable", "--disable-wm-check")
-	rig.AwaitName(t, bus, "org.xfce.SettingsDaemon")
-	reins := rig.NewHome(t, screen.Env, "")
-	rig.Eventually(t, "Xfce to own the chord", func() bool {
-		reins.CLI("quit").Succeed()
-		status, err := reins.Serve().Client.Status(t.Context())
-		return err == nil && status.Chords[0].Owned
-	})
+	xkill := rig.WriteFile(t, "xkill", "#!/bin/sh\necho ran > \"$0.ran\"\n")
+	rig.Command(t, append(screen.Env, "PATH="+filepath.Dir(xkill)+":"+os.Getenv("PATH")), "xfsettingsd", "--sm-client-disable", "--disable-wm-check").Begin()
+	person := screen.Person()
+	rig.Eventually(t, "Xfce to own the chord", func() bool { person.Chord(); return rig.ReadFile(xkill+".ran") != "" })
+	reins := rig.NewHome(t, screen.Env, "").Serve()
+	rig.Eventually(t, "the greeting", func() bool { return strings.Contains(reins.Daemon.Err.String(), "another program also acts on it") })
 	rig.Contains(t, reins.CLI("doctor").Succeed(), "warn  Ctrl+Alt+Esc: it stops reins, but it is also Xfce's xkill", "ok    your desktop", "warn  models")
 	rig.Contains(t, reins.CLI("doctor", "--fix").Succeed(), "ok    Ctrl+Alt+Esc: armed, and no longer Xfce's xkill")
 	status, err := reins.Client.Status(t.Context())

@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 
 	"reins/agent"
 	"reins/cmd/reins/e2e/rig"
+	"reins/control"
 	"reins/store"
 )
 
@@ -92,7 +94,7 @@ func TestTrayInARealPanel(t *testing.T) {
 	d.Serve()
 	rig.Eventually(t, "word of the missing panel", func() bool { return strings.Contains(d.Daemon.Err.String(), "There is no tray icon: no panel") })
 	d.screen.Start("xfce4-panel", "--disable-wm-check", "--sm-client-disable")
-	menu := trayMenu{t, bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", d.Info.PID), "/StatusNotifierMenu")}
+	menu := trayMenu{t, bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", d.Info.PID), "/StatusNotifierItem/menu")}
 	shows := func(colour color.RGBA, items string) {
 		t.Helper()
 		menu.await(items)
@@ -132,6 +134,7 @@ func TestTrayInARealPanel(t *testing.T) {
 	// A script that does the same cannot resume another task.
 	paused := d.Submit(agent.Request{Desktop: "private", Script: rig.Steps(t, longWait)})
 	d.Control(paused, "pause")
+	time.Sleep(control.Cooldown)
 	d.Complete("click: {x: 20, y: 20}", "wait: {ms: 1000}", "key: {keys: down, repeat: 3}", "key: {keys: enter}", "wait: {ms: 500}")
 	rig.Equal(t, "the menu is open", menuIsOpen(t, d.screen), false)
 	rig.Equal(t, "the paused task", d.Task(paused).Status, store.Paused)
@@ -188,7 +191,11 @@ func TestNotificationsInARealNotificationDaemon(t *testing.T) {
 	dismiss("A task asks for input", "&lt;b&gt;hi&lt;/b&gt;")
 	dismiss("Task completed", "Untitled script")
 
+	// Word of the last task must not cover what the next one clicks.
+	d.Complete("windows:")
+	displayed(1)
 	d.Script(longWait)
+	displayed(0)
 	d.person.Chord()
 	dismiss("Task stopped", "stopped by Ctrl+Alt+Esc")
 }

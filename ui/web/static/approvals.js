@@ -16,7 +16,10 @@ const answers = [
  * @param {Approval[]} approvals
  */
 export function drawApprovals(approvals) {
-  syncList(box("approvals"), approvals, (approval) => approval.id, createCard);
+  const list = box("approvals");
+  const wasEmpty = !list.firstChild;
+  syncList(list, approvals, (approval) => approval.id, createCard);
+  if (wasEmpty) list.firstElementChild?.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {Approval} approval */
