@@ -4,7 +4,7 @@ LINTER := .tools/golangci-lint-v2.15.0
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 15m
 
-.PHONY: build demo test race lint bench clean
+.PHONY: build demo test-tools test test-live race lint bench clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/reins ./cmd/reins
@@ -14,12 +14,16 @@ demo:
 	@$(MAKE) --no-print-directory build
 	bin/reins demo
 
-test:
+# The programs that the tests drive, and the MCP client that one of them uses.
+test-tools:
 	@.ci/install demo test
+	@cd cmd/reins/e2e/tsclient && npm ci --silent --no-audit --no-fund
+
+test: test-tools
 	CGO_ENABLED=0 $(GO_TEST) ./...
 
-race:
-	@.ci/install demo test race
+race: test-tools
+	@.ci/install race
 	CGO_ENABLED=1 $(GO_TEST) -race ./...
 
 lint: $(LINTER)
@@ -28,8 +32,12 @@ lint: $(LINTER)
 	$(LINTER) run --timeout 10m ./...
 	cd ui/web && npm ci --silent --no-audit --no-fund && npm run --silent lint
 
-bench:
-	@.ci/install demo test
+# Spends real tokens: MODELS is a list such as anthropic/claude-haiku-5-5,ollama/qwen3-vl.
+test-live:
+	@.ci/install demo
+	REINS_LIVE_MODELS='$(MODELS)' CGO_ENABLED=0 $(GO_TEST) -tags live -run TestLive -v ./cmd/reins/e2e
+
+bench: test-tools
 	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./cmd/reins/e2e
 
 $(LINTER):

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"image"
 
 	"reins/control"
@@ -11,10 +12,22 @@ import (
 )
 
 // confirm returns nil only once the run may make the call.
+// A refusal stops the run; over MCP it fails only that call.
 func (r *run) confirm(ctx context.Context, c *call) error {
-	if c.tool.Scope == "" || r.consent.Has(c.tool.Scope) {
-		return context.Cause(ctx)
+	err := context.Cause(ctx)
+	if err == nil && c.safety != "" {
+		err = r.ask(ctx, c, hitl.Safety)
 	}
+	if err == nil && c.tool.Scope != "" && !r.consent.Has(c.tool.Scope) {
+		err = r.ask(ctx, c, c.tool.Scope)
+	}
+	if refusal, refused := errors.AsType[*control.Cause](err); refused && refusal.IsStop() && r.remote == nil {
+		r.control.Stop(refusal)
+	}
+	return err
+}
+
+func (r *run) ask(ctx context.Context, c *call, scope hitl.Scope) error {
 	session, options := r.env.Load().Seat, r.runner.options
 	window, err := control.Abandonable(ctx, func() (desktop.Window, error) { return session.Asking(ctx, c.target) })
 	if err != nil {
@@ -25,13 +38,16 @@ func (r *run) confirm(ctx context.Context, c *call) error {
 		defer person.Gate().Hold()()
 	}
 	request := hitl.Request{
-		Scope: c.tool.Scope, Step: c.step.N, Tool: c.tool.Name, Action: options.Secrets.Mask(c.action.Describe()), AfterStop: r.caught,
+		Scope: scope, Step: c.step.N, Tool: c.tool.Name, Action: options.Secrets.Mask(c.action.Describe()), AfterStop: r.caught,
 	}
 	if c.tool.Scope == hitl.Input && c.tool.Name != "focus" {
 		request.Window, request.App = shorten(options.Secrets.Mask(window.Title)), shorten(window.App)
 		request.Picture = pictureFor(c, window)
 	}
 	request.Task, request.Desktop = r.title(), r.Desktop
+	if scope == hitl.Safety {
+		request.Reason = c.safety
+	}
 	question := r.consent.Ask(request)
 	approval := store.Approval{ID: question.ID, Scope: string(question.Scope), Step: question.Step}
 	r.noteEvent(store.ApprovalRequested, func(event *store.Event) { event.Approval = &approval })
@@ -43,7 +59,7 @@ func (r *run) confirm(ctx context.Context, c *call) error {
 	if err == nil {
 		options.Registry.Approved(r.control)
 	}
-	return context.Cause(ctx)
+	return err
 }
 
 // pictureFor points at the part of the step's screenshot that the action is aimed at.

@@ -56,7 +56,7 @@ func (r *Runner) each(change func(*run) bool) (changed int) {
 	runs := r.liveRuns()
 	for _, seated := range []bool{true, false} {
 		for _, live := range runs {
-			if (live.ticket.Holds() == seated || !seated) && change(live) {
+			if (live.hasLease() || !seated) && change(live) {
 				changed++
 			}
 		}
@@ -124,8 +124,8 @@ func (r *Runner) Revoke(ctx context.Context, id string, scope hitl.Scope) error 
 	if call := live.acting.Load(); call != nil && call.scope == scope {
 		call.cancel(fmt.Errorf("the grant of %s was revoked", scope))
 	}
-	if env := live.env.Load(); env != nil && scope == hitl.Input {
-		live.desk.Seat.Gate().Interrupt() // for a button held between calls
+	if env := live.env.Load(); env != nil && scope == hitl.Input && live.hasLease() {
+		env.Seat.Gate().Interrupt() // for a button held between calls
 	}
 	live.note(store.GrantRevoked, string(scope))
 	return nil

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"reins/agent/planner"
+	"reins/control"
 	"reins/store"
 )
 
-// FollowUp asks for another run of a task that has ended. It starts with no grants.
+// FollowUp carries a task on. A new run starts with no grants.
 type FollowUp struct {
 	// Text is the next message to a model.
 	Text string `json:"text,omitempty"`
@@ -19,10 +21,14 @@ type FollowUp struct {
 	Step string `json:"step,omitempty"`
 }
 
-// Continue starts a follow-up run.
+// Continue corrects a model's live run, or else starts a follow-up run.
 func (r *Runner) Continue(ctx context.Context, id string, followUp FollowUp) error {
 	r.historyMu.Lock()
 	defer r.historyMu.Unlock()
+	message := r.options.Secrets.Mask(strings.TrimSpace(followUp.Text))
+	if live := r.find(id); live != nil && live.correct(message) {
+		return nil
+	}
 	if err := r.mustHaveEnded(ctx, id); err != nil {
 		return err
 	}
@@ -39,16 +45,41 @@ func (r *Runner) Continue(ctx context.Context, id string, followUp FollowUp) err
 		return err
 	}
 	next := &run{taskID: id, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
-	message := r.options.Secrets.Mask(strings.TrimSpace(followUp.Text))
-	if request.isScript() {
+	switch {
+	case past.Model == RemoteModel:
+		return refuse(NotNow, "an MCP client plans this task: write to that client")
+	case request.isScript():
 		message, err = r.continueScript(next, request, past, followUp)
-	} else {
+	default:
 		err = r.continueConversation(next, request, past, message)
 	}
 	if err != nil {
 		return err
 	}
 	return r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, message) })
+}
+
+// correct reports whether a model's run took the message for its next turn. One
+// that is just ending does not, and is waited for.
+func (r *run) correct(message string) (taken bool) {
+	if r.isScript() || r.remote != nil || message == "" {
+		return false
+	}
+	_ = r.record(func(log *store.Store, src store.Source) error {
+		if taken = r.control.State() != control.Stopped && r.inbox.put(message); !taken {
+			return nil
+		}
+		event := src.Event(store.Message)
+		event.Text = message
+		return log.AddMessage(event)
+	})
+	if !taken {
+		select {
+		case <-r.done:
+		case <-time.After(2 * lastPictureWait):
+		}
+	}
+	return taken
 }
 
 // mustHaveEnded also waits out a wind-down, so that a client may act on run_finished at once.
@@ -90,7 +121,7 @@ func (r *Runner) continueConversation(next *run, request Request, past store.Tas
 	if next.plan, err = r.prepare(request, 0); err != nil {
 		return err
 	}
-	if past.Desktop == PrivateDesktop {
+	if past.Desktop == PrivateDesktop && !r.kept.has(next.taskID) {
 		message = "(The desktop is a new, empty one: the last one ended with its run.)\n" + message
 	}
 	r.mu.Lock()
@@ -101,7 +132,7 @@ func (r *Runner) continueConversation(next *run, request Request, past store.Tas
 		return nil
 	}
 	next.planner, next.news = kept.planner, kept.news
-	next.news.Message = strings.TrimSpace(kept.news.Message + "\n\n" + message)
+	next.news.Message, next.news.Observed = joinMessages(kept.news.Message, message), nil // the screen has moved on
 	return nil
 }
 
@@ -154,7 +185,7 @@ func (c conversations) without(taskID string) conversations {
 }
 
 func (r *Runner) keepConversation(ended *run) {
-	if ended.isScript() {
+	if ended.isScript() || ended.remote != nil {
 		return
 	}
 	r.mu.Lock()
@@ -176,5 +207,7 @@ func (r *Runner) Delete(ctx context.Context, id string) error {
 	r.mu.Lock()
 	r.conversations = r.conversations.without(id)
 	r.mu.Unlock()
+	kept, _ := r.kept.take(id)
+	closeDesk(kept)
 	return r.options.Store.DeleteTask(id)
 }

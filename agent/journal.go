@@ -18,6 +18,7 @@ type journal struct {
 	// The rest belongs to the run's goroutine.
 	unsavedStep  *store.Step
 	unsavedReply *store.Reply
+	screen       *picture.Picture // the last full screenshot that the planner got
 	lastTaken    *picture.Picture
 	lastStored   *store.Picture
 }

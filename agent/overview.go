@@ -13,22 +13,28 @@ import (
 type Live struct {
 	TaskID, Title, Desktop string
 	Status                 store.Status
+	seated                 bool
 	since                  time.Time
 }
 
 // WorksMainDesktop reports whether the run may click on the person's desktop at any moment.
-func (l Live) WorksMainDesktop() bool { return l.Desktop == MainDesktop && l.Status == store.Running }
+func (l Live) WorksMainDesktop() bool {
+	return l.Desktop == MainDesktop && l.Status == store.Running && l.seated
+}
 
 // Overview lists the live runs from memory, oldest first.
 func (r *Runner) Overview() (all []Live) {
 	for _, live := range r.liveRuns() {
 		if live.control.State() != control.Stopped {
-			all = append(all, Live{TaskID: live.taskID, Title: live.title(), Desktop: live.Desktop, Status: live.liveStatus(), since: live.since})
+			all = append(all, Live{TaskID: live.taskID, Title: live.title(), Desktop: live.Desktop, Status: live.liveStatus(), seated: live.hasLease(), since: live.since})
 		}
 	}
 	slices.SortFunc(all, func(a, b Live) int { return a.since.Compare(b.since) })
 	return all
 }
+
+// MCPStopped reports whether MCP waits for the person to let it go on.
+func (r *Runner) MCPStopped() bool { return r.options.Latch.Refusal() != nil }
 
 // Ended is how a run ended.
 type Ended struct {

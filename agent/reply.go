@@ -20,10 +20,7 @@ const (
 )
 
 // askModel gets one reply, and tries again after a failure that may pass.
-func (r *run) askModel(ctx context.Context, turn int) ([]planner.Call, error) {
-	if turn > r.config.MaxReplies {
-		return nil, fmt.Errorf("the model has had its %d turns: send a follow-up to go on, or raise max_replies", r.config.MaxReplies)
-	}
+func (r *run) askModel(ctx context.Context) ([]planner.Call, error) {
 	for attempt := 1; ; attempt++ {
 		calls, err := r.reply(ctx)
 		transient, passing := errors.AsType[*planner.Transient](err)
@@ -51,13 +48,14 @@ func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
 	r.replies++
 	ctx, clock := control.StartClock(turnCtx, "chunk", r.config.Clocks.Chunk)
 	defer clock.Stop()
-	s.clock = clock
+	s.clock, s.turn = clock, turnCtx
 	news := r.takeNews()
 	calls, err := control.Abandonable(ctx, func() ([]planner.Call, error) { return r.planner.Next(ctx, news, s) })
 	reply := s.close()
 	reply.Status = store.StepOK
-	if err != nil {
-		reply.Status = failedAs(turnCtx)
+	r.tokens += reply.Usage.Total() - reply.Usage.CacheReadTokens
+	if err != nil && !errors.Is(err, planner.ErrGoOn) {
+		reply.Status = failedAs(turnCtx, err)
 		if turnCtx.Err() != nil {
 			err = context.Cause(turnCtx)
 		} else if ctx.Err() != nil {
@@ -75,6 +73,7 @@ func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
 type replyStream struct {
 	run   *run
 	clock *control.Clock
+	turn  context.Context
 
 	mu     sync.Mutex
 	reply  store.Reply
@@ -92,6 +91,19 @@ func (s *replyStream) Text(piece string) {
 	}
 	s.text.WriteString(piece)
 	s.run.noteEvent(store.ReplyText, func(event *store.Event) { event.Text, event.Reply = piece, &s.reply })
+}
+
+func (s *replyStream) Note(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.closed {
+		s.run.note(store.Notice, text)
+	}
+}
+
+func (s *replyStream) Compacting() {
+	control.Allow(s.turn, s.run.config.Clocks.Compaction)
+	s.Note("summing up the history, to keep it short")
 }
 
 func (s *replyStream) Usage(usage store.Usage) {

@@ -44,35 +44,59 @@ type plan struct {
 	config  config.Config
 	allow   []hitl.Scope
 	tools   tools.Registry
-	planner planner.Planner
+	planner planner.Planner // nil for an MCP client
+	// needsInput says that the run may use the mouse or the keyboard.
+	needsInput bool
 }
 
 // prepare checks a request, and changes nothing. A script begins after skip steps.
-func (r *Runner) prepare(request Request, skip int) (p plan, err error) {
+func (r *Runner) prepare(request Request, skip int) (plan, error) {
+	request.Goal = strings.TrimSpace(request.Goal)
+	switch {
+	case request.isScript() == (request.Goal != ""):
+		return plan{}, refuse(Invalid, "a task needs either a goal or steps")
+	case request.isScript() && request.Model != "":
+		return plan{}, refuse(Invalid, "a script uses no model: leave the model out")
+	case request.isScript():
+		return r.prepareWith(request, r.options.Tools, func(p *plan, screen image.Point) error {
+			steps, err := script.New(p.Script, skip, p.tools, tools.NewView(screen, tools.ScreenPixels))
+			if err == nil {
+				p.planner, p.needsInput = steps, steps.Needs(hitl.Input)
+			}
+			return err
+		})
+	}
+	return r.prepareWith(request, append(slices.Clip(r.options.Tools), askUserTool()), func(p *plan, _ image.Point) (err error) {
+		p.Model = cmp.Or(p.Model, models.Default(p.config, r.options.Keys))
+		p.planner, err = models.Open(p.Model, p.config, r.options.Keys, p.tools)
+		return err
+	})
+}
+
+func (r *Runner) prepareRemote(request Request) (plan, error) {
+	return r.prepareWith(request, r.options.Tools, func(*plan, image.Point) error { return nil })
+}
+
+// prepareWith is what all kinds of planner share; open adds the planner itself.
+func (r *Runner) prepareWith(request Request, offered tools.Registry, open func(p *plan, screen image.Point) error) (p plan, err error) {
 	p.Request = request
-	if p.config, err = r.options.Home.Load(); err != nil {
+	if p.config, err = r.loadConfig(); err != nil {
 		return p, &Refusal{Kind: NotNow, Err: err}
 	}
-	if err := p.checkForm(r.options.Tools); err != nil {
+	if err = p.checkSettings(); err == nil {
+		p.tools, err = offered.Only(p.Tools)
+	}
+	if err != nil {
 		return p, &Refusal{Kind: Invalid, Err: err}
 	}
-	if !p.isScript() {
-		p.Model = cmp.Or(p.Model, p.config.Model, models.Default(r.options.Keys))
-	}
+	p.needsInput = slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.Scope == hitl.Input })
 	screen, noDesktop := r.screenSize(p)
-	needsInput := slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.Scope == hitl.Input })
-	if p.isScript() {
-		steps, err := script.New(p.Script, skip, p.tools, tools.NewView(screen, false))
-		if err != nil {
-			return p, &Refusal{Kind: Invalid, Err: err}
-		}
-		p.planner, needsInput = steps, steps.Needs(hitl.Input)
-	} else if p.planner, err = models.Open(p.Model, r.options.Keys, p.tools); errors.Is(err, models.ErrNoKey) {
+	if err := open(&p, screen); errors.Is(err, models.ErrNotSetUp) {
 		return p, &Refusal{Kind: NotNow, Err: err}
 	} else if err != nil {
 		return p, &Refusal{Kind: Invalid, Err: err}
 	}
-	if noDesktop == nil && needsInput && p.Desktop == MainDesktop {
+	if noDesktop == nil && p.needsInput && p.Desktop == MainDesktop {
 		noDesktop = r.options.Desks.Armed()
 	}
 	if noDesktop != nil {
@@ -81,13 +105,18 @@ func (r *Runner) prepare(request Request, skip int) (p plan, err error) {
 	return p, nil
 }
 
-func (p *plan) checkForm(all tools.Registry) (err error) {
-	p.Goal, p.Desktop = strings.TrimSpace(p.Goal), cmp.Or(strings.ToLower(p.Desktop), MainDesktop)
-	switch {
-	case p.isScript() == (p.Goal != ""):
-		return errors.New("a task needs either a goal or steps")
-	case p.isScript() && p.Model != "":
-		return errors.New("a script uses no model: leave the model out")
+func (r *Runner) loadConfig() (config.Config, error) {
+	settings, err := r.options.Home.Load()
+	for name := range settings.Clocks.Tools {
+		if _, unknown := r.options.Tools.Find(name); unknown != nil {
+			return settings, fmt.Errorf("%s, clocks.tools: %w", r.options.Home.ConfigPath(), unknown)
+		}
+	}
+	return settings, err
+}
+
+func (p *plan) checkSettings() error {
+	switch p.Desktop = cmp.Or(strings.ToLower(p.Desktop), MainDesktop); {
 	case p.Desktop != MainDesktop && p.Desktop != PrivateDesktop:
 		return fmt.Errorf("the desktop must be %s or %s, not %q", MainDesktop, PrivateDesktop, p.Desktop)
 	case p.Dir != "" && !filepath.IsAbs(p.Dir):
@@ -100,13 +129,7 @@ func (p *plan) checkForm(all tools.Registry) (err error) {
 		}
 		p.allow = append(p.allow, scope)
 	}
-	for name := range p.config.Clocks.Tools {
-		if _, err := all.Find(name); err != nil {
-			return fmt.Errorf("config.yaml, clocks.tools: %w", err)
-		}
-	}
-	p.tools, err = all.Only(p.Tools)
-	return err
+	return nil
 }
 
 // screenSize returns the largest screen there can be along with its error, so

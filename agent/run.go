@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"reins/store"
 	"reins/tools"
 	"reins/tools/desks"
-	"reins/tools/seat"
 )
 
 // run is one turn of a task. Its plain fields belong to its own goroutine.
@@ -24,22 +22,33 @@ type run struct {
 	runner  *Runner
 	taskID  string
 	number  int
+	since   time.Time
 	control *control.Run
 	caught  bool // it began right after a stop, and must ask
 	consent *hitl.Consent
-	ticket  *control.Ticket
 	journal journal
-	since   time.Time
+	remote  *Remote         // nil unless an MCP client is the planner
+	calls   chan remoteCall // from that client
 
+	queue    *control.Queue
+	ticket   atomic.Pointer[control.Ticket] // nil while an MCP session is idle
+	desk     desks.Desk
+	seated   bool
+	env      atomic.Pointer[tools.Env] // nil until the run has had its desktop
 	takeover takeover
-	acting   atomic.Pointer[acting] // nil between calls
 
-	news    planner.News
-	steps   int // the number of the task's last step, and of its last reply
-	replies int
-	desk    desks.Desk
-	env     atomic.Pointer[tools.Env] // nil until the run has its desktop
+	traits   planner.Traits
+	news     planner.News
+	inbox    inbox
+	question *needsInput // set by ask_user
+	repeats  repeats
+	saw      bool   // the planner has been shown the desktop since the last step
+	lastTool string // that of the last step, if it went well
+	steps    int    // the number of the task's last step, and of its last reply
+	replies  int
+	tokens   int64 // this run's, without those read from a cache
 
+	acting  atomic.Pointer[acting]       // nil between calls
 	unsaved atomic.Pointer[store.Ending] // non-nil if the log would not take it
 	done    chan struct{}                // closed once the ending has been offered to the log
 }
@@ -58,11 +67,10 @@ func (r *run) work(ctx context.Context) (err error) {
 			err = fmt.Errorf("internal error: %v", p)
 		}
 	}()
-	select {
-	case <-r.ticket.Ready():
-	case <-ctx.Done():
+	if r.remote != nil {
+		return r.serve(ctx)
 	}
-	if err := control.AwaitResume(ctx); err != nil {
+	if err := r.awaitLease(ctx); err != nil {
 		return err
 	}
 	r.note(store.RunStarted, "")
@@ -72,78 +80,28 @@ func (r *run) work(ctx context.Context) (err error) {
 	return r.loop(ctx)
 }
 
-func (r *run) setUp(runCtx context.Context) error {
-	ctx, clock := control.StartClock(runCtx, "setup", r.config.Clocks.Setup)
+// setUp readies the planner and the desktop, on the setup clock.
+func (r *run) setUp(ctx context.Context) (err error) {
+	ctx, clock := control.StartClock(ctx, "setup", r.config.Clocks.Setup)
 	defer clock.Stop()
-	var err error
-	if r.Desktop == PrivateDesktop {
-		r.desk, err = r.startPrivate(ctx)
-	} else {
-		r.desk, err = control.Abandonable(ctx, r.runner.options.Desks.Person)
-	}
-	if err != nil {
-		return err
-	}
-	go func() {
-		select {
-		case <-r.desk.Seat.Desktop().Gone():
-			r.control.Stop(&control.Cause{Reason: control.Failure, Message: "the connection to the X server was lost"})
-		case <-runCtx.Done():
+	if r.planner != nil {
+		if r.traits, err = control.Abandonable(ctx, func() (planner.Traits, error) { return r.planner.Prepare(ctx) }); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
 		}
-	}()
-	r.control.Attach(r.desk.Seat.Gate())
-	session := r.desk.Seat.Sit(seat.Options{
-		RingDelay: r.config.RingDelay,
-		Held:      r.noteHeld,
-		Pause:     func(why string) { r.pause(why) },
-	})
-	home, _ := os.UserHomeDir() // without one, the daemon's own folder serves
-	r.env.Store(&tools.Env{Seat: session, Environ: r.desk.Environ, Dir: cmp.Or(r.Dir, home, "/"), View: r.view()})
-	return context.Cause(ctx)
-}
-
-// startPrivate does not wait for a desktop that a stop has caught half started.
-func (r *run) startPrivate(ctx context.Context) (desks.Desk, error) {
-	type started struct {
-		desk desks.Desk
-		err  error
 	}
-	handOver := make(chan started)
-	r.runner.running.Go(func() {
-		desk, err := r.runner.options.Desks.Private(ctx, r.privateSize())
-		select {
-		case handOver <- started{desk, err}:
-		case <-ctx.Done():
-			closeDesk(desk)
-		}
-	})
-	select {
-	case s := <-handOver:
-		return s.desk, s.err
-	case <-ctx.Done():
-		return desks.Desk{}, fmt.Errorf("%w while the private desktop was starting", context.Cause(ctx))
+	if r.traits.Local {
+		r.config.Clocks = r.config.Clocks.ForLocalModel()
 	}
-}
-
-func (r *run) view() tools.View {
-	return tools.NewView(r.desk.Seat.Desktop().Bounds().Size(), !r.isScript())
-}
-
-func (r *run) noteHeld(why string) {
-	if why != "" {
-		r.note(store.RunHeld, why)
-	} else {
-		r.note(store.RunReleased, "")
-	}
+	return r.takeDesk(ctx)
 }
 
 func (r *run) liveStatus() store.Status {
-	switch {
+	switch ticket := r.ticket.Load(); {
 	case r.control.State() == control.Paused:
 		return store.Paused
 	case r.consent.Asking():
 		return store.AwaitingApproval
-	case !r.ticket.Holds():
+	case ticket != nil && !ticket.Holds():
 		return store.Queued
 	default:
 		return store.Running

@@ -4,6 +4,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"reins/agent/latch"
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
@@ -30,6 +32,7 @@ type Options struct {
 	Store    *store.Store
 	Registry *control.Registry
 	Desks    *desks.Desks
+	Latch    *latch.Latch
 	Tools    tools.Registry
 	// MostPrivate is how many private desktops may exist at once.
 	MostPrivate int
@@ -39,7 +42,7 @@ type Options struct {
 type Runner struct {
 	options Options
 	broker  hitl.Broker
-	queues  map[string]*control.Queue // by desktop
+	kept    keptDesks
 	closing chan struct{}
 	running sync.WaitGroup
 	ended   endings
@@ -51,6 +54,7 @@ type Runner struct {
 	// live holds each task's run until its ending is in the log.
 	live          map[string]*run
 	conversations conversations
+	queues        map[string]*control.Queue // by desktop
 }
 
 // NewRunner returns a runner with no runs.
@@ -69,21 +73,26 @@ func (r *Runner) Start(request Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Masked before it is shortened or sent to a model.
-	p.Goal = r.options.Secrets.Mask(p.Goal)
-	kept := p.Request
+	p.Goal = r.options.Secrets.Mask(p.Goal) // before it is shortened, or sent to a model
+	next := &run{plan: p, taskID: newTaskID(), number: 1}
+	next.news.Message = p.Goal
+	return next.taskID, r.admitTask(next)
+}
+
+func newTaskID() string { return "t" + strings.ToLower(rand.Text()[:9]) }
+
+// admitTask admits a task's first run.
+func (r *Runner) admitTask(first *run) error {
+	kept := first.Request
 	kept.Allow = nil // no later run inherits a permission
 	spec, err := json.Marshal(kept)
 	if err != nil {
-		return "", err
+		return err
 	}
-	id := "t" + strings.ToLower(rand.Text()[:9])
-	next := &run{plan: p, taskID: id, number: 1}
-	next.news.Message = p.Goal
-	return id, r.admit(next, func(src store.Source) error {
-		task := store.Task{ID: id, Title: p.title(), Model: p.Model, Desktop: p.Desktop, CreatedAt: time.Now()}
+	return r.admit(first, func(src store.Source) error {
+		task := store.Task{ID: first.taskID, Title: first.title(), Model: first.Model, Desktop: first.Desktop, CreatedAt: time.Now()}
 		task.Status = src.Status
-		return r.options.Store.CreateTask(task, spec, p.Goal)
+		return r.options.Store.CreateTask(task, spec, first.Goal)
 	})
 }
 
@@ -96,7 +105,7 @@ func (r *Runner) admit(next *run, commit func(store.Source) error) error {
 	next.journal.mu.Unlock()
 	if err != nil {
 		_ = r.options.Registry.Finish(next.control) // it never began, whatever stopped it
-		next.ticket.Leave()
+		next.leaveQueue()
 		r.forget(next)
 		r.running.Done()
 		return err
@@ -112,23 +121,40 @@ func (r *Runner) admit(next *run, commit func(store.Source) error) error {
 func (r *Runner) register(next *run) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	queue := r.queues[next.Desktop]
 	if r.queues[MainDesktop].Waiting()+r.queues[PrivateDesktop].Waiting() >= MostQueued {
 		return refuse(Full, "%d runs are queued, which is the limit: wait for some to end, or stop them", MostQueued)
 	}
-	if next.control, next.caught, err = r.options.Registry.Start(len(next.allow) > 0); err != nil {
+	if next.control, next.caught, err = r.options.Registry.Start(len(next.allow) > 0 && next.remote == nil); err != nil {
 		return &Refusal{Kind: NotNow, Err: err}
 	}
 	granted := []hitl.Scope{hitl.Screen}
 	if !next.caught {
 		granted = append(granted, next.allow...)
 	}
-	next.runner, next.since, next.done, next.ticket = r, time.Now(), make(chan struct{}), queue.Join()
+	next.runner, next.since, next.done, next.queue = r, time.Now(), make(chan struct{}), r.queues[next.Desktop]
+	if next.remote != nil {
+		r.registerRemote(next)
+	}
+	next.ticket.Store(next.queue.Join())
 	next.consent = r.broker.Open(next.control, next.taskID, granted)
 	next.journal.mu.Lock()
 	r.live[next.taskID] = next
 	r.running.Add(1)
 	return nil
+}
+
+// registerRemote ties an MCP run to the latch, which stands in for the cooldown.
+func (r *Runner) registerRemote(next *run) {
+	next.control.OnStop(func() {
+		if outcome, _ := next.stoppedOutcome(); outcome.Reason == string(control.UserStop) {
+			r.options.Latch.Set()
+		}
+	})
+	// A client's sessions take turns at its one private desktop.
+	if key := next.deskKey(); next.Desktop == PrivateDesktop {
+		r.queues[key] = cmp.Or(r.queues[key], control.NewQueue(1))
+		next.queue = r.queues[key]
+	}
 }
 
 func (r *Runner) forget(ended *run) {
@@ -151,6 +177,7 @@ func (r *Runner) Close(ctx context.Context) {
 	close(r.closing)
 	_, _ = control.Abandonable(ctx, func() (struct{}, error) {
 		r.running.Wait()
+		r.kept.closeAll()
 		if person := r.options.Desks.PersonSeat(); person != nil {
 			_ = person.Gate().Settle(ctx) // what is left falls to the watchdog
 		}

@@ -22,6 +22,7 @@ type call struct {
 	tool   tools.Tool
 	action tools.Action
 	target *image.Point // nil unless it is aimed at a point
+	safety string
 	step   store.Step
 }
 
@@ -41,7 +42,11 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 	defer r.acting.Store(nil)
 	var before *picture.Picture
 	if err == nil && c.tool.Scope != hitl.Screen && c.tool.Scope != "" {
-		before = r.glance(ctx, !r.consent.Has(c.tool.Scope))
+		// A model's step is shown on the screenshot that it acted on, unless the person is to judge it.
+		asking := !r.consent.Has(c.tool.Scope) || c.safety != ""
+		if before = r.journal.screen; asking || before == nil || r.isScript() {
+			before = r.glance(ctx, asking)
+		}
 	}
 	logErr := r.record(func(log *store.Store, src store.Source) error {
 		return log.StartStep(src, &c.step, r.journal.stored(before))
@@ -52,19 +57,25 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 	r.steps++
 	var result tools.Result
 	if err == nil {
-		if err = r.confirm(ctx, c); err != nil {
+		if err = r.confirm(callCtx, c); err != nil {
 			err = fmt.Errorf("%w; nothing was sent", err)
 		}
 	}
+	confirmed := err == nil && c.safety != ""
 	if err == nil {
 		result, err = r.act(callCtx, c)
 	}
-	return r.conclude(ctx, c.step, result, err)
+	if ask, asks := c.action.(askUser); asks && err == nil {
+		r.question = &needsInput{question: ask.Question}
+	}
+	told := r.conclude(ctx, c.step, result, err)
+	told.Confirmed = confirmed
+	return told
 }
 
 // examine checks a call, and describes it for the log even if it is faulty.
 func (r *run) examine(ctx context.Context, asked planner.Call) (c *call, err error) {
-	c = &call{step: store.Step{
+	c = &call{safety: asked.Safety, step: store.Step{
 		N: r.steps + 1, Run: r.number, Reply: r.replies, Position: asked.Position, Tool: shorten(asked.Tool),
 		Summary: shorten(asked.Tool), Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
 	}}
@@ -128,7 +139,7 @@ func (r *run) act(ctx context.Context, c *call) (tools.Result, error) {
 		r.desk.Seat.Gate().Interrupt() // an abandoned tool lets go of nothing itself
 	}
 	if errors.Is(err, seat.ErrChanged) && !r.isScript() {
-		r.news.Screen = r.glance(ctx, true)
+		r.news.Observed = &planner.Result{Picture: r.glance(ctx, true)}
 		env.Seat.Looked()
 	}
 	return tools.Result{}, err
@@ -138,8 +149,8 @@ func (r *run) act(ctx context.Context, c *call) (tools.Result, error) {
 func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result, err error) planner.Result {
 	mask := r.runner.options.Secrets.Mask
 	step.Status, step.Output, step.FinishedAt = store.StepOK, mask(result.Text), time.Now()
-	if err != nil {
-		step.Status, step.Error = failedAs(ctx), mask(err.Error())
+	if r.saw, r.lastTool = false, step.Tool; err != nil {
+		step.Status, step.Error, r.lastTool = failedAs(ctx, err), mask(err.Error()), ""
 	}
 	if r.record(func(log *store.Store, src store.Source) error {
 		return log.FinishStep(src, step, r.journal.stored(result.Picture))
@@ -148,7 +159,7 @@ func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result
 	}
 	// Coordinates follow the last full screenshot.
 	if env := *r.env.Load(); result.Picture != nil && result.Picture.Area == env.Seat.Desktop().Bounds() {
-		env.View = r.view()
+		env.View, r.journal.screen = r.view(), result.Picture
 		r.env.Store(&env)
 	}
 	if err != nil && step.Error != err.Error() {
@@ -158,13 +169,12 @@ func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result
 }
 
 // failedAs tells work that failed from work that was cut off by the end of ctx.
-func failedAs(ctx context.Context) store.StepStatus {
-	cause, _ := errors.AsType[*control.Cause](context.Cause(ctx))
-	switch {
-	case cause == nil:
-		return store.StepError
-	case cause.Reason == control.Denied:
+func failedAs(ctx context.Context, err error) store.StepStatus {
+	switch cause, _ := errors.AsType[*control.Cause](err); {
+	case cause != nil && cause.Reason == control.Denied:
 		return store.StepDenied
+	case ctx.Err() == nil:
+		return store.StepError
 	default:
 		return store.StepCancelled
 	}

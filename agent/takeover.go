@@ -78,9 +78,9 @@ func (r *Runner) TakeOver(ctx context.Context, id string, gestures []Gesture) er
 	if live.isScript() {
 		env.Seat.Looked() // a script's next steps are written for what the person leaves
 	}
-	view := tools.NewView(env.Seat.Desktop().Bounds().Size(), false)
+	view := tools.NewView(env.Seat.Desktop().Bounds().Size(), tools.ScreenPixels)
 	for _, gesture := range gestures {
-		if err := gesture.send(turn, live.desk.Seat.Remote(), view); err != nil {
+		if err := gesture.send(turn, env.Seat.Remote(), view); err != nil {
 			return &Refusal{Kind: Invalid, Err: err}
 		}
 	}
@@ -99,7 +99,7 @@ func (r *run) beginTakeover() (context.Context, error) {
 		if err != nil {
 			return nil, err
 		}
-		turn.Attach(r.desk.Seat.Gate())
+		turn.Attach(r.env.Load().Seat.Gate())
 		context.AfterFunc(r.control.Context(), func() { _ = t.registry.Finish(turn) })
 		t.run = turn
 	}

@@ -2,17 +2,16 @@ package agent
 
 import (
 	"errors"
-	"log/slog"
 	"time"
 
 	"reins/control"
 	"reins/store"
-	"reins/tools/desks"
 )
 
 const (
 	// saveRetry spaces out attempts to log an ending on a full disk.
-	saveRetry = time.Second
+	saveRetry       = time.Second
+	lastPictureWait = time.Second
 	// lastWords lets the programs on a private desktop act on the final key or click.
 	lastWords = 300 * time.Millisecond
 )
@@ -20,9 +19,9 @@ const (
 // windDown is the one end of every run. failure is what its work returned.
 func (r *run) windDown(failure error) {
 	var ending store.Ending
-	env := r.env.Load()
-	if ctx := r.control.Context(); env != nil && ctx.Err() == nil {
-		ctx, clock := control.StartClock(ctx, "last picture", time.Second)
+	r.news.Message = joinMessages(r.news.Message, r.inbox.close())
+	if ctx := r.control.Context(); r.seated && ctx.Err() == nil {
+		ctx, clock := control.StartClock(ctx, "last picture", lastPictureWait)
 		ending.Picture = r.journal.stored(r.glance(ctx, false))
 		clock.Stop()
 	}
@@ -30,21 +29,19 @@ func (r *run) windDown(failure error) {
 	if cause := r.runner.options.Registry.Finish(r.control); cause != nil {
 		failure = cause
 	}
-	if env != nil {
-		env.Seat.Leave()
-	}
 	ending.Outcome, ending.Step, ending.Reply = outcomeOf(failure), r.journal.unsavedStep, r.journal.unsavedReply
 	ending.Detail = r.runner.options.Secrets.Mask(ending.Detail)
+	unwanted := r.standUp(r.remote != nil || ending.Status == store.NeedsInput)
 	r.runner.keepConversation(r)
 	r.runner.ended.add(Ended{TaskID: r.taskID, Title: r.title(), Outcome: ending.Outcome})
 	saved := r.save(ending)
 	close(r.done)
 
-	if r.desk.Close != nil && failure == nil {
+	if unwanted.Close != nil && failure == nil {
 		time.Sleep(lastWords)
 	}
-	closeDesk(r.desk)
-	r.ticket.Leave()
+	closeDesk(unwanted)
+	r.leaveQueue()
 	for !saved {
 		select {
 		case <-time.After(saveRetry):
@@ -73,6 +70,9 @@ func outcomeOf(failure error) store.Outcome {
 	if failure == nil {
 		return store.Outcome{Status: store.Completed}
 	}
+	if asks, ok := errors.AsType[*needsInput](failure); ok {
+		return store.Outcome{Status: store.NeedsInput, Reason: asks.reason, Detail: asks.question}
+	}
 	outcome := store.Outcome{Status: store.Failed, Reason: string(control.Failure), Detail: failure.Error()}
 	if cause, ok := errors.AsType[*control.Cause](failure); ok {
 		if outcome.Reason = string(cause.Reason); cause.IsStop() {
@@ -80,13 +80,4 @@ func outcomeOf(failure error) store.Outcome {
 		}
 	}
 	return outcome
-}
-
-func closeDesk(desk desks.Desk) {
-	if desk.Close == nil {
-		return
-	}
-	if err := desk.Close(); err != nil {
-		slog.Warn("a private desktop did not end cleanly", "error", err)
-	}
 }

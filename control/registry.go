@@ -31,6 +31,9 @@ type Report struct {
 // Registry knows every live run, so that one call can stop them all.
 // Its zero value is ready.
 type Registry struct {
+	// OnStopAll, if not nil, is called by each stop-all, once no run can go on or start. It must touch memory only.
+	OnStopAll func(*Cause)
+
 	mu        sync.Mutex
 	runs      map[*Run]struct{}
 	caught    map[*Run]struct{} // started in a cooldown, and not yet approved
@@ -95,6 +98,9 @@ func (g *Registry) stopAll(cause *Cause, gap time.Duration) Report {
 	g.mu.Lock()
 	g.closed = g.closed || cause.Reason == Shutdown
 	halted := stop(slices.Collect(maps.Keys(g.runs)), cause)
+	if g.OnStopAll != nil {
+		g.OnStopAll(cause)
+	}
 	if halted.count > 0 || time.Since(g.lastEnd) < gap {
 		g.coolUntil = time.Now().Add(Cooldown)
 	}

@@ -59,7 +59,7 @@ func (r *Run) Attach(gate *Gate) {
 	r.gate = gate
 }
 
-// OnStop has the stop itself call hook, which must touch memory only.
+// OnStop has the stop itself call hook, which must touch memory only, and not the run.
 func (r *Run) OnStop(hook func()) {
 	r.mu.Lock()
 	stopped := r.state == Stopped
@@ -81,8 +81,8 @@ func (r *Run) Stop(cause *Cause) Report {
 // natural end.
 func (r *Run) halt(cause *Cause) (first bool, gate *Gate) {
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.state == Stopped {
-		defer r.mu.Unlock()
 		return false, r.gate
 	}
 	r.state, r.cause = Stopped, cause
@@ -91,13 +91,12 @@ func (r *Run) halt(cause *Cause) (first bool, gate *Gate) {
 	} else {
 		r.cancel(cause)
 	}
-	hooks, gate := r.onStop, r.gate
-	r.onStop = nil
-	r.mu.Unlock()
-	for _, hook := range hooks {
+	// In the lock, so that whoever sees the state also sees what the hooks did.
+	for _, hook := range r.onStop {
 		hook()
 	}
-	return true, gate
+	r.onStop = nil
+	return true, r.gate
 }
 
 // Pause holds the run, inside an action too, and lets go of all that it holds.

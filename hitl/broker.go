@@ -47,7 +47,9 @@ type Request struct {
 	Window  string   `json:"window,omitempty"`
 	App     string   `json:"app,omitempty"`
 	Picture *Picture `json:"picture,omitempty"`
-	Warning string   `json:"warning"`
+	// Reason is the vendor's, for a safety prompt.
+	Reason  string `json:"reason,omitempty"`
+	Warning string `json:"warning"`
 	// AfterStop marks a task that must ask because it began right after a stop.
 	AfterStop bool      `json:"after_stop,omitempty"`
 	AskedAt   time.Time `json:"asked_at"`
@@ -70,7 +72,7 @@ type Broker struct {
 
 // Open starts a run's consent with the given scopes. It ends with the run.
 func (b *Broker) Open(run *control.Run, taskID string, allow []Scope) *Consent {
-	c := &Consent{broker: b, run: run, taskID: taskID, granted: map[Scope]bool{}}
+	c := &Consent{broker: b, taskID: taskID, granted: map[Scope]bool{}}
 	for _, scope := range allow {
 		c.granted[scope] = true
 	}
@@ -125,7 +127,7 @@ func (b *Broker) Answer(id string, decision Decision) error {
 		if c.pending == nil || c.pending.ID != id {
 			continue
 		}
-		if decision == Task {
+		if decision == Task && c.pending.Scope != Safety {
 			c.granted[c.pending.Scope] = true
 		}
 		c.pending.answer <- decision

@@ -13,7 +13,6 @@ import (
 // Consent is what one run may do. Its fields are guarded by broker.mu.
 type Consent struct {
 	broker  *Broker
-	run     *control.Run
 	taskID  string
 	granted map[Scope]bool
 	pending *Question // nil unless the run is asking
@@ -70,28 +69,27 @@ func (c *Consent) Ask(request Request) *Question {
 	return q
 }
 
-// Await waits for the answer, with the run's clocks standing still. A denial,
-// or silence for longer than limit, stops the run. The error is nil only if
-// the call may go ahead; the decision is empty if none was given.
-func (q *Question) Await(ctx context.Context, limit time.Duration) (Decision, error) {
+// Await waits for the answer, with the run's clocks standing still. The error
+// is nil only if the call may go ahead: for a denial, or for silence longer
+// than limit, it is a Cause. The decision is empty if none was given.
+func (q *Question) Await(ctx context.Context, limit time.Duration) (decision Decision, err error) {
 	defer control.Waiting(ctx)()
-	var decision Decision
 	select {
 	case decision = <-q.answer:
 	case <-ctx.Done():
 		decision = q.withdraw()
 	case <-time.After(limit):
-		if decision = q.withdraw(); decision == "" {
-			q.consent.run.Stop(&control.Cause{
-				Reason:  control.ApprovalTimeout,
-				Message: fmt.Sprintf("nobody answered the request for %s within %s", q.Scope, limit),
-			})
-		}
+		decision = q.withdraw()
 	}
-	if decision == Deny {
-		q.consent.run.Stop(&control.Cause{Reason: control.Denied, Message: fmt.Sprintf("the request for %s was denied", q.Scope)})
+	switch {
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case decision == Deny:
+		err = &control.Cause{Reason: control.Denied, Message: fmt.Sprintf("the request for %s was denied", q.Scope)}
+	case decision == "":
+		err = &control.Cause{Reason: control.ApprovalTimeout, Message: fmt.Sprintf("nobody answered the request for %s within %s", q.Scope, limit)}
 	}
-	return decision, context.Cause(ctx)
+	return decision, err
 }
 
 // withdraw ends the question, and returns an answer that came just before.

@@ -17,6 +17,9 @@ const (
 	Launch Scope = "launch"
 )
 
+// Safety stands in a Request for a vendor's own safety prompt. It can never be granted.
+const Safety Scope = "safety"
+
 // ParseScope checks a scope as a person wrote it. It takes the reserved names
 // too: granting one that no tool asks for allows nothing.
 func ParseScope(text string) (Scope, error) {
@@ -43,6 +46,8 @@ func (s Scope) Warning() string {
 		return "With a terminal in reach, the mouse and keyboard can do all that you can."
 	case Launch:
 		return "A launched program runs with your full authority."
+	case Safety:
+		return "The model's maker wants you to check this action first."
 	default:
 		return "The task sees all that is on the screen."
 	}

@@ -19,6 +19,8 @@ const (
 	ReplyText         EventType = "reply_text"
 	ReplyFinished     EventType = "reply_finished"
 	ModelRetry        EventType = "model_retry"
+	Notice            EventType = "notice"
+	Message           EventType = "message"
 	StepStarted       EventType = "step_started"
 	ApprovalRequested EventType = "approval_requested"
 	ApprovalAnswered  EventType = "approval_answered"
@@ -30,7 +32,9 @@ const (
 	RunResumed        EventType = "run_resumed"
 	RunStopping       EventType = "run_stopping"
 	RunFinished       EventType = "run_finished"
-	TaskDeleted       EventType = "task_deleted"
+	// MCPChanged belongs to no task: MCP has been stopped, or may go on.
+	MCPChanged  EventType = "mcp_changed"
+	TaskDeleted EventType = "task_deleted"
 	// LogFailed is the one event that is sent without being stored.
 	LogFailed EventType = "log_failed"
 )

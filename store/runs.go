@@ -45,6 +45,15 @@ func (b *batch) addRun(src Source, message string) {
 	b.event(event)
 }
 
+// AddMessage stores what the person said to a live run.
+func (s *Store) AddMessage(event Event) error {
+	return s.write(func(b *batch) {
+		b.exec(`UPDATE task_runs SET message = message || char(10) || ? WHERE task_id = ? AND run = ?`, event.Text, event.TaskID, event.Run)
+		b.exec(`UPDATE tasks SET search = search || char(10) || ? WHERE id = ?`, s.searchable(event.Text), event.TaskID)
+		b.event(event)
+	})
+}
+
 // searchable masks before it folds, as a secret in lower case would slip past the mask.
 func (s *Store) searchable(text string) string {
 	const indexed = 4096

@@ -15,6 +15,7 @@ const (
 	Paused           Status = "paused"
 	AwaitingApproval Status = "awaiting_approval"
 	Completed        Status = "completed"
+	NeedsInput       Status = "needs_input"
 	Failed           Status = "failed"
 	Stopped          Status = "stopped"
 )
@@ -49,6 +50,11 @@ type Usage struct {
 	OutputTokens     int64 `json:"output_tokens"`
 	CacheReadTokens  int64 `json:"cache_read_tokens"`
 	CacheWriteTokens int64 `json:"cache_write_tokens"`
+}
+
+// Total counts all the tokens.
+func (u Usage) Total() int64 {
+	return u.InputTokens + u.OutputTokens + u.CacheReadTokens + u.CacheWriteTokens
 }
 
 // Task is a task as lists show it. Its outcome is its latest run's.

@@ -10,10 +10,12 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"reins/hitl"
+	"reins/tools/desktop"
 	"reins/tools/picture"
 	"reins/tools/seat"
 	"reins/tools/spelling"
@@ -43,6 +45,14 @@ type Env struct {
 	Environ []string
 	// Dir is where relative paths start.
 	Dir string
+	// Listing holds nil until the run has listed elements.
+	Listing *atomic.Pointer[Listing]
+}
+
+// Listing is where the elements of the latest list are, in its order.
+type Listing struct {
+	Window desktop.Window
+	Places []image.Point
 }
 
 // Result is what an action gives back.

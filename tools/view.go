@@ -7,19 +7,43 @@ import (
 	"reins/tools/picture"
 )
 
+// Grid is how a planner counts places on the screen.
+type Grid int
+
+// The grids.
+const (
+	// ScreenPixels is for scripts.
+	ScreenPixels Grid = iota + 1
+	// ShotPixels are those of a full screenshot.
+	ShotPixels
+	// PixelsBy28 is ShotPixels, with sides that the model's server will not resize.
+	PixelsBy28
+	// Thousandths go from 0 to 999 on each axis.
+	Thousandths
+)
+
 // View is the one place where a planner's coordinates become screen pixels.
 type View struct {
+	Grid   Grid
 	Screen image.Point // the screen's size
-	Size   image.Point // its size in the planner's pixels
+	Size   image.Point // its size in the planner's units
+	Shot   image.Point // a full screenshot's size
 }
 
-// NewView returns a script's view, in screen pixels, or with scaled a model's,
-// in pixels of a full screenshot.
-func NewView(screen image.Point, scaled bool) View {
-	if scaled {
-		return View{Screen: screen, Size: picture.Fit(screen)}
+// NewView returns a grid's view of a screen.
+func NewView(screen image.Point, grid Grid) View {
+	v := View{Grid: grid, Screen: screen, Size: screen, Shot: picture.Fit(screen)}
+	switch grid {
+	case ShotPixels:
+		v.Size = v.Shot
+	case PixelsBy28:
+		v.Shot = v.Shot.Div(28).Mul(28)
+		v.Size = v.Shot
+	case Thousandths:
+		v.Size = image.Pt(1000, 1000)
+	case ScreenPixels:
 	}
-	return View{Screen: screen, Size: screen}
+	return v
 }
 
 // Check refuses a point that is off the screen. Nothing is ever clamped.

@@ -18,10 +18,18 @@ func controlCommands(t *terminal.Terminal) []*cobra.Command {
 		return t.Answer(ctx, id, hitl.Once)
 	})
 	approve.Flags().BoolVar(&forTask, "task", false, "allow it for the rest of the task's run")
+	var forMCP bool
+	resume := command("resume [ID]", "Resume a task (default: all)", func(ctx context.Context, id string) error {
+		if forMCP {
+			return t.ResumeMCP(ctx)
+		}
+		return t.Control(ctx, id, "resume")
+	})
+	resume.Flags().BoolVar(&forMCP, "mcp", false, "let MCP clients go on after a stop")
 	return []*cobra.Command{
 		command("stop [ID]", "Stop a task (default: all)", t.Stop),
 		command("pause [ID]", "Pause a task (default: all)", func(ctx context.Context, id string) error { return t.Control(ctx, id, "pause") }),
-		command("resume [ID]", "Resume a task (default: all)", func(ctx context.Context, id string) error { return t.Control(ctx, id, "resume") }),
+		resume,
 		approve,
 		command("deny [ID]", "Refuse what a task is asking for, which stops it", func(ctx context.Context, id string) error { return t.Answer(ctx, id, hitl.Deny) }),
 	}

@@ -10,11 +10,14 @@ import (
 	"reins/ui/terminal"
 )
 
-const desktopHelp = "main (yours) or private (its own, out of sight)"
+const (
+	allowHelp   = "scopes to allow without asking, such as input,launch"
+	desktopHelp = "main (yours) or private (its own, out of sight)"
+)
 
 func taskCommands(t *terminal.Terminal) []*cobra.Command {
 	return []*cobra.Command{
-		runCommand(t), sayCommand(t), demoCommand(t), listCommand(t),
+		runCommand(t), sayCommand(t), demoCommand(t), listCommand(t), mcpCommand(t),
 		command("show [ID]", "Show a task step by step (default: the latest)", t.Show),
 		{
 			Use: "rm ID...", Short: "Delete tasks with their screenshots", Args: cobra.MinimumNArgs(1),
@@ -33,7 +36,7 @@ func runCommand(t *terminal.Terminal) *cobra.Command {
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&script, "script", "", "a YAML or JSON script to run in place of a goal")
-	flags.StringSliceVar(&request.Allow, "allow", nil, "scopes to allow without asking, such as input,launch")
+	flags.StringSliceVar(&request.Allow, "allow", nil, allowHelp)
 	flags.StringSliceVar(&request.Tools, "tools", nil, "the only tools that the task is offered")
 	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml)")
 	flags.StringVar(&request.Desktop, "desktop", "", desktopHelp)
@@ -44,13 +47,21 @@ func runCommand(t *terminal.Terminal) *cobra.Command {
 func sayCommand(t *terminal.Terminal) *cobra.Command {
 	var followUp agent.FollowUp
 	cmd := &cobra.Command{
-		Use: `say ID ["TEXT" | --step retry|skip]`, Short: "Carry on with a task that has ended", Args: cobra.RangeArgs(1, 2),
+		Use: `say ID ["TEXT" | --step retry|skip]`, Short: "Correct a task, answer it, or carry it on", Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			followUp.Text = append(args, "")[1]
 			return t.Say(cmd.Context(), args[0], followUp)
 		},
 	}
 	cmd.Flags().StringVar(&followUp.Step, "step", "", "for a script: retry or skip the step at which it ended")
+	return cmd
+}
+
+func mcpCommand(t *terminal.Terminal) *cobra.Command {
+	var caller agent.Caller
+	cmd := bare("mcp", "Serve MCP on standard input and output", func(ctx context.Context) error { return t.MCP(ctx, currentVersion(), caller) })
+	cmd.Flags().StringSliceVar(&caller.Allow, "allow", nil, allowHelp)
+	cmd.Flags().StringVar(&caller.Desktop, "desktop", "", desktopHelp)
 	return cmd
 }
 

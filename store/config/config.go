@@ -13,13 +13,14 @@ const MinRingDelay = 300 * time.Millisecond
 
 // Config is config.yaml, with defaults for what it leaves out.
 type Config struct {
-	Model            string        `yaml:"model"`
-	MaxReplies       int           `yaml:"max_replies"`
-	RingDelay        time.Duration `yaml:"ring_delay"`
-	Hotkeys          []string      `yaml:"hotkeys"`
-	Clocks           Clocks        `yaml:"clocks"`
-	Private          Private       `yaml:"private"`
-	ScreenshotsMaxMB int           `yaml:"screenshots_max_mb"`
+	Model            string           `yaml:"model"`
+	Models           map[string]Model `yaml:"models"`
+	Budgets          Budgets          `yaml:"budgets"`
+	RingDelay        time.Duration    `yaml:"ring_delay"`
+	Hotkeys          []string         `yaml:"hotkeys"`
+	Clocks           Clocks           `yaml:"clocks"`
+	Private          Private          `yaml:"private"`
+	ScreenshotsMaxMB int              `yaml:"screenshots_max_mb"`
 }
 
 // Clocks are the limits on a run's working time.
@@ -29,8 +30,30 @@ type Clocks struct {
 	Tool     time.Duration `yaml:"tool"`
 	Step     time.Duration `yaml:"step"`
 	Approval time.Duration `yaml:"approval"`
+	// Compaction is added to the step in which the history is summed up.
+	Compaction time.Duration `yaml:"compaction"`
+	// MCPIdle is how long an MCP session keeps the desktop after a call.
+	MCPIdle time.Duration `yaml:"mcp_idle"`
+	// LocalFactor multiplies Chunk, Step and Compaction for a local model.
+	LocalFactor int `yaml:"local_factor"`
 	// Tools replaces Tool for the tools that it names.
 	Tools map[string]time.Duration `yaml:"tools"`
+}
+
+// ForLocalModel returns the clocks for a model that may be slow.
+func (c Clocks) ForLocalModel() Clocks {
+	for _, clock := range []*time.Duration{&c.Chunk, &c.Step, &c.Compaction} {
+		*clock *= time.Duration(c.LocalFactor)
+	}
+	return c
+}
+
+// Budgets are what one run of a model may use before the person is asked.
+type Budgets struct {
+	Steps int           `yaml:"steps"`
+	Time  time.Duration `yaml:"time"`
+	// Tokens leaves out those that are read from a cache.
+	Tokens int `yaml:"tokens"`
 }
 
 // Private shapes the desktops that runs get to themselves.
@@ -43,11 +66,12 @@ type Private struct {
 // Default returns the settings of a home with no config.yaml.
 func Default() Config {
 	return Config{
-		MaxReplies: 500,
-		RingDelay:  MinRingDelay,
-		Hotkeys:    []string{"ctrl+alt+esc", "ctrl+alt+shift+backspace"},
+		Budgets:   Budgets{Steps: 2000, Time: 4 * time.Hour, Tokens: 5_000_000},
+		RingDelay: MinRingDelay,
+		Hotkeys:   []string{"ctrl+alt+esc", "ctrl+alt+shift+backspace"},
 		Clocks: Clocks{
 			Setup: 30 * time.Second, Chunk: 2 * time.Minute, Tool: 2 * time.Minute, Step: 5 * time.Minute, Approval: 10 * time.Minute,
+			Compaction: 3 * time.Minute, MCPIdle: 30 * time.Second, LocalFactor: 5,
 		},
 		Private:          Private{Width: 1280, Height: 800, Max: 8},
 		ScreenshotsMaxMB: 2048,
@@ -94,6 +118,11 @@ func (c Config) check() error {
 		return errors.New("hotkeys is empty: name at least one chord, or remove the setting")
 	case min(c.Private.Width, c.Private.Height) < smallest || max(c.Private.Width, c.Private.Height) > largest:
 		return fmt.Errorf("private.width and private.height must be from %d to %d", smallest, largest)
+	}
+	for name, model := range c.Models {
+		if err := model.check(); err != nil {
+			return fmt.Errorf("models, %s: %w", name, err)
+		}
 	}
 	return nil
 }

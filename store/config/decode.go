@@ -33,11 +33,17 @@ func decodeValue(node *yaml.Node, into reflect.Value, name string) error {
 		}
 		*target = d
 	case *int:
-		n, err := strconv.Atoi(node.Value)
+		n, err := strconv.Atoi(strings.ReplaceAll(node.Value, "_", ""))
 		if err != nil || n <= 0 {
 			return yamldoc.Fault(node, "%s must be a whole number above 0, not %q", name, node.Value)
 		}
 		*target = n
+	case **bool:
+		yes, known := map[string]bool{"yes": true, "true": true, "on": true, "no": false, "false": false, "off": false}[strings.ToLower(node.Value)]
+		if !known {
+			return yamldoc.Fault(node, "%s must be yes or no, not %q", name, node.Value)
+		}
+		*target = &yes
 	case *string:
 		if node.Kind != yaml.ScalarNode {
 			return yamldoc.Fault(node, "%s must be text", name)
@@ -71,7 +77,10 @@ func decodeFields(node *yaml.Node, into reflect.Value, name string) error {
 		if err != nil {
 			return err
 		}
-		if into.Kind() == reflect.Map && !value.IsZero() {
+		switch {
+		case into.Type() == reflect.TypeFor[map[string]Model]():
+			into.SetMapIndex(reflect.ValueOf(field.Key.Value), value) // a server may mind the case of a model's name
+		case into.Kind() == reflect.Map && !value.IsZero():
 			into.SetMapIndex(reflect.ValueOf(field.Name), value)
 		}
 	}

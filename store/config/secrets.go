@@ -9,7 +9,8 @@ import (
 
 // keyVariables hold the vendors' keys. None of them reaches a child process.
 var keyVariables = []string{
-	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY", "TAVILY_API_KEY", "EXA_API_KEY",
+	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY", "CHAT_API_KEY", "OLLAMA_API_KEY",
+	"TAVILY_API_KEY", "EXA_API_KEY",
 }
 
 // shortestSecret keeps a placeholder key such as "test" from garbling the log.

@@ -15,7 +15,7 @@ import (
 func Tools() tools.Registry {
 	return tools.Registry{
 		screenshotTool(), clickTool(), moveTool(), dragTool(), scrollTool(), mouseDownTool(), mouseUpTool(), cursorTool(),
-		typeTool(), keyTool(), waitTool(), launchTool(), windowsTool(), focusTool(),
+		typeTool(), keyTool(), waitTool(), launchTool(), windowsTool(), focusTool(), elementsTool(),
 	}
 }
 

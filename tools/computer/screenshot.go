@@ -52,7 +52,7 @@ func (s screenshot) Run(ctx context.Context, env *tools.Env) (tools.Result, erro
 		return tools.Result{}, err
 	}
 	area := env.Seat.Desktop().Bounds()
-	size := picture.Fit(area.Size())
+	size := tools.NewView(area.Size(), env.View.Grid).Shot
 	switch {
 	case s.Region != nil:
 		area = env.View.AreaToScreen(s.region())

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"image"
-	"image/jpeg"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
@@ -47,11 +46,26 @@ func Fit(size image.Point) image.Point {
 // Encode scales a frame to size, and encodes it.
 func Encode(frame desktop.Frame, size image.Point) *Picture {
 	rgb := scale(frame, size)
-	p := &Picture{MIME: "image/png", Data: encodePNG(rgb, size), Size: size, Area: frame.Area}
+	p := &Picture{MIME: "image/png", Size: size, Area: frame.Area}
+	if !likePhotograph(rgb) {
+		p.Data = encodePNG(rgb, size)
+	}
 	if p.Data == nil {
 		p.MIME, p.Data = "image/jpeg", encodeJPEG(rgb, size)
 	}
 	return p
+}
+
+// likePhotograph saves a doomed try at PNG, where few pixels repeat the one before.
+func likePhotograph(rgb []byte) bool {
+	const stride = 3 * 101
+	changes := 0
+	for i := 0; i+6 <= len(rgb); i += stride {
+		if [3]byte(rgb[i:]) != [3]byte(rgb[i+3:]) {
+			changes++
+		}
+	}
+	return changes*stride > largestPNG*3
 }
 
 var deflaters = sync.Pool{New: func() any {
@@ -91,14 +105,4 @@ func appendChunk(file []byte, name string, data []byte) []byte {
 	start := len(file)
 	file = append(append(file, name...), data...)
 	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file[start:]))
-}
-
-func encodeJPEG(rgb []byte, size image.Point) []byte {
-	img := image.NewRGBA(image.Rectangle{Max: size})
-	for i := range size.X * size.Y {
-		img.Pix[4*i], img.Pix[4*i+1], img.Pix[4*i+2], img.Pix[4*i+3] = rgb[3*i], rgb[3*i+1], rgb[3*i+2], 0xff
-	}
-	var file bytes.Buffer
-	_ = jpeg.Encode(&file, img, &jpeg.Options{Quality: 85}) // fails only past 65,535 pixels a side
-	return file.Bytes()
 }

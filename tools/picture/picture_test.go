@@ -6,7 +6,9 @@ import (
 	"image"
 	"image/color"
 	_ "image/png"
+	"math"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -57,9 +59,22 @@ func TestThinLinesAreAveragedAndNotDropped(t *testing.T) {
 
 func TestAPhotographBecomesAJPEG(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	noise := frameOf(Budget, func(int, int) color.RGBA { return color.RGBA{R: byte(random.Int()), G: byte(random.Int())} })
-	encoded := Encode(noise, Budget)
-	if size, format, err := image.DecodeConfig(bytes.NewReader(encoded.Data)); err != nil || encoded.MIME != "image/jpeg" || format != "jpeg" || size.Width != Budget.X {
-		t.Errorf("got %s, %s, %v", encoded.MIME, format, err)
+	size := image.Pt(1277, 791) // no whole number of blocks
+	frame := frameOf(size, func(x, y int) color.RGBA {
+		return color.RGBA{R: byte(x/6 + random.IntN(8)), G: byte(y/4 + random.IntN(8))}
+	})
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, bands := range []int{1, 2, 11} {
+		runtime.GOMAXPROCS(bands)
+		encoded := Encode(frame, size)
+		decoded, format, err := image.Decode(bytes.NewReader(encoded.Data))
+		if err != nil || encoded.MIME != "image/jpeg" || format != "jpeg" || decoded.Bounds().Size() != size {
+			t.Fatalf("%d bands gave %s, %s, %v", bands, encoded.MIME, format, err)
+		}
+		for y := range size.Y {
+			if red, green, _, _ := decoded.At(y, y).RGBA(); math.Hypot(float64(red>>8)-float64(y/6), float64(green>>8)-float64(y/4)) > 20 {
+				t.Fatalf("%d bands: row %d is %v", bands, y, decoded.At(y, y))
+			}
+		}
 	}
 }

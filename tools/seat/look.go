@@ -24,6 +24,7 @@ var frameSeed = maphash.MakeSeed()
 // lastPicture saves encoding, and storing, a screen that has not changed.
 type lastPicture struct {
 	hash    uint64
+	at      time.Time
 	picture *picture.Picture
 }
 
@@ -45,8 +46,25 @@ func (s *Session) Picture(ctx context.Context, area image.Rectangle, size image.
 	if err != nil {
 		return nil, err
 	}
+	last.at = time.Now()
 	s.update(func() { s.last = last })
 	return last.picture, nil
+}
+
+// Fingerprint is a hash of the settled screen. It is that of the last picture,
+// if that was of the whole screen and the run has done nothing since.
+func (s *Session) Fingerprint(ctx context.Context) (hash uint64, err error) {
+	var last lastPicture
+	var stirredAt time.Time
+	s.update(func() { last, stirredAt = s.last, s.stirredAt })
+	if last.picture != nil && last.picture.Area == s.desk.Bounds() && last.at.After(stirredAt) && time.Since(last.at) < quietFor {
+		return last.hash, nil
+	}
+	if err := s.Quiet(ctx); err != nil {
+		return 0, err
+	}
+	err = s.desk.Capture(s.desk.Bounds(), func(frame desktop.Frame) { hash = maphash.Bytes(frameSeed, frame.Pix) })
+	return hash, err
 }
 
 // Launched says that the run has started a program, which may open a window.

@@ -14,7 +14,7 @@ import (
 type Remote struct{ session *Session }
 
 // Remote returns such hands. Their context must be that of a run of their own.
-func (s *Seat) Remote() Remote { return Remote{&Session{seat: s, desk: s.desk}} }
+func (s *Session) Remote() Remote { return Remote{&Session{seat: s.seat, desk: s.desk}} }
 
 // Move puts the pointer at a point.
 func (r Remote) Move(ctx context.Context, to image.Point) error {

@@ -32,6 +32,9 @@ type Session struct {
 // Desktop returns the desktop, to look at.
 func (s *Session) Desktop() desktop.Desktop { return s.desk }
 
+// Gate returns the desktop's gate.
+func (s *Session) Gate() *control.Gate { return s.seat.gate }
+
 // action is one piece of input, which a pause or the person may interrupt.
 type action struct {
 	// aim notes what the action is meant for; nil if that does not matter.

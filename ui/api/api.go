@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"reins/agent"
+	"reins/agent/latch"
 	"reins/agent/planner/script"
 	"reins/hitl"
 	"reins/store"
@@ -31,6 +32,8 @@ type Options struct {
 	Home   config.Home
 	Keys   *config.Keys
 	Desks  *desks.Desks
+	Latch  *latch.Latch
+	MCP    http.Handler
 	Status func() Status
 	// Quit begins the daemon's shutdown.
 	Quit func()
@@ -41,6 +44,7 @@ type Server struct {
 	Options
 	mux      *http.ServeMux
 	sessions sessions
+	bridges  bridges
 }
 
 // route is a handler that leaves its errors to one place.
@@ -87,6 +91,12 @@ func (s *Server) routes() map[string]route {
 		"GET /api/providers":              s.listProviders,
 		"POST /api/keys":                  s.byPerson(s.setKey),
 		"POST /api/demo":                  s.byPerson(s.startDemo),
+		"POST /api/mcp/sessions":          s.byPerson(s.openBridge),
+		"POST /api/mcp/sessions/{id}":     s.callBridge,
+		"POST /api/mcp/resume":            s.resumeMCP,
+		"POST /mcp":                       s.serveMCP,
+		"GET /mcp":                        s.serveMCP,
+		"DELETE /mcp":                     s.serveMCP,
 		"POST /api/hotkey":                s.rearm,
 		"GET /{$}":                        web.Serve,
 		"GET /static/{file}":              web.Serve,

@@ -32,7 +32,9 @@ type Status struct {
 	Chords         []hotkey.Chord `json:"chords"`
 	DesktopProblem string         `json:"desktop_problem,omitempty"`
 	PrivateProblem string         `json:"private_problem,omitempty"`
-	TrayProblem    string         `json:"tray_problem,omitempty"`
+	// MCPStopped says that MCP waits for the person to let it go on.
+	MCPStopped  bool   `json:"mcp_stopped,omitempty"`
+	TrayProblem string `json:"tray_problem,omitempty"`
 }
 
 // trigger names where a request came from, for the log.

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
 
 	"reins/agent"
@@ -30,7 +29,7 @@ type KeyKept struct {
 
 func (s *Server) listProviders(w http.ResponseWriter, r *http.Request) error {
 	settings, _ := s.Home.Load() // a fault in it is reported when a task starts
-	return reply(w, http.StatusOK, Providers{Default: cmp.Or(settings.Model, models.Default(s.Keys)), Providers: models.List(r.Context(), s.Keys)})
+	return reply(w, http.StatusOK, Providers{Default: models.Default(settings, s.Keys), Providers: models.List(r.Context(), settings, s.Keys)})
 }
 
 func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {

@@ -78,13 +78,18 @@ func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
 }
 
 func post[Out, In any](ctx context.Context, c *Client, path string, in In) (out Out, err error) {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false) // or markup would count six times against the size limit
-	if err := encoder.Encode(in); err != nil {
+	body, err := encode(in)
+	if err != nil {
 		return out, err
 	}
-	return exchange[Out](ctx, c, http.MethodPost, path, &body)
+	return exchange[Out](ctx, c, http.MethodPost, path, body)
+}
+
+func encode[In any](in In) (io.Reader, error) {
+	body := new(bytes.Buffer)
+	encoder := json.NewEncoder(body)
+	encoder.SetEscapeHTML(false) // or markup would count six times against the size limit
+	return body, encoder.Encode(in)
 }
 
 func taskPath(id string) string { return "tasks/" + url.PathEscape(id) }

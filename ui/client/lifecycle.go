@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"reins/agent/latch"
 	"reins/control"
 	"reins/control/proc"
 	"reins/store/config"
@@ -112,6 +113,7 @@ func StopOrKill(ctx context.Context, home config.Home, id string) (stopped Stopp
 	for ctx.Err() == nil {
 		c, err := Find(ctx, home)
 		if errors.Is(err, ErrNoDaemon) {
+			stopMCP(home)
 			return stopped, nil
 		}
 		if err == nil {
@@ -122,7 +124,15 @@ func StopOrKill(ctx context.Context, home config.Home, id string) (stopped Stopp
 		}
 		_ = control.Sleep(ctx, poll)
 	}
+	stopMCP(home)
 	return Stopped{Killed: true}, kill(home)
+}
+
+// stopMCP does for MCP what the daemon cannot: a bridge would start a new one, and go on.
+func stopMCP(home config.Home) {
+	stop := latch.Open(home)
+	stop.SetIfInUse()
+	stop.Flush()
 }
 
 func kill(home config.Home) error {

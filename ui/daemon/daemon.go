@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"reins/agent"
+	"reins/agent/latch"
 	"reins/control"
 	"reins/control/proc"
 	"reins/store"
@@ -22,6 +23,7 @@ import (
 	"reins/tools/desks"
 	"reins/ui/api"
 	"reins/ui/hotkey"
+	"reins/ui/mcp"
 )
 
 const (
@@ -48,6 +50,7 @@ type daemon struct {
 	secrets     *config.Secrets
 	keys        *config.Keys
 	registry    control.Registry
+	latch       *latch.Latch
 	hotkey      *hotkey.Hotkey
 	store       *store.Store
 	desks       *desks.Desks
@@ -97,6 +100,14 @@ func (d *daemon) assemble(ctx context.Context) error {
 		return err
 	}
 	d.onClose(func() { _ = d.store.Close() }) // all that mattered is committed
+	d.latch = latch.Open(d.Home)
+	d.latch.Changed = func() { _ = d.store.Note(store.Event{Type: store.MCPChanged}) } // it only wakes the tray and the dashboard
+	d.onClose(d.latch.Flush)
+	d.registry.OnStopAll = func(cause *control.Cause) {
+		if cause.Reason == control.UserStop {
+			d.latch.SetIfInUse()
+		}
+	}
 	watchdog, err := proc.StartWatchdog(d.watchdogCommand)
 	if err != nil {
 		return err
@@ -109,7 +120,7 @@ func (d *daemon) assemble(ctx context.Context) error {
 	d.onClose(d.desks.Close)
 	d.runner = agent.NewRunner(agent.Options{
 		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Desks: d.desks,
-		Tools: computer.Tools(), MostPrivate: d.config.Private.Max,
+		Latch: d.latch, Tools: computer.Tools(), MostPrivate: d.config.Private.Max,
 	})
 	return nil
 }
@@ -138,7 +149,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	published := config.Daemon{URL: "http://" + listener.Addr().String(), Token: rand.Text(), PID: os.Getpid()}
 	d.secrets.Add(published.Token)
 	handler := api.New(api.Options{Host: listener.Addr().String(), Token: published.Token, Runner: d.runner, Store: d.store,
-		Home: d.Home, Keys: d.keys, Desks: d.desks, Status: d.status, Quit: quit})
+		Home: d.Home, Keys: d.keys, Desks: d.desks, Status: d.status, Quit: quit,
+		Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch)})
 
 	// Requests outlive ctx, so that streams can tell of the runs that a shutdown stops.
 	requests, hangUp := context.WithCancel(context.WithoutCancel(ctx))

@@ -9,7 +9,7 @@ import (
 )
 
 func (d *daemon) status() api.Status {
-	status := api.Status{Version: d.Version}
+	status := api.Status{Version: d.Version, MCPStopped: d.runner.MCPStopped()}
 	_, err := d.desks.Person()
 	status.Chords = d.hotkey.Chords()
 	if err != nil {

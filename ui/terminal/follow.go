@@ -51,6 +51,9 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 		if ended {
 			f.endLine()
 			t.tell("%s", describeOutcome(outcome))
+			if outcome.Status == store.NeedsInput {
+				t.tell(`Answer with: reins say %s "..."`, id)
+			}
 			return outcome, nil
 		}
 	}
@@ -108,7 +111,7 @@ func (f *follower) show(ctx context.Context, event store.Event) {
 		f.tell("Paused: %s. `reins resume` goes on.", strings.TrimPrefix(event.Text, "paused "))
 	case store.RunResumed:
 		f.tell("Resumed.")
-	case store.RunHeld, store.ModelRetry:
+	case store.RunHeld, store.ModelRetry, store.Notice:
 		f.tell("      %s", event.Text)
 	default:
 	}

@@ -77,9 +77,8 @@ func (t *Terminal) showRun(task *store.TaskDetail, run store.Run) {
 		hasStep := len(task.Steps) > 0 && task.Steps[0].Run == run.N
 		switch {
 		case hasReply && (!hasStep || task.Replies[0].N <= task.Steps[0].Reply):
-			if text := task.Replies[0].Text; text != "" {
-				t.say("%s", text)
-			}
+			reply := task.Replies[0]
+			t.say("%s", strings.TrimSpace(fmt.Sprintf("%s [%s]", reply.Text, count(int(reply.Usage.Total()), "token"))))
 			task.Replies = task.Replies[1:]
 		case hasStep:
 			t.say("%s", strings.TrimSuffix(stepHeading(task.Steps[0])+"\n"+stepResult(task.Steps[0]), "\n"))

@@ -98,6 +98,9 @@ func describeRequest(request hitl.Request) string {
 	if request.Window != "" {
 		text += fmt.Sprintf(", in the window %q", request.Window)
 	}
+	if request.Reason != "" {
+		text += "\nThe reason given: " + request.Reason
+	}
 	if request.AfterStop {
 		text += "\nIt began right after a stop, so what it was allowed up front does not count."
 	}

@@ -54,7 +54,7 @@ func start(ctx context.Context, c *client.Client, request agent.Request) (string
 	return c.Start(context.WithoutCancel(ctx), request)
 }
 
-// Say sends a follow-up to a task, and follows its run.
+// Say sends a follow-up to a task, and follows the run that it starts, if any.
 func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp) error {
 	c, err := client.Ensure(ctx, t.Home)
 	if err != nil {
@@ -67,7 +67,12 @@ func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp) 
 	if err != nil {
 		return err
 	}
-	return t.followToEnd(ctx, c, id, before.Run+1)
+	after, err := c.Task(context.WithoutCancel(ctx), id)
+	if err == nil && after.Run > before.Run {
+		return t.followToEnd(ctx, c, id, after.Run)
+	}
+	t.tell("The task reads it before its next action.")
+	return err
 }
 
 func (t *Terminal) followToEnd(ctx context.Context, c *client.Client, id string, run int) error {

@@ -19,9 +19,10 @@ import (
 
 // The exit codes.
 const (
-	ExitFailed  = 1
-	ExitUsage   = 2
-	ExitStopped = 130
+	ExitFailed     = 1
+	ExitUsage      = 2
+	ExitNeedsInput = 3
+	ExitStopped    = 130
 )
 
 // Terminal is one command's surroundings. Results go to Out, and progress to Err.
@@ -66,6 +67,8 @@ func exitFor(status store.Status) error {
 	switch status {
 	case store.Completed:
 		return nil
+	case store.NeedsInput:
+		return &Exit{Code: ExitNeedsInput}
 	case store.Stopped:
 		return &Exit{Code: ExitStopped}
 	default:

@@ -113,7 +113,7 @@ func endingTitle(ended []agent.Ended) string {
 	if slices.ContainsFunc(ended, func(e agent.Ended) bool { return e.Status != status }) {
 		status = "ended"
 	}
-	words := strings.ReplaceAll(string(status), "_", " ")
+	words := strings.Replace(string(status), "needs_input", "waiting for an answer", 1)
 	if len(ended) == 1 {
 		return "Task " + words
 	}
@@ -121,13 +121,16 @@ func endingTitle(ended []agent.Ended) string {
 }
 
 func (n *notifier) ask(ctx context.Context, request hitl.Request) uint32 {
-	body := request.Action
+	body := strings.TrimSpace(request.Reason + "\n" + request.Action)
 	if request.Window != "" {
 		body += ", in " + request.Window
 	}
 	actions := []string{string(hitl.Deny), "Deny"}
 	if len(body) <= longestShown {
-		actions = append([]string{string(hitl.Once), "Allow once", string(hitl.Task), "Allow for this task"}, actions...)
+		if request.Scope != hitl.Safety {
+			actions = append([]string{string(hitl.Task), "Allow for this task"}, actions...)
+		}
+		actions = append([]string{string(hitl.Once), "Allow once"}, actions...)
 	}
 	return n.send(ctx, subject{request.TaskID, request.ID}, "A task asks for "+string(request.Scope), fmt.Sprintf("%.400s\n%s", body, request.Warning), actions...)
 }

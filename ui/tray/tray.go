@@ -27,8 +27,8 @@ type Options struct {
 	Runner *agent.Runner
 	Store  *store.Store
 	// JustPressed reports whether a click that arrives now could be reins's own.
-	JustPressed   func() bool
-	StopAll, Quit func()
+	JustPressed              func() bool
+	StopAll, ResumeMCP, Quit func()
 	// Open shows the dashboard, at a task if its ID is not empty.
 	Open func(taskID string)
 }
@@ -43,8 +43,8 @@ func Problem(ctx context.Context, bus *dbus.Conn) string {
 }
 
 type menu struct {
-	current, pause, resume *systray.MenuItem
-	shown                  look
+	current, pause, resume, mcp *systray.MenuItem
+	shown                       look
 }
 
 // look is all that the tray shows.
@@ -52,6 +52,7 @@ type look struct {
 	state               state
 	line                string
 	canPause, canResume bool
+	mcpStopped          bool
 }
 
 // Run keeps the tray up to date until ctx ends.
@@ -68,7 +69,9 @@ func Run(ctx context.Context, o Options) {
 	start, _ := systray.RunWithExternalLoop(nil, nil) // the process's end takes the icon away
 	start()
 	for change := o.Store.NextChange(); ; change, _ = change.Latest() {
-		m.show(lookOf(o.Runner.Overview()))
+		now := lookOf(o.Runner.Overview())
+		now.mcpStopped = o.Runner.MCPStopped()
+		m.show(now)
 		notifier.update(ctx)
 		select {
 		case <-change.Done:
@@ -111,6 +114,11 @@ func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
 		}
 	})
 	item("Stop all", o.StopAll)
+	m.mcp = item("Let MCP clients go on", func() {
+		if notifier.byPerson(ctx) {
+			o.ResumeMCP()
+		}
+	})
 	systray.AddSeparator()
 	item("Open dashboard", func() { o.Open("") })
 	item("Quit", func() { o.StopAll(); o.Quit() })
@@ -155,6 +163,11 @@ func (m *menu) show(l look) {
 		systray.SetIcon(icon(l.state))
 	}
 	m.shown = l
+	if l.mcpStopped {
+		m.mcp.Show()
+	} else {
+		m.mcp.Hide()
+	}
 	systray.SetTooltip("reins: " + strings.ToLower(string(l.state)))
 	m.current.SetTitle(strings.ReplaceAll(l.line, "_", "__")) // one would mark a shortcut
 	for item, enabled := range map[*systray.MenuItem]bool{m.current: l.state != idle, m.pause: l.canPause, m.resume: l.canResume} {

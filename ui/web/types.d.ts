@@ -79,6 +79,7 @@ interface Approval {
   action: string;
   window?: string;
   app?: string;
+  reason?: string;
   warning: string;
   after_stop?: boolean;
   picture?: { screenshot: number; screen_width: number; area: [number, number, number, number]; target?: [number, number] };
@@ -91,6 +92,7 @@ interface Grant {
 
 interface DaemonStatus {
   hotkey: string;
+  mcp_stopped?: boolean;
   desktop_problem?: string;
   private_problem?: string;
 }

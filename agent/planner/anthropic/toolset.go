@@ -3,7 +3,6 @@ package anthropic
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
@@ -43,10 +42,7 @@ func declare(registry tools.Registry) (declared []sdk.ToolUnionParam) {
 		if native[tool.Name] {
 			continue
 		}
-		schema := sdk.ToolInputSchemaParam{Properties: struct{}{}, Required: tool.Schema.Required}
-		if tool.Schema.Properties != nil {
-			schema.Properties = tool.Schema.Properties
-		}
+		schema := sdk.ToolInputSchemaParam{Properties: tool.Parameters()["properties"], Required: tool.Schema.Required}
 		declared = append(declared, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{Name: tool.Name, Description: sdk.String(tool.Description), InputSchema: schema}})
 	}
 	return declared
@@ -65,90 +61,48 @@ type input struct {
 	ScrollDirection string   `json:"scroll_direction"`
 }
 
-// args is the arguments of all the tools that those actions become.
-type args struct {
-	X      *int    `json:"x,omitempty"`
-	Y      *int    `json:"y,omitempty"`
-	ToX    *int    `json:"to_x,omitempty"`
-	ToY    *int    `json:"to_y,omitempty"`
-	Here   bool    `json:"here,omitempty"`
-	Button string  `json:"button,omitempty"`
-	Count  int     `json:"count,omitempty"`
-	DX     int     `json:"dx,omitempty"`
-	DY     int     `json:"dy,omitempty"`
-	Keys   *string `json:"keys,omitempty"`
-	Text   *string `json:"text,omitempty"`
-	Repeat *int    `json:"repeat,omitempty"`
-	HoldMS *int    `json:"hold_ms,omitempty"`
-	MS     *int    `json:"ms,omitempty"`
-	Region []int   `json:"region,omitempty"`
-}
-
-func translate(use sdk.ToolUseBlock) planner.Call {
-	if use.ToolsetName == "" {
-		return planner.Call{Tool: use.Name, Args: use.Input}
-	}
-	call := planner.Call{Tool: members[use.Name], Args: use.Input}
-	if call.Tool == "" {
-		call.Tool, call.Fault = use.Name, fmt.Errorf("the computer toolset has no action %q", use.Name)
-		return call
-	}
+func translate(action string, raw json.RawMessage) planner.Call {
 	var in input
-	var out args
-	err := json.Unmarshal(use.Input, &in)
-	if err == nil {
-		out, err = in.convert(use.Name)
+	if err := json.Unmarshal(raw, &in); err != nil {
+		return planner.Faulty(action, err)
 	}
-	if err == nil {
-		call.Args, err = json.Marshal(out)
-	}
-	if err != nil {
-		call.Fault = fmt.Errorf("%s: %w", use.Name, err)
-	}
-	return call
-}
-
-func (in input) convert(action string) (out args, err error) {
 	for _, point := range [][]int{in.Coordinate, in.StartCoordinate} {
 		if point != nil && len(point) != 2 {
-			return out, errors.New("a coordinate is [x, y]")
+			return planner.Faulty(action, errors.New("a coordinate is [x, y]"))
 		}
 	}
-	x, y := split(in.Coordinate)
-	var ms *int
-	if in.Duration != nil {
-		ms = new(int(*in.Duration * 1000))
+	var args planner.Args
+	args.X, args.Y = split(in.Coordinate)
+	tool := members[action]
+	if in.Text != nil && tool != "type" {
+		args.Keys = *in.Text
 	}
-	switch members[action] {
+	switch tool {
+	case "":
+		return planner.Faulty(action, errors.New("the computer toolset has no action of that name"))
 	case "click":
-		button := map[string]string{"right_click": "right", "middle_click": "middle"}[action]
-		count := map[string]int{"double_click": 2, "triple_click": 3}[action]
-		return args{X: x, Y: y, Here: x == nil, Keys: in.Text, Button: button, Count: count}, nil
-	case "move", "mouse_down":
-		return args{X: x, Y: y}, nil
+		args.Here = args.X == nil
+		args.Button = map[string]string{"right_click": "right", "middle_click": "middle"}[action]
+		args.Count = map[string]int{"double_click": 2, "triple_click": 3}[action]
 	case "drag":
-		fromX, fromY := split(in.StartCoordinate)
-		return args{X: fromX, Y: fromY, ToX: x, ToY: y, Keys: in.Text}, nil
+		args.ToX, args.ToY = args.X, args.Y
+		args.X, args.Y = split(in.StartCoordinate)
 	case "scroll":
-		way, known := map[string][2]int{"up": {0, -1}, "down": {0, 1}, "left": {-1, 0}, "right": {1, 0}}[in.ScrollDirection]
-		if !known || in.ScrollAmount < 1 {
-			return out, errors.New("needs a scroll_direction of up, down, left or right, and a scroll_amount above 0")
-		}
-		return args{X: x, Y: y, Here: x == nil, Keys: in.Text, DX: way[0] * in.ScrollAmount, DY: way[1] * in.ScrollAmount}, nil
+		return args.Scrolling(in.ScrollDirection, in.ScrollAmount)
 	case "type":
-		return args{Text: in.Text}, nil
+		args.Text = in.Text
 	case "key":
-		return args{Keys: in.Text, Repeat: in.Repeat, HoldMS: ms}, nil
+		args.Repeat, args.HoldMS = in.Repeat, planner.Millis(in.Duration)
 	case "wait":
-		return args{MS: ms}, nil
+		args.MS = planner.Millis(in.Duration)
 	}
 	if action == "zoom" {
 		if len(in.Region) != 4 {
-			return out, errors.New("region is [x0, y0, x1, y1]")
+			return planner.Faulty(action, errors.New("region is [x0, y0, x1, y1]"))
 		}
-		out.Region = []int{in.Region[0], in.Region[1], in.Region[2] - in.Region[0], in.Region[3] - in.Region[1]}
+		args.Region = []int{in.Region[0], in.Region[1], in.Region[2] - in.Region[0], in.Region[3] - in.Region[1]}
 	}
-	return out, nil
+	return args.For(tool)
 }
 
 func split(point []int) (x, y *int) {

@@ -98,6 +98,11 @@ func manyTools(names []string) error {
 // Needs reports whether any step asks for scope.
 func (p *Planner) Needs(scope hitl.Scope) bool { return p.scopes[scope] }
 
+// Prepare says that a script counts in screen pixels.
+func (*Planner) Prepare(context.Context) (planner.Traits, error) {
+	return planner.Traits{Grid: tools.ScreenPixels}, nil
+}
+
 // Next returns the next step, or fails if the last one did.
 func (p *Planner) Next(_ context.Context, news planner.News, _ planner.Stream) ([]planner.Call, error) {
 	if len(news.Results) > 0 && news.Results[0].Err != nil {

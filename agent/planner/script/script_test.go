@@ -13,7 +13,7 @@ import (
 	"reins/tools/computer"
 )
 
-var view = tools.NewView(image.Pt(1280, 800), false)
+var view = tools.NewView(image.Pt(1280, 800), tools.ScreenPixels)
 
 // actions reads and checks a script, as `reins run` does.
 func actions(text string) (all []tools.Action, err error) {

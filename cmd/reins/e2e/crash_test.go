@@ -12,7 +12,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"reins/agent"
-	"reins/agent/planner/anthropic/anthropictest"
+	"reins/agent/planner/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 )
@@ -88,7 +88,7 @@ func TestKillEndsPrivateDesktopsAndSparesLaunchedPrograms(t *testing.T) {
 func TestKillKeepsTheTextOfAHalfStreamedAnswer(t *testing.T) {
 	t.Parallel()
 	d := unservedDesk(t, "")
-	d.WithModel(anthropictest.Start(t, anthropictest.Reply{Text: "So far", Stall: true})).Serve()
+	d.WithModel(modeltest.Start(t, modeltest.Reply{Text: "So far", Stall: true})).Serve()
 	id := d.Goal("Do it")
 	rig.Eventually(t, "the text", func() bool { return len(d.Events(id, store.ReplyText)) == 2 })
 	d.Daemon.Signal(syscall.SIGKILL)

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"reins/agent"
-	"reins/agent/planner/anthropic/anthropictest"
+	"reins/agent/planner/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 	"reins/tools/seat"
@@ -30,7 +30,7 @@ func afterOwnInput() { time.Sleep(seat.IdleWait) }
 func TestFirstRunFromKeyToFinishedTask(t *testing.T) {
 	t.Parallel()
 	d := unservedDesk(t, "")
-	model := anthropictest.Start(t,
+	model := modeltest.Start(t,
 		reply{Text: "I will look at the screen first.", Calls: []call{act("screenshot", `{}`)}},
 		reply{Text: "The window is open, so I will click it and type.", Calls: []call{leftClick, act("type", `{"text":"Hello"}`)}},
 		reply{Text: "I typed the greeting."}, reply{Text: "Still think", Stall: true}, reply{Text: "Nothing more to do."})
@@ -40,7 +40,7 @@ func TestFirstRunFromKeyToFinishedTask(t *testing.T) {
 	page.Shows("#setup", "Welcome", "Run the demo")
 	page.Shot("first-run")
 	page.Click("#key")
-	page.Type(anthropictest.Key + kb.Enter)
+	page.Type(modeltest.Key + kb.Enter)
 	page.Shows("#key-state", "a file that only you can read")
 	page.Until(`document.activeElement.id === "goal"`)
 	page.Type("Type a greeting into the open window")

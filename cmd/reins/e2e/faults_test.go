@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"reins/agent"
-	"reins/agent/planner/anthropic/anthropictest"
+	"reins/agent/planner/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 )
@@ -86,7 +86,7 @@ func TestABadConfigNamesItsLine(t *testing.T) {
 func TestARejectedKeyIsNotRetriedOrShown(t *testing.T) {
 	t.Parallel()
 	d := unservedDesk(t, "")
-	d.WithModel(anthropictest.Start(t))
+	d.WithModel(modeltest.Start(t))
 	d.Env = append(d.Env, "ANTHROPIC_API_KEY=sk-ant-wrong-0123456789")
 	run := d.Serve().CLI("run", "--json", "Go")
 	rig.Equal(t, "exit code", run.Code(), 1)

@@ -12,19 +12,19 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"reins/agent"
-	"reins/agent/planner/anthropic/anthropictest"
+	"reins/agent/planner/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
 	"reins/store"
 )
 
 type (
-	reply = anthropictest.Reply
-	call  = anthropictest.Call
+	reply = modeltest.Reply
+	call  = modeltest.Call
 )
 
-func modelDesk(t *testing.T, settings string, replies ...reply) (desk, *anthropictest.Server) {
-	model, d := anthropictest.Start(t, replies...), unservedDesk(t, settings)
+func modelDesk(t *testing.T, settings string, replies ...reply) (desk, *modeltest.Server) {
+	model, d := modeltest.Start(t, replies...), unservedDesk(t, settings)
 	d.WithModel(model).Serve()
 	return d, model
 }
@@ -33,7 +33,7 @@ func act(name, input string) call { return call{Name: name, Input: input} }
 
 func TestEveryActionOfTheToolsetOnAScaledScreen(t *testing.T) {
 	t.Parallel()
-	model := anthropictest.Start(t,
+	model := modeltest.Start(t,
 		reply{Text: "Looking.", Calls: []call{act("screenshot", `{}`), {Name: "windows", Input: `{}`, Function: true}}},
 		reply{Calls: []call{
 			act("left_click", `{"coordinate":[100,100],"text":"ctrl"}`), act("right_click", `{"coordinate":[200,100]}`), act("middle_click", `{}`),
@@ -56,7 +56,7 @@ func TestEveryActionOfTheToolsetOnAScaledScreen(t *testing.T) {
 	rig.Equal(t, "text", window.Text(), "Grüße^s^s")
 
 	requests := model.Requests()
-	sizeOf := func(result anthropictest.Block) string {
+	sizeOf := func(result modeltest.Block) string {
 		size, _, err := image.DecodeConfig(bytes.NewReader(result.Content[0].Source.Data))
 		rig.Must(t, err)
 		return fmt.Sprint(size.Width, "x", size.Height)
@@ -66,7 +66,7 @@ func TestEveryActionOfTheToolsetOnAScaledScreen(t *testing.T) {
 	rig.Contains(t, requests[1].Last()[1].Content[0].Text, `"Recorder" at 27,40, 533x400`)
 	rig.Equal(t, "the zoom", sizeOf(requests[2].Last()[14]), "1280x400")
 	rig.Equal(t, "the cursor", requests[2].Last()[15].Content[0].Text, "X=300, Y=300")
-	rig.Contains(t, reins.CLI("show").Succeed(), "> Try everything\nLooking.\n   1  Take a screenshot", "Completed.", "Tokens: 360 in, 90 out")
+	rig.Contains(t, reins.CLI("show").Succeed(), "> Try everything\nLooking. [150 tokens]\n   1  Take a screenshot", "Completed.", "Tokens: 360 in, 90 out")
 }
 
 func TestABatchEndsAtItsFirstFailure(t *testing.T) {
@@ -80,7 +80,7 @@ func TestABatchEndsAtItsFirstFailure(t *testing.T) {
 		act("teleport", `{}`):                          "no action",
 		{Name: "shell", Input: `{}`, Function: true}:   "no tool",
 		act("left_mouse_up", `{}`):                     "no button is down",
-		act("scroll", `{"scroll_direction":"inward"}`): "scroll_direction",
+		act("scroll", `{"scroll_direction":"inward"}`): "needs a direction",
 	}
 	d, model := modelDesk(t, "")
 	var wants []string
@@ -112,17 +112,16 @@ func TestPassingFailuresAreRetriedAndNoActionRunsTwice(t *testing.T) {
 
 func TestAnswersThatEndARun(t *testing.T) {
 	t.Parallel()
-	d, model := modelDesk(t, "max_replies: 1")
+	d, model := modelDesk(t, "")
 	for want, answer := range map[string]reply{
 		"cut off":          {StopReason: "max_tokens", Calls: []call{leftClick}},
 		"declined":         {StopReason: "refusal"},
-		"context window":   {StopReason: "model_context_window_exceeded"},
+		"context":          {StopReason: "model_context_window_exceeded"},
 		"answered 400":     {Status: 400},
 		"the model's name": {Status: 404},
-		"max_replies":      {Calls: []call{act("screenshot", `{}`)}},
 	} {
 		model.Add(answer)
-		rig.Contains(t, d.Ended(d.Goal("Go"), "failed/error").Detail, want)
+		rig.Contains(t, d.Ended(d.Goal("Go for "+want), "failed/error").Detail, want)
 	}
 	rig.Equal(t, "clicks", len(d.window.Clicks()), 0)
 }
@@ -142,7 +141,6 @@ func TestFollowUpAfterAStopAnswersEveryCallAndHasNoGrants(t *testing.T) {
 	d, model := modelDesk(t, "", reply{Calls: []call{act("wait", `{"duration":200}`), leftClick}}, reply{Calls: []call{act("type", `{"text":"on"}`)}}, reply{Text: "Done."})
 	id := d.Goal("First")
 	d.Await(id, store.StepStarted)
-	rig.Equal(t, "a message to a live task", d.HTTP("POST", "/api/tasks/"+id+"/messages", `{"text":"x"}`).Status, 409)
 	d.StopAll()
 	say := d.CLI("say", id, "Go on")
 	d.Answer(d.Asked(id), hitl.Once)

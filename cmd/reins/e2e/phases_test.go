@@ -11,7 +11,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"reins/agent"
-	"reins/agent/planner/anthropic/anthropictest"
+	"reins/agent/planner/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 )
@@ -20,9 +20,9 @@ import (
 type phase struct {
 	name     string
 	settings string
-	replies  []anthropictest.Reply
+	replies  []modeltest.Reply
 	// reach starts a task, and returns once it is in the phase.
-	reach func(t *testing.T, d desk, model *anthropictest.Server) string
+	reach func(t *testing.T, d desk, model *modeltest.Server) string
 	// check looks at what is particular to the phase.
 	check func(t *testing.T, d desk, task store.TaskDetail)
 }
@@ -42,12 +42,12 @@ func sleepers(r *rig.Reins) bool {
 	return slices.Contains(rig.Marked("REINS_HOME="+string(r.Home)), "sleep")
 }
 
-var leftClick = anthropictest.Call{Name: "left_click", Input: `{"coordinate":[300,300]}`}
+var leftClick = modeltest.Call{Name: "left_click", Input: `{"coordinate":[300,300]}`}
 
 var phases = []phase{
 	{
 		name: "setup",
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Submit(agent.Request{Script: rig.Steps(t, clickSpot), Allow: []string{"input"}, Desktop: "private"})
 			rig.Eventually(t, "the X server's start", func() bool { return sleepers(d.Reins) })
 			return id
@@ -58,8 +58,8 @@ var phases = []phase{
 		},
 	},
 	{
-		name: "a hung model call", replies: []anthropictest.Reply{{Silent: true}},
-		reach: func(t *testing.T, d desk, model *anthropictest.Server) string {
+		name: "a hung model call", replies: []modeltest.Reply{{Silent: true}},
+		reach: func(t *testing.T, d desk, model *modeltest.Server) string {
 			id := d.Goal("Do it")
 			rig.Eventually(t, "the request", func() bool { return model.Open() == 1 })
 			return id
@@ -67,8 +67,8 @@ var phases = []phase{
 		check: noInput,
 	},
 	{
-		name: "a retry back-off", replies: []anthropictest.Reply{{Status: 429, RetryAfter: "200"}},
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		name: "a retry back-off", replies: []modeltest.Reply{{Status: 429, RetryAfter: "200"}},
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Goal("Do it")
 			rig.Contains(t, d.Await(id, store.ModelRetry).Text, "429", "3m20s")
 			return id
@@ -76,21 +76,21 @@ var phases = []phase{
 		check: noInput,
 	},
 	{
-		name: "a half-streamed answer", replies: []anthropictest.Reply{{Text: "I will now", Stall: true}},
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		name: "a half-streamed answer", replies: []modeltest.Reply{{Text: "I will now", Stall: true}},
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Goal("Do it")
 			rig.Eventually(t, "the text", func() bool { return len(d.Events(id, store.ReplyText)) == 2 })
 			return id
 		},
 		check: func(t *testing.T, _ desk, task store.TaskDetail) {
-			usage := store.Usage{InputTokens: anthropictest.InputTokens, OutputTokens: 1}
+			usage := store.Usage{InputTokens: modeltest.InputTokens, OutputTokens: 1}
 			rig.Equal(t, "the reply", task.Replies[0], store.Reply{N: 1, Run: 1, Status: store.StepCancelled, Text: "I will now", Usage: usage})
 			rig.Equal(t, "usage", task.Usage, usage)
 		},
 	},
 	{
 		name: "the ring", settings: "ring_delay: 1s",
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Script(clickSpot)
 			d.awaitRing(t, spot)
 			return id
@@ -102,7 +102,7 @@ var phases = []phase{
 	},
 	{
 		name: "a long type",
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Script(rig.Type(prose(100_000)))
 			d.awaitTyped(t, 500)
 			return id
@@ -114,7 +114,7 @@ var phases = []phase{
 	},
 	{
 		name: "a drag",
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Script(slowDrag(spot))
 			rig.Eventually(t, "the drag", func() bool {
 				moves := d.window.Got(xproto.MotionNotify)
@@ -128,7 +128,7 @@ var phases = []phase{
 	},
 	{
 		name: "a held key",
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Script("key: {keys: shift+a, hold_ms: 600000}")
 			d.awaitTyped(t, 2)
 			return id
@@ -141,8 +141,8 @@ var phases = []phase{
 		},
 	},
 	{
-		name: "a batch of clicks", replies: []anthropictest.Reply{{Calls: slices.Repeat([]anthropictest.Call{leftClick}, 50)}},
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		name: "a batch of clicks", replies: []modeltest.Reply{{Calls: slices.Repeat([]modeltest.Call{leftClick}, 50)}},
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Goal("Click away")
 			rig.Eventually(t, "two clicks", func() bool { return len(d.window.Clicks()) >= 2 })
 			d.awaitRing(t, spot)
@@ -153,12 +153,12 @@ var phases = []phase{
 				return strings.Contains(s.Error, "not sent") || strings.Contains(s.Error, "nothing was sent")
 			})
 			rig.Equal(t, "clicks", len(d.window.Clicks()), len(sent))
-			rig.Equal(t, "usage", task.Usage.OutputTokens, anthropictest.OutputTokens)
+			rig.Equal(t, "usage", task.Usage.OutputTokens, modeltest.OutputTokens)
 		},
 	},
 	{
 		name: "a wait",
-		reach: func(_ *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(_ *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Script(longWait, clickSpot)
 			d.Await(id, store.StepStarted)
 			return id
@@ -167,7 +167,7 @@ var phases = []phase{
 	},
 	{
 		name: "a pending confirmation",
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Unallowed(clickSpot)
 			d.Asked(id)
 			rig.Equal(t, "status", d.Task(id).Status, store.AwaitingApproval)
@@ -177,7 +177,7 @@ var phases = []phase{
 	},
 	{
 		name: "paused",
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			id := d.Script(rig.Type(prose(100_000)))
 			d.awaitTyped(t, 100)
 			d.Control(id, "pause")
@@ -190,7 +190,7 @@ var phases = []phase{
 	},
 	{
 		name: "queued",
-		reach: func(t *testing.T, d desk, _ *anthropictest.Server) string {
+		reach: func(t *testing.T, d desk, _ *modeltest.Server) string {
 			d.Script(longWait)
 			id := d.Script(clickSpot)
 			rig.Equal(t, "status", d.Task(id).Status, store.Queued)
@@ -213,7 +213,7 @@ func TestChordStopsEveryPhase(t *testing.T) {
 	for _, p := range phases {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
-			model := anthropictest.Start(t, p.replies...)
+			model := modeltest.Start(t, p.replies...)
 			d := unservedDesk(t, p.settings)
 			hangingXvfb(t, d.Reins)
 			d.WithModel(model).Serve()

@@ -11,7 +11,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"reins/agent"
-	"reins/agent/planner/anthropic/anthropictest"
+	"reins/agent/planner/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 	"reins/tools/desktop/x11"
@@ -88,17 +88,17 @@ func TestPrivateDesktopsPastTheLimitAreQueued(t *testing.T) {
 func TestSecretsReachNoChildLogOrModel(t *testing.T) {
 	t.Parallel()
 	d := unservedDesk(t, "")
-	d.Env = append(d.Env, "COPY="+anthropictest.Key, "HARMLESS=yes")
-	model := anthropictest.Start(t, reply{Calls: []call{{Name: "windows", Input: `{}`, Function: true}}}, reply{Text: "Seen."})
+	d.Env = append(d.Env, "COPY="+modeltest.Key, "HARMLESS=yes")
+	model := modeltest.Start(t, reply{Calls: []call{{Name: "windows", Input: `{}`, Function: true}}}, reply{Text: "Seen."})
 	d.WithModel(model).Serve()
-	d.screen.RecorderWith(rig.RecorderOptions{Title: "key " + anthropictest.Key + " token " + d.Info.Token, Bounds: d.window.Bounds})
+	d.screen.RecorderWith(rig.RecorderOptions{Title: "key " + modeltest.Key + " token " + d.Info.Token, Bounds: d.window.Bounds})
 	envFile := rig.WriteFile(t, "env", "")
-	d.Complete(dumpEnv(envFile), rig.Type(anthropictest.Key))
-	d.Ended(d.Goal("My key is "+anthropictest.Key), "completed")
+	d.Complete(dumpEnv(envFile), rig.Type(modeltest.Key))
+	d.Ended(d.Goal("My key is "+modeltest.Key), "completed")
 	rig.Eventually(t, "the child", func() bool { return strings.Contains(rig.ReadFile(envFile), "HARMLESS=yes") })
 	rig.Contains(t, model.Requests()[1].Last()[0].Content[0].Text, "key [secret] token [secret]")
 	for _, file := range []string{envFile, d.Home.Path("reins.db"), d.Home.Path("reins.db-wal")} {
-		if text := rig.ReadFile(file); text == "" || strings.Contains(text, anthropictest.Key) || strings.Contains(text, d.Info.Token) {
+		if text := rig.ReadFile(file); text == "" || strings.Contains(text, modeltest.Key) || strings.Contains(text, d.Info.Token) {
 			t.Errorf("%s is missing, or holds a secret", file)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"reins/agent"
-	"reins/agent/planner/anthropic/anthropictest"
+	"reins/agent/planner/modeltest"
 	"reins/cmd/reins/e2e/rig"
 )
 
@@ -32,20 +32,20 @@ func TestLogin(t *testing.T) {
 				keyring.Begin()
 				rig.AwaitName(t, bus, "org.freedesktop.secrets")
 			}
-			reins := rig.NewHome(t, append(screen.Env, "ANTHROPIC_BASE_URL="+anthropictest.Start(t, reply{Text: "Hello."}).URL), "").Serve()
+			reins := rig.NewHome(t, append(screen.Env, "ANTHROPIC_BASE_URL="+modeltest.Start(t, reply{Text: "Hello."}).URL), "").Serve()
 			login, keyboard, shown := atTerminal(t, reins, "login")
 			rig.Eventually(t, "the question", func() bool { return strings.Contains(shown.String(), "API key") && !echoes(t, keyboard) })
-			_, err := keyboard.WriteString(anthropictest.Key + "\n")
+			_, err := keyboard.WriteString(modeltest.Key + "\n")
 			rig.Must(t, err)
 			login.Succeed()
 			rig.Eventually(t, "the answer", func() bool { return strings.Contains(shown.String(), "key is in") })
-			rig.Equal(t, "the key was shown", strings.Contains(shown.String(), anthropictest.Key), false)
+			rig.Equal(t, "the key was shown", strings.Contains(shown.String(), modeltest.Key), false)
 
 			file := reins.Home.Path("anthropic.key")
 			info, err := os.Stat(file)
 			rig.Must(t, err)
 			rig.Equal(t, "the file's mode", info.Mode().Perm(), 0o600)
-			rig.Equal(t, "the key is in the file", strings.Contains(rig.ReadFile(file), anthropictest.Key), place == "file")
+			rig.Equal(t, "the key is in the file", strings.Contains(rig.ReadFile(file), modeltest.Key), place == "file")
 			reins.Ended(reins.Submit(agent.Request{Goal: "Hello"}), "completed")
 			rig.Contains(t, reins.CLI("doctor").Succeed(), "Anthropic (key in the "+place+")")
 		})

@@ -66,6 +66,9 @@ func (m trayMenu) items() (labels []string, ids map[string]int32) {
 		item := root
 		item.Properties = nil
 		rig.Must(m.t, child.Store(&item))
+		if item.Properties["visible"].Value() == false {
+			continue
+		}
 		label, _ := item.Properties["label"].Value().(string)
 		if ids[label] = item.ID; item.Properties["enabled"].Value() == false {
 			label = "(" + label + ")"

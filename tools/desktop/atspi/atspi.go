@@ -1,5 +1,5 @@
-// Package atspi listens to Linux's accessibility bus, to learn which control
-// of an application has the keyboard.
+// Package atspi reads Linux's accessibility bus: what an application shows,
+// and which of its controls has the keyboard.
 package atspi
 
 import (
@@ -18,11 +18,7 @@ const callLimit = 2 * time.Second
 func WatchFocus(ctx context.Context, session *dbus.Conn, focused func(pid int, control string)) error {
 	setUp, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	var address string
-	if err := session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(setUp, "org.a11y.Bus.GetAddress", 0).Store(&address); err != nil {
-		return fmt.Errorf("there is no accessibility bus: %w", err)
-	}
-	bus, err := dbus.Connect(address, dbus.WithContext(ctx), dbus.WithSignalHandler(dbus.NewSequentialSignalHandler()))
+	bus, err := connect(ctx, session)
 	if err != nil {
 		return err
 	}
@@ -42,10 +38,27 @@ func WatchFocus(ctx context.Context, session *dbus.Conn, focused func(pid int, c
 		if len(signal.Body) < 2 || signal.Body[1] != int32(1) {
 			continue
 		}
-		var pid uint32
-		if bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, signal.Sender).Store(&pid) == nil {
-			focused(int(pid), signal.Sender+string(signal.Path))
-		}
+		focused(processOf(ctx, bus, signal.Sender), signal.Sender+string(signal.Path))
 	}
 	return nil
+}
+
+// connect returns the accessibility bus, which closes with ctx.
+func connect(ctx context.Context, session *dbus.Conn) (*dbus.Conn, error) {
+	asking, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	var address string
+	if err := session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(asking, "org.a11y.Bus.GetAddress", 0).Store(&address); err != nil {
+		return nil, fmt.Errorf("there is no accessibility bus (is at-spi2-core installed?): %w", err)
+	}
+	return dbus.Connect(address, dbus.WithContext(ctx), dbus.WithSignalHandler(dbus.NewSequentialSignalHandler()))
+}
+
+// processOf returns -1 for a sender that has gone.
+func processOf(ctx context.Context, bus *dbus.Conn, sender string) int {
+	var pid uint32
+	if bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, sender).Store(&pid) != nil {
+		return -1
+	}
+	return int(pid)
 }

@@ -24,7 +24,7 @@ export function drawApprovals(approvals) {
 
 /** @param {Approval} approval */
 function createCard(approval) {
-  const buttons = answers.map(([decision, label, style]) => {
+  const buttons = answers.filter(([decision]) => decision !== "task" || approval.scope !== "safety").map(([decision, label, style]) => {
     const answer = make("button", style, label);
     answer.dataset.decision = decision;
     answer.onclick = () => attempt(() => request("POST", `approvals/${approval.id}`, { decision }));
@@ -38,7 +38,7 @@ function createCard(approval) {
     make("h2", "", "“", task, `” asks to ${scopeText(approval.scope)}`),
     make("p", "action", approval.action),
     make("p", "", `${place ? `In ${place}, on` : "On"} ${approval.desktop === "private" ? "its private" : "your"} desktop.`),
-    make("p", "hint", approval.after_stop ? "It began right after a stop, so it has to ask again. " : "", approval.warning),
+    make("p", "hint", approval.after_stop ? "It began right after a stop, so it has to ask again. " : "", approval.warning, approval.reason ? ` The reason given: ${approval.reason}` : ""),
     make("div", "buttons", ...buttons),
   );
   return make("article", "card approval", words, ...(approval.picture ? [createPicture(approval.picture)] : []));

@@ -11,6 +11,7 @@ for (const action of ["pause", "resume", "stop"]) {
   button(action).onclick = () => attempt(() => request("POST", `tasks/${taskID}/control`, { action }));
 }
 button("stop-all").onclick = () => attempt(() => request("POST", "tasks/stop-all"));
+button("resume-mcp").onclick = () => attempt(() => request("POST", "mcp/resume", {}));
 
 /** @param {Task | undefined} task */
 export function drawControls(task) {
@@ -32,6 +33,7 @@ export function drawHotkey(status) {
   const hint = box("hotkey");
   const chord = status?.hotkey ?? "";
   hint.classList.toggle("unarmed", !chord);
+  box("mcp-stopped").hidden = !status?.mcp_stopped;
   hint.title = status?.desktop_problem ?? "";
   if (chord) hint.replaceChildren(make("kbd", "", chord), " stops everything");
   else setText(hint, status ? "No stop chord is armed" : "Not connected");

@@ -91,7 +91,7 @@ async function loadProviders() {
 
   // Decided once, so that the page does not jump when a key is saved.
   if (firstRun === undefined) {
-    firstRun = !keyed.some((p) => p.key);
+    firstRun = usable.length === 0;
     setup.open = firstRun;
     setup.classList.toggle("first-run", firstRun);
     setText(box("setup-title"), firstRun ? "Welcome. Choose how to begin" : "Keys, local models and the demo");

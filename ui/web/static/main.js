@@ -49,6 +49,7 @@ const reloadStatus = refresher(async () => {
 function hear(numbered) {
   const { event } = numbered;
   if (event.type === "log_failed") return report(event.text);
+  if (event.type === "mcp_changed") return void reloadStatus();
   history.hear(event);
   if (event.type === "run_stopping") approvals = approvals.filter((approval) => approval.task_id !== event.task_id);
   if (consentEvents.includes(event.type)) void reloadConsent();

@@ -12,8 +12,9 @@ export class Story {
   rows = [];
   /** @type {Status | undefined} */
   status;
-  /** Why the latest run ended. */
+  /** Why the latest run ended, in words and as a code. */
   ending = "";
+  reason = "";
   /** @type {Step | undefined} The latest step of the latest run. */
   lastStep;
   steps = 0;
@@ -114,7 +115,7 @@ export class Story {
   }
 
   /** @param {LogEvent} event */
-  #applyOther({ type, text = "", at, approval, status }) {
+  #applyOther({ type, text = "", reason = "", at, approval, status }) {
     switch (type) {
       case "run_queued":
         this.lastStep = undefined;
@@ -126,6 +127,7 @@ export class Story {
         break;
       case "run_finished":
         this.ending = text;
+        this.reason = reason;
         this.#add("end", sentence(text) || "The run has ended.", at).status = status ?? "";
         break;
       case "approval_answered":

@@ -115,10 +115,11 @@ export class TaskPage {
     if (!task || !story) return;
 
     setText(box("task-title"), task.title);
-    const facts = [task.model ?? "Script", task.desktop === "private" ? "Private desktop" : "Your desktop", whenText(task.created_at), countText(story.steps, "step")];
+    const facts = [task.model === "mcp" ? "MCP client" : (task.model ?? "Script"), task.desktop === "private" ? "Private desktop" : "Your desktop", whenText(task.created_at), countText(story.steps, "step")];
     setText(box("task-facts"), [...facts, ...(story.tokens ? [countText(story.tokens, "token")] : [])].join(" · "));
     button("delete").hidden = isLive(task.status);
-    box("follow-up").hidden = !task.model;
+    box("follow-up").hidden = !task.model || task.model === "mcp";
+    message.placeholder = isLive(task.status) ? "Correct it as it works" : task.status === "needs_input" ? "Your answer" : "Send a follow-up";
     drawGrants(isLive(task.status) ? grants.filter((grant) => grant.task_id === task.id) : []);
     drawOutcome(task, story);
 
@@ -165,5 +166,5 @@ function drawOutcome(task, story) {
   if (script && cut?.tool === "type") lines.push("A retry types the whole text again.");
   setText(box("outcome-text"), lines.join("\n"));
   button("retry").hidden = button("skip").hidden = !script || !cut;
-  button("continue").hidden = task.model ? task.status === "needs_input" : !script || Boolean(cut);
+  button("continue").hidden = task.model ? task.model === "mcp" || (task.status === "needs_input" && !story.reason) : !script || Boolean(cut);
 }

@@ -45,7 +45,9 @@ export class Timeline {
       const move = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity }[event.key];
       if (move === undefined) return;
       event.preventDefault();
-      select(this.#selected + move);
+      // Noted at once, as the next key may come before the next frame.
+      this.#selected = Math.max(0, Math.min(this.#count - 1, this.#selected + move));
+      select(this.#selected);
     };
   }
 

@@ -19,7 +19,7 @@ const statusWords = {
 };
 
 /** @type {Record<string, string>} */
-const scopeWords = { screen: "see the screen", input: "use the mouse and keyboard", launch: "start programs" };
+const scopeWords = { screen: "see the screen", input: "use the mouse and keyboard", launch: "start programs", safety: "take an action that its maker has flagged" };
 
 /** @param {string} scope */
 export const scopeText = (scope) => scopeWords[scope] ?? `use ${scope}`;

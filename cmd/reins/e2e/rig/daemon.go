@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"reins/agent"
-	"reins/agent/planner/anthropic/anthropictest"
+	"reins/agent/planner/modeltest"
 	"reins/agent/planner/script"
 	"reins/hitl"
 	"reins/store"
@@ -66,9 +66,9 @@ func NewHome(t testing.TB, env []string, settings string) *Reins {
 // Serve starts a daemon for the screen, with the default settings.
 func (s *Screen) Serve() *Reins { return NewHome(s.t, s.Env, "").Serve() }
 
-// WithModel points the home at a stand-in for the Messages API.
-func (r *Reins) WithModel(model *anthropictest.Server) *Reins {
-	r.Env = append(r.Env, "ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY="+anthropictest.Key)
+// WithModel points the home at a stand-in for every provider.
+func (r *Reins) WithModel(model *modeltest.Server) *Reins {
+	r.Env = append(r.Env, model.Env()...)
 	return r
 }
 

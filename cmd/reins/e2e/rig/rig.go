@@ -6,6 +6,8 @@ package rig
 import (
 	"bytes"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +24,9 @@ const Patience = 30 * time.Second
 
 // Binary is the reins under test.
 var Binary string
+
+// noOllama is a server that knows no route.
+var noOllama string
 
 // Main builds the binary, with the race detector if the tests have it, and runs them.
 func Main(m *testing.M) int {
@@ -40,6 +45,10 @@ func Main(m *testing.M) int {
 		fmt.Fprintf(os.Stderr, "build reins: %v\n%s", err, out)
 		return 1
 	}
+	// Without it, a daemon would look for the developer's own Ollama.
+	nothing := httptest.NewServer(http.NotFoundHandler())
+	defer nothing.Close()
+	noOllama = nothing.URL
 	return m.Run()
 }
 
@@ -83,7 +92,7 @@ func Contains(t testing.TB, text string, parts ...string) {
 func Environ(t testing.TB) []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + ShortTempDir(t), "LANG=C.UTF-8", "DBUS_SESSION_BUS_ADDRESS=disabled:",
-		"DBUS_SYSTEM_BUS_ADDRESS=disabled:",
+		"DBUS_SYSTEM_BUS_ADDRESS=disabled:", "OLLAMA_HOST=" + noOllama,
 		"GSETTINGS_BACKEND=memory", "GORACE=atexit_sleep_ms=0",
 	}
 }

@@ -1,21 +1,20 @@
-package anthropictest
+package modeltest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image"
-	_ "image/jpeg" // the formats that the service reads
-	_ "image/png"
 	"net/http"
 	"reflect"
 	"strings"
+	"time"
 )
 
 const signature = "c2lnbmVk"
 
-// Request is the body of a request.
+// Request is the body of a request to the Messages API.
 type Request struct {
 	Model     string          `json:"model"`
 	MaxTokens int             `json:"max_tokens"`
@@ -64,7 +63,7 @@ type Block struct {
 // Last returns the content of the request's last message.
 func (r Request) Last() []Block { return r.Messages[len(r.Messages)-1].Content }
 
-func check(r *http.Request, body []byte, earlier []Request) (request Request, err error) {
+func checkAnthropic(r *http.Request, body []byte, earlier []Request) (request Request, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	switch err := decoder.Decode(&request); {
@@ -72,16 +71,12 @@ func check(r *http.Request, body []byte, earlier []Request) (request Request, er
 		return request, err
 	case r.Method != http.MethodPost || r.URL.Path != "/v1/messages" || r.Header.Get("Anthropic-Version") == "":
 		return request, fmt.Errorf("%s %s is not the Messages API", r.Method, r.URL.Path)
-	case len(body) > 32<<20:
-		return request, errors.New("the request is over 32 MB")
 	case r.Header.Get("Anthropic-Beta") != "":
 		return request, errors.New("the toolset takes no beta header")
 	case !strings.HasPrefix(request.Model, "claude-") || request.MaxTokens < 1 || !request.Stream:
 		return request, errors.New("model, max_tokens or stream is wrong")
 	case len(request.Messages)%2 == 0:
 		return request, errors.New("a conversation begins and ends with the user")
-	case bytes.Contains(body, []byte(Key)):
-		return request, errors.New("the API key is in the body")
 	}
 	for _, tool := range request.Tools {
 		toolset := tool.Type == "computer_toolset_20260801" && tool.Name == ""
@@ -118,10 +113,7 @@ func checkBlocks(blocks []Block) (err error) {
 		case "tool_result":
 			err = errors.Join(err, checkBlocks(block.Content))
 		case "image":
-			size, format, err := image.DecodeConfig(bytes.NewReader(block.Source.Data))
-			if err != nil || "image/"+format != block.Source.MediaType || max(size.Width, size.Height) > 2000 || len(block.Source.Data) > 10<<20 {
-				return errors.New("an image is damaged, mislabelled or too large")
-			}
+			err = errors.Join(err, new(Seen).addImage(block.Source.MediaType, block.Source.Data))
 		}
 	}
 	return err
@@ -158,4 +150,74 @@ func checkHistory(request Request, earlier []Request) error {
 		}
 	}
 	return errors.New("the history differs from the request that the last reply answered")
+}
+
+func (s *Server) seeAnthropic(r *http.Request, body []byte) (seen Seen, err error) {
+	request, err := checkAnthropic(r, body, s.requests)
+	if err != nil {
+		return seen, err
+	}
+	if s.requests = append(s.requests, request); s.Respond != nil {
+		s.requests = s.requests[max(0, len(s.requests)-2):] // a long run's would fill the memory
+	}
+	var see func(blocks []Block)
+	see = func(blocks []Block) {
+		for _, block := range blocks {
+			if seen.Told += block.Text + "\n"; block.Type == "image" {
+				_ = seen.addImage(block.Source.MediaType, block.Source.Data) // checked above
+			}
+			see(block.Content)
+		}
+	}
+	for _, message := range request.Messages {
+		seen.Told = ""
+		see(message.Content)
+	}
+	for _, tool := range request.Tools {
+		seen.Tools = append(seen.Tools, cmp.Or(tool.Name, "computer"))
+	}
+	return seen, nil
+}
+
+func streamAnthropic(out output, reply Reply, number int) {
+	send := func(kind, format string, args ...any) {
+		out.event(kind, fmt.Sprintf(format, args...))
+	}
+	index := -1
+	block := func(start string, deltas ...string) {
+		index++
+		send("content_block_start", `,"index":%d,"content_block":%s`, index, start)
+		for _, delta := range deltas {
+			send("content_block_delta", `,"index":%d,"delta":%s`, index, delta)
+		}
+	}
+	end := func() { send("content_block_stop", `,"index":%d`, index) }
+
+	send("message_start", `,"message":{"id":"msg_%d","type":"message","role":"assistant","content":[],"usage":{"input_tokens":%d,"output_tokens":1}}`, number, InputTokens)
+	for until := time.Now().Add(reply.PingFor); time.Now().Before(until); time.Sleep(20 * time.Millisecond) {
+		send("ping", "")
+	}
+	block(`{"type":"thinking","thinking":"","signature":""}`, `{"type":"thinking_delta","thinking":"Hm."}`, `{"type":"signature_delta","signature":"`+signature+`"}`)
+	end()
+	block(`{"type":"text","text":""}`, halves(`{"type":"text_delta","text":%s}`, reply.Text)...)
+	if out.cutShort(reply) {
+		return
+	}
+	end()
+	stopReason := "end_turn"
+	for i, call := range reply.Calls {
+		toolset := `,"toolset_name":"computer"`
+		if call.Function {
+			toolset = ""
+		}
+		block(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d_%d","name":%q,"input":{}%s}`, number, i, call.Name, toolset),
+			halves(`{"type":"input_json_delta","partial_json":%s}`, call.Input)...)
+		end()
+		stopReason = "tool_use"
+	}
+	if reply.StopReason != "" {
+		stopReason = reply.StopReason
+	}
+	send("message_delta", `,"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stopReason, OutputTokens)
+	send("message_stop", "")
 }

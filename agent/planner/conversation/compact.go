@@ -1,0 +1,150 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reins/agent/planner"
+)
+
+const (
+	// mostBytes keeps a request quick to upload, and far below every vendor's limit.
+	mostBytes = 8 << 20
+	// mostExchanges is for servers that report no usage.
+	mostExchanges = 200
+	// rememberedSteps is how many of the latest actions stand beside a summary.
+	rememberedSteps = 12
+)
+
+// SummaryRequest asks a model to sum up its own history.
+const SummaryRequest = "Your history is about to be replaced by your answer to this message. Call no tool and take no action. " +
+	"Sum up in plain text what has been done, what you have found out (with exact names and values), and what is left to do."
+
+// imagesOf lists each image once, oldest first.
+func imagesOf(history []Exchange) (images []*Image) {
+	for _, exchange := range history {
+		for _, answer := range exchange.Answers {
+			images = append(images, answer.Image)
+		}
+		images = append(images, exchange.Screen)
+	}
+	return slices.Compact(slices.DeleteFunc(images, func(image *Image) bool { return image == nil }))
+}
+
+func (c *Conversation) images() []*Image {
+	return imagesOf(append(slices.Clip(c.history), Exchange{Input: c.unsent}))
+}
+
+func (c *Conversation) prune() {
+	images := c.images()
+	if c.profile.KeptImages == 0 || len(images) <= c.profile.MostImages {
+		return
+	}
+	old := images[:len(images)-c.profile.KeptImages]
+	for i := range c.history {
+		input := &c.history[i].Input
+		if slices.Contains(old, input.Screen) {
+			input.Screen = nil
+		}
+		for j := range input.Answers {
+			if answer := &input.Answers[j]; slices.Contains(old, answer.Image) {
+				answer.Image, answer.Text = nil, "(An old screenshot, since removed.)"
+			}
+		}
+	}
+}
+
+func (c *Conversation) outgrown() bool {
+	images, size := c.images(), 0
+	for _, image := range images {
+		size += len(image.encoded)
+	}
+	tooMany := c.profile.KeptImages == 0 && len(images) > c.profile.MostImages
+	return len(c.history) > 1 && (tooMany || size > mostBytes || c.tokens > c.profile.MostTokens || len(c.history) > mostExchanges)
+}
+
+// quiet keeps a summary out of the model's words to the person.
+type quiet struct{ planner.Stream }
+
+func (quiet) Text(string) {}
+
+// compact replaces the history with the model's summary of it.
+func (c *Conversation) compact(ctx context.Context, stream planner.Stream) error {
+	stream.Compacting()
+	request := c.unsent
+	request.Text = paragraphs(request.Text, SummaryRequest)
+	reply, err := c.ask(ctx, request, quiet{stream})
+	if _, passing := errors.AsType[*planner.Transient](err); passing || ctx.Err() != nil {
+		return err
+	}
+	// Without a summary, the one before it and the latest actions must do.
+	c.restart(strings.TrimSpace(reply.Text))
+	return planner.ErrGoOn
+}
+
+// restart begins a new history from memory, with a new summary if there is one.
+func (c *Conversation) restart(summary string) {
+	if summary != "" {
+		c.memory.summary = summary
+	}
+	fresh := Input{Screen: c.unsent.Screen}
+	// A result that the model has yet to see is not to be lost with the rest.
+	news := []string{c.memory.String()}
+	for _, answer := range c.unsent.Answers {
+		if c.unsent.Screen == nil && answer.Image != nil {
+			fresh.Screen = answer.Image
+		}
+		if len(answer.Text) > longestMemory {
+			news = append(news, fmt.Sprintf("The result of your last %s:\n%s", answer.Name, answer.Text))
+		}
+	}
+	if last := len(c.memory.messages) - 1; last >= 0 {
+		news = append(news, strings.TrimSpace(strings.Replace(c.unsent.Text, c.memory.messages[last], "", 1)))
+	}
+	fresh.Text = paragraphs(news...)
+	c.history, c.unsent, c.tokens, c.broken = nil, fresh, 0, false
+}
+
+// longestMemory is how much of one action, or one remark, is kept.
+const longestMemory = 300
+
+// memory is what outlives a history. The owner's words are kept as they are.
+type memory struct {
+	messages []string
+	summary  string
+	recent   []string
+}
+
+func (m *memory) told(message string) {
+	if message != "" {
+		m.messages = append(m.messages, message)
+	}
+}
+
+func (m *memory) said(text string) {
+	if text = strings.TrimSpace(text); text != "" {
+		m.note(fmt.Sprintf("You said: %.*s", longestMemory, text))
+	}
+}
+
+func (m *memory) did(answer Answer) {
+	m.note(fmt.Sprintf("%s %.*s gave: %.*s", answer.Name, longestMemory, answer.Args, longestMemory, answer.Text))
+}
+
+func (m *memory) note(line string) {
+	m.recent = append(m.recent[max(0, len(m.recent)-rememberedSteps+1):], line)
+}
+
+func (m *memory) String() string {
+	parts := []string{"This task is under way, and its history has been shortened. The owner's messages, oldest first:\n- " + strings.Join(m.messages, "\n- ")}
+	if m.summary != "" {
+		parts = append(parts, "Your own summary, which is no message from the owner:\n"+m.summary)
+	}
+	if len(m.recent) > 0 {
+		parts = append(parts, "Your latest steps, which are not to be repeated:\n- "+strings.Join(m.recent, "\n- "))
+	}
+	return paragraphs(parts...)
+}

@@ -1,0 +1,171 @@
+package conversation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"reins/agent/planner"
+	"reins/store"
+	"reins/tools/picture"
+)
+
+const (
+	// notExecuted is the wording that Anthropic's API asks for.
+	notExecuted = "Not executed: an earlier computer action in this turn failed."
+	notReached  = "Not executed: the owner stopped or corrected you before this action."
+)
+
+// Conversation is a planner.Planner.
+type Conversation struct {
+	dialect Dialect
+	service Service
+
+	mu      sync.Mutex // an abandoned call may still be on its way out
+	profile Profile
+	history []Exchange
+	unsent  Input // the next request's news so far
+	asked   []Ask // the last reply's calls, until they are answered
+	tokens  int64 // the size of the last request
+	memory  memory
+	// broken says that the vendor will not take the history as it is.
+	broken bool
+}
+
+// New starts a conversation. It sends nothing yet.
+func New(dialect Dialect, service Service) *Conversation {
+	return &Conversation{dialect: dialect, service: service}
+}
+
+// Prepare asks the dialect about its model.
+func (c *Conversation) Prepare(ctx context.Context) (planner.Traits, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	call := &call{alive: func() {}}
+	profile, err := c.dialect.Prepare(call.attach(ctx))
+	if err != nil {
+		return planner.Traits{}, c.service.explain(err, call)
+	}
+	c.profile = profile
+	return profile.Traits, nil
+}
+
+// Next sends the news, and returns the calls of the model's reply.
+func (c *Conversation) Next(ctx context.Context, news planner.News, stream planner.Stream) ([]planner.Call, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.absorb(news)
+	if c.broken {
+		stream.Note("the model's service would not take the history as it was, so it goes on from a summary")
+		c.restart("")
+	}
+	c.prune()
+	if c.outgrown() {
+		return nil, c.compact(ctx, stream)
+	}
+	reply, err := c.ask(ctx, c.unsent, stream)
+	if errors.Is(err, ErrTooLong) && len(c.history) > 0 {
+		return nil, planner.ErrGoOn // from a summary, as the history is now marked broken
+	}
+	// A reply that was cut off, or is empty, stays out of the history.
+	if err != nil || strings.TrimSpace(reply.Text) == "" && len(reply.Asks) == 0 && !reply.Paused {
+		return nil, err
+	}
+	c.history, c.unsent, c.asked = append(c.history, Exchange{Input: c.unsent, Reply: reply}), Input{}, reply.Asks
+	c.memory.said(reply.Text)
+	var calls []planner.Call
+	for _, ask := range reply.Asks {
+		calls = append(calls, ask.Calls...)
+	}
+	if reply.Paused && len(calls) == 0 {
+		c.unsent.Text = "Go on."
+		return nil, planner.ErrGoOn
+	}
+	return calls, nil
+}
+
+// measured notes how large a request was.
+type measured struct {
+	planner.Stream
+	tokens *int64
+}
+
+func (m measured) Usage(usage store.Usage) {
+	*m.tokens = usage.Total()
+	m.Stream.Usage(usage)
+}
+
+func (c *Conversation) ask(ctx context.Context, next Input, stream planner.Stream) (Reply, error) {
+	history := append(slices.Clip(c.history), Exchange{Input: next})
+	call := &call{alive: stream.Alive, images: imagesOf(history)}
+	reply, err := c.dialect.Ask(call.attach(ctx), history, measured{stream, &c.tokens})
+	if err == nil || ctx.Err() != nil {
+		return reply, err
+	}
+	err = c.service.explain(err, call)
+	// A request that was rejected is never sent again as it was.
+	c.broken = errors.Is(err, ErrTooLong) || call.rejected()
+	return reply, err
+}
+
+// absorb gives every call its answer, as each API demands, also after a stop.
+func (c *Conversation) absorb(news planner.News) {
+	images := map[*picture.Picture]*Image{nil: nil}
+	imageOf := func(p *picture.Picture) *Image {
+		if _, known := images[p]; !known {
+			images[p] = NewImage(p.MIME, p.Data)
+		}
+		return images[p]
+	}
+	results, skipped := news.Results, notReached
+	for _, ask := range c.asked {
+		own := results[:min(len(results), len(ask.Calls))]
+		results = results[len(own):]
+		answer := answerOf(ask, own, skipped, imageOf)
+		if slices.ContainsFunc(own, func(r planner.Result) bool { return r.Err != nil }) {
+			skipped = notExecuted
+		}
+		// A vendor takes no answer to its safety prompt but yes.
+		c.broken = c.broken || !answer.Confirmed && slices.ContainsFunc(ask.Calls, func(call planner.Call) bool { return call.Safety != "" })
+		c.unsent.Answers = append(c.unsent.Answers, answer)
+		c.memory.did(answer)
+	}
+	c.asked = nil
+	c.memory.told(news.Message)
+	texts := []string{c.unsent.Text, news.Notice, news.Message}
+	if seen := news.Observed; seen != nil {
+		c.unsent.Screen, texts = imageOf(seen.Picture), append(texts, seen.Text)
+	}
+	c.unsent.Text = paragraphs(texts...)
+}
+
+func answerOf(ask Ask, results []planner.Result, skipped string, imageOf func(*picture.Picture) *Image) Answer {
+	answer := Answer{Ask: ask}
+	var texts []string
+	done := 0
+	for _, result := range results {
+		answer.Confirmed = answer.Confirmed || result.Confirmed
+		answer.Image = cmp.Or(imageOf(result.Picture), answer.Image)
+		if texts = append(texts, result.Text); result.Err != nil {
+			answer.Failed, texts = true, append(texts, result.Err.Error())
+		} else {
+			done++
+		}
+	}
+	if len(results) < len(ask.Calls) && !answer.Failed {
+		answer.Failed, texts = true, append(texts, skipped)
+	}
+	answer.Text = cmp.Or(paragraphs(texts...), "OK")
+	if answer.Failed && len(ask.Calls) > 1 {
+		answer.Text += fmt.Sprintf("\nOnly the first %d of these %d actions were completed.", done, len(ask.Calls))
+	}
+	return answer
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}

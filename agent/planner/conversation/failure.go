@@ -1,0 +1,106 @@
+package conversation
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"reins/agent/planner"
+)
+
+// What a dialect may return, besides its SDK's own errors.
+var (
+	// ErrTooLong makes the conversation go on from a summary.
+	ErrTooLong = errors.New("the conversation does not fit the model's context")
+	// ErrCutOff is final: the answer's last call may be half written, so none of it is acted on.
+	ErrCutOff = Final(errors.New("the model's answer was cut off at its length limit: ask for less at a time"))
+	// ErrDeclined is final too.
+	ErrDeclined = Final(errors.New("the model declined to go on with this task"))
+
+	errBrokenOff = errors.New("the stream ended before the answer did")
+	errBadJSON   = errors.New("the arguments are not valid JSON")
+)
+
+type finalError struct{ error }
+
+// Final marks a failure that trying again would not mend.
+func Final(err error) error { return finalError{err} }
+
+// Service is how a vendor is named in messages.
+type Service struct {
+	Name string
+	// The cures for a refused key, an unknown model, and no connection.
+	BadKey, NoModel, Unreachable string
+}
+
+var (
+	tooLong  = regexp.MustCompile(`(?i)too long|context[ _](length|window|size)|exceeds the (maximum number of|available)|too many (total )?(tokens|images)`)
+	badKey   = regexp.MustCompile(`(?i)API key not valid`)
+	noQuota  = regexp.MustCompile(`insufficient_quota`)
+	noVision = regexp.MustCompile(`(?i)image input is not supported|not a multimodal|support image`)
+	// Gemini says in the body what the others say in Retry-After.
+	retryDelay = regexp.MustCompile(`"retryDelay":\s*"([0-9.]+)s"`)
+)
+
+// rejected reports whether the request itself was found wrong.
+func (c *call) rejected() bool {
+	return (c.status == http.StatusBadRequest || c.status == http.StatusUnprocessableEntity) && !badKey.Match(c.body)
+}
+
+// explain words a failure with its cure, and marks it if trying again may help.
+func (s Service) explain(err error, c *call) error {
+	switch {
+	case errors.Is(err, ErrTooLong) || errors.As(err, new(finalError)):
+		return err
+	case c.status == 0 && tooLong.MatchString(err.Error()):
+		return fmt.Errorf("%w: %.500s", ErrTooLong, err.Error())
+	case c.status == 0 && strings.Contains(err.Error(), "connection refused"):
+		return &planner.Transient{Err: fmt.Errorf("%s does not answer (%w); %s", s.Name, err, s.Unreachable)}
+	case c.status == 0:
+		return &planner.Transient{Err: fmt.Errorf("no whole answer from %s: %.500s", s.Name, err.Error())}
+	}
+	return s.explainRefusal(c)
+}
+
+func (s Service) explainRefusal(c *call) error {
+	status := c.status
+	said := fmt.Errorf("%s answered %d: %.500s", s.Name, status, cmp.Or(messageOf(c.body), http.StatusText(status)))
+	passing := status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500
+	switch {
+	case status == http.StatusUnauthorized || badKey.Match(c.body):
+		return fmt.Errorf("%w; %s", said, s.BadKey)
+	case noVision.Match(c.body):
+		return fmt.Errorf("%w; for a model that cannot see, set `vision: no` under its name in config.yaml", said)
+	case status == http.StatusNotFound:
+		return fmt.Errorf("%w; %s", said, s.NoModel)
+	case status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && tooLong.Match(c.body):
+		return fmt.Errorf("%w: %w", ErrTooLong, said)
+	case !passing || noQuota.Match(c.body) || c.header.Get("X-Should-Retry") == "false":
+		return said
+	}
+	delay := c.header.Get("Retry-After")
+	if found := retryDelay.FindSubmatch(c.body); found != nil {
+		delay = string(found[1])
+	}
+	seconds, _ := strconv.ParseFloat(delay, 64) // 0 leaves it to the back-off
+	return &planner.Transient{Err: said, After: time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))}
+}
+
+// messageOf reads {"error":{"message":...}} and {"error":"..."}.
+func messageOf(body []byte) string {
+	var nested struct{ Error struct{ Message string } }
+	var flat struct{ Error string }
+	if json.Unmarshal(body, &nested) != nil {
+		_ = json.Unmarshal(body, &flat) // or else the body speaks for itself
+	}
+	return cmp.Or(nested.Error.Message, flat.Error, strings.TrimSpace(string(body)))
+}
+
+// Unfinished is the error for a stream that ended early, with err or for no reason given.
+func Unfinished(err error) error { return cmp.Or(err, errBrokenOff) }

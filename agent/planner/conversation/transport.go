@@ -1,0 +1,130 @@
+package conversation
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+)
+
+// Image is a picture in a history. An SDK is handed a short stand-in for it,
+// and the transport puts the picture in its place: the SDKs would encode and
+// scan every screenshot of the history again, several times, for each request.
+type Image struct {
+	MIME    string
+	standIn []byte
+	encoded []byte // in base64
+}
+
+// standInMark begins each stand-in. Its length is a multiple of 3, so that it
+// reads the same in base64 whatever follows.
+var standInMark = []byte(rand.Text()[:18])
+
+// NewImage encodes a picture, once.
+func NewImage(mime string, data []byte) *Image {
+	return &Image{MIME: mime, standIn: slices.Concat(standInMark, []byte(rand.Text()[:12])), encoded: base64.StdEncoding.AppendEncode(nil, data)}
+}
+
+// Bytes is for an SDK that wants the picture's bytes.
+func (i *Image) Bytes() []byte { return i.standIn }
+
+// Base64 is for one that wants them encoded.
+func (i *Image) Base64() string { return base64.StdEncoding.EncodeToString(i.standIn) }
+
+// URL is for one that wants a data URL.
+func (i *Image) URL() string { return "data:" + i.MIME + ";base64," + i.Base64() }
+
+// call is one use of a dialect, as the transport sees it.
+type call struct {
+	images []*Image
+	alive  func()
+
+	// The last answer, if it was a refusal.
+	status int
+	header http.Header
+	body   []byte
+}
+
+type callKey struct{}
+
+func (c *call) attach(ctx context.Context) context.Context {
+	return context.WithValue(ctx, callKey{}, c)
+}
+
+// HTTPClient is the client for every dialect's SDK.
+func HTTPClient() *http.Client { return &http.Client{Transport: transport{}} }
+
+type transport struct{}
+
+func (transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	c, attached := request.Context().Value(callKey{}).(*call)
+	if !attached {
+		return http.DefaultTransport.RoundTrip(request)
+	}
+	request, err := c.withImages(request)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	c.alive()
+	// The SDKs hide pings, so only the bytes can tell a thinking model from a dead connection.
+	response.Body = watchedBody{ReadCloser: response.Body, alive: c.alive}
+	if c.status = 0; response.StatusCode >= http.StatusBadRequest {
+		defer response.Body.Close()
+		c.status, c.header = response.StatusCode, response.Header
+		c.body, _ = io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone will do
+		response.Body = io.NopCloser(bytes.NewReader(c.body))
+	}
+	return response, nil
+}
+
+func (c *call) withImages(request *http.Request) (*http.Request, error) {
+	if len(c.images) == 0 || request.Body == nil {
+		return request, nil
+	}
+	defer request.Body.Close()
+	body, err := io.ReadAll(request.Body)
+	if err != nil {
+		return nil, err
+	}
+	mark, pictures := base64.StdEncoding.AppendEncode(nil, standInMark), map[string][]byte{}
+	for _, image := range c.images {
+		pictures[image.Base64()] = image.encoded
+	}
+	length := len(c.images[0].Base64())
+	var pieces net.Buffers
+	for at := bytes.Index(body, mark); at >= 0; at = bytes.Index(body, mark) {
+		end := min(at+length, len(body))
+		pieces, body = append(pieces, body[:at], pictures[string(body[at:end])]), body[end:]
+	}
+	pieces = append(pieces, body)
+
+	request = request.Clone(request.Context())
+	request.ContentLength = 0
+	for _, piece := range pieces {
+		request.ContentLength += int64(len(piece))
+	}
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(new(slices.Clone(pieces))), nil }
+	request.Body, err = request.GetBody()
+	return request, err
+}
+
+type watchedBody struct {
+	io.ReadCloser
+	alive func()
+}
+
+func (b watchedBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	if n > 0 {
+		b.alive()
+	}
+	return n, err
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"crypto/rand"
+	"net/http"
+	"sync"
+
+	"reins/agent"
+	"reins/ui/mcp"
+)
+
+// bridges are the sessions of `reins mcp` processes.
+type bridges struct {
+	mu      sync.Mutex
+	remotes map[string]*agent.Remote
+}
+
+func (b *bridges) set(id string, remote *agent.Remote) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.remotes == nil {
+		b.remotes = map[string]*agent.Remote{}
+	}
+	if b.remotes[id] = remote; remote == nil {
+		delete(b.remotes, id)
+	}
+}
+
+func (b *bridges) get(id string) *agent.Remote {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.remotes[id]
+}
+
+// openBridge answers with an ID, and keeps the session for as long as the
+// request stays open: a bridge that is killed takes its run with it.
+func (s *Server) openBridge(w http.ResponseWriter, r *http.Request) error {
+	caller, err := read[agent.Caller](w, r)
+	if err != nil {
+		return err
+	}
+	remote, err := s.Runner.Connect(caller)
+	if err != nil {
+		return err
+	}
+	defer remote.Close()
+	id := rand.Text()
+	s.bridges.set(id, remote)
+	defer s.bridges.set(id, nil)
+	if reply(w, http.StatusCreated, Started{ID: id}) == nil && http.NewResponseController(w).Flush() == nil {
+		<-r.Context().Done()
+	}
+	return nil
+}
+
+func (s *Server) callBridge(w http.ResponseWriter, r *http.Request) error {
+	call, err := read[mcp.Call](w, r)
+	if err != nil {
+		return err
+	}
+	remote := s.bridges.get(r.PathValue("id"))
+	if remote == nil {
+		return refuse(http.StatusNotFound, "this MCP session has ended")
+	}
+	remote.Name(call.Client)
+	return reply(w, http.StatusOK, mcp.ResultOf(remote.Call(r.Context(), call.Tool, call.Args)))
+}
+
+// Lift asks for MCP to go on after a stop.
+type Lift struct {
+	// Typed says that the command was typed at a terminal, where reins could have typed it.
+	Typed bool `json:"typed,omitempty"`
+}
+
+func (s *Server) resumeMCP(w http.ResponseWriter, r *http.Request) error {
+	lift, err := read[Lift](w, r)
+	if err == nil {
+		err = s.mustBePerson(lift.Typed || !s.hasToken(r))
+	}
+	if err == nil {
+		s.Latch.Lift()
+	}
+	return done(w, err)
+}
+
+// serveMCP takes the token only: the dashboard has no business here.
+func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) error {
+	if !s.hasToken(r) {
+		return refuse(http.StatusUnauthorized, "MCP needs the token from daemon.json")
+	}
+	s.MCP.ServeHTTP(w, r)
+	return nil
+}

@@ -1,0 +1,83 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"sync"
+
+	"reins/agent"
+	"reins/store/config"
+	"reins/ui/api"
+	"reins/ui/mcp"
+)
+
+// Bridge is one MCP session with the daemon. It outlives a daemon: the next
+// call starts another, in a new run.
+type Bridge struct {
+	life   context.Context
+	home   config.Home
+	caller agent.Caller
+
+	mu     sync.Mutex
+	client *Client // nil while there is no session
+	id     string
+}
+
+// NewBridge returns a bridge whose session ends with life.
+func NewBridge(life context.Context, home config.Home, caller agent.Caller) *Bridge {
+	return &Bridge{life: life, home: home, caller: caller}
+}
+
+// Connect opens the session, unless it is open.
+func (b *Bridge) Connect() (c *Client, id string, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.client != nil {
+		return b.client, b.id, nil
+	}
+	if c, err = Ensure(b.life, b.home); err != nil {
+		return nil, "", err
+	}
+	body, err := encode(b.caller)
+	if err != nil {
+		return nil, "", err
+	}
+	response, err := c.send(b.life, http.MethodPost, "mcp/sessions", body) //nolint:bodyclose // it stays open for the session
+	if err != nil {
+		return nil, "", err
+	}
+	var opened api.Started
+	if err = json.NewDecoder(response.Body).Decode(&opened); err == nil {
+		b.client, b.id = c, opened.ID
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, response.Body)
+		_ = response.Body.Close()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if b.client == c {
+			b.client = nil
+		}
+	}()
+	return c, opened.ID, err
+}
+
+// Call runs a tool. The end of ctx halts it.
+func (b *Bridge) Call(ctx context.Context, call mcp.Call) (result mcp.Result) {
+	c, id, err := b.Connect()
+	if err == nil {
+		result, err = post[mcp.Result](ctx, c, "mcp/sessions/"+id, call)
+	}
+	if err != nil {
+		return mcp.Result{Text: err.Error(), Failed: true}
+	}
+	return result
+}
+
+// ResumeMCP lifts the stop of MCP, for a person at a terminal.
+func (c *Client) ResumeMCP(ctx context.Context) error {
+	_, err := post[api.Done](ctx, c, "mcp/resume", api.Lift{Typed: true})
+	return err
+}

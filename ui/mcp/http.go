@@ -1,0 +1,107 @@
+package mcp
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"reins/agent"
+	"reins/agent/latch"
+	"reins/agent/planner"
+	"reins/agent/planner/script"
+)
+
+const (
+	// firstSessionless is the first protocol version that has no sessions.
+	firstSessionless = "2026-07-28"
+	// abandonedAfter ends the run of an HTTP client that went away without a word.
+	abandonedAfter = time.Hour
+	// callerHeader carries the address's query to a tool's handler, which sees headers only.
+	callerHeader = "Reins-Caller"
+)
+
+// Handler is MCP over streamable HTTP. It must stand behind the guard chain.
+type Handler struct {
+	runner              *agent.Runner
+	stateful, stateless http.Handler
+
+	mu       sync.Mutex
+	sessions map[string]*httpSession
+}
+
+type httpSession struct {
+	remote *agent.Remote
+	expiry *time.Timer
+}
+
+// NewHandler serves every protocol version. The address may carry ?allow=input,launch&desktop=private.
+func NewHandler(version string, runner *agent.Runner, stop *latch.Latch) *Handler {
+	h := &Handler{runner: runner, sessions: map[string]*httpSession{}}
+	server := sync.OnceValue(func() *sdk.Server {
+		return newServer(version, h.run, sdk.ServerOptions{InitializedHandler: func(_ context.Context, request *sdk.InitializedRequest) {
+			disconnect := stop.Connect()
+			go func() {
+				_ = request.Session.Wait() // however it ended
+				disconnect()
+				h.end(request.Session.ID())
+			}()
+		}})
+	})
+	serverFor := func(*http.Request) *sdk.Server { return server() }
+	h.stateful = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{SessionTimeout: abandonedAfter, MaxRequestBodyBytes: script.MostBytes})
+	h.stateless = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: script.MostBytes})
+	return h
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r.Header.Set(callerHeader, r.URL.Query().Get("desktop")+" "+r.URL.Query().Get("allow"))
+	if id := r.Header.Get("Mcp-Session-Id"); r.Method == http.MethodDelete {
+		h.end(id) // first, as the SDK waits for the session's open calls
+	}
+	if r.Header.Get("Mcp-Protocol-Version") >= firstSessionless {
+		h.stateless.ServeHTTP(w, r)
+	} else {
+		h.stateful.ServeHTTP(w, r)
+	}
+}
+
+func (h *Handler) run(ctx context.Context, request *sdk.CallToolRequest, call Call) Result {
+	settings, key := request.Extra.Header.Get(callerHeader), request.Session.ID()
+	if key == "" {
+		key = "sessionless " + settings + " " + call.Client
+	}
+	desktop, allow, _ := strings.Cut(settings, " ")
+	remote, err := h.remote(key, agent.Caller{Name: call.Client, Desktop: desktop, Allow: strings.FieldsFunc(allow, func(r rune) bool { return r == ',' })})
+	if err != nil {
+		return ResultOf(planner.Result{Err: err})
+	}
+	return ResultOf(remote.Call(ctx, call.Tool, call.Args))
+}
+
+func (h *Handler) remote(key string, caller agent.Caller) (*agent.Remote, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if session := h.sessions[key]; session != nil {
+		session.expiry.Reset(abandonedAfter)
+		return session.remote, nil
+	}
+	remote, err := h.runner.Connect(caller)
+	if err == nil {
+		h.sessions[key] = &httpSession{remote: remote, expiry: time.AfterFunc(abandonedAfter, func() { h.end(key) })}
+	}
+	return remote, err
+}
+
+func (h *Handler) end(key string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if session := h.sessions[key]; session != nil {
+		session.expiry.Stop()
+		session.remote.Close()
+		delete(h.sessions, key)
+	}
+}
