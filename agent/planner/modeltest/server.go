@@ -58,9 +58,10 @@ type Call struct {
 
 // Seen is what matters of a request, whichever vendor it was for.
 type Seen struct {
-	Bytes  int
-	Images []image.Point
-	Tools  []string
+	Arrived time.Time
+	Bytes   int
+	Images  []image.Point
+	Tools   []string
 	// Told is the text of all that came after the model's last reply.
 	Told string
 	// Body is left empty when Respond answers.
@@ -94,7 +95,6 @@ type Server struct {
 	seen     []Seen
 	requests []Request
 	open     int
-	busy     time.Duration
 	loaded   bool // Ollama's model
 }
 
@@ -111,13 +111,6 @@ func (s *Server) Seen() []Seen {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.seen)
-}
-
-// Busy is the time spent so far on checking requests.
-func (s *Server) Busy() time.Duration {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.busy
 }
 
 // Start serves until the test ends. A request that breaks a rule fails the test.
@@ -225,9 +218,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) take(vendor vendor, r *http.Request, body []byte) (reply Reply, number int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	defer func(began time.Time) { s.busy += time.Since(began) }(time.Now())
+	arrived := time.Now()
 	seen, err := vendor.see(r, body)
-	switch seen.Bytes, number = len(body), len(s.seen); {
+	switch seen.Arrived, seen.Bytes, number = arrived, len(body), len(s.seen); {
 	case err != nil:
 	case len(body) > 20<<20:
 		err = errors.New("the request is over 20 MB")

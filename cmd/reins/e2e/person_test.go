@@ -46,7 +46,8 @@ func TestTypingHaltsWhileThePersonHoldsCtrlAndGoesOnExactly(t *testing.T) {
 
 func TestThePersonsClickOrKeyInMidActionPausesTheRun(t *testing.T) {
 	t.Parallel()
-	d, text := unservedDesk(t, ""), prose(10_000)
+	// No remap, as openbox can lose a click's focus change while it reloads the keymap.
+	d, text := unservedDesk(t, ""), strings.Map(func(r rune) rune { return min(r, 'z') }, prose(10_000))
 	theirs := d.screen.RecorderWith(rig.RecorderOptions{Title: "Theirs", Bounds: aside})
 	id := d.Serve().Script("focus: {title: Recorder}", rig.Type(text))
 	d.awaitTyped(t, 100)

@@ -76,5 +76,6 @@ addEventListener("hashchange", () => {
   if (!openID()) requestAnimationFrame(() => box("goal").focus());
 });
 setInterval(() => connected && !document.hidden && reloadStatus(), statusEvery);
+void history.reload(); // for the first paint; the stream's opening loads it again, so that nothing is missed
 page.open(openID());
 follow(hear, onConnection);

@@ -135,6 +135,23 @@ func (s *Screen) Shot(name string) {
 	}
 }
 
+// Noise covers the bare desktop with random pixels, which no encoder can shrink.
+func (s *Screen) Noise() {
+	const side = 251
+	x, root := s.Conn.Conn, s.Conn.Screen.Root
+	tile, err := xproto.NewPixmapId(x)
+	Must(s.t, err)
+	gc, err := xproto.NewGcontextId(x)
+	Must(s.t, err)
+	pixels := make([]byte, 4*side*side)
+	_, _ = rand.Read(pixels) // it never fails
+	xproto.CreatePixmap(x, 24, tile, xproto.Drawable(root), side, side)
+	xproto.CreateGC(x, gc, xproto.Drawable(tile), 0, nil)
+	xproto.PutImage(x, xproto.ImageFormatZPixmap, xproto.Drawable(tile), gc, side, side, 0, 0, 0, 24, pixels)
+	xproto.ChangeWindowAttributes(x, root, xproto.CwBackPixmap, []uint32{uint32(tile)})
+	Must(s.t, xproto.ClearAreaChecked(x, false, root, 0, 0, 0, 0).Check())
+}
+
 // Held lists the keys and buttons that the server has down.
 func (s *Screen) Held() (held []string) {
 	keys, err := xproto.QueryKeymap(s.Conn.Conn).Reply()

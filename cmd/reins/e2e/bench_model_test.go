@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"fmt"
+	"image"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"reins/agent"
+	"reins/agent/planner/conversation"
+	"reins/agent/planner/modeltest"
+	"reins/cmd/reins/e2e/rig"
+	"reins/store"
+)
+
+// memoryMB is a process's own resident memory, without the screen that it shares with the X server.
+func memoryMB(pid int) float64 {
+	kB, _ := strconv.ParseFloat(regexp.MustCompile(`RssAnon:\s*(\d+)`).FindStringSubmatch(rig.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))[1], 64)
+	return kB / 1024
+}
+
+// BenchmarkLongRun takes 500 turns, each with a new screenshot of a noisy 4K
+// screen, and compares turns 101 to 200 with 401 to 500. A turn's own time runs
+// from one answer to the next request's last byte.
+func BenchmarkLongRun(b *testing.B) {
+	for _, v := range vendors[:5] {
+		b.Run(v.model, func(b *testing.B) {
+			screen, server := rig.NewScreenOf(b, image.Pt(3840, 2160)), modeltest.Start(b)
+			screen.Noise()
+			window, reins := screen.Recorder(), rig.NewHome(b, screen.Env, "").WithModel(server).Serve()
+			var own, size, memory samples
+			answered := time.Now()
+			server.Respond = func(seen modeltest.Seen) reply {
+				defer func() { answered = time.Now() }()
+				if strings.Contains(seen.Told, conversation.SummaryRequest) {
+					return reply{Text: "So far, so good."}
+				}
+				own.addTime(seen.Arrived.Sub(answered))
+				size, memory = append(size, float64(seen.Bytes)/(1<<20)), append(memory, memoryMB(reins.Info.PID))
+				switch window.Paint(uint32(len(own))); {
+				case len(own) == 500:
+					return finished
+				case v.model == vendors[0].model:
+					return calls(act("screenshot", `{}`))
+				}
+				return calls(function("cursor", `{}`))
+			}
+			id := reins.Submit(agent.Request{Goal: "Look", Model: v.model})
+			for len(reins.Events(id, store.RunFinished)) == 0 {
+				time.Sleep(time.Second)
+			}
+			reins.Ended(id, "completed")
+			for name, from := range map[string]int{"early": 100, "late": 400} {
+				b.ReportMetric(own[from:from+100].percentile(50), "ms-p50-"+name)
+				b.ReportMetric(slices.Max(size[from:from+100]), "MB-request-"+name)
+				b.ReportMetric(slices.Max(memory[from:from+100]), "MB-memory-"+name)
+			}
+			b.ReportMetric(own[1:].percentile(99), "ms-p99")
+		})
+	}
+}
+
+// BenchmarkMCP times calls through `reins mcp`, up to the client's having the result.
+func BenchmarkMCP(b *testing.B) {
+	d := benchDesk(b, 0)
+	client := overStdio(b, d.Reins, "--allow", "input")
+	for _, c := range []struct{ tool, args string }{{"screenshot", `{}`}, {"click", mcpClick}} {
+		var took samples
+		for i := range 20 {
+			d.window.Paint(uint32(i))
+			began := time.Now()
+			rig.Equal(b, c.tool, client.call(c.tool, c.args), "[1280x720]")
+			took.addTime(time.Since(began))
+		}
+		b.ReportMetric(took.percentile(50), "ms-"+c.tool)
+	}
+}
