@@ -181,15 +181,15 @@ func (r *run) serveCall(ctx context.Context, asked remoteCall) {
 	if asked.ctx.Err() != nil {
 		cancel(errCancelled)
 	}
-	go func() {
+	go func(over <-chan struct{}) {
 		select {
 		case <-asked.ctx.Done():
 			cancel(errCancelled)
 		case <-r.remote.hungUp:
 			cancel(errHungUp)
-		case <-ctx.Done():
+		case <-over:
 		}
-	}()
+	}(ctx.Done())
 	if err := r.seatRemote(ctx); err != nil {
 		result.Err = fmt.Errorf("%w; nothing was sent", err)
 		return

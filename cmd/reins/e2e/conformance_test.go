@@ -252,7 +252,11 @@ func TestEveryVendorsHistoryStaysShort(t *testing.T) {
 			}
 			return calls(function("cursor", `{}`))
 		}
-		task := tr.Ended(tr.start("The long goal"), "completed")
+		id := tr.start("The long goal")
+		for turn := 20; turn <= 200; turn += 20 {
+			rig.Eventually(t, "twenty more turns", func() bool { return len(tr.server.Seen()) >= turn })
+		}
+		task := tr.Ended(id, "completed")
 		most := slices.MaxFunc(tr.server.Seen(), func(a, b modeltest.Seen) int { return len(a.Images) - len(b.Images) })
 		if limit := map[bool]int{true: 61, false: 8}[tr.model == vendors[0].model]; summaries == 0 || len(most.Images) > limit || len(most.Images) < 2 {
 			t.Errorf("%d summaries, and up to %d images in a request", summaries, len(most.Images))
