@@ -12,14 +12,25 @@ import (
 )
 
 // confirm returns nil only once the run may make the call.
-// A refusal stops the run; over MCP it fails only that call.
 func (r *run) confirm(ctx context.Context, c *call) error {
-	err := context.Cause(ctx)
-	if err == nil && c.safety != "" {
-		err = r.ask(ctx, c, hitl.Safety)
+	scopes := c.scopes
+	if c.safety != "" {
+		scopes = append([]hitl.Scope{hitl.Safety}, scopes...)
 	}
-	if err == nil && c.tool.Scope != "" && !r.consent.Has(c.tool.Scope) {
-		err = r.ask(ctx, c, c.tool.Scope)
+	for _, scope := range scopes {
+		if err := r.require(ctx, c, scope); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// require asks for a scope that the run does not hold.
+// A refusal stops the run; over MCP it fails only that call.
+func (r *run) require(ctx context.Context, c *call, scope hitl.Scope) error {
+	err := context.Cause(ctx)
+	if err == nil && (scope == hitl.Safety || !r.consent.Has(scope)) {
+		err = r.ask(ctx, c, scope)
 	}
 	if refusal, refused := errors.AsType[*control.Cause](err); refused && refusal.IsStop() && r.remote == nil {
 		r.control.Stop(refusal)

@@ -121,7 +121,10 @@ func (r *Runner) Revoke(ctx context.Context, id string, scope hitl.Scope) error 
 	if !live.consent.Revoke(scope) {
 		return refuse(NotNow, "task %s does not hold %s", id, scope)
 	}
-	if call := live.acting.Load(); call != nil && call.scope == scope {
+	if call := live.acting.Load(); call != nil && slices.ContainsFunc(call.scopes, func(used hitl.Scope) bool {
+		// A call on the web may have gone on to a private address.
+		return scope.Covers(used) || scope.Kind() == used
+	}) {
 		call.cancel(fmt.Errorf("the grant of %s was revoked", scope))
 	}
 	if env := live.env.Load(); env != nil && scope == hitl.Input && live.hasLease() {

@@ -101,8 +101,8 @@ func (r *Runner) continueScript(next *run, request Request, past store.TaskDetai
 		return "", refuse(NotNow, "the script's private desktop ended with it: run it again from the start")
 	}
 	done := 0
-	if len(past.Steps) > 0 {
-		last := past.Steps[len(past.Steps)-1]
+	if own := slices.DeleteFunc(slices.Clone(past.Steps), func(step store.Step) bool { return step.Depth > 0 }); len(own) > 0 {
+		last := own[len(own)-1]
 		if done = last.Position; last.Status != store.StepOK && followUp.Step == "retry" {
 			done--
 		}
@@ -131,7 +131,9 @@ func (r *Runner) continueConversation(next *run, request Request, past store.Tas
 		next.news.Message = recap(past) + message
 		return nil
 	}
-	next.planner, next.news = kept.planner, kept.news
+	if next.news = kept.news; kept.planner != nil {
+		next.planner, next.reopen = kept.planner, nil
+	}
 	next.news.Message, next.news.Observed = joinMessages(kept.news.Message, message), nil // the screen has moved on
 	return nil
 }
@@ -166,7 +168,7 @@ const keptConversations = 4
 // conversation is a model's history, with what it has yet to be told.
 type conversation struct {
 	taskID  string
-	planner planner.Planner
+	planner planner.Planner // nil if no run has got through its setup
 	news    planner.News
 }
 
@@ -190,7 +192,11 @@ func (r *Runner) keepConversation(ended *run) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	kept := append(r.conversations.without(ended.taskID), conversation{ended.taskID, ended.planner, ended.news})
+	latest := conversation{taskID: ended.taskID, news: ended.news}
+	if ended.reopen == nil {
+		latest.planner = ended.planner
+	}
+	kept := append(r.conversations.without(ended.taskID), latest)
 	r.conversations = slices.Delete(kept, 0, max(0, len(kept)-keptConversations))
 }
 

@@ -30,7 +30,7 @@ func (b budget) check() error {
 	r, limits := b.run, b.run.config.Budgets
 	var spent string
 	switch {
-	case r.isScript():
+	case r.scripted():
 		return nil
 	case max(r.steps-b.firstStep, r.replies-b.firstTurn) >= limits.Steps:
 		spent = fmt.Sprint(limits.Steps, " steps")
@@ -57,7 +57,7 @@ type repeats struct {
 	count  int
 }
 
-// turnMark is hashes of a turn's calls, and of the screen after them.
+// turnMark is hashes of a turn's calls, and of the screen and the results after them.
 type turnMark struct{ calls, screen uint64 }
 
 var markSeed = maphash.MakeSeed()
@@ -75,16 +75,24 @@ func (p *repeats) add(mark turnMark) int {
 
 // watchForRepeats tells a model that goes round in circles, and then asks the person.
 func (r *run) watchForRepeats(ctx context.Context, calls []planner.Call) error {
-	if r.isScript() {
+	if r.scripted() {
 		return nil
 	}
-	var did maphash.Hash
+	var did, told maphash.Hash
 	did.SetSeed(markSeed)
-	waits, acts := false, false
+	told.SetSeed(markSeed)
+	waits, acts, launches := false, false, false
 	for _, call := range calls {
 		tool, _ := r.tools.Find(call.Tool)
-		waits, acts = waits || call.Tool == "wait", acts || tool.Scope == hitl.Input || tool.Scope == hitl.Launch
+		launches = launches || tool.Scope == hitl.Launch
+		waits, acts = waits || call.Tool == "wait", acts || tool.SendsInput || launches
 		_, _ = did.WriteString(call.Tool + string(call.Args)) // it cannot fail
+	}
+	// A command whose output changes is getting somewhere.
+	for _, result := range r.news.Results {
+		if !launches { // whose result names a new process each time
+			_, _ = told.WriteString(result.Text)
+		}
 	}
 	// Waiting for something slow is no circle.
 	if waits && !acts {
@@ -97,7 +105,7 @@ func (r *run) watchForRepeats(ctx context.Context, calls []planner.Call) error {
 	if err != nil {
 		return context.Cause(ctx)
 	}
-	switch count := r.repeats.add(turnMark{calls: did.Sum64(), screen: screen}); {
+	switch count := r.repeats.add(turnMark{calls: did.Sum64(), screen: screen ^ told.Sum64()}); {
 	case count >= askAfter:
 		r.repeats = repeats{}
 		return &needsInput{reason: "repeating", question: "The model keeps repeating itself, with no change on the screen. What should it do?"}

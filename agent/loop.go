@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"reins/agent/planner"
 	"reins/control"
@@ -11,13 +10,13 @@ import (
 
 // loop takes turns until the planner is done, or something ends the run.
 func (r *run) loop(ctx context.Context) error {
-	budget := r.startBudget(ctx)
-	defer budget.clock.Stop()
+	r.budget = r.startBudget(ctx)
+	defer r.budget.clock.Stop()
 	for {
 		if err := control.AwaitResume(ctx); err != nil {
 			return err
 		}
-		if err := budget.check(); err != nil {
+		if err := r.budget.check(); err != nil {
 			return err
 		}
 		done, err := r.turn(ctx)
@@ -65,7 +64,7 @@ func (r *run) turn(ctx context.Context) (done bool, err error) {
 // observe gives a planner the look at the desktop that it wants before each turn.
 func (r *run) observe(ctx context.Context) {
 	tool := r.traits.Observe
-	if r.news.Observed != nil || r.saw || !slices.Contains(r.tools.Names(), tool) {
+	if r.news.Observed != nil || r.saw || !r.tools.Has(tool) {
 		return
 	}
 	if last := len(r.news.Results) - 1; last >= 0 && r.lastTool == tool && (tool != "screenshot" || r.news.Results[last].Picture == r.journal.screen) {
@@ -80,7 +79,7 @@ func (r *run) observe(ctx context.Context) {
 
 // decide hands the planner its news.
 func (r *run) decide(ctx context.Context) ([]planner.Call, error) {
-	if r.isScript() {
+	if r.scripted() {
 		return r.planner.Next(ctx, r.takeNews(), nil)
 	}
 	return r.askModel(ctx)
@@ -88,6 +87,9 @@ func (r *run) decide(ctx context.Context) ([]planner.Call, error) {
 
 func (r *run) takeNews() (news planner.News) {
 	news, r.news = r.news, planner.News{}
-	news.Message = joinMessages(news.Message, r.inbox.take())
+	// A message is for the task's own planner, and ends a subtask.
+	if r.depth == 0 {
+		news.Message = joinMessages(news.Message, r.inbox.take())
+	}
 	return news
 }

@@ -198,10 +198,11 @@ func (r *run) serveCall(ctx context.Context, asked remoteCall) {
 	defer clock.Stop()
 	result = r.step(ctx, asked.call)
 	tool, _ := r.tools.Find(asked.call.Tool)
+	showsOnScreen := tool.Scope == hitl.Input || tool.Scope == hitl.Launch || tool.Name == "wait"
 	switch seen := r.takeNews().Observed; {
 	case seen != nil:
 		result.Picture = seen.Picture
-	case result.Err == nil && tool.Scope != hitl.Screen && r.consent.Has(hitl.Screen):
+	case result.Err == nil && showsOnScreen && r.consent.Has(hitl.Screen):
 		result.Picture = r.step(ctx, planner.Call{Tool: "screenshot"}).Picture
 	}
 }

@@ -46,13 +46,14 @@ func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
 		return nil, err
 	}
 	r.replies++
+	r.lastReply = r.replies
 	ctx, clock := control.StartClock(turnCtx, "chunk", r.config.Clocks.Chunk)
 	defer clock.Stop()
-	s.clock, s.turn = clock, turnCtx
-	news := r.takeNews()
-	calls, err := control.Abandonable(ctx, func() ([]planner.Call, error) { return r.planner.Next(ctx, news, s) })
+	s.clock, s.turn, s.compaction = clock, turnCtx, r.config.Clocks.Compaction
+	news, asked := r.takeNews(), r.planner
+	calls, err := control.Abandonable(ctx, func() ([]planner.Call, error) { return asked.Next(ctx, news, s) })
 	reply := s.close()
-	reply.Status = store.StepOK
+	reply.Status, r.closingWords = store.StepOK, reply.Text
 	r.tokens += reply.Usage.Total() - reply.Usage.CacheReadTokens
 	if err != nil && !errors.Is(err, planner.ErrGoOn) {
 		reply.Status = failedAs(turnCtx, err)
@@ -71,9 +72,10 @@ func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
 // replyStream is a planner.Stream. It falls silent once closed, as an
 // abandoned planner may go on calling it.
 type replyStream struct {
-	run   *run
-	clock *control.Clock
-	turn  context.Context
+	run        *run
+	clock      *control.Clock
+	turn       context.Context
+	compaction time.Duration
 
 	mu     sync.Mutex
 	reply  store.Reply
@@ -102,7 +104,7 @@ func (s *replyStream) Note(text string) {
 }
 
 func (s *replyStream) Compacting() {
-	control.Allow(s.turn, s.run.config.Clocks.Compaction)
+	control.Allow(s.turn, s.compaction)
 	s.Note("summing up the history, to keep it short")
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"reins/hitl"
 	"reins/store/config"
 	"reins/tools"
+	"reins/tools/belt"
 	"reins/tools/private"
 )
 
@@ -32,8 +34,10 @@ type Request struct {
 	Tools   []string `json:"tools,omitzero"` // nil offers them all
 	Model   string   `json:"model,omitempty"`
 	Desktop string   `json:"desktop,omitempty"`
-	// Dir is where launch's relative paths start.
+	// Dir is where relative paths start.
 	Dir string `json:"dir,omitempty"`
+	// Knowledge is a folder of documents for the retrieve tool.
+	Knowledge string `json:"knowledge,omitempty"`
 }
 
 func (r Request) isScript() bool { return r.Steps != nil }
@@ -47,6 +51,10 @@ type plan struct {
 	planner planner.Planner // nil for an MCP client
 	// needsInput says that the run may use the mouse or the keyboard.
 	needsInput bool
+	// What setup is to add to the tools.
+	listsSkills, connects bool
+	// reopen makes the planner anew for more tools. It is nil once its history may have begun.
+	reopen func(tools.Registry) (planner.Planner, error)
 }
 
 // prepare checks a request, and changes nothing. A script begins after skip steps.
@@ -61,20 +69,27 @@ func (r *Runner) prepare(request Request, skip int) (plan, error) {
 		return r.prepareWith(request, r.options.Tools, func(p *plan, screen image.Point) error {
 			steps, err := script.New(p.Script, skip, p.tools, tools.NewView(screen, tools.ScreenPixels))
 			if err == nil {
-				p.planner, p.needsInput = steps, steps.Needs(hitl.Input)
+				p.planner, p.connects = steps, p.tools.Has("mcp") && (steps.Uses("mcp") || steps.Uses("subtask"))
+				p.needsInput = slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.SendsInput && steps.Uses(tool.Name) })
 			}
 			return err
 		})
 	}
 	return r.prepareWith(request, append(slices.Clip(r.options.Tools), askUserTool()), func(p *plan, _ image.Point) (err error) {
 		p.Model = cmp.Or(p.Model, models.Default(p.config, r.options.Keys))
-		p.planner, err = models.Open(p.Model, p.config, r.options.Keys, p.tools)
+		model, settings := p.Model, p.config
+		p.reopen = func(offered tools.Registry) (planner.Planner, error) {
+			return models.Open(model, settings, r.options.Keys, offered)
+		}
+		p.listsSkills, p.connects = p.tools.Has("skill"), p.tools.Has("mcp")
+		p.tools = r.forModel(p.tools, p.Knowledge).Without("skill")
+		p.planner, err = p.reopen(p.tools)
 		return err
 	})
 }
 
 func (r *Runner) prepareRemote(request Request) (plan, error) {
-	return r.prepareWith(request, r.options.Tools, func(*plan, image.Point) error { return nil })
+	return r.prepareWith(request, belt.ForClients(r.options.Tools), func(*plan, image.Point) error { return nil })
 }
 
 // prepareWith is what all kinds of planner share; open adds the planner itself.
@@ -89,7 +104,7 @@ func (r *Runner) prepareWith(request Request, offered tools.Registry, open func(
 	if err != nil {
 		return p, &Refusal{Kind: Invalid, Err: err}
 	}
-	p.needsInput = slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.Scope == hitl.Input })
+	p.needsInput = slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.SendsInput })
 	screen, noDesktop := r.screenSize(p)
 	if err := open(&p, screen); errors.Is(err, models.ErrNotSetUp) {
 		return p, &Refusal{Kind: NotNow, Err: err}
@@ -122,8 +137,14 @@ func (p *plan) checkSettings() error {
 	case p.Dir != "" && !filepath.IsAbs(p.Dir):
 		return fmt.Errorf("dir must be a full path, not %q", p.Dir)
 	}
+	if p.Knowledge != "" {
+		p.Knowledge = hitl.RealPath(p.Dir, p.Knowledge)
+		if info, err := os.Stat(p.Knowledge); err != nil || !info.IsDir() {
+			return fmt.Errorf("knowledge must be a folder, and there is none at %s", p.Knowledge)
+		}
+	}
 	for _, text := range p.Allow {
-		scope, err := hitl.ParseScope(text)
+		scope, err := hitl.ParseScope(text, p.Dir)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,14 +38,11 @@ type run struct {
 	env      atomic.Pointer[tools.Env] // nil until the run has had its desktop
 	takeover takeover
 
-	traits   planner.Traits
-	news     planner.News
+	mind
+	kit      *tools.Kit
 	inbox    inbox
 	question *needsInput // set by ask_user
-	repeats  repeats
-	saw      bool   // the planner has been shown the desktop since the last step
-	lastTool string // that of the last step, if it went well
-	steps    int    // the number of the task's last step, and of its last reply
+	steps    int         // the number of the task's last step, and of its last reply
 	replies  int
 	tokens   int64 // this run's, without those read from a cache
 
@@ -53,12 +51,30 @@ type run struct {
 	done    chan struct{}                // closed once the ending has been offered to the log
 }
 
+// mind is what the loop knows of one planner. A subtask has its own.
+type mind struct {
+	model    string
+	depth    int
+	traits   planner.Traits
+	news     planner.News
+	budget   budget
+	repeats  repeats
+	saw      bool   // the planner has been shown the desktop since the last step
+	lastTool string // that of the last step, if it went well
+	// The number and the text of its last reply.
+	lastReply    int
+	closingWords string
+}
+
 // live is the run's whole life.
 func (r *run) live() {
 	ctx := r.control.Context()
 	// Announced beside the loop, which may take a moment to notice.
 	context.AfterFunc(ctx, r.announceStopping)
-	r.windDown(r.work(ctx))
+	// What the tools have started ends with the context, without waiting for the loop.
+	closeKit := sync.OnceFunc(r.kit.Close)
+	context.AfterFunc(ctx, closeKit)
+	r.windDown(r.work(ctx), closeKit)
 }
 
 func (r *run) work(ctx context.Context) (err error) {
@@ -80,19 +96,30 @@ func (r *run) work(ctx context.Context) (err error) {
 	return r.loop(ctx)
 }
 
-// setUp readies the planner and the desktop, on the setup clock.
-func (r *run) setUp(ctx context.Context) (err error) {
+// setUp readies the planner, the desktop and the tools, on the setup clock.
+func (r *run) setUp(ctx context.Context) error {
 	ctx, clock := control.StartClock(ctx, "setup", r.config.Clocks.Setup)
 	defer clock.Stop()
 	if r.planner != nil {
-		if r.traits, err = control.Abandonable(ctx, func() (planner.Traits, error) { return r.planner.Prepare(ctx) }); err != nil {
-			return cmp.Or(context.Cause(ctx), err)
+		if err := r.preparePlanner(ctx); err != nil {
+			return err
 		}
 	}
 	if r.traits.Local {
 		r.config.Clocks = r.config.Clocks.ForLocalModel()
 	}
-	return r.takeDesk(ctx)
+	if err := r.takeDesk(ctx); err != nil {
+		return err
+	}
+	return r.fillToolbox(ctx)
+}
+
+func (r *run) preparePlanner(ctx context.Context) (err error) {
+	preparing := r.planner
+	if r.traits, err = control.Abandonable(ctx, func() (planner.Traits, error) { return preparing.Prepare(ctx) }); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
 }
 
 func (r *run) liveStatus() store.Status {

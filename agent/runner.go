@@ -14,6 +14,7 @@ import (
 
 	"reins/agent/latch"
 	"reins/control"
+	"reins/control/proc"
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
@@ -33,6 +34,7 @@ type Options struct {
 	Registry *control.Registry
 	Desks    *desks.Desks
 	Latch    *latch.Latch
+	Watchdog *proc.Watchdog
 	Tools    tools.Registry
 	// MostPrivate is how many private desktops may exist at once.
 	MostPrivate int
@@ -135,6 +137,8 @@ func (r *Runner) register(next *run) (err error) {
 	if next.remote != nil {
 		r.registerRemote(next)
 	}
+	next.mind.model = next.Model
+	next.kit = &tools.Kit{Watchdog: r.options.Watchdog, Home: string(r.options.Home), Knowledge: next.Knowledge, Key: r.options.Keys.Get}
 	next.ticket.Store(next.queue.Join())
 	next.consent = r.broker.Open(next.control, next.taskID, granted)
 	next.journal.mu.Lock()

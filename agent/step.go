@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"time"
 
 	"reins/agent/planner"
@@ -14,7 +15,6 @@ import (
 	"reins/store"
 	"reins/tools"
 	"reins/tools/picture"
-	"reins/tools/seat"
 )
 
 // call is a planner's call on its way through the loop.
@@ -23,12 +23,13 @@ type call struct {
 	action tools.Action
 	target *image.Point // nil unless it is aimed at a point
 	safety string
+	scopes []hitl.Scope
 	step   store.Step
 }
 
 // acting is the call under way, for a revocation to end.
 type acting struct {
-	scope  hitl.Scope
+	scopes []hitl.Scope
 	cancel context.CancelCauseFunc
 }
 
@@ -38,13 +39,13 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 	// In place before consent is checked, so that no revocation falls between the two.
 	callCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	r.acting.Store(&acting{scope: c.tool.Scope, cancel: cancel})
+	r.acting.Store(&acting{scopes: c.scopes, cancel: cancel})
 	defer r.acting.Store(nil)
 	var before *picture.Picture
-	if err == nil && c.tool.Scope != hitl.Screen && c.tool.Scope != "" {
+	if err == nil && (slices.Contains(c.scopes, hitl.Input) || c.tool.Scope == hitl.Launch) {
 		// A model's step is shown on the screenshot that it acted on, unless the person is to judge it.
-		asking := !r.consent.Has(c.tool.Scope) || c.safety != ""
-		if before = r.journal.screen; asking || before == nil || r.isScript() {
+		asking := c.safety != "" || slices.ContainsFunc(c.scopes, func(scope hitl.Scope) bool { return !r.consent.Has(scope) })
+		if before = r.journal.screen; asking || before == nil || r.scripted() {
 			before = r.glance(ctx, asking)
 		}
 	}
@@ -76,7 +77,7 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 // examine checks a call, and describes it for the log even if it is faulty.
 func (r *run) examine(ctx context.Context, asked planner.Call) (c *call, err error) {
 	c = &call{safety: asked.Safety, step: store.Step{
-		N: r.steps + 1, Run: r.number, Reply: r.replies, Position: asked.Position, Tool: shorten(asked.Tool),
+		N: r.steps + 1, Run: r.number, Reply: r.lastReply, Position: asked.Position, Depth: r.depth, Tool: shorten(asked.Tool),
 		Summary: shorten(asked.Tool), Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
 	}}
 	if !json.Valid(asked.Args) {
@@ -90,6 +91,13 @@ func (r *run) examine(ctx context.Context, asked planner.Call) (c *call, err err
 		return c, err
 	}
 	c.step.Summary = shorten(r.runner.options.Secrets.Mask(c.action.Describe()))
+	if scoped, ok := c.action.(tools.Scoped); ok {
+		if c.scopes, err = control.Abandonable(ctx, func() ([]hitl.Scope, error) { return scoped.Scopes(env) }); err != nil {
+			return c, err
+		}
+	} else if c.tool.Scope != "" {
+		c.scopes = []hitl.Scope{c.tool.Scope}
+	}
 	if aimed, ok := c.action.(tools.Aimed); ok {
 		target, err := control.Abandonable(ctx, func() (image.Point, error) { return aimed.Target(env) })
 		if err != nil {
@@ -118,33 +126,6 @@ func (r *run) glance(ctx context.Context, settled bool) *picture.Picture {
 	return taken
 }
 
-// act runs the tool on its clock.
-func (r *run) act(ctx context.Context, c *call) (tools.Result, error) {
-	if err := control.AwaitResume(ctx); err != nil {
-		return tools.Result{}, fmt.Errorf("%w; nothing was sent", err)
-	}
-	limit, stepExtra := r.config.Clocks.ForTool(c.tool.Name)
-	control.Allow(ctx, stepExtra)
-	ctx, clock := control.StartClock(ctx, "tool", limit)
-	defer clock.Stop()
-	env := r.env.Load()
-	result, err := control.Abandonable(ctx, func() (tools.Result, error) { return c.action.Run(ctx, env) })
-	if err == nil {
-		return result, nil
-	}
-	if sent := env.Seat.Sent(); sent != "" {
-		err = fmt.Errorf("%w; %s", err, sent)
-	}
-	if ctx.Err() != nil {
-		r.desk.Seat.Gate().Interrupt() // an abandoned tool lets go of nothing itself
-	}
-	if errors.Is(err, seat.ErrChanged) && !r.isScript() {
-		r.news.Observed = &planner.Result{Picture: r.glance(ctx, true)}
-		env.Seat.Looked()
-	}
-	return tools.Result{}, err
-}
-
 // conclude records how a step went, and words it for the planner.
 func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result, err error) planner.Result {
 	mask := r.runner.options.Secrets.Mask
@@ -158,12 +139,16 @@ func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result
 		r.journal.unsavedStep = &step
 	}
 	// Coordinates follow the last full screenshot.
-	if env := *r.env.Load(); result.Picture != nil && result.Picture.Area == env.Seat.Desktop().Bounds() {
+	if env := *r.env.Load(); result.Picture != nil && result.Picture.Area == env.Seat.Desktop().Bounds() && step.Tool == "screenshot" {
 		env.View, r.journal.screen = r.view(), result.Picture
 		r.env.Store(&env)
 	}
 	if err != nil && step.Error != err.Error() {
 		err = errors.New(step.Error)
+	}
+	// Vendors take either a result or an error.
+	if err != nil && step.Output != "" && !r.scripted() {
+		return planner.Result{Err: fmt.Errorf("%w\n%s", err, step.Output)}
 	}
 	return planner.Result{Text: step.Output, Picture: result.Picture, Err: err}
 }

@@ -37,8 +37,8 @@ func (r *Runner) TaskDetail(ctx context.Context, id string) (store.TaskDetail, e
 		return detail, err
 	}
 	detail.Runs[len(detail.Runs)-1].Outcome = detail.Outcome
-	if live.step != nil {
-		detail.Steps[len(detail.Steps)-1] = *live.step
+	if live.step != nil && live.step.N <= len(detail.Steps) {
+		detail.Steps[live.step.N-1] = *live.step
 	}
 	return detail, nil
 }

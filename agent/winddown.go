@@ -17,7 +17,7 @@ const (
 )
 
 // windDown is the one end of every run. failure is what its work returned.
-func (r *run) windDown(failure error) {
+func (r *run) windDown(failure error, closeKit func()) {
 	var ending store.Ending
 	r.news.Message = joinMessages(r.news.Message, r.inbox.close())
 	if ctx := r.control.Context(); r.seated && ctx.Err() == nil {
@@ -37,6 +37,7 @@ func (r *run) windDown(failure error) {
 	saved := r.save(ending)
 	close(r.done)
 
+	closeKit()
 	if unwanted.Close != nil && failure == nil {
 		time.Sleep(lastWords)
 	}

@@ -37,7 +37,12 @@ func (c *Consent) close() {
 func (c *Consent) Has(scope Scope) bool {
 	c.broker.mu.Lock()
 	defer c.broker.mu.Unlock()
-	return c.granted[scope]
+	for held := range c.granted {
+		if held.Covers(scope) {
+			return true
+		}
+	}
+	return false
 }
 
 // Revoke takes a grant back, and reports whether the run held it.

@@ -37,9 +37,9 @@ func TestCompetingAnswersAndAStopSettleOnce(t *testing.T) {
 
 func TestParseScope(t *testing.T) {
 	for text, want := range map[string]Scope{
-		"Input": Input, "shell": "shell", "files:/Docs": "files:/Docs", "": "", "all": "", "files": "", "input:editor": "",
+		"Input": Input, "shell": "shell", "files:/Docs": "files:/Docs", "files:a/../b": "files:/from/b", "": "", "all": "", "files": "", "input:editor": "",
 	} {
-		if got, err := ParseScope(text); got != want || (err == nil) != (want != "") {
+		if got, err := ParseScope(text, "/from"); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q gave %q, %v", text, got, err)
 		}
 	}

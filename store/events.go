@@ -25,6 +25,7 @@ const (
 	ApprovalRequested EventType = "approval_requested"
 	ApprovalAnswered  EventType = "approval_answered"
 	GrantRevoked      EventType = "grant_revoked"
+	StepOutput        EventType = "step_output"
 	StepFinished      EventType = "step_finished"
 	RunHeld           EventType = "run_held"
 	RunReleased       EventType = "run_released"

@@ -100,6 +100,7 @@ type Step struct {
 	Run      int             `json:"run"`
 	Reply    int             `json:"reply,omitempty"`    // the reply that asked for it
 	Position int             `json:"position,omitempty"` // its place in the script, from 1
+	Depth    int             `json:"depth,omitempty"`    // how many subtasks it lies in
 	Tool     string          `json:"tool"`
 	Args     json.RawMessage `json:"args,omitempty"` // left out of events
 	Summary  string          `json:"summary"`

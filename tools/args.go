@@ -20,6 +20,9 @@ func (t Tool) parse(args json.RawMessage) (Action, error) {
 	if len(args) == 0 || isNull(args) {
 		args = json.RawMessage("{}")
 	}
+	if t.foreign != nil {
+		return t.decode(args)
+	}
 	if err := checkFields(t.Schema, args); err != nil {
 		return nil, err
 	}

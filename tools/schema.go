@@ -7,7 +7,12 @@ import "encoding/json"
 // read a type that is a list.
 func (t Tool) Parameters() map[string]any {
 	data, _ := json.Marshal(t.Schema) // it was made from a struct
-	parameters := map[string]any{"properties": map[string]any{}}
+	parameters := map[string]any{"type": "object", "properties": map[string]any{}}
+	if t.foreign != nil {
+		_ = json.Unmarshal(t.foreign, &parameters)
+		delete(parameters, "$schema")
+		return parameters
+	}
 	_ = json.Unmarshal(data, &parameters)
 	dropNull(parameters)
 	return parameters

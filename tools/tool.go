@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -37,6 +39,11 @@ type Aimed interface {
 	Target(env *Env) (image.Point, error)
 }
 
+// Scoped is an action whose arguments say what it needs consent for.
+type Scoped interface {
+	Scopes(env *Env) ([]hitl.Scope, error)
+}
+
 // Env is what an action works with.
 type Env struct {
 	Seat *seat.Session
@@ -47,6 +54,31 @@ type Env struct {
 	Dir string
 	// Listing holds nil until the run has listed elements.
 	Listing *atomic.Pointer[Listing]
+	Kit     *Kit
+	// Has reports whether the run holds a grant.
+	Has func(hitl.Scope) bool
+
+	// The rest is good for one call.
+
+	// Scopes are those that the call was allowed.
+	Scopes []hitl.Scope
+	// Confirm asks for one more, unless the run holds it.
+	Confirm func(context.Context, hitl.Scope) error
+	// Output shows the person text as it comes.
+	Output func(string)
+	// Nest runs a subtask. It is nil for every other tool.
+	Nest func(ctx context.Context, goal, model string) (string, error)
+}
+
+// Folder returns the full path of a folder to start a program in.
+func (e *Env) Folder(dir string) (string, error) {
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(e.Dir, dir)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("there is no folder %q to start in", dir)
+	}
+	return dir, nil
 }
 
 // Listing is where the elements of the latest list are, in its order.
@@ -66,8 +98,11 @@ type Tool struct {
 	Name        string
 	Description string
 	Scope       hitl.Scope // empty if it needs no consent
-	Schema      *jsonschema.Schema
-	decode      func(json.RawMessage) (Action, error)
+	// SendsInput says that it may use the mouse or the keyboard.
+	SendsInput bool
+	Schema     *jsonschema.Schema
+	foreign    json.RawMessage // another program's schema, which that program checks
+	decode     func(json.RawMessage) (Action, error)
 }
 
 // Define makes a tool of the action type A.
@@ -76,12 +111,19 @@ func Define[A Action](name string, scope hitl.Scope, description string) Tool {
 	if err != nil {
 		panic(err) // a fault in A, which any test of the tool meets
 	}
-	return Tool{Name: name, Description: description, Scope: scope, Schema: schema,
+	return Tool{Name: name, Description: description, Scope: scope, SendsInput: scope == hitl.Input, Schema: schema,
 		decode: func(args json.RawMessage) (Action, error) {
 			var action A
 			err := json.Unmarshal(args, &action)
 			return action, err
 		}}
+}
+
+// Foreign makes a tool of another program's.
+func Foreign(name string, scope hitl.Scope, description string, schema json.RawMessage, decode func(json.RawMessage) (Action, error)) Tool {
+	var outline struct{ Required []string }
+	_ = json.Unmarshal(schema, &outline) // a faulty schema requires nothing
+	return Tool{Name: name, Description: description, Scope: scope, Schema: &jsonschema.Schema{Required: outline.Required}, foreign: schema, decode: decode}
 }
 
 // Registry is the tools that a task is offered.
@@ -105,6 +147,16 @@ func (r Registry) Find(name string) (Tool, error) {
 	return Tool{}, fmt.Errorf("this task has no tool %q: %s", name, spelling.Hint(name, r.Names()))
 }
 
+// Has reports whether the named tool is among them.
+func (r Registry) Has(name string) bool {
+	return slices.ContainsFunc(r, func(tool Tool) bool { return tool.Name == name })
+}
+
+// Without returns all but the named tools.
+func (r Registry) Without(names ...string) Registry {
+	return slices.DeleteFunc(slices.Clone(r), func(tool Tool) bool { return slices.Contains(names, tool.Name) })
+}
+
 // Only returns the named tools; nil names means all.
 func (r Registry) Only(names []string) (Registry, error) {
 	if names == nil {
@@ -116,7 +168,7 @@ func (r Registry) Only(names []string) (Registry, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(only.Names(), tool.Name) {
+		if !only.Has(tool.Name) {
 			only = append(only, tool)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"reins/control/proc"
 	"reins/store/config"
 	"reins/ui/terminal"
 )
@@ -18,6 +19,7 @@ import (
 var version = ""
 
 func main() {
+	proc.BeRootIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A reader that has gone, as in `reins run | head`, must not end the one who can stop the task.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

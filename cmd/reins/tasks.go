@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	allowHelp   = "scopes to allow without asking, such as input,launch"
+	allowHelp   = "scopes to allow without asking, such as input,launch,shell,net,files:FOLDER"
 	desktopHelp = "main (yours) or private (its own, out of sight)"
 )
 
@@ -40,6 +40,7 @@ func runCommand(t *terminal.Terminal) *cobra.Command {
 	flags.StringSliceVar(&request.Tools, "tools", nil, "the only tools that the task is offered")
 	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml)")
 	flags.StringVar(&request.Desktop, "desktop", "", desktopHelp)
+	flags.StringVar(&request.Knowledge, "knowledge", "", "a folder of documents for the retrieve tool")
 	flags.BoolVar(&detach, "detach", false, "print the task's ID and return")
 	return cmd
 }

@@ -3,6 +3,8 @@ package proc
 import (
 	"crypto/rand"
 	"errors"
+	"log/slog"
+	"time"
 )
 
 // treeVariable marks a tree's processes. Unlike a process group it is known
@@ -26,5 +28,16 @@ func (t *Tree) Mark() string { return treeVariable + "=" + t.tag }
 
 // Kill ends every member and waits until they are gone.
 func (t *Tree) Kill() error {
-	return errors.Join(killTree(t.tag), t.watchdog.Tell(treePrefix+t.tag, nil))
+	return t.kill(termGrace)
+}
+
+// End is Kill for a stop, which has no time to spare.
+func (t *Tree) End() {
+	if err := t.kill(stopGrace); err != nil {
+		slog.Warn("a process tree did not end cleanly", "error", err)
+	}
+}
+
+func (t *Tree) kill(grace time.Duration) error {
+	return errors.Join(killTree(t.tag, grace), t.watchdog.Tell(treePrefix+t.tag, nil))
 }

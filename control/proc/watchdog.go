@@ -152,7 +152,7 @@ func Watch(pipe io.Reader, undo func(note []byte) error) error {
 	for key, note := range notes {
 		go func() {
 			if tag, ok := strings.CutPrefix(key, treePrefix); ok {
-				failures <- killTree(tag)
+				failures <- killTree(tag, termGrace)
 			} else {
 				failures <- undo(note)
 			}

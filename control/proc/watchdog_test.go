@@ -33,12 +33,17 @@ func TestATreeEndsWithChildrenThatIgnoreSigtermOrLeaveTheGroup(t *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(10 * time.Second); len(members(tree.tag)) < 3; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); count(tree.tag) < 3; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the tree did not grow")
 		}
 	}
-	if err := tree.Kill(); err != nil || cmd.Wait() == nil || len(members(tree.tag)) > 0 {
-		t.Errorf("left %v: %v", members(tree.tag), err)
+	if err := tree.Kill(); err != nil || cmd.Wait() == nil || count(tree.tag) > 0 {
+		t.Errorf("%d are left: %v", count(tree.tag), err)
 	}
+}
+
+func count(tag string) int {
+	pids, roots := members(tag)
+	return len(pids) + len(roots)
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,14 +14,15 @@ const MinRingDelay = 300 * time.Millisecond
 
 // Config is config.yaml, with defaults for what it leaves out.
 type Config struct {
-	Model            string           `yaml:"model"`
-	Models           map[string]Model `yaml:"models"`
-	Budgets          Budgets          `yaml:"budgets"`
-	RingDelay        time.Duration    `yaml:"ring_delay"`
-	Hotkeys          []string         `yaml:"hotkeys"`
-	Clocks           Clocks           `yaml:"clocks"`
-	Private          Private          `yaml:"private"`
-	ScreenshotsMaxMB int              `yaml:"screenshots_max_mb"`
+	Model            string               `yaml:"model"`
+	Models           map[string]Model     `yaml:"models"`
+	MCPServers       map[string]MCPServer `yaml:"mcpServers"`
+	Budgets          Budgets              `yaml:"budgets"`
+	RingDelay        time.Duration        `yaml:"ring_delay"`
+	Hotkeys          []string             `yaml:"hotkeys"`
+	Clocks           Clocks               `yaml:"clocks"`
+	Private          Private              `yaml:"private"`
+	ScreenshotsMaxMB int                  `yaml:"screenshots_max_mb"`
 }
 
 // Clocks are the limits on a run's working time.
@@ -78,11 +80,14 @@ func Default() Config {
 	}
 }
 
+// slowTools have default clocks of their own.
+var slowTools = map[string]time.Duration{"shell": 4 * time.Minute, "subtask": 30 * time.Minute}
+
 // ForTool returns a tool's clock, and how much longer that makes its step's.
 func (c Clocks) ForTool(name string) (limit, stepExtra time.Duration) {
 	limit, own := c.Tools[name]
 	if !own {
-		limit = c.Tool
+		limit = cmp.Or(slowTools[name], c.Tool)
 	}
 	return limit, max(0, limit-min(c.Tool, Default().Clocks.Tool))
 }
@@ -118,6 +123,11 @@ func (c Config) check() error {
 		return errors.New("hotkeys is empty: name at least one chord, or remove the setting")
 	case min(c.Private.Width, c.Private.Height) < smallest || max(c.Private.Width, c.Private.Height) > largest:
 		return fmt.Errorf("private.width and private.height must be from %d to %d", smallest, largest)
+	}
+	for name, server := range c.MCPServers {
+		if err := server.check(); err != nil {
+			return fmt.Errorf("mcpServers, %s: %w", name, err)
+		}
 	}
 	for name, model := range c.Models {
 		if err := model.check(); err != nil {

@@ -78,9 +78,10 @@ func decodeFields(node *yaml.Node, into reflect.Value, name string) error {
 			return err
 		}
 		switch {
-		case into.Type() == reflect.TypeFor[map[string]Model]():
-			into.SetMapIndex(reflect.ValueOf(field.Key.Value), value) // a server may mind the case of a model's name
-		case into.Kind() == reflect.Map && !value.IsZero():
+		case into.Kind() != reflect.Map:
+		case into.Type() != reflect.TypeFor[map[string]time.Duration]():
+			into.SetMapIndex(reflect.ValueOf(field.Key.Value), value) // another program may mind the case of these names
+		case !value.IsZero():
 			into.SetMapIndex(reflect.ValueOf(field.Name), value)
 		}
 	}
@@ -94,7 +95,7 @@ func placeFor(field yamldoc.Field, into reflect.Value) (reflect.Value, error) {
 	var known []string
 	for member, value := range into.Fields() {
 		name := member.Tag.Get("yaml")
-		if name == field.Name {
+		if strings.EqualFold(name, field.Name) {
 			return value, nil
 		}
 		known = append(known, name)

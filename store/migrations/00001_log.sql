@@ -63,6 +63,7 @@ CREATE TABLE task_steps (
     run           INTEGER NOT NULL,
     reply         INTEGER NOT NULL, -- the model's reply that asked for it; 0 in a script
     position      INTEGER NOT NULL, -- its place in the script; 0 for a model
+    depth         INTEGER NOT NULL, -- how many subtasks it lies in
     tool          TEXT NOT NULL,
     summary       TEXT NOT NULL,
     status        TEXT NOT NULL,

@@ -46,7 +46,7 @@ func (c click) Describe() string {
 		if c.X == nil {
 			where = "the middle"
 		}
-		where += " of the window " + quote(c.Window)
+		where += " of the window " + tools.Quote(c.Window)
 	}
 	return cmp.Or(verb, fmt.Sprintf("Click %d times", orOne(c.Count))) + " " + where + c.Button.describe() + c.Keys.describe()
 }

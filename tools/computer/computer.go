@@ -4,9 +4,7 @@ package computer
 
 import (
 	"fmt"
-	"strconv"
 	"time"
-	"unicode/utf8"
 
 	"reins/tools"
 )
@@ -37,13 +35,4 @@ func orOne(count *int) int {
 		return 1
 	}
 	return *count
-}
-
-// quote shows text with its line breaks and invisible characters spelled out.
-func quote(text string) string {
-	const shown = 2000
-	if length := utf8.RuneCountInString(text); length > shown {
-		return fmt.Sprintf("%d characters that begin %.*q", length, shown, text)
-	}
-	return strconv.Quote(text)
 }

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,12 +73,9 @@ func words(list []string) string {
 }
 
 func (l launch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	dir := l.Cwd
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(env.Dir, dir)
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return tools.Result{}, fmt.Errorf("there is no folder %q to start %q in", dir, l.Command)
+	dir, err := env.Folder(l.Cwd)
+	if err != nil {
+		return tools.Result{}, err
 	}
 	// No context: what launch opens outlives a stop, so that the person loses no work.
 	cmd := exec.Command(l.Command, l.Args...)

@@ -44,7 +44,7 @@ func (w wait) Check(tools.View) error {
 
 func (w wait) Describe() string {
 	if w.For != nil {
-		return "Wait for the window " + quote(w.For.Window)
+		return "Wait for the window " + tools.Quote(w.For.Window)
 	}
 	return "Wait " + millis(*w.MS).String()
 }

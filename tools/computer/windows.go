@@ -84,7 +84,7 @@ func (f focus) Check(tools.View) error {
 	return nil
 }
 
-func (f focus) Describe() string { return "Focus the window " + quote(f.Title) }
+func (f focus) Describe() string { return "Focus the window " + tools.Quote(f.Title) }
 
 func (f focus) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	window, err := findWindow(env, f.Title, true)

@@ -19,7 +19,8 @@ import (
 	"reins/control/proc"
 	"reins/store"
 	"reins/store/config"
-	"reins/tools/computer"
+	"reins/tools"
+	"reins/tools/belt"
 	"reins/tools/desks"
 	"reins/ui/api"
 	"reins/ui/hotkey"
@@ -40,6 +41,8 @@ type Options struct {
 	NoTray  bool
 	// WatchdogArgs make this same program call Watchdog.
 	WatchdogArgs []string
+	// MoreTools are offered beside the built-in ones.
+	MoreTools tools.Registry
 	// Out is told what the daemon has to say to a person.
 	Out io.Writer
 }
@@ -120,7 +123,7 @@ func (d *daemon) assemble(ctx context.Context) error {
 	d.onClose(d.desks.Close)
 	d.runner = agent.NewRunner(agent.Options{
 		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Desks: d.desks,
-		Latch: d.latch, Tools: computer.Tools(), MostPrivate: d.config.Private.Max,
+		Latch: d.latch, Watchdog: watchdog, Tools: append(belt.All(), d.MoreTools...), MostPrivate: d.config.Private.Max,
 	})
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"reins/store"
+	"reins/tools"
 	"reins/ui/client"
 )
 
@@ -87,7 +88,7 @@ func (f *follower) read(ctx context.Context, events *client.Events) (outcome sto
 
 func (f *follower) show(ctx context.Context, event store.Event) {
 	if event.Type == store.ReplyText {
-		fmt.Fprint(f.words, plain(event.Text))
+		fmt.Fprint(f.words, tools.Visible(event.Text))
 		f.midLine = !strings.HasSuffix(event.Text, "\n")
 		return
 	}
@@ -124,17 +125,19 @@ func (f *follower) endLine() {
 	}
 }
 
-func stepHeading(step store.Step) string { return fmt.Sprintf("%4d  %s", step.N, step.Summary) }
+func stepHeading(step store.Step) string {
+	return fmt.Sprintf("%4d  %s%s", step.N, strings.Repeat("| ", step.Depth), step.Summary)
+}
 
 func stepResult(step store.Step) string {
 	text := step.Output
 	if step.Status != store.StepOK {
-		text = strings.TrimSuffix(string(step.Status)+": "+step.Error, ": ")
+		text = strings.TrimSpace(strings.TrimRight(text, "\n") + "\n" + strings.TrimSuffix(string(step.Status)+": "+step.Error, ": "))
 	}
 	if text == "" {
 		return ""
 	}
-	return "      " + strings.ReplaceAll(text, "\n", "\n      ")
+	return "      " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n      ")
 }
 
 func describeOutcome(outcome store.Outcome) string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reins/store"
+	"reins/tools"
 	"reins/ui/client"
 )
 
@@ -32,7 +33,7 @@ func (t *Terminal) List(ctx context.Context, page store.Page) error {
 	fmt.Fprintln(table, "ID\tSTATUS\tSTARTED\tTASK")
 	for _, task := range tasks {
 		status := strings.TrimSuffix(string(task.Status)+"/"+task.Reason, "/")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.70s\n", task.ID, status, task.CreatedAt.Local().Format("Jan _2 15:04"), plain(task.Title))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.70s\n", task.ID, status, task.CreatedAt.Local().Format("Jan _2 15:04"), tools.Visible(task.Title))
 	}
 	return table.Flush()
 }

@@ -10,7 +10,7 @@ import (
 	"reins/agent"
 	"reins/agent/planner/script"
 	"reins/store"
-	"reins/tools/computer"
+	"reins/tools/belt"
 	"reins/ui/api"
 	"reins/ui/client"
 )
@@ -22,7 +22,7 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, scriptPath st
 	case (scriptPath == "") == (request.Goal == ""):
 		return Usage(errors.New(`give either a goal, as in reins run "Open the calculator", or --script FILE`))
 	case scriptPath != "":
-		if request.Script, err = script.ReadFile(scriptPath, computer.Tools()); err != nil {
+		if request.Script, err = script.ReadFile(scriptPath, belt.All()); err != nil {
 			return Usage(err)
 		}
 	}

@@ -9,12 +9,14 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/term"
 
 	"reins/agent/planner/models"
 	"reins/control"
 	"reins/store/config"
+	"reins/tools/web"
 	"reins/ui/client"
 	"reins/ui/doctor"
 	"reins/ui/session"
@@ -46,6 +48,9 @@ func (t *Terminal) Open(ctx context.Context) error {
 // Login keeps a provider's key, typed unseen or piped in.
 func (t *Terminal) Login(ctx context.Context, id string) error {
 	provider, err := models.Find(cmp.Or(id, "anthropic"))
+	if engine := strings.ToLower(id); slices.Contains(web.Engines, engine) {
+		provider.ID, provider.Name, err = engine, engine, nil
+	}
 	if err != nil {
 		return Usage(err)
 	}

@@ -9,11 +9,10 @@ import (
 	"net/http"
 	"os"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"reins/store"
 	"reins/store/config"
+	"reins/tools"
 	"reins/ui/client"
 )
 
@@ -58,7 +57,7 @@ func Report(w io.Writer, err error) int {
 		exit.Code = ExitUsage
 	}
 	if exit.Err != nil {
-		fmt.Fprintln(w, "reins:", plain(exit.Err.Error()))
+		fmt.Fprintln(w, "reins:", tools.Visible(exit.Err.Error()))
 	}
 	return exit.Code
 }
@@ -76,26 +75,12 @@ func exitFor(status store.Status) error {
 	}
 }
 
-// plain spells out the characters with which text from a model or a window
-// could redraw the terminal, or reorder what it shows.
-func plain(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
 func (t *Terminal) say(format string, args ...any) {
-	fmt.Fprintln(t.Out, plain(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(t.Out, tools.Visible(fmt.Sprintf(format, args...)))
 }
 
 func (t *Terminal) tell(format string, args ...any) {
-	fmt.Fprintln(t.Err, plain(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(t.Err, tools.Visible(fmt.Sprintf(format, args...)))
 }
 
 func printJSON[T any](t *Terminal, value T) error { return json.NewEncoder(t.Out).Encode(value) }

@@ -32,6 +32,7 @@ interface Screenshot {
 interface Step {
   n: number;
   position?: number;
+  depth?: number;
   tool: string;
   summary: string;
   status: StepStatus;
@@ -120,6 +121,8 @@ interface Gesture {
 interface Row {
   kind: "message" | "reply" | "step" | "note" | "end";
   text: string;
+  /** How many subtasks it lies in. */
+  depth: number;
   /** A step's result, or why a run ended. */
   detail: string;
   status: Status | StepStatus | "";

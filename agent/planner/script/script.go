@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"reins/agent/planner"
-	"reins/hitl"
 	"reins/tools"
 )
 
@@ -52,7 +51,7 @@ type Planner struct {
 	script Script
 	calls  []planner.Call
 	next   int
-	scopes map[hitl.Scope]bool
+	uses   map[string]bool
 }
 
 // New checks the whole script, and returns a planner that begins after skip steps.
@@ -60,7 +59,7 @@ func New(s Script, skip int, registry tools.Registry, view tools.View) (*Planner
 	if err := checkLength(len(s.Steps)); err != nil {
 		return nil, err
 	}
-	p := &Planner{script: s, calls: make([]planner.Call, len(s.Steps)), next: skip, scopes: map[hitl.Scope]bool{}}
+	p := &Planner{script: s, calls: make([]planner.Call, len(s.Steps)), next: skip, uses: map[string]bool{}}
 	for i, step := range s.Steps {
 		var tool tools.Tool
 		name, args, err := split(step)
@@ -70,7 +69,7 @@ func New(s Script, skip int, registry tools.Registry, view tools.View) (*Planner
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.place(i), err)
 		}
-		p.calls[i], p.scopes[tool.Scope] = planner.Call{Tool: tool.Name, Args: args, Position: i + 1}, true
+		p.calls[i], p.uses[tool.Name] = planner.Call{Tool: tool.Name, Args: args, Position: i + 1}, true
 	}
 	return p, nil
 }
@@ -95,8 +94,8 @@ func manyTools(names []string) error {
 	return fmt.Errorf("this step names %s, but a step is one tool: give each tool its own step, with its arguments nested under it", strings.Join(names, " and "))
 }
 
-// Needs reports whether any step asks for scope.
-func (p *Planner) Needs(scope hitl.Scope) bool { return p.scopes[scope] }
+// Uses reports whether any step calls the named tool.
+func (p *Planner) Uses(tool string) bool { return p.uses[tool] }
 
 // Prepare says that a script counts in screen pixels.
 func (*Planner) Prepare(context.Context) (planner.Traits, error) {

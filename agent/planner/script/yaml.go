@@ -96,6 +96,8 @@ func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name stri
 	node = yamldoc.Resolve(node)
 	is := func(kind string) bool { return schema.Type == kind || slices.Contains(schema.Types, kind) }
 	switch {
+	case schema.Type == "" && schema.Types == nil:
+		return w.untyped(node, name)
 	case yamldoc.IsNull(node) && (node.Value == "" || !is("string")):
 		w.out = append(w.out, "null"...)
 	case is("object"):
@@ -119,6 +121,24 @@ func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name stri
 		return yamldoc.Fault(node, "%s must be text: put it in quotes", name)
 	case node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!"):
 		return yamldoc.Fault(node, "%s begins with !, which YAML takes for a tag: put it in quotes", name)
+	default:
+		w.text(node.Value)
+	}
+	return nil
+}
+
+// untyped is for an MCP server's arguments, where only the YAML says what a value is.
+func (w *jsonWriter) untyped(node *yaml.Node, name string) error {
+	anything := &jsonschema.Schema{}
+	switch {
+	case node.Kind == yaml.MappingNode:
+		return w.object(node, &jsonschema.Schema{AdditionalProperties: anything}, name)
+	case node.Kind == yaml.SequenceNode:
+		return w.array(node, &jsonschema.Schema{Items: anything}, name)
+	case yamldoc.IsNull(node):
+		w.out = append(w.out, "null"...)
+	case node.ShortTag() != "!!str" && json.Valid([]byte(node.Value)):
+		w.out = append(w.out, node.Value...)
 	default:
 		w.text(node.Value)
 	}

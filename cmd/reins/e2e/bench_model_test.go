@@ -18,8 +18,10 @@ import (
 )
 
 // memoryMB is a process's own resident memory, without the screen that it shares with the X server.
-func memoryMB(pid int) float64 {
-	kB, _ := strconv.ParseFloat(regexp.MustCompile(`RssAnon:\s*(\d+)`).FindStringSubmatch(rig.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))[1], 64)
+func memoryMB(pid int) float64 { return statusMB(pid, "RssAnon") }
+
+func statusMB(pid int, field string) float64 {
+	kB, _ := strconv.ParseFloat(regexp.MustCompile(field + `:\s*(\d+)`).FindStringSubmatch(rig.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))[1], 64)
 	return kB / 1024
 }
 

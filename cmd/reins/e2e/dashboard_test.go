@@ -253,7 +253,7 @@ func TestWatchingAndTakingOverAPrivateDesktop(t *testing.T) {
 
 func TestTheDemoButton(t *testing.T) {
 	t.Parallel()
-	page := rig.NewHome(t, rig.Environ(t), "").Serve().Browse("")
+	page := rig.NewScreen(t).Serve().Browse("")
 	page.Click("#demo")
 	page.Shows("#now-status", "Completed")
 	page.Shows("#task-title", "Demo")

@@ -15,7 +15,10 @@ import (
 	"reins/store"
 )
 
-func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
+func TestMain(m *testing.M) {
+	beDaemonIfAsked()
+	os.Exit(rig.Main(m))
+}
 
 // spot is a point inside the usual recorder.
 var spot = image.Pt(300, 300)

@@ -228,7 +228,7 @@ func TestTheTypeScriptSDKAsAClient(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t)
 			said := rig.Command(t, d.Env, "node", "tsclient/client.js", transport, rig.Binary, d.Info.URL, d.Info.Token).Begin().Succeed()
-			rig.Equal(t, "what it saw", said, "15 tools\nimage image/png\ncancelled\ntext\n")
+			rig.Equal(t, "what it saw", said, "23 tools\nimage image/png\ncancelled\ntext\n")
 			rig.Equal(t, "input", fmt.Sprint(d.window.Text(), len(d.window.Clicks())), "Grüße1")
 			rig.Contains(t, fmt.Sprint(d.Ended(latestTask(t, d.Reins).ID, "completed").Steps), "cancelled by the MCP client")
 		})

@@ -116,6 +116,8 @@ func TestStopWithTheXServerFrozen(t *testing.T) {
 			t.Parallel()
 			d := unservedDesk(t, "ring_delay: 1s")
 			d.Serve()
+			// A server that freezes with a key down would repeat that key as it thaws.
+			rig.Must(t, xproto.ChangeKeyboardControlChecked(d.screen.Conn.Conn, xproto.KbAutoRepeatMode, []uint32{xproto.AutoRepeatModeOff}).Check())
 			id := d.Script(step)
 			if name == "ringing" {
 				d.awaitRing(t, spot)

@@ -75,9 +75,14 @@ export class Story {
    */
   #add(kind, text, at) {
     /** @type {Row} */
-    const row = { kind, text, at, detail: "", status: "", screenshot: this.#screenshot };
+    const row = { kind, text, at, depth: this.#depth(), detail: "", status: "", screenshot: this.#screenshot };
     this.rows.push(row);
     return row;
+  }
+
+  /** How many subtasks are under way. */
+  #depth() {
+    return [...this.#open.values()].filter((row) => row.step?.tool === "subtask").length;
   }
 
   /**
@@ -96,9 +101,10 @@ export class Story {
   /** @param {Step} step */
   #applyStep(step) {
     const row = this.#rowOf("step", step, step.started_at);
-    Object.assign(row, { step, text: step.summary, detail: sentence(step.error ?? "") || (step.output ?? ""), until: step.finished_at, screenshot: this.#screenshot });
-    this.lastStep = step;
-    this.steps = step.n;
+    const detail = [step.output?.trimEnd(), sentence(step.error ?? "")].filter(Boolean).join("\n");
+    Object.assign(row, { step, text: step.summary, detail, until: step.finished_at, screenshot: this.#screenshot });
+    if (!step.depth) this.lastStep = step;
+    this.steps = Math.max(this.steps, step.n);
   }
 
   /**
@@ -122,6 +128,11 @@ export class Story {
         this.ending = "";
         if (text) this.#add("message", text, at);
         break;
+      case "step_output": {
+        const row = this.#open.get(`step${this.steps}`);
+        if (row) row.detail += text;
+        break;
+      }
       case "run_stopping":
         this.ending = text;
         break;

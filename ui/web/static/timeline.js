@@ -107,6 +107,7 @@ function createRow(row, index) {
   const element = make("div", "row", make("div", "", make("p", "text"), make("p", "facts", make("span", "pill"), make("span", "when"))));
   Object.assign(element, { id: `row-${index}`, role: "option" });
   element.dataset.kind = row.kind;
+  if (row.depth) element.style.borderLeft = `${row.depth * 14}px solid var(--sunk)`;
   element.style.top = `${index * rowHeight}px`;
   if (row.kind === "step") {
     const thumbnail = Object.assign(make("img", ""), { alt: "", decoding: "async", loading: "lazy" });

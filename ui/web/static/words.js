@@ -19,10 +19,23 @@ const statusWords = {
 };
 
 /** @type {Record<string, string>} */
-const scopeWords = { screen: "see the screen", input: "use the mouse and keyboard", launch: "start programs", safety: "take an action that its maker has flagged" };
+const scopeWords = {
+  screen: "see the screen",
+  input: "use the mouse and keyboard",
+  launch: "start programs",
+  shell: "run commands",
+  net: "use the web",
+  safety: "take an action that its maker has flagged",
+  "files:": "use the files in ",
+  "net:": "reach the private address ",
+  "mcp:": "use the MCP server ",
+};
 
 /** @param {string} scope */
-export const scopeText = (scope) => scopeWords[scope] ?? `use ${scope}`;
+export function scopeText(scope) {
+  const kind = scope.slice(0, scope.indexOf(":") + 1) || scope;
+  return (scopeWords[kind] ?? `use ${kind}`) + scope.slice(kind.length);
+}
 
 /** @param {Status | undefined} status */
 export const isLive = (status) => status === "queued" || status === "running" || status === "paused" || status === "awaiting_approval";

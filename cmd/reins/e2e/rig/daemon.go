@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -19,19 +20,21 @@ import (
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
-	"reins/tools/computer"
+	"reins/tools/belt"
 	"reins/ui/api"
 	"reins/ui/client"
 )
 
 // Reins is one home, and the daemon that serves it.
 type Reins struct {
-	Home   config.Home
-	Env    []string
-	Daemon *Process
-	Info   config.Daemon
-	Client *client.Client
-	t      testing.TB
+	// Program stands in for Binary, if it is set.
+	Program string
+	Home    config.Home
+	Env     []string
+	Daemon  *Process
+	Info    config.Daemon
+	Client  *client.Client
+	t       testing.TB
 
 	mu     sync.Mutex
 	events []Seen
@@ -104,13 +107,13 @@ func (r *Reins) Serve() *Reins {
 // CLI starts a command.
 func (r *Reins) CLI(args ...string) *Process {
 	r.t.Helper()
-	return Command(r.t, r.Env, Binary, args...).Begin()
+	return Command(r.t, r.Env, cmp.Or(r.Program, Binary), args...).Begin()
 }
 
 // Steps reads the steps of a script, one to a line, without their dashes.
 func Steps(t testing.TB, steps ...string) script.Script {
 	t.Helper()
-	s, err := script.Parse([]byte(ScriptText(steps...)), computer.Tools())
+	s, err := script.Parse([]byte(ScriptText(steps...)), belt.All())
 	Must(t, err)
 	return s
 }

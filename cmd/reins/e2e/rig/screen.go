@@ -177,3 +177,10 @@ func (s *Screen) Keymap() string {
 	Must(s.t, err)
 	return fmt.Sprint(reply.Keysyms)
 }
+
+// Pointer returns where the pointer is.
+func (s *Screen) Pointer() image.Point {
+	pointer, err := xproto.QueryPointer(s.Conn.Conn, s.Conn.Screen.Root).Reply()
+	Must(s.t, err)
+	return image.Pt(int(pointer.RootX), int(pointer.RootY))
+}

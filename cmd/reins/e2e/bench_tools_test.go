@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"testing"
+	"time"
+
+	"reins/agent"
+	"reins/cmd/reins/e2e/rig"
+	"reins/store"
+)
+
+// BenchmarkToolStop stops a tool in mid-call, and times the run's end and that of the last process.
+func BenchmarkToolStop(b *testing.B) {
+	for _, tool := range []string{"shell", "browser", "mcp", "web_fetch", "subtask", "retrieve", "deaf"} {
+		b.Run(tool, func(b *testing.B) {
+			tr := newTrap(b, tool, "")
+			var finished, gone samples
+			for range 10 {
+				id := tr.enter(b)
+				tr.awaitMidCall(b, id)
+				moment := time.Now()
+				tr.Control(id, "stop")
+				rig.Eventually(b, "the processes to end", func() bool { return tr.toolProcesses() == 0 })
+				gone.addTime(time.Since(moment))
+				finished.addTime(tr.Await(id, store.RunFinished).When.Sub(moment))
+				tr.checkNothingIsLeft(b)
+			}
+			b.ReportMetric(finished.percentile(100), "ms-to-run_finished-max")
+			b.ReportMetric(gone.percentile(50), "ms-to-no-process-p50")
+			b.ReportMetric(gone.percentile(100), "ms-to-no-process-max")
+		})
+	}
+}
+
+// BenchmarkShellOutput has a command print 1 GB, and reports how far the daemon's peak memory rose.
+func BenchmarkShellOutput(b *testing.B) {
+	d := newDesk(b)
+	run := func(command string) {
+		d.Ended(d.task(b, agent.Request{Allow: []string{"shell"}}, "shell: {command: "+command+"}"), "completed")
+	}
+	run("echo warm")
+	before := statusMB(d.Info.PID, "VmHWM")
+	b.ResetTimer()
+	run("yes | head -c 1000000000")
+	b.ReportMetric(statusMB(d.Info.PID, "VmHWM")-before, "MB-more")
+}

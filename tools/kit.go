@@ -1,0 +1,119 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"reins/control/proc"
+)
+
+// Kit is what a run's tools share for the length of the run.
+type Kit struct {
+	Watchdog *proc.Watchdog
+	// Home is reins's own folder, which no tool may read or write.
+	Home string
+	// Knowledge is the folder that the person named for the task, or "".
+	Knowledge string
+	// Key returns a service's API key, or "".
+	Key func(service string) (string, error)
+
+	mu      sync.Mutex
+	kept    map[string]any
+	closers []func()
+	closed  bool
+}
+
+// OnClose has the run's end call closer; at once, if it has come.
+func (k *Kit) OnClose(closer func()) {
+	k.mu.Lock()
+	closed := k.closed
+	k.closers = append(k.closers, closer)
+	k.mu.Unlock()
+	if closed {
+		closer()
+	}
+}
+
+// Close ends all that the tools have started, side by side.
+func (k *Kit) Close() {
+	k.mu.Lock()
+	closers := k.closers
+	k.closers, k.closed = nil, true
+	k.mu.Unlock()
+	var wg sync.WaitGroup
+	for _, closer := range closers {
+		wg.Go(closer)
+	}
+	wg.Wait()
+}
+
+// Kept returns the run's one T under a name, which begins as the zero value.
+func Kept[T any](k *Kit, name string) *T {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.kept == nil {
+		k.kept = map[string]any{}
+	}
+	if k.kept[name] == nil {
+		k.kept[name] = new(T)
+	}
+	return k.kept[name].(*T)
+}
+
+// NewTree returns a process tree that ends with the run, or at once when kill is called.
+func (k *Kit) NewTree(ctx context.Context) (tree *proc.Tree, kill func(), err error) {
+	if tree, err = k.Watchdog.NewTree(); err != nil {
+		return nil, nil, err
+	}
+	// Not just once: the run's end may come before the first process has started.
+	var killed atomic.Bool
+	kill = func() { tree.End(); killed.Store(true) }
+	k.OnClose(func() {
+		if !killed.Load() {
+			tree.End()
+		}
+	})
+	if ctx.Err() != nil {
+		return nil, nil, context.Cause(ctx)
+	}
+	return tree, kill, nil
+}
+
+// MostText is how many bytes of text a tool gives back.
+const MostText = 32 << 10
+
+// Page returns the part of text that begins at a byte offset, and says how to get the rest.
+func Page(text string, offset int) string {
+	if offset >= len(text) && offset > 0 {
+		return fmt.Sprintf("[The text has only %d bytes.]", len(text))
+	}
+	start, end := RuneStart(text, offset), RuneStart(text, min(offset+MostText, len(text)))
+	if end == len(text) {
+		return text[start:]
+	}
+	return text[start:end] + More(end, int64(len(text)))
+}
+
+// More is the words after a page that is not the last.
+func More(end int, size int64) string {
+	return fmt.Sprintf("\n[Cut at byte %d of %d. Call again with offset %[1]d for more.]", end, size)
+}
+
+// RuneStart moves an offset back to the start of its character.
+func RuneStart[T string | []byte](text T, offset int) int {
+	for back := 1; back < utf8.UTFMax && offset > 0 && offset < len(text) && !utf8.RuneStart(text[offset]); back++ {
+		offset--
+	}
+	return offset
+}
+
+// Cap cuts text that cannot be asked for page by page, and says so.
+func Cap(text string) string {
+	if len(text) <= MostText {
+		return text
+	}
+	return text[:RuneStart(text, MostText)] + fmt.Sprintf("\n[Cut: only %d of %d bytes are shown.]", MostText, len(text))
+}

@@ -1,0 +1,166 @@
+// Package mcp brings in the tools of the MCP servers that the person has set up.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"reins/tools"
+)
+
+// goodbyeWait is how long an HTTP server gets to hear that its session has ended.
+const goodbyeWait = 500 * time.Millisecond
+
+// Server says how to reach one server: by Command or by URL.
+type Server struct {
+	Name    string
+	Command string
+	Args    []string
+	Env     map[string]string
+	Dir     string
+	URL     string
+	Headers map[string]string
+}
+
+// sessions are a run's connections, by the server's name.
+type sessions struct{ sync.Map }
+
+// Connect returns a server's tools. The run's end disconnects it, also if this fails.
+func Connect(ctx context.Context, kit *tools.Kit, environ []string, server Server) (tools.Registry, error) {
+	transport, hangUp, said, err := server.open(ctx, kit, environ)
+	if err != nil {
+		return nil, err
+	}
+	// The SDK waits for open requests before it closes, so the line is cut first.
+	connecting := context.AfterFunc(ctx, hangUp)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "reins", Version: "1"}, nil).Connect(ctx, transport, nil)
+	if err != nil {
+		hangUp()
+		return nil, fmt.Errorf("%w%s", cmp.Or(context.Cause(ctx), err), said())
+	}
+	kit.OnClose(func() {
+		if server.URL == "" {
+			hangUp()
+		}
+		defer time.AfterFunc(goodbyeWait, hangUp).Stop()
+		_ = session.Close() // whatever it says, it has ended
+		hangUp()
+	})
+	tools.Kept[sessions](kit, "mcp").Store(server.Name, session)
+	var offered tools.Registry
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, cmp.Or(context.Cause(ctx), err)
+		}
+		offered = append(offered, define(server.Name, tool))
+	}
+	connecting()
+	return offered, context.Cause(ctx)
+}
+
+// open returns a transport, a way to cut it, and what the server has said on its standard error.
+func (s Server) open(ctx context.Context, kit *tools.Kit, environ []string) (_ sdk.Transport, hangUp func(), said func() string, err error) {
+	if s.URL != "" {
+		line := newLine(s.URL, s.Headers)
+		return &sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: line}, DisableStandaloneSSE: true, MaxRetries: -1},
+			line.cut, func() string { return "" }, nil
+	}
+	tree, kill, err := kit.NewTree(ctx)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	environ = slices.Clone(environ)
+	for name, value := range s.Env {
+		environ = append(environ, name+"="+value)
+	}
+	cmd, complaints := tree.Command(environ, s.Command, s.Args...), &lastWords{}
+	answers, answersEnd, err := os.Pipe()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.Dir, answersEnd, complaints
+	requests, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err = errors.Join(err, answersEnd.Close()); err != nil {
+		return nil, nil, nil, errors.Join(err, answers.Close())
+	}
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // the root's own status says nothing
+		close(ended)
+	}()
+	hangUp = func() { kill(); <-ended; _ = answers.Close() }
+	return &sdk.IOTransport{Reader: answers, Writer: requests}, hangUp, complaints.String, nil
+}
+
+// lastWords keeps the end of what a server complains of.
+type lastWords struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *lastWords) Write(data []byte) (int, error) {
+	const kept = 500
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text = append(l.text, data...)
+	l.text = l.text[max(0, len(l.text)-kept):]
+	return len(data), nil
+}
+
+func (l *lastWords) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.text) == 0 {
+		return ""
+	}
+	return "; it said: " + strings.ToValidUTF8(strings.TrimSpace(string(l.text)), "")
+}
+
+// line is an HTTP transport that adds a server's headers, and can be cut.
+type line struct {
+	*http.Transport
+	host    string
+	headers map[string]string
+	cut     context.CancelFunc
+}
+
+func newLine(address string, headers map[string]string) line {
+	life, cut := context.WithCancel(context.Background())
+	_, rest, _ := strings.Cut(address, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	return line{host: host, headers: headers, cut: cut, Transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment,
+		DialContext: func(_ context.Context, network, to string) (net.Conn, error) {
+			conn, err := new(net.Dialer).DialContext(life, network, to)
+			if err == nil {
+				context.AfterFunc(life, func() { _ = conn.Close() })
+			}
+			return conn, err
+		},
+	}}
+}
+
+// RoundTrip keeps the headers, which may hold a key, from a host that the server redirects to.
+func (l line) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Host == l.host {
+		request = request.Clone(request.Context())
+		for name, value := range l.headers {
+			request.Header.Set(name, value)
+		}
+	}
+	return l.Transport.RoundTrip(request)
+}

@@ -1,0 +1,78 @@
+package shell
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"reins/tools"
+)
+
+const (
+	half = tools.MostText / 2
+	// mostStreamed is how much is shown while the command runs.
+	mostStreamed = 256 << 10
+	streamEvery  = 50 * time.Millisecond
+)
+
+// output keeps the beginning and the end of what a command prints, so its memory is fixed.
+type output struct {
+	show func(string)
+
+	mu         sync.Mutex
+	head, tail []byte
+	total      int64
+	unshown    []byte
+	timer      *time.Timer // non-nil while a showing is due
+	ended      bool
+}
+
+func newOutput(show func(string)) *output { return &output{show: show} }
+
+func (o *output) Write(data []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if room := mostStreamed - o.total; room > 0 && !o.ended {
+		o.unshown = append(o.unshown, data[:min(int64(len(data)), room)]...)
+		if int64(len(data)) >= room {
+			o.unshown = append(o.unshown, "\n[No more is shown until the command ends.]\n"...)
+		}
+		if o.timer == nil {
+			o.timer = time.AfterFunc(streamEvery, o.flush)
+		}
+	}
+	o.total += int64(len(data))
+	toHead := min(len(data), half-len(o.head))
+	o.head = append(o.head, data[:toHead]...)
+	if o.tail = append(o.tail, data[toHead:]...); len(o.tail) > 4*half {
+		o.tail = append(o.tail[:0], o.tail[len(o.tail)-half:]...)
+	}
+	return len(data), nil
+}
+
+// flush holds an unfinished word back, which may be half a character or half a secret.
+func (o *output) flush() {
+	o.mu.Lock()
+	o.timer = nil
+	whole := bytes.LastIndexAny(o.unshown, " \t\r\n") + 1
+	text := string(o.unshown[:whole])
+	o.unshown = o.unshown[whole:]
+	ended := o.ended
+	o.mu.Unlock()
+	if text != "" && !ended {
+		o.show(strings.ToValidUTF8(text, "\uFFFD"))
+	}
+}
+
+func (o *output) end() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.ended = true
+	text := string(o.head) + string(o.tail)
+	if o.total > tools.MostText {
+		text = fmt.Sprintf("%s\n[Cut: %d of %d bytes are left out here.]\n%s", o.head, o.total-tools.MostText, o.total, o.tail[len(o.tail)-half:])
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}

@@ -1,0 +1,120 @@
+// Package shell is the tool that runs a command.
+package shell
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"reins/hitl"
+	"reins/tools"
+)
+
+// drainWait is how long output may go on after the command has ended: a child
+// in the background can hold the pipe open for ever.
+const drainWait = 50 * time.Millisecond
+
+type shell struct {
+	Command string `json:"command" jsonschema:"for bash, or sh where there is none; it gets no input"`
+	Cwd     string `json:"cwd,omitempty" jsonschema:"the folder to run it in"`
+}
+
+// Tool returns the tool.
+func Tool() tools.Tool {
+	return tools.Define[shell]("shell", hitl.Shell, "Run a command and get its output. What it leaves in the background ends with the run.")
+}
+
+func (s shell) Check(tools.View) error {
+	if strings.TrimSpace(s.Command) == "" || strings.Contains(s.Command, "\x00") {
+		return errors.New("command is empty, or holds a NUL")
+	}
+	return nil
+}
+
+func (s shell) Describe() string {
+	if s.Cwd != "" {
+		return fmt.Sprintf("Run in %q: %s", s.Cwd, tools.Visible(s.Command))
+	}
+	return "Run: " + tools.Visible(s.Command)
+}
+
+func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	dir, err := env.Folder(s.Cwd)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	tree, kill, err := env.Kit.NewTree(ctx)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	program, err := exec.LookPath("bash")
+	if err != nil {
+		program = "/bin/sh"
+	}
+	cmd := tree.Command(env.Environ, program, "-c", s.Command)
+	cmd.Dir = dir
+	output := newOutput(env.Output)
+	exited, drained, err := start(cmd, output, kill)
+	if err != nil {
+		kill()
+		return tools.Result{}, fmt.Errorf("cannot run the command: %w", err)
+	}
+	select {
+	case err = <-exited:
+		select {
+		case <-drained:
+		case <-time.After(drainWait):
+		case <-ctx.Done():
+		}
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		go kill() // the run's end waits for it
+		err = fmt.Errorf("%w; the command and all that it started were killed", context.Cause(ctx))
+	}
+	return tools.Result{Text: output.end()}, err
+}
+
+// start calls gone once the whole tree has ended by itself.
+func start(cmd *exec.Cmd, output io.Writer, gone func()) (exited <-chan error, drained <-chan struct{}, err error) {
+	text, textEnd, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	report, reportEnd, err := os.Pipe()
+	if err != nil {
+		return nil, nil, errors.Join(err, text.Close(), textEnd.Close())
+	}
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = textEnd, textEnd, []*os.File{reportEnd}
+	if err := errors.Join(cmd.Start(), textEnd.Close(), reportEnd.Close()); err != nil {
+		return nil, nil, errors.Join(err, text.Close(), report.Close())
+	}
+	outcome, copied := make(chan error, 1), make(chan struct{})
+	go func() {
+		defer close(copied)
+		defer text.Close()
+		_, _ = io.Copy(output, text) // a pipe ends, and output takes all
+	}()
+	go func() {
+		line, _ := bufio.NewReader(report).ReadString('\n')
+		_ = report.Close()
+		switch code, err := strconv.Atoi(strings.TrimSpace(line)); {
+		case err != nil:
+			outcome <- errors.New("the command was killed")
+		case code != 0:
+			outcome <- fmt.Errorf("the command ended with exit code %d", code)
+		default:
+			outcome <- nil
+		}
+		_ = cmd.Wait() // the root's own status says nothing
+		gone()
+	}()
+	return outcome, copied, nil
+}

@@ -1,0 +1,110 @@
+// Package skills offers the person's written instructions: folders with a
+// SKILL.md, which a model sees listed and loads when it needs one.
+package skills
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"reins/tools"
+)
+
+const (
+	mainFile    = "SKILL.md"
+	largestFile = 1 << 20
+)
+
+func folder(kit *tools.Kit) string { return filepath.Join(kit.Home, "skills") }
+
+// List returns a line for each skill; "" if there are none.
+func List(kit *tools.Kit) (string, error) {
+	entries, err := os.ReadDir(folder(kit))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	var lines strings.Builder
+	for _, entry := range entries {
+		if text, unreadable := load(kit, entry.Name(), mainFile); unreadable == nil {
+			fmt.Fprintf(&lines, "- %s: %.300s\n", entry.Name(), describe(text))
+		}
+	}
+	return tools.Cap(lines.String()), err
+}
+
+// describe takes the description in the front matter, or else the first line of text.
+func describe(text string) string {
+	var front struct {
+		Description string `yaml:"description"`
+	}
+	text = strings.TrimSpace(text)
+	if rest, has := strings.CutPrefix(text, "---"); has {
+		var head string
+		head, text, _ = strings.Cut(rest, "\n---")
+		// An unquoted colon is common there, and is no YAML.
+		if _, line, found := strings.Cut(head, "description:"); yaml.Unmarshal([]byte(head), &front) != nil && found {
+			front.Description, _, _ = strings.Cut(line, "\n")
+		}
+	}
+	first, _, _ := strings.Cut(strings.TrimLeft(text, "# \r\n"), "\n")
+	return strings.Join(strings.Fields(cmp.Or(front.Description, first)), " ")
+}
+
+// load keeps to the skill's own folder, which may itself be a link to elsewhere.
+func load(kit *tools.Kit, name, file string) (string, error) {
+	opened, err := os.OpenInRoot(filepath.Join(folder(kit), name), file)
+	if err != nil {
+		return "", err
+	}
+	defer opened.Close()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(unicode.UTF8.NewDecoder())), largestFile))
+	return string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))), err
+}
+
+type skill struct {
+	Name   string `json:"name,omitempty" jsonschema:"leave it out to list the skills"`
+	File   string `json:"file,omitempty" jsonschema:"another file in the skill's folder, which its text refers to"`
+	Offset int    `json:"offset,omitempty" jsonschema:"the byte to begin at, for a long file"`
+}
+
+// Tool returns the tool. It needs no consent: the person put each skill there.
+func Tool() tools.Tool {
+	return tools.Define[skill]("skill", "", "Load the owner's instructions for a kind of task. Do so before you begin such a task.")
+}
+
+func (s skill) Check(tools.View) error {
+	if s.Name == "." || s.Name == ".." || strings.ContainsAny(s.Name, `/\`) || s.Offset < 0 {
+		return errors.New("name is one folder's name, and offset counts from 0")
+	}
+	return nil
+}
+
+func (s skill) Describe() string {
+	if s.Name == "" {
+		return "List the skills"
+	}
+	return "Load the skill " + tools.Quote(filepath.Join(s.Name, s.File))
+}
+
+func (s skill) Run(_ context.Context, env *tools.Env) (tools.Result, error) {
+	if s.Name == "" {
+		list, err := List(env.Kit)
+		return tools.Result{Text: cmp.Or(list, "There are no skills.")}, err
+	}
+	text, err := load(env.Kit, s.Name, cmp.Or(s.File, mainFile))
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return tools.Result{}, fmt.Errorf("the skill %q has no %s to read (%w): leave name out to list the skills", s.Name, cmp.Or(s.File, mainFile), failure.Err)
+	}
+	return tools.Result{Text: tools.Page(text, s.Offset)}, err
+}

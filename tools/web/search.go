@@ -1,0 +1,94 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"reins/tools"
+)
+
+const (
+	mostResults = 8
+	// longestQuery is Tavily's limit.
+	longestQuery = 400
+)
+
+// Engines are the search services, in the order in which their keys are looked for.
+var Engines = []string{"tavily", "exa"}
+
+type search struct {
+	Query string `json:"query"`
+}
+
+func (s search) Check(tools.View) error {
+	if n := utf8.RuneCountInString(strings.TrimSpace(s.Query)); n == 0 || n > longestQuery {
+		return fmt.Errorf("query must have from 1 to %d characters", longestQuery)
+	}
+	return nil
+}
+
+func (s search) Describe() string { return "Search the web for " + tools.Quote(s.Query) }
+
+func (s search) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	for _, engine := range Engines {
+		if key, err := env.Kit.Key(engine); err != nil {
+			return tools.Result{}, err
+		} else if key != "" {
+			text, err := s.ask(ctx, engine, key)
+			return tools.Result{Text: text}, cmp.Or(context.Cause(ctx), err)
+		}
+	}
+	return tools.Result{}, errors.New("there is no key for a search service: run `reins login tavily` or `reins login exa`")
+}
+
+func (s search) request(ctx context.Context, engine, key string) (*http.Request, error) {
+	query, _ := json.Marshal(s.Query) // a string cannot fail
+	body, header := fmt.Appendf(nil, `{"query":%s,"max_results":%d}`, query, mostResults), http.Header{"Authorization": {"Bearer " + key}}
+	base := cmp.Or(os.Getenv("TAVILY_BASE_URL"), "https://api.tavily.com")
+	if engine == "exa" {
+		body, header = fmt.Appendf(nil, `{"query":%s,"numResults":%d,"contents":{"text":{"maxCharacters":1000}}}`, query, mostResults), http.Header{"X-Api-Key": {key}}
+		base = cmp.Or(os.Getenv("EXA_BASE_URL"), "https://api.exa.ai")
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, base+"/search", bytes.NewReader(body))
+	if err == nil {
+		header.Set("Content-Type", "application/json")
+		request.Header, request.Close = header, true
+	}
+	return request, err
+}
+
+func (s search) ask(ctx context.Context, engine, key string) (string, error) {
+	request, err := s.request(ctx, engine, key)
+	if err != nil {
+		return "", err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", fmt.Errorf("%s does not answer: %w", engine, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, largestPage))
+	var answer struct {
+		Results []struct{ Title, URL, Content, Text string }
+	}
+	switch {
+	case response.StatusCode == http.StatusUnauthorized:
+		return "", fmt.Errorf("%s refused the key: run `reins login %[1]s`", engine)
+	case err != nil || response.StatusCode != http.StatusOK || json.Unmarshal(body, &answer) != nil:
+		return "", fmt.Errorf("%s answered %s: %.300s", engine, response.Status, body)
+	}
+	var text strings.Builder
+	for i, result := range answer.Results {
+		fmt.Fprintf(&text, "%d. %s\n%s\n%.1000s\n\n", i+1, result.Title, result.URL, spaces.ReplaceAllString(result.Content+result.Text, " "))
+	}
+	return tools.Cap(cmp.Or(strings.TrimSpace(text.String()), "Nothing was found.")), nil
+}
