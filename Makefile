@@ -14,7 +14,7 @@ demo:
 	@$(MAKE) --no-print-directory build
 	bin/reins demo
 
-# The programs that the tests drive, and the MCP client that one of them uses.
+# The programs that the tests drive, and the MCP client and server that they use.
 test-tools:
 	@.ci/install demo test
 	@cd cmd/reins/e2e/tsclient && npm ci --silent --no-audit --no-fund
@@ -31,6 +31,7 @@ lint: $(LINTER)
 	go vet ./...
 	$(LINTER) run --timeout 10m ./...
 	cd ui/web && npm ci --silent --no-audit --no-fund && npm run --silent lint
+	ui/web/node_modules/.bin/eslint --config ui/web/eslint.config.js tools/browser/page.js
 
 # Spends real tokens: MODELS is a list such as anthropic/claude-haiku-5-5,ollama/qwen3-vl.
 test-live:

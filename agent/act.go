@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"reins/agent/planner"
@@ -44,12 +46,14 @@ func (r *run) act(ctx context.Context, c *call) (result tools.Result, err error)
 		r.news.Observed = &planner.Result{Picture: r.glance(ctx, true)}
 		env.Seat.Looked()
 	}
-	return tools.Result{Text: result.Text}, err
+	// A tool that was left behind has returned nothing, but may have shown something.
+	return tools.Result{Text: cmp.Or(result.Text, tools.Cap(hush()))}, err
 }
 
 // envFor returns what one call works with. After hush, its output goes nowhere.
-func (r *run) envFor(c *call) (_ *tools.Env, hush func()) {
+func (r *run) envFor(c *call) (_ *tools.Env, hush func() (shown string)) {
 	var mu sync.Mutex
+	var shown strings.Builder
 	over := false
 	env := *r.env.Load()
 	env.Scopes = c.scopes
@@ -58,12 +62,14 @@ func (r *run) envFor(c *call) (_ *tools.Env, hush func()) {
 		mu.Lock()
 		defer mu.Unlock()
 		if !over {
+			shown.WriteString(text)
 			r.note(store.StepOutput, r.runner.options.Secrets.Mask(text))
 		}
 	}
-	return &env, func() {
+	return &env, func() string {
 		mu.Lock()
 		defer mu.Unlock()
 		over = true
+		return shown.String()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"slices"
 
 	"reins/control"
 	"reins/hitl"
@@ -51,7 +52,7 @@ func (r *run) ask(ctx context.Context, c *call, scope hitl.Scope) error {
 	request := hitl.Request{
 		Scope: scope, Step: c.step.N, Tool: c.tool.Name, Action: options.Secrets.Mask(c.action.Describe()), AfterStop: r.caught,
 	}
-	if c.tool.Scope == hitl.Input && c.tool.Name != "focus" {
+	if slices.Contains(c.scopes, hitl.Input) && c.tool.Name != "focus" {
 		request.Window, request.App = shorten(options.Secrets.Mask(window.Title)), shorten(window.App)
 		request.Picture = pictureFor(c, window)
 	}

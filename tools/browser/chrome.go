@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/page"
@@ -126,11 +127,18 @@ func flags(path, profile, proxy string, environ []string) []chromedp.ExecAllocat
 		chromedp.ExecPath(path), chromedp.UserDataDir(profile), chromedp.NoInheritEnv, chromedp.Env(environ...), chromedp.ModifyCmdFunc(proc.Detach),
 		chromedp.ProxyServer("http://" + proxy), chromedp.Flag("proxy-bypass-list", "<-loopback>"),
 		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"),
-		chromedp.Flag("password-store", "basic"), chromedp.Flag("ozone-platform", "x11"), chromedp.Flag("disable-features", "Translate"),
-		chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck,
+		chromedp.Flag("password-store", "basic"), chromedp.Flag("ozone-platform", "x11"),
+		// Left alone, it tells its maker of the forms and pages that it meets.
+		chromedp.Flag("disable-features", "Translate,AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,"+
+			"AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled"),
+		chromedp.Flag("component-updater", "url-source=http://"+nowhere),
+		chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck, chromedp.WSURLReadTimeout(time.Minute),
 	}
 	for _, name := range []string{"start-maximized", "disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-extensions"} {
 		options = append(options, chromedp.Flag(name, true))
+	}
+	for _, service := range []string{"gaia-url", "gcm-checkin-url", "google-base-url"} {
+		options = append(options, chromedp.Flag(service, "http://"+nowhere))
 	}
 	if os.Geteuid() == 0 { // it will not start otherwise
 		options = append(options, chromedp.NoSandbox, chromedp.Flag("test-type", true))

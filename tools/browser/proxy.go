@@ -2,15 +2,20 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"strings"
 	"sync"
 	"time"
 
 	"reins/tools/web"
 )
+
+// nowhere is the address of the browser's services that have no switch.
+const nowhere = "reins.invalid"
 
 // proxy carries all of the browser's traffic, so that no page, redirect or
 // script reaches a private address that the person has not allowed.
@@ -57,6 +62,9 @@ func (t tracked) Close() error {
 }
 
 func (p *proxy) dial(ctx context.Context, _, hostPort string) (net.Conn, error) {
+	if strings.HasPrefix(hostPort, nowhere+":") {
+		return nil, errors.New("the browser's own services are switched off")
+	}
 	conn, err := web.Dial(ctx, hostPort, p.permit)
 	if err != nil {
 		return nil, err

@@ -134,7 +134,7 @@ export class TaskPage {
     // At the end, the last words or the last step say more than the ending does.
     const told = following && row?.kind === "end" ? (story.rows.findLast((r) => r.kind === "step" || (r.kind === "reply" && r.text)) ?? row) : row;
     setText(box("caption-text"), told ? textOf(told, story) : "Waiting for the desktop.");
-    showText(box("caption-detail"), told?.detail);
+    showDetail(told);
     drawStage(row, live);
     this.#timeline.draw(story, selected, following);
   }
@@ -167,4 +167,17 @@ function drawOutcome(task, story) {
   setText(box("outcome-text"), lines.join("\n"));
   button("retry").hidden = button("skip").hidden = !script || !cut;
   button("continue").hidden = task.model ? task.model === "mcp" || (task.status === "needs_input" && !story.reason) : !script || Boolean(cut);
+}
+
+/**
+ * A command's output keeps its end in view, unless the person has scrolled back.
+ * @param {Row | undefined} row
+ */
+function showDetail(row) {
+  const caption = box("caption");
+  const command = row?.step?.tool === "shell";
+  const atEnd = command && caption.scrollHeight - caption.scrollTop - caption.clientHeight < 24;
+  caption.classList.toggle("command", command);
+  showText(box("caption-detail"), row?.detail);
+  if (atEnd && row?.status === "running") caption.scrollTop = caption.scrollHeight;
 }
