@@ -53,14 +53,14 @@ type run struct {
 
 // mind is what the loop knows of one planner. A subtask has its own.
 type mind struct {
-	model    string
-	depth    int
-	traits   planner.Traits
-	news     planner.News
-	budget   budget
-	repeats  repeats
-	saw      bool   // the planner has been shown the desktop since the last step
-	lastTool string // that of the last step, if it went well
+	planningModel string
+	depth         int
+	traits        planner.Traits
+	news          planner.News
+	budget        budget
+	repeats       repeats
+	saw           bool   // the planner has been shown the desktop since the last step
+	lastTool      string // that of the last step, if it went well
 	// The number and the text of its last reply.
 	lastReply    int
 	closingWords string

@@ -137,7 +137,7 @@ func (r *Runner) register(next *run) (err error) {
 	if next.remote != nil {
 		r.registerRemote(next)
 	}
-	next.mind.model = next.Model
+	next.planningModel = next.Model
 	next.kit = &tools.Kit{Watchdog: r.options.Watchdog, Home: string(r.options.Home), Knowledge: next.Knowledge, Key: r.options.Keys.Get}
 	next.ticket.Store(next.queue.Join())
 	next.consent = r.broker.Open(next.control, next.taskID, granted)

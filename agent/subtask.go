@@ -21,7 +21,7 @@ func (r *run) scripted() bool { return r.depth == 0 && r.isScript() }
 // goroutine, and returns its closing words. All else is the run's.
 func (r *run) nest(ctx context.Context, goal, model string) (string, error) {
 	// Another model would get the screen, which only the person may decide.
-	if model != "" && !r.scripted() && model != r.mind.model {
+	if model != "" && !r.scripted() && model != r.planningModel {
 		return "", errors.New("a subtask uses this task's model: leave model out")
 	}
 	outer, offered, helper, clocks, view := r.mind, r.tools, r.planner, r.config.Clocks, r.env.Load().View
@@ -36,7 +36,7 @@ func (r *run) nest(ctx context.Context, goal, model string) (string, error) {
 		budget = r.startBudget(ctx)
 		defer budget.clock.Stop()
 	}
-	r.mind = mind{depth: outer.depth + 1, budget: budget, model: cmp.Or(model, outer.model), news: planner.News{Message: r.runner.options.Secrets.Mask(goal)}}
+	r.mind = mind{depth: outer.depth + 1, budget: budget, planningModel: cmp.Or(model, outer.planningModel), news: planner.News{Message: r.runner.options.Secrets.Mask(goal)}}
 	if err := r.openHelper(ctx); err != nil {
 		return "", err
 	}
@@ -51,8 +51,8 @@ func (r *run) openHelper(ctx context.Context) (err error) {
 	if r.tools = r.runner.forModel(r.tools, r.Knowledge).Without("ask_user"); r.depth == mostDepth {
 		r.tools = r.tools.Without("subtask")
 	}
-	r.mind.model = cmp.Or(r.mind.model, models.Default(settings, keys))
-	model, offered := r.mind.model, r.tools
+	r.planningModel = cmp.Or(r.planningModel, models.Default(settings, keys))
+	model, offered := r.planningModel, r.tools
 	if r.planner, err = control.Abandonable(ctx, func() (planner.Planner, error) { return models.Open(model, settings, keys, offered) }); err != nil {
 		return err
 	}
