@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -43,4 +44,13 @@ func BenchmarkShellOutput(b *testing.B) {
 	b.ResetTimer()
 	run("yes | head -c 1000000000")
 	b.ReportMetric(statusMB(d.Info.PID, "VmHWM")-before, "MB-more")
+}
+
+// documents is a folder of files of about 100 kB each.
+func documents(b *testing.B, files int) string {
+	dir, text := b.TempDir(), prose(87_000)
+	for i := range files {
+		put(b, fmt.Sprintf("%s/%d.txt", dir, i), text)
+	}
+	return dir
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -20,7 +21,7 @@ func Parse(data []byte) (*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("not valid YAML: %w", err)
+			return nil, fmt.Errorf("not valid YAML: %w%s", err, likelyCause(data))
 		}
 		if len(document.Content) == 0 || IsNull(document.Content[0]) {
 			continue
@@ -30,6 +31,25 @@ func Parse(data []byte) (*yaml.Node, error) {
 		}
 		root = document.Content[0]
 	}
+}
+
+// slips are what pasting leaves in a file, and the library's message does not name.
+var slips = []struct {
+	sign   *regexp.Regexp
+	advice string
+}{
+	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
+	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
+	{regexp.MustCompile(`(?m)(^ *|[:-])\x{A0}`), "has a no-break space: type a plain one"},
+}
+
+func likelyCause(data []byte) string {
+	for _, slip := range slips {
+		if at := slip.sign.FindIndex(data); at != nil {
+			return fmt.Sprintf(" (line %d %s)", 1+bytes.Count(data[:at[0]], []byte("\n")), slip.advice)
+		}
+	}
+	return ""
 }
 
 // Fault is an error that names the node's line.
