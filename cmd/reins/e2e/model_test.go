@@ -78,7 +78,7 @@ func TestABatchEndsAtItsFirstFailure(t *testing.T) {
 		act("key", `{"text":"ctrl+nope"}`):             "unknown key",
 		act("type", `{}`):                              "needs text",
 		act("teleport", `{}`):                          "no action",
-		{Name: "shell", Input: `{}`, Function: true}:   "no tool",
+		{Name: "teleport", Input: `{}`, Function: true}:   "no tool",
 		act("left_mouse_up", `{}`):                     "no button is down",
 		act("scroll", `{"scroll_direction":"inward"}`): "needs a direction",
 	}
