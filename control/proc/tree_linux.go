@@ -23,6 +23,13 @@ const (
 // Detach gives cmd a session of its own, out of reach of the terminal's signals.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
+// DetachGroup is Detach, and has the end of cmd's context kill its whole group. It
+// is for a program that writes over its environment, and so loses a tree's mark.
+func DetachGroup(cmd *exec.Cmd) {
+	Detach(cmd)
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+}
+
 // Self runs this same program, under its own name if its file is still there,
 // and from memory if an upgrade has removed it.
 func Self(args ...string) *exec.Cmd {

@@ -104,8 +104,8 @@ func (c *chrome) start(ctx context.Context, env *tools.Env) error {
 	first, _ := chromedp.NewContext(allocator) // release ends it
 	end := sync.OnceFunc(func() {
 		gateway.close()
-		kill()
 		release()
+		kill()
 		_ = os.RemoveAll(profile) // the OS clears what is left
 	})
 	env.Kit.OnClose(end)
@@ -124,7 +124,7 @@ func (c *chrome) start(ctx context.Context, env *tools.Env) error {
 
 func flags(path, profile, proxy string, environ []string) []chromedp.ExecAllocatorOption {
 	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(path), chromedp.UserDataDir(profile), chromedp.NoInheritEnv, chromedp.Env(environ...), chromedp.ModifyCmdFunc(proc.Detach),
+		chromedp.ExecPath(path), chromedp.UserDataDir(profile), chromedp.NoInheritEnv, chromedp.Env(environ...), chromedp.ModifyCmdFunc(proc.DetachGroup),
 		chromedp.ProxyServer("http://" + proxy), chromedp.Flag("proxy-bypass-list", "<-loopback>"),
 		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"),
 		chromedp.Flag("password-store", "basic"), chromedp.Flag("ozone-platform", "x11"),

@@ -113,6 +113,7 @@ func read(content sdk.Content, result *tools.Result) string {
 				return "[A picture]"
 			}
 		}
+		return "[A picture was left out: only one sound PNG or JPEG is passed on.]"
 	}
 	return "[Something that is not text was left out.]"
 }

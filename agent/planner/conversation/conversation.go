@@ -116,7 +116,8 @@ func (c *Conversation) ask(ctx context.Context, next Input, stream planner.Strea
 func (c *Conversation) absorb(news planner.News) {
 	images := map[*picture.Picture]*Image{nil: nil}
 	imageOf := func(p *picture.Picture) *Image {
-		if _, known := images[p]; !known {
+		// A model that works from elements cannot see.
+		if _, known := images[p]; !known && c.profile.Observe != "elements" {
 			images[p] = NewImage(p.MIME, p.Data)
 		}
 		return images[p]

@@ -126,8 +126,14 @@ func renderInput(input conversation.Input) (parts []*genai.Part) {
 			response.Response["safety_acknowledgement"] = "true"
 		}
 		// Each of the computer tool's own actions is answered with the screen.
-		if answer.Native && input.Screen != nil {
-			response.Parts = []*genai.FunctionResponsePart{{InlineData: &genai.FunctionResponseBlob{MIMEType: input.Screen.MIME, Data: input.Screen.Bytes()}}}
+		shown := answer.Image
+		if answer.Native {
+			shown = input.Screen
+		}
+		if shown != nil {
+			response.Parts = []*genai.FunctionResponsePart{{InlineData: &genai.FunctionResponseBlob{MIMEType: shown.MIME, Data: shown.Bytes()}}}
+		}
+		if shown == screen {
 			screen = nil
 		}
 		parts = append(parts, &genai.Part{FunctionResponse: response})

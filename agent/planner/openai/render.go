@@ -33,12 +33,16 @@ func render(history []conversation.Exchange) (input responses.ResponseInputParam
 
 func renderInput(input conversation.Input) (items responses.ResponseInputParam) {
 	var notes []string
+	var pictures []*conversation.Image
 	screenShown := input.Screen == nil
 	for _, answer := range input.Answers {
 		if !answer.Native {
 			output := &responses.ResponseInputItemFunctionCallOutputParam{CallID: sdk.String(answer.ID)}
 			output.Output.OfString = sdk.String(answer.Text)
 			items = append(items, responses.ResponseInputItemUnionParam{OfFunctionCallOutput: output})
+			if answer.Image != nil && answer.Image != input.Screen {
+				pictures = append(pictures, answer.Image)
+			}
 			continue
 		}
 		items, screenShown = append(items, computerOutput(answer, input.Screen)), true
@@ -52,7 +56,10 @@ func renderInput(input conversation.Input) (items responses.ResponseInputParam) 
 		content = append(content, responses.ResponseInputContentParamOfInputText(text))
 	}
 	if !screenShown {
-		picture := &responses.ResponseInputImageParam{ImageURL: sdk.String(input.Screen.URL()), Detail: responses.ResponseInputImageDetailAuto}
+		pictures = append(pictures, input.Screen)
+	}
+	for _, image := range pictures {
+		picture := &responses.ResponseInputImageParam{ImageURL: sdk.String(image.URL()), Detail: responses.ResponseInputImageDetailAuto}
 		content = append(content, responses.ResponseInputContentUnionParam{OfInputImage: picture})
 	}
 	if len(content) > 0 {

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"reins/cmd/reins/e2e/rig"
@@ -76,4 +77,14 @@ func TestAStopCatchesTheBrowsersClickBehindItsRing(t *testing.T) {
 	rig.Equal(t, "the click", step.Status, store.StepCancelled)
 	_, ordered := s.orders.Load("old")
 	rig.Equal(t, "ordered", ordered, false)
+}
+
+func TestTheBrowserDoesNotOutliveACrash(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	id := newShop(t).start(t, d, longWait)
+	d.Await(id, store.StepFinished)
+	rig.Equal(t, "it runs", d.browserProcesses() > 0, true)
+	d.Daemon.Signal(syscall.SIGKILL)
+	rig.Eventually(t, "its end", func() bool { return d.browserProcesses() == 0 })
 }

@@ -72,15 +72,15 @@ func TestEveryActionOfTheToolsetOnAScaledScreen(t *testing.T) {
 func TestABatchEndsAtItsFirstFailure(t *testing.T) {
 	t.Parallel()
 	faults := map[call]string{
-		act("left_click", `{"coordinate":[5000,1]}`):   "off the screen",
-		act("left_click", `{"coordinate":["a",1]}`):    "left_click",
-		act("left_click", `{"coordinate":[1]}`):        "a coordinate is [x, y]",
-		act("key", `{"text":"ctrl+nope"}`):             "unknown key",
-		act("type", `{}`):                              "needs text",
-		act("teleport", `{}`):                          "no action",
-		{Name: "teleport", Input: `{}`, Function: true}:   "no tool",
-		act("left_mouse_up", `{}`):                     "no button is down",
-		act("scroll", `{"scroll_direction":"inward"}`): "needs a direction",
+		act("left_click", `{"coordinate":[5000,1]}`):    "off the screen",
+		act("left_click", `{"coordinate":["a",1]}`):     "left_click",
+		act("left_click", `{"coordinate":[1]}`):         "a coordinate is [x, y]",
+		act("key", `{"text":"ctrl+nope"}`):              "unknown key",
+		act("type", `{}`):                               "needs text",
+		act("teleport", `{}`):                           "no action",
+		{Name: "teleport", Input: `{}`, Function: true}: "no tool",
+		act("left_mouse_up", `{}`):                      "no button is down",
+		act("scroll", `{"scroll_direction":"inward"}`):  "needs a direction",
 	}
 	d, model := modelDesk(t, "")
 	var wants []string

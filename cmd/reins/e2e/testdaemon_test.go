@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,15 +112,41 @@ func (d desk) awaitNothingLeft(t testing.TB) {
 	t.Helper()
 	rig.Eventually(t, "the tools' processes to end", func() bool { return d.toolProcesses() == 0 })
 	left := ""
-	defer func() { t.Log(left) }()
+	defer func() {
+		if left != "" {
+			t.Log(left)
+		}
+	}()
 	rig.Eventually(t, "the tools' goroutines to end", func() bool {
 		left = d.Ended(d.task(t, agent.Request{}, "stacks"), "completed").Steps[0].Output
 		return left == ""
 	})
 }
 
-// toolProcesses counts those that have inherited the home, other than the daemon and its watchdog.
+// toolProcesses counts those that have inherited the home, other than the daemon and its watchdog,
+// and the browser's, which write over their environment but name their profile.
 func (d desk) toolProcesses() int {
 	const own = 2
-	return len(rig.Marked("REINS_HOME="+string(d.Home))) - own
+	return len(rig.Marked("REINS_HOME="+string(d.Home))) - own + d.browserProcesses()
+}
+
+func (d desk) browserProcesses() (count int) {
+	temp := d.Env[slices.IndexFunc(d.Env, func(entry string) bool { return strings.HasPrefix(entry, "TMPDIR=") })][len("TMPDIR="):]
+	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, path := range paths {
+		if strings.Contains(rig.ReadFile(path), temp+"/reins-browser-") {
+			count++
+		}
+	}
+	return count
+}
+
+func allowed(dir string, scopes ...string) agent.Request {
+	return agent.Request{Dir: dir, Allow: scopes}
+}
+
+func put(t testing.TB, path, content string) {
+	t.Helper()
+	rig.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	rig.Must(t, os.WriteFile(path, []byte(content), 0o600))
 }

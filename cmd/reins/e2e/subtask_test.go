@@ -1,0 +1,34 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"reins/agent"
+	"reins/agent/planner/modeltest"
+	"reins/cmd/reins/e2e/rig"
+)
+
+func TestSubtasks(t *testing.T) {
+	t.Parallel()
+	d := unservedDesk(t, "")
+	model := modeltest.Start(t, calls(function("subtask", `{"goal":"The middle goal"}`)), calls(function("subtask", `{"goal":"The inner goal"}`)),
+		calls(function("subtask", `{"goal":"Too deep"}`)), calls(function("shell", `{"command":"echo deep"}`)),
+		reply{Text: "Inner answer"}, reply{Text: "Middle answer"}, finished)
+	d.WithModel(model).Serve()
+	id := d.Submit(agent.Request{Goal: "The outer goal", Allow: []string{"shell"}})
+	var outline []string
+	for _, step := range d.Ended(id, "completed").Steps {
+		outline = append(outline, fmt.Sprint(step.Depth, " ", step.Tool, " ", step.Status))
+	}
+	rig.Equal(t, "steps", strings.Join(outline, ", "), "0 subtask ok, 1 subtask ok, 2 subtask error, 2 shell ok")
+	seen := model.Seen()
+	rig.Equal(t, "the helper knows the outer goal", strings.Contains(seen[1].Body, "outer goal"), false)
+	rig.Equal(t, "the parent knows the inner work", strings.Contains(seen[6].Body, "Inner answer"), false)
+	rig.Contains(t, seen[6].Told, "Middle answer")
+	rig.Contains(t, d.CLI("show", id).Succeed(), "| | Run: echo deep")
+	page := d.Browse(id)
+	page.Until(`[...document.querySelectorAll(".row")].some((row) => row.textContent.includes("echo deep") && row.style.borderLeft.startsWith("28px"))`)
+	page.Shot("subtasks")
+}
