@@ -139,7 +139,7 @@ func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result
 		r.journal.unsavedStep = &step
 	}
 	// Coordinates follow the last full screenshot.
-	if env := *r.env.Load(); result.Picture != nil && result.Picture.Area == env.Seat.Desktop().Bounds() && step.Tool == "screenshot" {
+	if env := *r.env.Load(); result.Picture != nil && result.Picture.Area == env.Seat.Desktop().Bounds() {
 		env.View, r.journal.screen = r.view(), result.Picture
 		r.env.Store(&env)
 	}

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -49,7 +48,7 @@ var hangs = map[string]hang{
 	"focus":      {step: "focus: {title: recorder}", frozen: true},
 	"wait":       {step: "wait: {for: {window: never}}"},
 	"launch":     {step: "launch: {command: touch, args: [DIR/new]}", instant: true},
-	"write_file": {step: "write_file: {path: DIR/new, content: text}", instant: true},
+	"write_file": {step: "write_file: {path: DIR/leased.txt, content: new}"},
 	"read_file":  {step: "read_file: {path: DIR/leased.txt}"},
 	"edit_file":  {step: "edit_file: {path: DIR/leased.txt, old: old, new: new}"},
 	"retrieve":   {step: "retrieve: {query: old}"},
@@ -131,10 +130,7 @@ func (tr *trap) set(t testing.TB) {
 // enter starts the task, and returns once the tool has been let run.
 func (tr *trap) enter(t testing.TB) (id string) {
 	tr.set(t)
-	request := agent.Request{Knowledge: tr.dir, Allow: []string{"shell", "net", "net:127.0.0.1", "mcp:everything"}}
-	if !tr.instant {
-		request.Allow = append(request.Allow, "files:"+tr.dir)
-	}
+	request := agent.Request{Knowledge: tr.dir, Allow: []string{"shell", "net", "net:127.0.0.1", "mcp:everything", "files:" + tr.dir}}
 	steps := []string{strings.NewReplacer("DIR", tr.dir, "SITE", tr.site).Replace(tr.step)}
 	if tr.frozen {
 		// With no grant the call waits for an answer, which is the moment to freeze the server.
@@ -177,7 +173,7 @@ func (tr *trap) checkNothingIsLeft(t testing.TB) {
 	names, err := filepath.Glob(filepath.Join(tr.dir, "*"))
 	rig.Must(t, err)
 	for _, name := range names {
-		if base := filepath.Base(name); base != "pipe" && (base != "leased.txt" || !bytes.Equal([]byte(rig.ReadFile(name)), []byte("old"))) {
+		if base := filepath.Base(name); base != "pipe" && (base != "leased.txt" || rig.ReadFile(name) != "old") {
 			t.Errorf("%s was written", base)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"reins/agent"
 	"reins/agent/planner/modeltest"
 	"reins/cmd/reins/e2e/rig"
+	"reins/hitl"
+	"reins/store"
 )
 
 func TestSubtasks(t *testing.T) {
@@ -31,4 +33,33 @@ func TestSubtasks(t *testing.T) {
 	page := d.Browse(id)
 	page.Until(`[...document.querySelectorAll(".row")].some((row) => row.textContent.includes("echo deep") && row.style.borderLeft.startsWith("28px"))`)
 	page.Shot("subtasks")
+}
+
+func TestAMessageEndsASubtaskAndGoesToItsParent(t *testing.T) {
+	t.Parallel()
+	d, model := modelDesk(t, "")
+	model.Add(calls(function("subtask", `{"goal":"Run it"}`)), calls(function("shell", `{"command":"true"}`)), finished)
+	id := d.Submit(agent.Request{Goal: "The outer goal"})
+	asked := d.Asked(id)
+	rig.Must(t, d.Client.Continue(t.Context(), id, agent.FollowUp{Text: "Change of plan"}))
+	d.Answer(asked, hitl.Once)
+	rig.Contains(t, d.Ended(id, "completed").Steps[0].Error, "a message from the owner")
+	rig.Contains(t, model.Seen()[2].Body, "The outer goal", "Change of plan")
+}
+
+func TestAScriptCarriesOnAfterItsSubtaskWasStopped(t *testing.T) {
+	t.Parallel()
+	d, model := modelDesk(t, "")
+	model.Add(calls(function("shell", `{"command":"true"}`)))
+	id := d.task(t, agent.Request{}, "wait: {ms: 0}", "subtask: {goal: Run it}", "cursor")
+	d.Asked(id)
+	d.Control(id, "stop")
+	d.Ended(id, userStop)
+	rig.Must(t, d.Client.Continue(t.Context(), id, agent.FollowUp{Step: "skip"}))
+	rig.Eventually(t, "the second run", func() bool { return len(d.Events(id, store.RunFinished)) == 2 })
+	var outline []string
+	for _, step := range d.Task(id).Steps {
+		outline = append(outline, step.Tool+" "+string(step.Status))
+	}
+	rig.Equal(t, "steps", strings.Join(outline, ", "), "wait ok, subtask cancelled, shell cancelled, cursor ok")
 }
