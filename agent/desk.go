@@ -135,6 +135,13 @@ func (r *run) view() tools.View {
 	return tools.NewView(r.desk.Seat.Desktop().Bounds().Size(), r.traits.Grid)
 }
 
+// setView replaces the env, which other goroutines may be reading, with a copy.
+func (r *run) setView(view tools.View) {
+	env := *r.env.Load()
+	env.View = view
+	r.env.Store(&env)
+}
+
 func (r *run) noteHeld(why string) {
 	if why != "" {
 		r.note(store.RunHeld, why)

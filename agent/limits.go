@@ -88,16 +88,16 @@ func (r *run) watchForRepeats(ctx context.Context, calls []planner.Call) error {
 		waits, acts = waits || call.Tool == "wait", acts || tool.SendsInput || launches
 		_, _ = did.WriteString(call.Tool + string(call.Args)) // it cannot fail
 	}
-	// A command whose output changes is getting somewhere.
-	for _, result := range r.news.Results {
-		if !launches { // whose result names a new process each time
-			_, _ = told.WriteString(result.Text)
-		}
-	}
 	// Waiting for something slow is no circle.
 	if waits && !acts {
 		r.repeats = repeats{}
 		return nil
+	}
+	// A command whose output changes is getting somewhere; a launch names a new process each time.
+	if !launches {
+		for _, result := range r.news.Results {
+			_, _ = told.WriteString(result.Text)
+		}
 	}
 	r.observe(ctx)
 	session := r.env.Load().Seat

@@ -139,9 +139,9 @@ func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result
 		r.journal.unsavedStep = &step
 	}
 	// Coordinates follow the last full screenshot.
-	if env := *r.env.Load(); result.Picture != nil && result.Picture.Area == env.Seat.Desktop().Bounds() {
-		env.View, r.journal.screen = r.view(), result.Picture
-		r.env.Store(&env)
+	if result.Picture != nil && result.Picture.Area == r.desk.Seat.Desktop().Bounds() {
+		r.journal.screen = result.Picture
+		r.setView(r.view())
 	}
 	if err != nil && step.Error != err.Error() {
 		err = errors.New(step.Error)

@@ -24,12 +24,11 @@ func (r *run) nest(ctx context.Context, goal, model string) (string, error) {
 	if model != "" && !r.scripted() && model != r.planningModel {
 		return "", errors.New("a subtask uses this task's model: leave model out")
 	}
-	outer, offered, helper, clocks, view := r.mind, r.tools, r.planner, r.config.Clocks, r.env.Load().View
+	outer, offered, parent, clocks, view := r.mind, r.tools, r.planner, r.config.Clocks, r.env.Load().View
 	defer func() {
-		r.mind, r.tools, r.planner, r.config.Clocks = outer, offered, helper, clocks
-		env := *r.env.Load()
-		env.View, r.saw = view, false
-		r.env.Store(&env)
+		r.mind, r.tools, r.planner, r.config.Clocks = outer, offered, parent, clocks
+		r.saw = false
+		r.setView(view)
 	}()
 	budget := outer.budget
 	if r.scripted() {
@@ -59,9 +58,7 @@ func (r *run) openHelper(ctx context.Context) (err error) {
 	if err := r.preparePlanner(ctx); err != nil {
 		return err
 	}
-	env := *r.env.Load()
-	env.View = r.view()
-	r.env.Store(&env)
+	r.setView(r.view())
 	return nil
 }
 

@@ -6,13 +6,13 @@ import "encoding/json"
 // optional argument is simply one that is not required: many servers cannot
 // read a type that is a list.
 func (t Tool) Parameters() map[string]any {
-	data, _ := json.Marshal(t.Schema) // it was made from a struct
 	parameters := map[string]any{"type": "object", "properties": map[string]any{}}
 	if t.foreign != nil {
 		_ = json.Unmarshal(t.foreign, &parameters)
 		delete(parameters, "$schema")
 		return parameters
 	}
+	data, _ := json.Marshal(t.Schema) // it was made from a struct
 	_ = json.Unmarshal(data, &parameters)
 	dropNull(parameters)
 	return parameters

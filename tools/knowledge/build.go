@@ -29,6 +29,7 @@ const (
 type builder struct {
 	ctx     context.Context
 	kit     *tools.Kit
+	home    string // reins's own folder, with its links followed
 	root    *os.Root
 	insert  *sql.Stmt
 	skipped []string
@@ -41,7 +42,7 @@ func build(ctx context.Context, kit *tools.Kit) (_ *sql.DB, note string, err err
 		return nil, "", err
 	}
 	db.SetMaxOpenConns(1)
-	b := &builder{ctx: ctx, kit: kit}
+	b := &builder{ctx: ctx, kit: kit, home: hitl.RealPath("", kit.Home)}
 	if err := b.fill(db); err != nil {
 		_ = db.Close()
 		return nil, "", cmp.Or(context.Cause(ctx), fmt.Errorf("the documents cannot be searched: %w", err))
@@ -81,7 +82,7 @@ func (b *builder) visit(name string, entry fs.DirEntry, err error) error {
 	case err != nil:
 		b.skipped = append(b.skipped, name)
 	case entry.IsDir():
-		if name != "." && strings.HasPrefix(entry.Name(), ".") || hitl.Within(filepath.Join(b.kit.Knowledge, name), hitl.RealPath("", b.kit.Home)) {
+		if name != "." && strings.HasPrefix(entry.Name(), ".") || hitl.Within(filepath.Join(b.kit.Knowledge, name), b.home) {
 			return fs.SkipDir
 		}
 	case !strings.HasPrefix(entry.Name(), "."):

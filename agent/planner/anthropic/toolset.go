@@ -3,6 +3,7 @@ package anthropic
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
@@ -25,9 +26,9 @@ func declare(registry tools.Registry) (declared []sdk.ToolUnionParam) {
 	type switched struct {
 		Enabled bool `json:"enabled"`
 	}
-	disabled, native := map[string]switched{}, map[string]bool{}
+	disabled := map[string]switched{}
 	for member, tool := range members {
-		if native[tool] = true; !slices.Contains(registry.Names(), tool) {
+		if !registry.Has(tool) {
 			disabled[member] = switched{}
 		}
 	}
@@ -38,10 +39,7 @@ func declare(registry tools.Registry) (declared []sdk.ToolUnionParam) {
 		}
 		declared = append(declared, sdk.ToolUnionParam{OfComputerToolset20260801: toolset})
 	}
-	for _, tool := range registry {
-		if native[tool.Name] {
-			continue
-		}
+	for _, tool := range registry.Without(slices.Collect(maps.Values(members))...) {
 		schema := sdk.ToolInputSchemaParam{Properties: tool.Parameters()["properties"], Required: tool.Schema.Required}
 		declared = append(declared, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{Name: tool.Name, Description: sdk.String(tool.Description), InputSchema: schema}})
 	}

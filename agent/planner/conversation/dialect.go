@@ -6,7 +6,6 @@ package conversation
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"reins/agent/planner"
 	"reins/store/config"
@@ -104,11 +103,6 @@ type Answer struct {
 	Failed bool
 	// Confirmed says that the person accepted the vendor's safety prompt.
 	Confirmed bool
-}
-
-// Functions returns the tools that a vendor's computer tool does not cover.
-func Functions(registry tools.Registry, native ...string) tools.Registry {
-	return slices.DeleteFunc(slices.Clone(registry), func(tool tools.Tool) bool { return slices.Contains(native, tool.Name) })
 }
 
 // Message is a turn for the APIs in which a tool's result is text only.

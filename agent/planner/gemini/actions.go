@@ -27,12 +27,12 @@ var members = map[string]string{
 func declare(registry tools.Registry) (declared []*genai.Tool) {
 	use := &genai.ComputerUse{Environment: genai.EnvironmentDesktop}
 	for _, member := range slices.Sorted(maps.Keys(members)) {
-		if !slices.Contains(registry.Names(), members[member]) {
+		if !registry.Has(members[member]) {
 			use.ExcludedPredefinedFunctions = append(use.ExcludedPredefinedFunctions, member)
 		}
 	}
 	functions := &genai.Tool{}
-	for _, tool := range conversation.Functions(registry, slices.Collect(maps.Values(members))...) {
+	for _, tool := range registry.Without(slices.Collect(maps.Values(members))...) {
 		functions.FunctionDeclarations = append(functions.FunctionDeclarations,
 			&genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: tool.Parameters()})
 	}

@@ -62,7 +62,7 @@ func Describe(options conversation.Options, family string, sees bool, context in
 	case uitars.Speaks(options):
 		m.Functions, m.Instructions = nil, uitars.Instructions(options.Tools)
 	case settings.Vision != nil && !*settings.Vision || settings.Vision == nil && !sees:
-		m.Functions, m.Profile.Observe = conversation.Functions(options.Tools, "screenshot"), "elements"
+		m.Functions, m.Profile.Observe = options.Tools.Without("screenshot"), "elements"
 		m.Instructions += "\nYou cannot see the screen. Each turn you get a numbered list of its elements: click one by its number."
 	}
 	return m

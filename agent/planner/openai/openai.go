@@ -38,7 +38,7 @@ func Settings(options conversation.Options) []option.RequestOption {
 // New returns the dialect.
 func New(options conversation.Options) conversation.Dialect {
 	d := &dialect{responses: responses.NewResponseService(Settings(options)...), model: options.Model}
-	functions := conversation.Functions(options.Tools, "screenshot", "click", "move", "drag", "scroll", "type", "key")
+	functions := options.Tools.Without("screenshot", "click", "move", "drag", "scroll", "type", "key")
 	if len(functions) < len(options.Tools) {
 		d.tools = append(d.tools, responses.ToolUnionParam{OfComputer: &responses.ComputerToolParam{}})
 	}

@@ -48,7 +48,7 @@ scroll(start_box='<|box_start|>(x1,y1)<|box_end|>', direction='down or up or rig
 wait()
 call_user(content='a question for the owner')
 finished(content='what was done')`
-	for _, tool := range conversation.Functions(registry, nativeTools...) {
+	for _, tool := range registry.Without(nativeTools...) {
 		args := slices.Clone(tool.Schema.Required)
 		for i := range args {
 			args[i] += "='...'"
