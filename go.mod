@@ -3,7 +3,7 @@ module reins
 go 1.26.0
 
 require (
-	fyne.io/systray v1.12.2
+	fyne.io/systray v1.12.1
 	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
@@ -88,3 +88,6 @@ require (
 )
 
 ignore node_modules
+
+// Its GetLayout starts a refresh that writes the menu's version outside the menu's lock.
+exclude fyne.io/systray v1.12.2
