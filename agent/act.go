@@ -3,17 +3,14 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
-	"reins/agent/planner"
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
 	"reins/tools"
-	"reins/tools/seat"
 	"reins/tools/subtask"
 )
 
@@ -28,6 +25,7 @@ func (r *run) act(ctx context.Context, c *call) (result tools.Result, err error)
 	defer clock.Stop()
 	env, hush := r.envFor(c)
 	defer hush()
+	env.Seat.Abide(c.terms())
 	// A subtask works on the run's own fields, so it cannot be left behind. Each of its steps can.
 	if _, nested := c.action.(subtask.Action); nested {
 		env.Nest = r.nest
@@ -42,10 +40,6 @@ func (r *run) act(ctx context.Context, c *call) (result tools.Result, err error)
 	if ctx.Err() != nil {
 		r.desk.Seat.Gate().Interrupt() // an abandoned tool lets go of nothing itself
 	}
-	if errors.Is(err, seat.ErrChanged) && !r.scripted() {
-		r.news.Observed = &planner.Result{Picture: r.glance(ctx, true)}
-		env.Seat.Looked()
-	}
 	// A tool that was left behind has returned nothing, but may have shown something.
 	return tools.Result{Text: cmp.Or(result.Text, tools.Cap(hush()))}, err
 }
@@ -56,14 +50,14 @@ func (r *run) envFor(c *call) (_ *tools.Env, hush func() (shown string)) {
 	var shown strings.Builder
 	over := false
 	env := *r.env.Load()
-	env.Scopes = c.scopes
+	env.Scopes, env.Aim = c.scopes, c.aim
 	env.Confirm = func(ctx context.Context, scope hitl.Scope) error { return r.require(ctx, c, scope) }
 	env.Output = func(text string) {
 		mu.Lock()
 		defer mu.Unlock()
 		if !over {
 			shown.WriteString(text)
-			r.note(store.StepOutput, r.runner.options.Secrets.Mask(text))
+			r.note(store.StepOutput, text)
 		}
 	}
 	return &env, func() string {

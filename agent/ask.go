@@ -20,7 +20,7 @@ type askUser struct {
 }
 
 func askUserTool() tools.Tool {
-	return tools.Define[askUser]("ask_user", "", "Ask the owner something, and wait for the answer.")
+	return tools.Define[askUser]("ask_user", "", "Ask the owner something, and wait for the answer.").Looking()
 }
 
 func (a askUser) Check(tools.View) error {

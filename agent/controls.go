@@ -127,7 +127,7 @@ func (r *Runner) Revoke(ctx context.Context, id string, scope hitl.Scope) error 
 	}) {
 		call.cancel(fmt.Errorf("the grant of %s was revoked", scope))
 	}
-	if env := live.env.Load(); env != nil && scope == hitl.Input && live.hasLease() {
+	if env := live.env.Load(); env != nil && isInput(scope) && live.hasLease() {
 		env.Seat.Gate().Interrupt() // for a button held between calls
 	}
 	live.note(store.GrantRevoked, string(scope))

@@ -51,8 +51,8 @@ func (r *run) takeDesk(ctx context.Context) error {
 	r.control.Attach(desk.Seat.Gate())
 	home, _ := os.UserHomeDir() // without one, the root serves
 	env := &tools.Env{
-		Seat:    desk.Seat.Sit(seat.Options{RingDelay: r.config.RingDelay, Held: r.noteHeld, Pause: func(why string) { r.pause(why) }}),
-		Environ: desk.Environ, Dir: cmp.Or(r.Dir, home, "/"), View: r.view(), Listing: new(atomic.Pointer[tools.Listing]),
+		Seat:   desk.Seat.Sit(seat.Options{RingDelay: r.config.RingDelay, Held: r.noteHeld, Pause: func(why string) { r.pause(why) }}),
+		Access: desk.Access, Environ: desk.Environ, Dir: cmp.Or(r.Dir, home, "/"), View: r.view(), Listing: new(atomic.Pointer[tools.Listing]),
 		Kit: r.kit, Has: r.consent.Has,
 	}
 	// After an idle spell, coordinates and numbers still mean what the planner last saw.
@@ -132,7 +132,7 @@ func (r *run) deskKey() string {
 }
 
 func (r *run) view() tools.View {
-	return tools.NewView(r.desk.Seat.Desktop().Bounds().Size(), r.traits.Grid)
+	return tools.ViewOf(r.desk.Seat.Desktop(), r.traits.Grid)
 }
 
 // setView replaces the env, which other goroutines may be reading, with a copy.

@@ -9,16 +9,32 @@ import (
 	"time"
 
 	"reins/agent/planner"
+	"reins/agent/planner/script"
 	"reins/control"
 	"reins/store"
 )
 
-// FollowUp carries a task on. A new run starts with no grants.
+// FollowUp carries a task on. A new run has no grants of the last one.
 type FollowUp struct {
 	// Text is the next message to a model.
 	Text string `json:"text,omitempty"`
 	// Step says what a script does about the step at which it ended: "retry" or "skip".
 	Step string `json:"step,omitempty"`
+	// Row says the same of the half-done row, for a script that runs over rows.
+	Row string `json:"row,omitempty"`
+	// Secrets gives a script those that the log does not keep.
+	Secrets map[string]script.Text `json:"secrets,omitempty"`
+	// Again, if not nil, takes the place of a script and its rows.
+	Again *Again   `json:"again,omitempty"`
+	Allow []string `json:"allow,omitempty"`
+	// Rehearse asks before each action.
+	Rehearse bool `json:"rehearse,omitempty"`
+}
+
+// Again is a script with its values.
+type Again struct {
+	script.Script
+	script.Values
 }
 
 // Continue corrects a model's live run, or else starts a follow-up run.
@@ -44,6 +60,7 @@ func (r *Runner) Continue(ctx context.Context, id string, followUp FollowUp) err
 	if err := json.Unmarshal(spec, &request); err != nil {
 		return err
 	}
+	request.Allow, request.Rehearse = followUp.Allow, followUp.Rehearse
 	next := &run{taskID: id, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
 	switch {
 	case past.Model == RemoteModel:
@@ -56,7 +73,7 @@ func (r *Runner) Continue(ctx context.Context, id string, followUp FollowUp) err
 	if err != nil {
 		return err
 	}
-	return r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, message) })
+	return r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, next.mask(message)) })
 }
 
 // correct reports whether a model's run took the message for its next turn. One
@@ -70,7 +87,7 @@ func (r *run) correct(message string) (taken bool) {
 			return nil
 		}
 		event := src.Event(store.Message)
-		event.Text = message
+		event.Text = r.mask(message)
 		return log.AddMessage(event)
 	})
 	if !taken {
@@ -91,29 +108,6 @@ func (r *Runner) mustHaveEnded(ctx context.Context, id string) error {
 	return nil
 }
 
-func (r *Runner) continueScript(next *run, request Request, past store.TaskDetail, followUp FollowUp) (message string, err error) {
-	switch {
-	case followUp.Text != "" || followUp.Step != "retry" && followUp.Step != "skip":
-		return "", refuse(Invalid, `a script takes no message: send {"step":"retry"} or {"step":"skip"} to carry on`)
-	case past.Status == store.Completed:
-		return "", refuse(NotNow, "the script has run to its end")
-	case past.Desktop == PrivateDesktop:
-		return "", refuse(NotNow, "the script's private desktop ended with it: run it again from the start")
-	}
-	done := 0
-	if own := slices.DeleteFunc(slices.Clone(past.Steps), func(step store.Step) bool { return step.Depth > 0 }); len(own) > 0 {
-		last := own[len(own)-1]
-		if done = last.Position; last.Status != store.StepOK && followUp.Step == "retry" {
-			done--
-		}
-	}
-	next.plan, err = r.prepare(request, done)
-	if done == len(request.Steps) {
-		return "Skip the last step", err
-	}
-	return fmt.Sprintf("Continue from step %d", done+1), err
-}
-
 func (r *Runner) continueConversation(next *run, request Request, past store.TaskDetail, message string) (err error) {
 	if message == "" {
 		return refuse(Invalid, "a follow-up needs text")
@@ -131,6 +125,7 @@ func (r *Runner) continueConversation(next *run, request Request, past store.Tas
 		next.news.Message = recap(past) + message
 		return nil
 	}
+	next.secrets.add(kept.secrets...)
 	if next.news = kept.news; kept.planner != nil {
 		next.planner, next.reopen = kept.planner, nil
 	}
@@ -170,6 +165,7 @@ type conversation struct {
 	taskID  string
 	planner planner.Planner // nil if no run has got through its setup
 	news    planner.News
+	secrets []string // its history holds them
 }
 
 // conversations are the latest ones, oldest first.
@@ -192,7 +188,7 @@ func (r *Runner) keepConversation(ended *run) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	latest := conversation{taskID: ended.taskID, news: ended.news}
+	latest := conversation{taskID: ended.taskID, news: ended.news, secrets: ended.secrets.list()}
 	if ended.reopen == nil {
 		latest.planner = ended.planner
 	}

@@ -56,7 +56,7 @@ func (r *run) noteEvent(kind store.EventType, fill func(*store.Event)) {
 }
 
 func (r *run) note(kind store.EventType, text string) {
-	r.noteEvent(kind, func(event *store.Event) { event.Text = text })
+	r.noteEvent(kind, func(event *store.Event) { event.Text = r.mask(text) })
 }
 
 func (r *run) announceStopping() {
@@ -73,7 +73,7 @@ func (r *run) announceLocked() {
 	}
 	r.journal.announced = true
 	event := r.source().Event(store.RunStopping)
-	event.Reason, event.Text = outcome.Reason, outcome.Detail
+	event.Reason, event.Text = outcome.Reason, r.mask(outcome.Detail)
 	_ = r.runner.options.Store.Note(event) // run_finished says the same, and is retried
 }
 

@@ -85,8 +85,17 @@ func (r *run) decide(ctx context.Context) ([]planner.Call, error) {
 	return r.askModel(ctx)
 }
 
+// takeView has coordinates follow the last full screenshot. Calls that were planned before it came must not.
+func (r *run) takeView() {
+	if r.nextView != nil {
+		r.setView(*r.nextView)
+		r.nextView = nil
+	}
+}
+
 func (r *run) takeNews() (news planner.News) {
 	news, r.news = r.news, planner.News{}
+	r.takeView()
 	// A message is for the task's own planner, and ends a subtask.
 	if r.depth == 0 {
 		news.Message = joinMessages(news.Message, r.inbox.take())

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -203,7 +204,9 @@ func (r *run) serveCall(ctx context.Context, asked remoteCall) {
 	case seen != nil:
 		result.Picture = seen.Picture
 	case result.Err == nil && showsOnScreen && r.consent.Has(hitl.Screen):
-		result.Picture = r.step(ctx, planner.Call{Tool: "screenshot"}).Picture
+		seen := r.step(ctx, planner.Call{Tool: "screenshot"})
+		result.Picture, result.Text = seen.Picture, strings.TrimSpace(result.Text+"\n"+seen.Text)
+		r.takeView()
 	}
 }
 

@@ -53,6 +53,8 @@ func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
 	news, asked := r.takeNews(), r.planner
 	calls, err := control.Abandonable(ctx, func() ([]planner.Call, error) { return asked.Next(ctx, news, s) })
 	reply := s.close()
+	said := reply.Text
+	reply.Text = store.Hide(said, r.secrets.list())
 	reply.Status, r.closingWords = store.StepOK, reply.Text
 	r.tokens += reply.Usage.Total() - reply.Usage.CacheReadTokens
 	if err != nil && !errors.Is(err, planner.ErrGoOn) {
@@ -65,6 +67,9 @@ func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
 	}
 	if r.record(func(log *store.Store, src store.Source) error { return log.FinishReply(src, reply) }) != nil {
 		r.journal.unsavedReply = &reply
+	}
+	if said != reply.Text {
+		r.scrub(false)
 	}
 	return calls, err
 }

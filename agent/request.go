@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -18,6 +19,7 @@ import (
 	"reins/tools"
 	"reins/tools/belt"
 	"reins/tools/private"
+	"reins/tools/spelling"
 )
 
 // The desktops that a task can ask for.
@@ -30,10 +32,13 @@ const (
 type Request struct {
 	Goal string `json:"goal,omitempty"`
 	script.Script
-	Allow   []string `json:"allow,omitempty"`
-	Tools   []string `json:"tools,omitzero"` // nil offers them all
-	Model   string   `json:"model,omitempty"`
-	Desktop string   `json:"desktop,omitempty"`
+	script.Values
+	// Rehearse asks before each action.
+	Rehearse bool     `json:"rehearse,omitempty"`
+	Allow    []string `json:"allow,omitempty"`
+	Tools    []string `json:"tools,omitzero"` // nil offers them all
+	Model    string   `json:"model,omitempty"`
+	Desktop  string   `json:"desktop,omitempty"`
 	// Dir is where relative paths start.
 	Dir string `json:"dir,omitempty"`
 	// Knowledge is a folder of documents for the retrieve tool.
@@ -61,19 +66,12 @@ type plan struct {
 func (r *Runner) prepare(request Request, skip int) (plan, error) {
 	request.Goal = strings.TrimSpace(request.Goal)
 	switch {
-	case request.isScript() == (request.Goal != ""):
+	case request.isScript() == (request.Goal != "") && (request.Goal == "" || request.Model == ""):
 		return plan{}, refuse(Invalid, "a task needs either a goal or steps")
-	case request.isScript() && request.Model != "":
-		return plan{}, refuse(Invalid, "a script uses no model: leave the model out")
 	case request.isScript():
-		return r.prepareWith(request, r.options.Tools, func(p *plan, screen image.Point) error {
-			steps, err := script.New(p.Script, skip, p.tools, tools.NewView(screen, tools.ScreenPixels))
-			if err == nil {
-				p.planner, p.connects = steps, p.tools.Has("mcp") && (steps.Uses("mcp") || steps.Uses("subtask"))
-				p.needsInput = slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.SendsInput && steps.Uses(tool.Name) })
-			}
-			return err
-		})
+		return r.prepareWith(request, r.options.Tools, func(p *plan, screen image.Point) error { return r.openScript(p, screen, skip) })
+	case len(request.Set) > 0 || request.Rows != nil:
+		return plan{}, refuse(Invalid, "values and rows are for a script, not for a goal")
 	}
 	return r.prepareWith(request, append(slices.Clip(r.options.Tools), askUserTool()), func(p *plan, _ image.Point) (err error) {
 		p.Model = cmp.Or(p.Model, models.Default(p.config, r.options.Keys))
@@ -86,6 +84,32 @@ func (r *Runner) prepare(request Request, skip int) (plan, error) {
 		p.planner, err = p.reopen(p.tools)
 		return err
 	})
+}
+
+// openScript also makes sure of the model, if there is one to take over.
+func (r *Runner) openScript(p *plan, screen image.Point, skip int) error {
+	p.Script.Goal = p.Goal
+	steps, err := script.New(p.Script, script.Options{Values: p.Values, Skip: skip, HandOver: p.Model != "", Tools: p.tools, View: tools.NewView(screen, tools.ScreenPixels)})
+	if err != nil {
+		return err
+	}
+	p.planner, p.connects = steps, p.tools.Has("mcp") && (steps.Uses("mcp") || steps.Uses("subtask"))
+	p.needsInput = slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.SendsInput && steps.Uses(tool.Name) })
+	if p.Model == "" {
+		return nil
+	}
+	if !p.tools.Has("subtask") {
+		return errors.New("a model takes a script over as a subtask: add subtask to the tools")
+	}
+	_, err = models.Open(p.Model, p.config, r.options.Keys, nil)
+	return err
+}
+
+// spec is what the log keeps for a later run, which inherits no permission and no secret.
+func (p plan) spec() ([]byte, error) {
+	p.Allow = nil
+	p.Values, _ = p.Split(p.Script)
+	return json.Marshal(p.Request)
 }
 
 func (r *Runner) prepareRemote(request Request) (plan, error) {
@@ -121,7 +145,7 @@ func (r *Runner) prepareWith(request Request, offered tools.Registry, open func(
 }
 
 func (r *Runner) loadConfig() (config.Config, error) {
-	settings, err := r.options.Home.Load()
+	settings, err := r.options.Home.Load(spelling.Hint)
 	for name := range settings.Clocks.Tools {
 		if _, unknown := r.options.Tools.Find(name); unknown != nil {
 			return settings, fmt.Errorf("%s, clocks.tools: %w", r.options.Home.ConfigPath(), unknown)
@@ -161,7 +185,7 @@ func (r *Runner) screenSize(p plan) (image.Point, error) {
 	}
 	desk, err := r.options.Desks.Person()
 	if err != nil {
-		return image.Pt(1<<15, 1<<15), err
+		return tools.LargestScreen, err
 	}
 	return desk.Seat.Desktop().Bounds().Size(), nil
 }

@@ -39,12 +39,14 @@ type run struct {
 	takeover takeover
 
 	mind
-	kit      *tools.Kit
-	inbox    inbox
-	question *needsInput // set by ask_user
-	steps    int         // the number of the task's last step, and of its last reply
-	replies  int
-	tokens   int64 // this run's, without those read from a cache
+	kit          *tools.Kit
+	secrets      taskSecrets
+	inbox        inbox
+	question     *needsInput // set by ask_user
+	steps        int         // the number of the task's last step, and of its last reply
+	replies      int
+	askedForRows bool  // the one request for all of a table has been made
+	tokens       int64 // this run's, without those read from a cache
 
 	acting  atomic.Pointer[acting]       // nil between calls
 	unsaved atomic.Pointer[store.Ending] // non-nil if the log would not take it
@@ -57,6 +59,7 @@ type mind struct {
 	depth         int
 	traits        planner.Traits
 	news          planner.News
+	nextView      *tools.View // counts once the planner has had its news
 	budget        budget
 	repeats       repeats
 	saw           bool   // the planner has been shown the desktop since the last step

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"strings"
 	"sync"
 	"time"
@@ -77,7 +76,9 @@ func (r *Runner) Start(request Request) (string, error) {
 	}
 	p.Goal = r.options.Secrets.Mask(p.Goal) // before it is shortened, or sent to a model
 	next := &run{plan: p, taskID: newTaskID(), number: 1}
-	next.news.Message = p.Goal
+	if !p.isScript() {
+		next.news.Message = p.Goal
+	}
 	return next.taskID, r.admitTask(next)
 }
 
@@ -85,21 +86,31 @@ func newTaskID() string { return "t" + strings.ToLower(rand.Text()[:9]) }
 
 // admitTask admits a task's first run.
 func (r *Runner) admitTask(first *run) error {
-	kept := first.Request
-	kept.Allow = nil // no later run inherits a permission
-	spec, err := json.Marshal(kept)
+	spec, err := first.spec()
 	if err != nil {
 		return err
 	}
 	return r.admit(first, func(src store.Source) error {
 		task := store.Task{ID: first.taskID, Title: first.title(), Model: first.Model, Desktop: first.Desktop, CreatedAt: time.Now()}
-		task.Status = src.Status
+		if task.Status, task.RowCount = src.Status, len(first.Rows); first.isScript() {
+			task.Model = "" // it only stands by
+		}
 		return r.options.Store.CreateTask(task, spec, first.Goal)
 	})
 }
 
+func (r *Runner) respecify(next *run) error {
+	spec, err := next.spec()
+	if err != nil {
+		return err
+	}
+	return r.options.Store.Respecify(next.taskID, spec, len(next.Rows))
+}
+
 // admit registers a run in memory, where a stop finds it, and only then commits it.
 func (r *Runner) admit(next *run, commit func(store.Source) error) error {
+	_, secrets := next.Split(next.Script)
+	next.secrets.add(secrets...)
 	if err := r.register(next); err != nil {
 		return err
 	}
@@ -138,7 +149,7 @@ func (r *Runner) register(next *run) (err error) {
 		r.registerRemote(next)
 	}
 	next.planningModel = next.Model
-	next.kit = &tools.Kit{Watchdog: r.options.Watchdog, Home: string(r.options.Home), Knowledge: next.Knowledge, Key: r.options.Keys.Get}
+	next.kit = &tools.Kit{Watchdog: r.options.Watchdog, Home: string(r.options.Home), Knowledge: next.Knowledge, Images: next.Images, Key: r.options.Keys.Get}
 	next.ticket.Store(next.queue.Join())
 	next.consent = r.broker.Open(next.control, next.taskID, granted)
 	next.journal.mu.Lock()

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 	"time"
 
@@ -15,15 +14,16 @@ import (
 	"reins/store"
 	"reins/tools"
 	"reins/tools/picture"
+	"reins/tools/seat"
 )
 
 // call is a planner's call on its way through the loop.
 type call struct {
 	tool   tools.Tool
 	action tools.Action
-	target *image.Point // nil unless it is aimed at a point
+	findings
+	words  string // what it does, in full but for its secrets
 	safety string
-	scopes []hitl.Scope
 	step   store.Step
 }
 
@@ -42,9 +42,9 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 	r.acting.Store(&acting{scopes: c.scopes, cancel: cancel})
 	defer r.acting.Store(nil)
 	var before *picture.Picture
-	if err == nil && (slices.Contains(c.scopes, hitl.Input) || c.tool.Scope == hitl.Launch) {
+	if err == nil && (slices.ContainsFunc(c.scopes, isInput) || c.tool.Scope == hitl.Launch) {
 		// A model's step is shown on the screenshot that it acted on, unless the person is to judge it.
-		asking := c.safety != "" || slices.ContainsFunc(c.scopes, func(scope hitl.Scope) bool { return !r.consent.Has(scope) })
+		asking := c.safety != "" || r.rehearses(c) || len(r.lacking(c.scopes)) > 0
 		if before = r.journal.screen; asking || before == nil || r.scripted() {
 			before = r.glance(ctx, asking)
 		}
@@ -69,43 +69,16 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 	if ask, asks := c.action.(askUser); asks && err == nil {
 		r.question = &needsInput{question: ask.Question}
 	}
+	if err == nil && c.aim.Replay != nil {
+		replay, _ := json.Marshal(c.aim.Replay()) // its arguments are JSON already
+		c.step.Replay = r.maskArgs(c, replay)
+	}
+	if errors.Is(err, seat.ErrChanged) || errors.Is(err, seat.ErrLayout) {
+		r.showAnew(ctx)
+	}
 	told := r.conclude(ctx, c.step, result, err)
 	told.Confirmed = confirmed
 	return told
-}
-
-// examine checks a call, and describes it for the log even if it is faulty.
-func (r *run) examine(ctx context.Context, asked planner.Call) (c *call, err error) {
-	c = &call{safety: asked.Safety, step: store.Step{
-		N: r.steps + 1, Run: r.number, Reply: r.lastReply, Position: asked.Position, Depth: r.depth, Tool: shorten(asked.Tool),
-		Summary: shorten(asked.Tool), Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
-	}}
-	if !json.Valid(asked.Args) {
-		c.step.Args = json.RawMessage("{}")
-	}
-	if asked.Fault != nil {
-		return c, asked.Fault
-	}
-	env := r.env.Load()
-	if c.tool, c.action, err = r.tools.Prepare(asked.Tool, asked.Args, env.View); err != nil {
-		return c, err
-	}
-	c.step.Summary = shorten(r.runner.options.Secrets.Mask(c.action.Describe()))
-	if scoped, ok := c.action.(tools.Scoped); ok {
-		if c.scopes, err = control.Abandonable(ctx, func() ([]hitl.Scope, error) { return scoped.Scopes(env) }); err != nil {
-			return c, err
-		}
-	} else if c.tool.Scope != "" {
-		c.scopes = []hitl.Scope{c.tool.Scope}
-	}
-	if aimed, ok := c.action.(tools.Aimed); ok {
-		target, err := control.Abandonable(ctx, func() (image.Point, error) { return aimed.Target(env) })
-		if err != nil {
-			return c, err
-		}
-		c.target, c.step.Target = &target, &store.Point{X: target.X, Y: target.Y}
-	}
-	return c, nil
 }
 
 // glance takes the log's own picture of the screen, or returns nil. One that
@@ -128,7 +101,7 @@ func (r *run) glance(ctx context.Context, settled bool) *picture.Picture {
 
 // conclude records how a step went, and words it for the planner.
 func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result, err error) planner.Result {
-	mask := r.runner.options.Secrets.Mask
+	mask := r.mask
 	step.Status, step.Output, step.FinishedAt = store.StepOK, mask(result.Text), time.Now()
 	if r.saw, r.lastTool = false, step.Tool; err != nil {
 		step.Status, step.Error, r.lastTool = failedAs(ctx, err), mask(err.Error()), ""
@@ -138,19 +111,37 @@ func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result
 	}) != nil {
 		r.journal.unsavedStep = &step
 	}
-	// Coordinates follow the last full screenshot.
-	if result.Picture != nil && result.Picture.Area == r.desk.Seat.Desktop().Bounds() {
-		r.journal.screen = result.Picture
-		r.setView(r.view())
+	if result.View != nil && err == nil {
+		r.journal.screen, r.nextView = result.Picture, result.View
 	}
 	if err != nil && step.Error != err.Error() {
-		err = errors.New(step.Error)
+		err = masked{text: step.Error, error: err}
 	}
 	// Vendors take either a result or an error.
 	if err != nil && step.Output != "" && !r.scripted() {
 		return planner.Result{Err: fmt.Errorf("%w\n%s", err, step.Output)}
 	}
 	return planner.Result{Text: step.Output, Picture: result.Picture, Err: err}
+}
+
+// masked is an error in other words.
+type masked struct {
+	text string
+	error
+}
+
+func (m masked) Error() string { return m.text }
+
+func (m masked) Unwrap() error { return m.error }
+
+// showAnew gives a model the screen as it now is, after an action was refused for being aimed at another.
+func (r *run) showAnew(ctx context.Context) {
+	if env := r.env.Load(); !r.scripted() && r.consent.Has(hitl.Screen) {
+		// If the desktop is at fault, the next action will say so.
+		if seen, err := control.Abandonable(ctx, func() (tools.Result, error) { return env.Look(ctx, tools.WholeScreen) }); err == nil {
+			r.news.Observed, r.journal.screen, r.nextView = &planner.Result{Picture: seen.Picture}, seen.Picture, seen.View
+		}
+	}
 }
 
 // failedAs tells work that failed from work that was cut off by the end of ctx.

@@ -35,7 +35,7 @@ func (r *run) nest(ctx context.Context, goal, model string) (string, error) {
 		budget = r.startBudget(ctx)
 		defer budget.clock.Stop()
 	}
-	r.mind = mind{depth: outer.depth + 1, budget: budget, planningModel: cmp.Or(model, outer.planningModel), news: planner.News{Message: r.runner.options.Secrets.Mask(goal)}}
+	r.mind = mind{depth: outer.depth + 1, budget: budget, planningModel: cmp.Or(model, outer.planningModel), news: planner.News{Message: r.mask(goal)}}
 	if err := r.openHelper(ctx); err != nil {
 		return "", err
 	}

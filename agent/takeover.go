@@ -78,7 +78,7 @@ func (r *Runner) TakeOver(ctx context.Context, id string, gestures []Gesture) er
 	if live.isScript() {
 		env.Seat.Looked() // a script's next steps are written for what the person leaves
 	}
-	view := tools.NewView(env.Seat.Desktop().Bounds().Size(), tools.ScreenPixels)
+	view := tools.ViewOf(env.Seat.Desktop(), tools.ScreenPixels)
 	for _, gesture := range gestures {
 		if err := gesture.send(turn, env.Seat.Remote(), view); err != nil {
 			return &Refusal{Kind: Invalid, Err: err}

@@ -30,11 +30,12 @@ func (r *run) windDown(failure error, closeKit func()) {
 		failure = cause
 	}
 	ending.Outcome, ending.Step, ending.Reply = outcomeOf(failure), r.journal.unsavedStep, r.journal.unsavedReply
-	ending.Detail = r.runner.options.Secrets.Mask(ending.Detail)
+	ending.Detail = r.mask(ending.Detail)
 	unwanted := r.standUp(r.remote != nil || ending.Status == store.NeedsInput)
 	r.runner.keepConversation(r)
-	r.runner.ended.add(Ended{TaskID: r.taskID, Title: r.title(), Outcome: ending.Outcome})
+	r.runner.ended.add(Ended{TaskID: r.taskID, Title: r.mask(r.title()), Outcome: ending.Outcome})
 	saved := r.save(ending)
+	r.scrub(true)
 	close(r.done)
 
 	closeKit()

@@ -40,8 +40,12 @@ type Request struct {
 	Task    string `json:"task"` // its title
 	Desktop string `json:"desktop"`
 	Scope   Scope  `json:"scope"`
-	Step    int    `json:"step"`
-	Tool    string `json:"tool"`
+	// Also are more scopes that the answer covers.
+	Also []Scope `json:"also,omitempty"`
+	// Whole says that the request is for all of a batch, so that once means the same as task.
+	Whole bool   `json:"whole,omitempty"`
+	Step  int    `json:"step"`
+	Tool  string `json:"tool"`
 	// Action says in full what will happen, and Window where.
 	Action  string   `json:"action"`
 	Window  string   `json:"window,omitempty"`
@@ -53,6 +57,15 @@ type Request struct {
 	// AfterStop marks a task that must ask because it began right after a stop.
 	AfterStop bool      `json:"after_stop,omitempty"`
 	AskedAt   time.Time `json:"asked_at"`
+}
+
+// Scopes lists all that is asked for.
+func (r Request) Scopes() string {
+	text := string(r.Scope)
+	for _, scope := range r.Also {
+		text += " and " + string(scope)
+	}
+	return text
 }
 
 // Picture shows what an action is aimed at. Its numbers are screen pixels.
@@ -127,8 +140,10 @@ func (b *Broker) Answer(id string, decision Decision) error {
 		if c.pending == nil || c.pending.ID != id {
 			continue
 		}
-		if decision == Task && c.pending.Scope != Safety {
-			c.granted[c.pending.Scope] = true
+		if (decision == Task || decision == Once && c.pending.Whole) && c.pending.Scope != Safety {
+			for _, scope := range append([]Scope{c.pending.Scope}, c.pending.Also...) {
+				c.granted[scope] = true
+			}
 		}
 		c.pending.answer <- decision
 		c.pending = nil

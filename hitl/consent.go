@@ -45,6 +45,16 @@ func (c *Consent) Has(scope Scope) bool {
 	return false
 }
 
+// Confined reports whether the run may send input to some applications, but not to all.
+func (c *Consent) Confined() (confined bool) {
+	c.broker.mu.Lock()
+	defer c.broker.mu.Unlock()
+	for held := range c.granted {
+		confined = confined || held.Kind() == Input
+	}
+	return confined && !c.granted[Input]
+}
+
 // Revoke takes a grant back, and reports whether the run held it.
 func (c *Consent) Revoke(scope Scope) bool {
 	c.broker.mu.Lock()
@@ -65,6 +75,11 @@ func (c *Consent) Asking() bool {
 func (c *Consent) Ask(request Request) *Question {
 	request.ID = "a" + strings.ToLower(rand.Text()[:9])
 	request.TaskID, request.Warning, request.AskedAt = c.taskID, request.Scope.Warning(), time.Now()
+	for _, scope := range request.Also {
+		if !strings.Contains(request.Warning, scope.Warning()) {
+			request.Warning += " " + scope.Warning()
+		}
+	}
 	q := &Question{Request: request, consent: c, answer: make(chan Decision, 1)}
 	c.broker.mu.Lock()
 	defer c.broker.mu.Unlock()

@@ -37,7 +37,7 @@ func TestCompetingAnswersAndAStopSettleOnce(t *testing.T) {
 
 func TestParseScope(t *testing.T) {
 	for text, want := range map[string]Scope{
-		"Input": Input, "shell": "shell", "files:/Docs": "files:/Docs", "files:a/../b": "files:/from/b", "": "", "all": "", "files": "", "input:editor": "",
+		"Input": Input, "shell": "shell", "files:/Docs": "files:/Docs", "files:a/../b": "files:/from/b", "": "", "all": "", "files": "", "input:Editor": "input:editor", "input:": "", "shell:ls": "",
 	} {
 		if got, err := ParseScope(text, "/from"); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q gave %q, %v", text, got, err)

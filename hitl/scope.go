@@ -16,9 +16,11 @@ type Scope string
 // The scopes.
 const (
 	Screen Scope = "screen"
-	Input  Scope = "input"
-	Launch Scope = "launch"
-	Shell  Scope = "shell"
+	// Input may be narrowed to one application.
+	Input     Scope = "input"
+	Clipboard Scope = "clipboard"
+	Launch    Scope = "launch"
+	Shell     Scope = "shell"
 	// Net is the public web. Narrowed to HOST or HOST:PORT, it is that one private address instead.
 	Net Scope = "net"
 	// Files is always narrowed to a folder, and MCP to a server.
@@ -26,6 +28,8 @@ const (
 	MCP   Scope = "mcp"
 	// Safety stands in a Request for a vendor's own safety prompt. It can never be granted.
 	Safety Scope = "safety"
+	// Step is what a rehearsed script asks for before each action. A grant of it ends the asking.
+	Step Scope = "step"
 )
 
 // ParseScope checks a scope as a person wrote it. A relative folder starts at dir.
@@ -34,14 +38,14 @@ func ParseScope(text, dir string) (Scope, error) {
 	switch kind := Scope(strings.ToLower(name)); {
 	case kind == Files && detail != "":
 		return Files.Narrowed(RealPath(dir, detail)), nil
-	case kind == Net && detail != "":
-		return Net.Narrowed(strings.ToLower(detail)), nil
+	case (kind == Net || kind == Input) && strings.TrimSpace(detail) != "":
+		return kind.Narrowed(strings.ToLower(strings.TrimSpace(detail))), nil
 	case kind == MCP && detail != "":
 		return MCP.Narrowed(detail), nil
 	case kind == Files || kind == MCP:
 		return "", fmt.Errorf("scope %q needs a name, as in files:~/Documents or mcp:github", text)
-	case kind != Screen && kind != Input && kind != Launch && kind != Shell && kind != Net && kind != "clipboard":
-		return "", fmt.Errorf("unknown scope %q: use input, launch, shell, net, files:FOLDER or mcp:SERVER", text)
+	case kind != Screen && kind != Input && kind != Launch && kind != Shell && kind != Net && kind != Clipboard:
+		return "", fmt.Errorf("unknown scope %q: use input, input:APP, launch, clipboard, shell, net, files:FOLDER or mcp:SERVER", text)
 	case narrowed:
 		return "", fmt.Errorf("scope %q cannot be narrowed to %q: allow %[1]q, or leave it out and be asked", kind, detail)
 	default:
@@ -49,7 +53,7 @@ func ParseScope(text, dir string) (Scope, error) {
 	}
 }
 
-// Narrowed returns the scope for one folder, host or server.
+// Narrowed returns the scope for one folder, application, host or server.
 func (s Scope) Narrowed(detail string) Scope { return s + ":" + Scope(detail) }
 
 // Kind is the scope without its detail.
@@ -67,7 +71,7 @@ func (s Scope) Detail() string {
 // Covers reports whether a grant of s allows what needs the other scope.
 func (s Scope) Covers(needed Scope) bool {
 	switch {
-	case s == needed:
+	case s == needed, s == Input && needed.Kind() == Input:
 		return true
 	case s.Kind() != needed.Kind() || s.Detail() == "":
 		return false
@@ -84,14 +88,16 @@ func (s Scope) Warning() string {
 		return "This address is on your own computer or network, where services often trust whoever reaches them."
 	}
 	return map[Scope]string{
-		Screen: "The task sees all that is on the screen.",
-		Input:  "With a terminal in reach, the mouse and keyboard can do all that you can.",
-		Launch: "A launched program runs with your full authority.",
-		Shell:  "A command runs with your full authority.",
-		Net:    "The task can send what it has seen to any public website.",
-		Files:  "For the task, this covers reading and writing all in that folder and below it.",
-		MCP:    "For the task, this covers all of that server's tools.",
-		Safety: "The model's maker wants you to check this action first.",
+		Screen:    "The task sees all that is on the screen.",
+		Input:     "With a terminal in reach, the mouse and keyboard can do all that you can.",
+		Clipboard: "The clipboard may hold a password, or anything else that you have copied.",
+		Step:      "Allow once goes on to the next step. Allow for this task runs the rest without asking.",
+		Launch:    "A launched program runs with your full authority.",
+		Shell:     "A command runs with your full authority.",
+		Net:       "The task can send what it has seen to any public website.",
+		Files:     "For the task, this covers reading and writing all in that folder and below it.",
+		MCP:       "For the task, this covers all of that server's tools.",
+		Safety:    "The model's maker wants you to check this action first.",
 	}[s.Kind()]
 }
 

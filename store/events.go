@@ -59,10 +59,11 @@ type Event struct {
 
 // Approval is the log's record of a request for consent.
 type Approval struct {
-	ID       string `json:"id"`
-	Scope    string `json:"scope"`
-	Step     int    `json:"step"`
-	Decision string `json:"decision,omitempty"`
+	ID       string   `json:"id"`
+	Scope    string   `json:"scope"`
+	Also     []string `json:"also,omitempty"`
+	Step     int      `json:"step"`
+	Decision string   `json:"decision,omitempty"`
 }
 
 // Entry is a stored event: one line of JSON, under an ID that only grows.

@@ -23,8 +23,8 @@ func (src Source) Event(kind EventType) Event {
 // needs in order to carry on.
 func (s *Store) CreateTask(task Task, spec []byte, message string) error {
 	return s.write(func(b *batch) {
-		b.exec(`INSERT INTO tasks (id, title, model, desktop, run, created_at, search) VALUES (?, ?, ?, ?, 0, ?, ?)`,
-			task.ID, task.Title, task.Model, task.Desktop, task.CreatedAt.UnixMicro(), s.searchable(task.Title))
+		b.exec(`INSERT INTO tasks (id, title, model, desktop, row_count, run, created_at, search) VALUES (?, ?, ?, ?, ?, 0, ?, ?)`,
+			task.ID, task.Title, task.Model, task.Desktop, task.RowCount, task.CreatedAt.UnixMicro(), s.searchable(task.Title))
 		b.exec(`INSERT INTO task_specs (task_id, spec) VALUES (?, ?)`, task.ID, string(spec))
 		b.addRun(Source{TaskID: task.ID, Run: 1, Status: task.Status}, message)
 	})
@@ -33,6 +33,14 @@ func (s *Store) CreateTask(task Task, spec []byte, message string) error {
 // AddRun stores a follow-up run.
 func (s *Store) AddRun(src Source, message string) error {
 	return s.write(func(b *batch) { b.addRun(src, message) })
+}
+
+// Respecify replaces what CreateTask was given.
+func (s *Store) Respecify(taskID string, spec []byte, rowCount int) error {
+	return s.write(func(b *batch) {
+		b.exec(`UPDATE task_specs SET spec = ? WHERE task_id = ?`, string(spec), taskID)
+		b.exec(`UPDATE tasks SET row_count = ? WHERE id = ?`, rowCount, taskID)
+	})
 }
 
 func (b *batch) addRun(src Source, message string) {

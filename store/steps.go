@@ -14,9 +14,9 @@ func (s *Store) StartStep(src Source, step *Step, picture *Picture) error {
 		if step.Target != nil {
 			x, y = &step.Target.X, &step.Target.Y
 		}
-		b.exec(`INSERT INTO task_steps (task_id, n, run, reply, position, depth, tool, summary, status, target_x, target_y, screenshot_id, started_at, args)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			src.TaskID, step.N, step.Run, step.Reply, step.Position, step.Depth, step.Tool, step.Summary, step.Status,
+		b.exec(`INSERT INTO task_steps (task_id, n, run, reply, position, row, ends_row, depth, tool, summary, status, target_x, target_y, screenshot_id, started_at, args)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			src.TaskID, step.N, step.Run, step.Reply, step.Position, step.Row, step.EndsRow, step.Depth, step.Tool, step.Summary, step.Status,
 			x, y, step.screenshotID(), step.StartedAt.UnixMicro(), string(step.Args))
 		b.stepEvent(src.Event(StepStarted), *step)
 	})
@@ -31,8 +31,8 @@ func (b *batch) finishStep(src Source, step Step, picture *Picture) {
 	if picture != nil {
 		step.Screenshot = b.picture(src.TaskID, picture)
 	}
-	b.exec(`UPDATE task_steps SET status = ?, output = ?, error = ?, screenshot_id = ?, finished_at = ? WHERE task_id = ? AND n = ?`,
-		step.Status, step.Output, step.Error, step.screenshotID(), step.FinishedAt.UnixMicro(), src.TaskID, step.N)
+	b.exec(`UPDATE task_steps SET status = ?, output = ?, error = ?, replay = ?, screenshot_id = ?, finished_at = ? WHERE task_id = ? AND n = ?`,
+		step.Status, step.Output, step.Error, string(step.Replay), step.screenshotID(), step.FinishedAt.UnixMicro(), src.TaskID, step.N)
 	b.stepEvent(src.Event(StepFinished), step)
 }
 
@@ -49,7 +49,7 @@ func (s *Step) screenshotID() *int64 {
 	return &s.Screenshot.ID
 }
 
-const selectSteps = `SELECT s.n, s.run, s.reply, s.position, s.depth, s.tool, s.summary, s.status, s.output, s.error, s.args,
+const selectSteps = `SELECT s.n, s.run, s.reply, s.position, s.row, s.ends_row, s.depth, s.tool, s.summary, s.status, s.output, s.error, s.args, s.replay,
 	s.started_at, s.finished_at, s.target_x, s.target_y,
 	coalesce(p.id, 0), coalesce(p.x, 0), coalesce(p.y, 0), coalesce(p.width, 0), coalesce(p.height, 0), coalesce(p.size = 0, 0)
 	FROM task_steps s LEFT JOIN screenshots p ON p.id = s.screenshot_id`
@@ -57,7 +57,7 @@ const selectSteps = `SELECT s.n, s.run, s.reply, s.position, s.depth, s.tool, s.
 func scanStep(rows *sql.Rows, s *Step) error {
 	var x, y *int
 	var shot Screenshot
-	err := rows.Scan(&s.N, &s.Run, &s.Reply, &s.Position, &s.Depth, &s.Tool, &s.Summary, &s.Status, &s.Output, &s.Error, (*[]byte)(&s.Args),
+	err := rows.Scan(&s.N, &s.Run, &s.Reply, &s.Position, &s.Row, &s.EndsRow, &s.Depth, &s.Tool, &s.Summary, &s.Status, &s.Output, &s.Error, (*[]byte)(&s.Args), (*[]byte)(&s.Replay),
 		(*micros)(&s.StartedAt), (*micros)(&s.FinishedAt), &x, &y,
 		&shot.ID, &shot.X, &shot.Y, &shot.Width, &shot.Height, &shot.Pruned)
 	if x != nil && y != nil {

@@ -2,6 +2,8 @@ package store
 
 import (
 	"encoding/json"
+	"iter"
+	"slices"
 	"time"
 )
 
@@ -64,7 +66,8 @@ type Task struct {
 	Outcome
 	Model      string    `json:"model,omitempty"` // empty for a script
 	Desktop    string    `json:"desktop"`
-	Run        int       `json:"run"` // the latest, counted from 1
+	Run        int       `json:"run"`                 // the latest, counted from 1
+	RowCount   int       `json:"row_count,omitempty"` // of a script that runs once for each
 	Usage      Usage     `json:"usage"`
 	CreatedAt  time.Time `json:"created_at"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
@@ -76,6 +79,30 @@ type TaskDetail struct {
 	Runs    []Run   `json:"runs"`
 	Replies []Reply `json:"replies"`
 	Steps   []Step  `json:"steps"`
+	Rows    []Row   `json:"rows,omitempty"`
+}
+
+// Turns yields a run's replies and steps in the order of their coming. Of each pair, one is nil.
+func (t TaskDetail) Turns(run int) iter.Seq2[*Reply, *Step] {
+	return func(yield func(*Reply, *Step) bool) {
+		replies := slices.DeleteFunc(slices.Clone(t.Replies), func(reply Reply) bool { return reply.Run != run })
+		for i := range t.Steps {
+			step := &t.Steps[i]
+			for ; step.Run == run && len(replies) > 0 && replies[0].N <= step.Reply; replies = replies[1:] {
+				if !yield(&replies[0], nil) {
+					return
+				}
+			}
+			if step.Run == run && !yield(nil, step) {
+				return
+			}
+		}
+		for i := range replies {
+			if !yield(&replies[i], nil) {
+				return
+			}
+		}
+	}
 }
 
 // Run is one turn of a task: its first message, or a follow-up.
@@ -100,13 +127,17 @@ type Step struct {
 	Run      int             `json:"run"`
 	Reply    int             `json:"reply,omitempty"`    // the reply that asked for it
 	Position int             `json:"position,omitempty"` // its place in the script, from 1
-	Depth    int             `json:"depth,omitempty"`    // how many subtasks it lies in
+	Row      int             `json:"row,omitempty"`      // of the script's table, from 1
+	EndsRow  bool            `json:"ends_row,omitempty"`
+	Depth    int             `json:"depth,omitempty"` // how many subtasks it lies in
 	Tool     string          `json:"tool"`
 	Args     json.RawMessage `json:"args,omitempty"` // left out of events
 	Summary  string          `json:"summary"`
 	Status   StepStatus      `json:"status"`
 	Output   string          `json:"output,omitempty"`
 	Error    string          `json:"error,omitempty"`
+	// Replay is the step as an exported script is to have it, or empty.
+	Replay json.RawMessage `json:"-"`
 	// Target is where the pointer is to act, in screen pixels.
 	Target *Point `json:"target,omitempty"`
 	// Screenshot is what the screenshot tool returned, or else the screen

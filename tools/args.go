@@ -34,7 +34,7 @@ func (t Tool) parse(args json.RawMessage) (Action, error) {
 }
 
 // embedded matches the Go name of an embedded struct in a field's path.
-var embedded = regexp.MustCompile(`^[A-Z]\w*\.`)
+var embedded = regexp.MustCompile(`\b[A-Z]\w*\.`)
 
 func isNull(value json.RawMessage) bool { return bytes.Equal(bytes.TrimSpace(value), []byte("null")) }
 
@@ -44,6 +44,14 @@ func ArgumentForm(schema *jsonschema.Schema) string {
 		return "takes no arguments"
 	}
 	return "wants named arguments, as in {" + schema.PropertyOrder[0] + ": ...}"
+}
+
+// Form returns the form of a kind, such as "object", among those that an argument may take; else its first.
+func Form(schema *jsonschema.Schema, kind string) *jsonschema.Schema {
+	if len(schema.AnyOf) == 0 {
+		return schema
+	}
+	return schema.AnyOf[max(0, slices.IndexFunc(schema.AnyOf, func(form *jsonschema.Schema) bool { return form.Type == kind }))]
 }
 
 // checkFields finds unknown and missing names, which json.Unmarshal lets pass.
@@ -63,6 +71,9 @@ func checkFields(schema *jsonschema.Schema, value json.RawMessage) error {
 			continue
 		}
 		missing = slices.DeleteFunc(missing, func(required string) bool { return required == name })
+		if bytes.HasPrefix(given[written], []byte("{")) {
+			field = Form(field, "object")
+		}
 		if field.Properties != nil {
 			if err := checkFields(field, given[written]); err != nil {
 				return fmt.Errorf("%s: %w", name, err)

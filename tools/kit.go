@@ -15,6 +15,8 @@ type Kit struct {
 	Home string
 	// Knowledge is the folder that the person named for the task, or "".
 	Knowledge string
+	// Images are the script's, by name.
+	Images map[string][]byte
 	// Key returns a service's API key, or "".
 	Key func(service string) (string, error)
 

@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"image"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,12 +32,6 @@ type Action interface {
 	Run(ctx context.Context, env *Env) (Result, error)
 }
 
-// Aimed is an action at a point on the screen.
-type Aimed interface {
-	// Target returns the point, in screen pixels.
-	Target(env *Env) (image.Point, error)
-}
-
 // Scoped is an action whose arguments say what it needs consent for.
 type Scoped interface {
 	Scopes(env *Env) ([]hitl.Scope, error)
@@ -46,8 +39,9 @@ type Scoped interface {
 
 // Env is what an action works with.
 type Env struct {
-	Seat *seat.Session
-	View View
+	Seat   *seat.Session
+	Access desktop.Accessibility
+	View   View
 	// Environ is a child process's environment, with no secret in it.
 	Environ []string
 	// Dir is where relative paths start.
@@ -60,6 +54,8 @@ type Env struct {
 
 	// The rest is good for one call.
 
+	// Aim is what the action's own Aim returned.
+	Aim Aim
 	// Scopes are those that the call was allowed.
 	Scopes []hitl.Scope
 	// Confirm asks for one more, unless the run holds it.
@@ -81,16 +77,12 @@ func (e *Env) Folder(dir string) (string, error) {
 	return dir, nil
 }
 
-// Listing is where the elements of the latest list are, in its order.
-type Listing struct {
-	Window desktop.Window
-	Places []image.Point
-}
-
 // Result is what an action gives back.
 type Result struct {
 	Text    string
 	Picture *picture.Picture
+	// View, if not nil, is how the planner counts places once it has seen the picture.
+	View *View
 }
 
 // Tool is a kind of action.
@@ -100,23 +92,41 @@ type Tool struct {
 	Scope       hitl.Scope // empty if it needs no consent
 	// SendsInput says that it may use the mouse or the keyboard.
 	SendsInput bool
-	Schema     *jsonschema.Schema
-	foreign    json.RawMessage // another program's schema, which that program checks
-	decode     func(json.RawMessage) (Action, error)
+	// Looks says that it only tells the planner something, and so has no place in an exported script.
+	Looks   bool
+	Schema  *jsonschema.Schema
+	foreign json.RawMessage // another program's schema, which that program checks
+	decode  func(json.RawMessage) (Action, error)
 }
 
 // Define makes a tool of the action type A.
 func Define[A Action](name string, scope hitl.Scope, description string) Tool {
-	schema, err := jsonschema.For[A](nil)
+	schema, err := jsonschema.For[A](schemaOptions)
 	if err != nil {
 		panic(err) // a fault in A, which any test of the tool meets
 	}
-	return Tool{Name: name, Description: description, Scope: scope, SendsInput: scope == hitl.Input, Schema: schema,
+	return Tool{Name: name, Description: description, Scope: scope, SendsInput: scope == hitl.Input, Looks: scope == hitl.Screen, Schema: schema,
 		decode: func(args json.RawMessage) (Action, error) {
 			var action A
 			err := json.Unmarshal(args, &action)
 			return action, err
 		}}
+}
+
+// ScopesOf returns all that an action of the tool needs consent for.
+func (t Tool) ScopesOf(action Action, env *Env) ([]hitl.Scope, error) {
+	if scoped, ok := action.(Scoped); ok {
+		return scoped.Scopes(env)
+	} else if t.Scope == "" {
+		return nil, nil
+	}
+	return []hitl.Scope{t.Scope}, nil
+}
+
+// Looking marks a tool that only looks.
+func (t Tool) Looking() Tool {
+	t.Looks = true
+	return t
 }
 
 // Foreign makes a tool of another program's.

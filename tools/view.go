@@ -3,7 +3,9 @@ package tools
 import (
 	"fmt"
 	"image"
+	"math"
 
+	"reins/tools/desktop"
 	"reins/tools/picture"
 )
 
@@ -22,18 +24,33 @@ const (
 	Thousandths
 )
 
+// LargestScreen stands in for a screen that is not at hand.
+var LargestScreen = image.Pt(1<<15, 1<<15)
+
 // View is the one place where a planner's coordinates become screen pixels.
 type View struct {
 	Grid   Grid
-	Screen image.Point // the screen's size
-	Size   image.Point // its size in the planner's units
-	Shot   image.Point // a full screenshot's size
+	Area   image.Rectangle // the part of the screen that it covers: all, or one monitor
+	Layout uint64          // the screen's, as the view was made; 0 with no screen at hand
+	Size   image.Point     // its size in the planner's units
+	Shot   image.Point     // a full screenshot's size
 }
 
-// NewView returns a grid's view of a screen.
+// ViewOf returns a grid's view of all of a screen. It does not wait for the desktop.
+func ViewOf(screen desktop.Screen, grid Grid) View {
+	layout := screen.Layout()
+	return View{Grid: grid, Layout: layout}.Of(screen.Bounds())
+}
+
+// NewView returns a grid's view of a screen of some size.
 func NewView(screen image.Point, grid Grid) View {
-	v := View{Grid: grid, Screen: screen, Size: screen, Shot: picture.Fit(screen)}
-	switch grid {
+	return View{Grid: grid}.Of(image.Rectangle{Max: screen})
+}
+
+// Of returns the view of another area.
+func (v View) Of(area image.Rectangle) View {
+	v.Area, v.Size, v.Shot = area, area.Size(), picture.Fit(area.Size())
+	switch v.Grid {
 	case ShotPixels:
 		v.Size = v.Shot
 	case PixelsBy28:
@@ -55,17 +72,25 @@ func (v View) Check(p image.Point) error {
 }
 
 // ToScreen returns the screen pixel at the middle of a planner's pixel.
-func (v View) ToScreen(p image.Point) image.Point { return convert(p, v.Size, v.Screen) }
+func (v View) ToScreen(p image.Point) image.Point { return v.SpanToScreen(p).Add(v.Area.Min) }
 
 // FromScreen is the reverse of ToScreen.
-func (v View) FromScreen(p image.Point) image.Point { return convert(p, v.Screen, v.Size) }
+func (v View) FromScreen(p image.Point) image.Point { return v.SpanFromScreen(p.Sub(v.Area.Min)) }
+
+// SpanToScreen is ToScreen for a distance.
+func (v View) SpanToScreen(p image.Point) image.Point { return convert(p, v.Size, v.Area.Size()) }
+
+// SpanFromScreen is FromScreen for a distance.
+func (v View) SpanFromScreen(p image.Point) image.Point { return convert(p, v.Area.Size(), v.Size) }
 
 // AreaToScreen returns the screen pixels that a planner's rectangle covers.
 func (v View) AreaToScreen(r image.Rectangle) image.Rectangle {
-	return image.Rect(r.Min.X*v.Screen.X/v.Size.X, r.Min.Y*v.Screen.Y/v.Size.Y,
-		(r.Max.X*v.Screen.X+v.Size.X-1)/v.Size.X, (r.Max.Y*v.Screen.Y+v.Size.Y-1)/v.Size.Y)
+	whole := v.Area.Size()
+	return image.Rect(r.Min.X*whole.X/v.Size.X, r.Min.Y*whole.Y/v.Size.Y,
+		(r.Max.X*whole.X+v.Size.X-1)/v.Size.X, (r.Max.Y*whole.Y+v.Size.Y-1)/v.Size.Y).Add(v.Area.Min)
 }
 
 func convert(p, from, to image.Point) image.Point {
-	return image.Pt((2*p.X+1)*to.X/(2*from.X), (2*p.Y+1)*to.Y/(2*from.Y))
+	middle := func(n, from, to int) int { return int(math.Floor(float64((2*n+1)*to) / float64(2*from))) }
+	return image.Pt(middle(p.X, from.X, to.X), middle(p.Y, from.Y, to.Y))
 }

@@ -52,6 +52,11 @@ type Call struct {
 	Args json.RawMessage
 	// Position is the call's place in a script, from 1.
 	Position int
+	// Row is the row of the script's table, from 1, and EndsRow marks that row's last call.
+	Row     int
+	EndsRow bool
+	// Settle has the call wait until the screen has settled.
+	Settle bool
 	// Fault is why a vendor's action could not be turned into a call.
 	Fault error
 	// Safety is a vendor's own reason to ask the person first. No grant covers it.

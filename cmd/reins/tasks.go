@@ -17,7 +17,7 @@ const (
 
 func taskCommands(t *terminal.Terminal) []*cobra.Command {
 	return []*cobra.Command{
-		runCommand(t), sayCommand(t), demoCommand(t), listCommand(t), mcpCommand(t),
+		runCommand(t), sayCommand(t), demoCommand(t), listCommand(t), mcpCommand(t), exportCommand(t),
 		command("show [ID]", "Show a task step by step (default: the latest)", t.Show),
 		{
 			Use: "rm ID...", Short: "Delete tasks with their screenshots", Args: cobra.MinimumNArgs(1),
@@ -28,17 +28,25 @@ func taskCommands(t *terminal.Terminal) []*cobra.Command {
 
 func runCommand(t *terminal.Terminal) *cobra.Command {
 	var request agent.Request
-	var script string
+	var files terminal.Files
+	var continued, row string
 	var detach bool
 	cmd := command(`run ["GOAL" | --script FILE]`, "Run a task, and follow it", func(ctx context.Context, goal string) error {
-		request.Goal = goal
-		return t.Run(ctx, request, script, detach)
+		if request.Goal = goal; continued != "" {
+			return t.ContinueRows(ctx, continued, agent.FollowUp{Text: goal, Row: row, Allow: request.Allow, Rehearse: request.Rehearse}, files, detach)
+		}
+		return t.Run(ctx, request, files, detach)
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&script, "script", "", "a YAML or JSON script to run in place of a goal")
+	flags.StringVar(&files.Script, "script", "", "a YAML or JSON script to run in place of a goal")
+	flags.StringArrayVar(&files.Set, "set", nil, "NAME=VALUE for one of the script's parameters or secrets")
+	flags.StringVar(&files.Each, "each", "", "a CSV or JSON file: run the script once for each of its rows")
+	flags.StringVar(&continued, "continue", "", "the ID of a task to carry on over its remaining rows")
+	flags.StringVar(&row, "row", "", "with --continue: retry or skip the half-done row, without being asked")
+	flags.BoolVar(&request.Rehearse, "step", false, "ask before each action")
 	flags.StringSliceVar(&request.Allow, "allow", nil, allowHelp)
 	flags.StringSliceVar(&request.Tools, "tools", nil, "the only tools that the task is offered")
-	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml)")
+	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml); for a script, one to take over where an anchor is gone")
 	flags.StringVar(&request.Desktop, "desktop", "", desktopHelp)
 	flags.StringVar(&request.Knowledge, "knowledge", "", "a folder of documents for the retrieve tool")
 	flags.BoolVar(&detach, "detach", false, "print the task's ID and return")
@@ -47,14 +55,28 @@ func runCommand(t *terminal.Terminal) *cobra.Command {
 
 func sayCommand(t *terminal.Terminal) *cobra.Command {
 	var followUp agent.FollowUp
+	var files terminal.Files
 	cmd := &cobra.Command{
 		Use: `say ID ["TEXT" | --step retry|skip]`, Short: "Correct a task, answer it, or carry it on", Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			followUp.Text = append(args, "")[1]
-			return t.Say(cmd.Context(), args[0], followUp)
+			return t.Say(cmd.Context(), args[0], followUp, files, false)
 		},
 	}
 	cmd.Flags().StringVar(&followUp.Step, "step", "", "for a script: retry or skip the step at which it ended")
+	cmd.Flags().StringArrayVar(&files.Set, "set", nil, "NAME=VALUE for one of the script's secrets")
+	cmd.Flags().StringSliceVar(&followUp.Allow, "allow", nil, allowHelp)
+	return cmd
+}
+
+func exportCommand(t *terminal.Terminal) *cobra.Command {
+	var how terminal.Export
+	cmd := command("export [ID]", "Write a task as a script that repeats it, or as a page (default: the latest)", func(ctx context.Context, id string) error {
+		return t.Export(ctx, id, how)
+	})
+	cmd.Flags().BoolVar(&how.HTML, "html", false, "write one self-contained page")
+	cmd.Flags().StringArrayVar(&how.Params, "param", nil, "NAME=VALUE: turn a value that was typed into a parameter")
+	cmd.Flags().StringVarP(&how.Output, "output", "o", "", "a new file to write, in place of standard output")
 	return cmd
 }
 

@@ -96,14 +96,14 @@ func (c Clocks) ForTool(name string) (limit, stepExtra time.Duration) {
 func (h Home) ConfigPath() string { return h.Path("config.yaml") }
 
 // Load reads the settings.
-func (h Home) Load() (Config, error) {
+func (h Home) Load(hint Hint) (Config, error) {
 	config := Default()
 	data, err := os.ReadFile(h.ConfigPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return config, nil
 	}
 	if err == nil {
-		err = decode(data, &config)
+		err = hint.decode(data, &config)
 	}
 	if err == nil {
 		err = config.check()

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"reins/tools/spelling"
 )
 
 func load(t *testing.T, text string) (Config, error) {
@@ -13,7 +15,7 @@ func load(t *testing.T, text string) (Config, error) {
 	if err := os.WriteFile(home.ConfigPath(), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return home.Load()
+	return home.Load(spelling.Hint)
 }
 
 func TestSettingsAsPeopleSaveThem(t *testing.T) {
@@ -22,6 +24,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 	for _, text := range []string{
 		"ring_delay: 1s\nhotkeys: [ctrl+f12]\nclocks:\n  tools: {type: 5m}\n",
 		"\uFEFF# mine\r\n---\r\nRing_Delay: 1000 ms\r\nHOTKEYS: ctrl+f12\r\nprivate:\r\nclocks:\r\n  tools:\r\n    Type: 300s\r\n",
+		"// mine\n{\"ring_delay\": \"1s\", /* why */ \"hotkeys\": [\"ctrl+f12\",], \"clocks\": {\"tools\": {\"type\": \"5m\"}}}",
 		"{\n\t\"ring_delay\": \"1s\", \"hotkeys\": [\"ctrl+f12\"], \"clocks\": {\"tools\": {\"type\": \"5m\"}}\n}",
 	} {
 		if got, err := load(t, text); err != nil || !reflect.DeepEqual(got, want) {
@@ -30,9 +33,17 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAServersVariablesMayDifferInCaseAlone(t *testing.T) {
+	got, err := load(t, "mcpServers: {s: {command: c, env: {http_proxy: a, HTTP_PROXY: b}}}")
+	if want := map[string]string{"http_proxy": "a", "HTTP_PROXY": "b"}; err != nil || !reflect.DeepEqual(got.MCPServers["s"].Env, want) {
+		t.Errorf("got %+v, %v", got.MCPServers, err)
+	}
+}
+
 func TestFaultsInSettings(t *testing.T) {
 	for text, want := range map[string]string{
 		"model: a/b\nring: 1s":     `line 2: unknown setting "ring"`,
+		"clocks:\n  setpu: 1s":     `line 2: unknown setting "setpu": did you mean "setup"?`,
 		"clocks:\n  tool: -1s":     "line 2: tool must be a time",
 		"clocks: 5s":               "line 1: clocks must be made of name: value pairs",
 		"model: a/b\nModel: c/d":   `line 2: "Model" stands twice`,

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"reflect"
 	"strconv"
 	"strings"
@@ -11,17 +12,23 @@ import (
 	"reins/store/config/yamldoc"
 )
 
+// Hint ends a message about an unknown name, given the known ones.
+type Hint func(word string, known []string) string
+
 // decode fills config from YAML. Unlike the library's own decoding it ignores
 // the case of names, and words each fault for the person who wrote the file.
-func decode(data []byte, config *Config) error {
+func (hint Hint) decode(data []byte, config *Config) error {
+	if plain, isJSON := yamldoc.JSON(bytes.TrimPrefix(data, []byte("\uFEFF"))); isJSON {
+		data = plain
+	}
 	root, err := yamldoc.Parse(data)
 	if err != nil || root == nil {
 		return err
 	}
-	return decodeValue(root, reflect.ValueOf(config).Elem(), "the file")
+	return hint.decodeValue(root, reflect.ValueOf(config).Elem(), "the file")
 }
 
-func decodeValue(node *yaml.Node, into reflect.Value, name string) error {
+func (hint Hint) decodeValue(node *yaml.Node, into reflect.Value, name string) error {
 	if yamldoc.IsNull(node) {
 		return nil
 	}
@@ -56,13 +63,17 @@ func decodeValue(node *yaml.Node, into reflect.Value, name string) error {
 			return yamldoc.Fault(node, "%s must be a list such as [a, b]", name)
 		}
 	default:
-		return decodeFields(node, into, name)
+		return hint.decodeFields(node, into, name)
 	}
 	return nil
 }
 
-func decodeFields(node *yaml.Node, into reflect.Value, name string) error {
-	fields, err := yamldoc.Fields(node, name)
+func (hint Hint) decodeFields(node *yaml.Node, into reflect.Value, name string) error {
+	read := yamldoc.Fields
+	if into.Type() == reflect.TypeFor[map[string]string]() {
+		read = yamldoc.ExactFields // http_proxy is not HTTP_PROXY
+	}
+	fields, err := read(node, name)
 	if err != nil {
 		return err
 	}
@@ -70,9 +81,9 @@ func decodeFields(node *yaml.Node, into reflect.Value, name string) error {
 		into.Set(reflect.MakeMap(into.Type()))
 	}
 	for _, field := range fields {
-		value, err := placeFor(field, into)
+		value, err := hint.placeFor(field, into)
 		if err == nil {
-			err = decodeValue(field.Value, value, field.Name)
+			err = hint.decodeValue(field.Value, value, field.Name)
 		}
 		if err != nil {
 			return err
@@ -88,7 +99,7 @@ func decodeFields(node *yaml.Node, into reflect.Value, name string) error {
 	return nil
 }
 
-func placeFor(field yamldoc.Field, into reflect.Value) (reflect.Value, error) {
+func (hint Hint) placeFor(field yamldoc.Field, into reflect.Value) (reflect.Value, error) {
 	if into.Kind() == reflect.Map {
 		return reflect.New(into.Type().Elem()).Elem(), nil
 	}
@@ -100,5 +111,5 @@ func placeFor(field yamldoc.Field, into reflect.Value) (reflect.Value, error) {
 		}
 		known = append(known, name)
 	}
-	return into, yamldoc.Fault(field.Key, "unknown setting %q: the settings here are %s", field.Key.Value, strings.Join(known, ", "))
+	return into, yamldoc.Fault(field.Key, "unknown setting %q: %s", field.Key.Value, hint(field.Name, known))
 }

@@ -13,6 +13,9 @@ var keyVariables = []string{
 	"TAVILY_API_KEY", "EXA_API_KEY",
 }
 
+// ValuePrefix begins the variables that give a script its values, which may be secret.
+const ValuePrefix = "REINS_SET_"
+
 // shortestSecret keeps a placeholder key such as "test" from garbling the log.
 const shortestSecret = 12
 
@@ -54,6 +57,6 @@ func (s *Secrets) Mask(text string) string {
 func (s *Secrets) ChildEnv() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(keyVariables, name) || s.Mask(entry) != entry
+		return slices.Contains(keyVariables, name) || strings.HasPrefix(name, ValuePrefix) || s.Mask(entry) != entry
 	})
 }

@@ -6,6 +6,7 @@ CREATE TABLE tasks (
     title      TEXT NOT NULL,
     model      TEXT NOT NULL, -- empty for a script
     desktop    TEXT NOT NULL,
+    row_count  INTEGER NOT NULL, -- of a script that runs once for each
     run        INTEGER NOT NULL, -- the latest one
     created_at INTEGER NOT NULL,
     search     TEXT NOT NULL -- the title and messages, in lower case
@@ -63,6 +64,8 @@ CREATE TABLE task_steps (
     run           INTEGER NOT NULL,
     reply         INTEGER NOT NULL, -- the model's reply that asked for it; 0 in a script
     position      INTEGER NOT NULL, -- its place in the script; 0 for a model
+    row           INTEGER NOT NULL, -- of the script's table; 0 without one
+    ends_row      INTEGER NOT NULL,
     depth         INTEGER NOT NULL, -- how many subtasks it lies in
     tool          TEXT NOT NULL,
     summary       TEXT NOT NULL,
@@ -75,6 +78,7 @@ CREATE TABLE task_steps (
     output        TEXT NOT NULL DEFAULT '',
     error         TEXT NOT NULL DEFAULT '',
     args          TEXT NOT NULL,
+    replay        TEXT NOT NULL DEFAULT '', -- JSON: the step as an exported script is to have it
     PRIMARY KEY (task_id, n)
 ) STRICT;
 CREATE INDEX task_steps_open ON task_steps (task_id) WHERE finished_at IS NULL;

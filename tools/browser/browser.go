@@ -20,7 +20,6 @@ import (
 	"reins/hitl"
 	"reins/tools"
 	"reins/tools/desktop"
-	"reins/tools/picture"
 	"reins/tools/web"
 )
 
@@ -30,6 +29,7 @@ type browse struct {
 	Action string  `json:"action" jsonschema:"navigate, read, click, fill, back, screenshot, tabs, new_tab, switch_tab or close_tab"`
 	URL    string  `json:"url,omitempty" jsonschema:"for navigate and new_tab"`
 	Ref    int     `json:"ref,omitempty" jsonschema:"for click and fill: an element's number in the page's text"`
+	Name   string  `json:"name,omitempty" jsonschema:"in place of ref: the element's name, which is waited for"`
 	Text   *string `json:"text,omitempty" jsonschema:"for fill: it replaces what the field holds; end it with a line break to press Enter"`
 	Tab    int     `json:"tab,omitempty" jsonschema:"for switch_tab: its number in the list of tabs"`
 	Offset int     `json:"offset,omitempty" jsonschema:"for read: the byte to begin at, in a long page"`
@@ -50,8 +50,8 @@ func (b browse) Check(tools.View) (err error) {
 		return fmt.Errorf("action must be one of %s", strings.Join(actions, ", "))
 	case b.is("navigate", "new_tab"):
 		_, err = web.ParseURL(b.URL)
-	case b.is("click", "fill") && b.Ref < 1:
-		return errors.New("needs ref, the element's number")
+	case b.is("click", "fill") && (b.Ref < 1) == (b.Name == ""):
+		return errors.New("needs ref, the element's number, or else its name")
 	case b.is("fill") && b.Text == nil:
 		return errors.New("needs text")
 	case b.is("fill"):
@@ -67,9 +67,9 @@ func (b browse) Describe() string {
 	case b.is("navigate", "new_tab"):
 		return "Open " + tools.Visible(b.URL) + " in the browser"
 	case b.is("click"):
-		return fmt.Sprintf("Click element %d in the browser", b.Ref)
+		return "Click " + b.element() + " in the browser"
 	case b.is("fill"):
-		return fmt.Sprintf("Fill element %d in the browser with %s", b.Ref, tools.Quote(*b.Text))
+		return "Fill " + b.element() + " in the browser with " + tools.Quote(*b.Text)
 	}
 	return "Browser: " + strings.ReplaceAll(b.Action, "_", " ")
 }
@@ -139,13 +139,7 @@ func (b browse) perform(ctx context.Context, c *chrome, env *tools.Env) (tools.R
 	}
 	if b.is("screenshot") {
 		// Of the desktop, so that its coordinates are those of every other tool.
-		if err := env.Seat.Quiet(ctx); err != nil {
-			return tools.Result{}, err
-		}
-		screen := env.Seat.Desktop().Bounds()
-		var shot *picture.Picture
-		shot, err = env.Seat.Picture(ctx, screen, tools.NewView(screen.Size(), env.View.Grid).Shot)
-		return tools.Result{Picture: shot}, err
+		return env.Look(ctx, tools.WholeScreen)
 	}
 	text, err := ask[string](tab, "read()")
 	return tools.Result{Text: tools.Page(text, b.Offset)}, err
@@ -179,7 +173,7 @@ func (b browse) act(ctx, whole context.Context, env *tools.Env) (err error) {
 	defer cancel()
 	switch {
 	case b.is("navigate", "new_tab"):
-		defer env.Seat.Launched()
+		defer env.Seat.Navigated()
 		// At a timeout the browser lives on, and its request must not.
 		defer context.AfterFunc(ctx, func() { _, _ = chromedp.Call(whole, page.StopLoading, cdp.Empty{}) })()
 		outcome, err := chromedp.Call(tab, page.Navigate, page.NavigateParams{URL: b.URL})
@@ -189,7 +183,7 @@ func (b browse) act(ctx, whole context.Context, env *tools.Env) (err error) {
 		return err
 	case b.is("back"):
 		if _, err = chromedp.Run(tab, chromedp.Evaluate[bool]("(history.back(), true)")); err == nil {
-			env.Seat.Launched()
+			env.Seat.Navigated()
 		}
 	case b.is("click", "fill"):
 		err = b.press(ctx, tab, env)
@@ -201,6 +195,9 @@ func (b browse) act(ctx, whole context.Context, env *tools.Env) (err error) {
 
 func (b browse) press(ctx, tab context.Context, env *tools.Env) error {
 	env.Seat.Looked() // the element is found anew, wherever it is by now
+	if b.Name != "" {
+		b.Ref = *tools.Kept[int](env.Kit, namedElement)
+	}
 	at, element, err := aimAt(ctx, tab, env, b.Ref)
 	if err == nil {
 		err = env.Seat.Click(ctx, at, desktop.Left, 1, nil)

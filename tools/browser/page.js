@@ -9,12 +9,22 @@ globalThis.reins ??= (() => {
     "[role=button], [role=link], [role=checkbox], [role=radio], [role=tab], [role=menuitem], [role=option], [role=textbox], [role=switch]";
   const short = (text, most) => JSON.stringify(text.replace(/\s+/g, " ").trim().slice(0, most));
 
-  function describe(element) {
+  function numberOf(element) {
     if (!numbers.has(element)) numbers.set(element, elements.push(element));
-    const kind = element.getAttribute("role") ?? (element.localName === "input" ? element.type : element.localName.replace(/^a$/, "link"));
+    return numbers.get(element);
+  }
+
+  function nameOf(element) {
     const own = element.matches("select, textarea") ? "" : element.innerText;
     const name = element.getAttribute("aria-label") || element.labels?.[0]?.innerText || own || element.placeholder || element.title || element.querySelector("img")?.alt || "";
-    let text = `[${numbers.get(element)}] ${kind} ${short(name, 200)}`;
+    return name.replace(/\s+/g, " ").trim().slice(0, 200);
+  }
+
+  const named = (name) => [...document.querySelectorAll(workable)].filter((element) => element.checkVisibility() && nameOf(element).toLowerCase() === name.toLowerCase());
+
+  function describe(element) {
+    const kind = element.getAttribute("role") ?? (element.localName === "input" ? element.type : element.localName.replace(/^a$/, "link"));
+    let text = `[${numberOf(element)}] ${kind} ${short(nameOf(element), 200)}`;
     if (element.matches("select")) text += ` = ${short(element.selectedOptions[0]?.text ?? "", 100)} of ${short([...element.options].map((o) => o.text).join(" | "), 500)}`;
     else if (element.matches("input, textarea") && element.value && !["password", "checkbox", "radio"].includes(element.type)) text += ` = ${short(element.value, 500)}`;
     return text + (element.checked ? " checked" : "") + (element.disabled ? " disabled" : "");
@@ -62,6 +72,9 @@ globalThis.reins ??= (() => {
       return { x, y, left: screenX + border, top: screenY + outerHeight - innerHeight - border, scale: devicePixelRatio, select: element.matches("select") };
     },
 
+    named: (name) => named(name).map(numberOf),
+    // The name is empty unless it tells the element from all others.
+    identify: (number) => ((element) => ({ name: named(nameOf(element)).length === 1 ? nameOf(element) : "", password: element.type === "password" }))(find(number)),
     pointer: () => pointer,
     focused: (number) => document.hasFocus() && find(number).matches(":focus, :focus-within"),
     value: (number) => ((element) => (element.matches("select") ? element.selectedOptions[0]?.text : (element.value ?? element.innerText)))(find(number)),

@@ -17,15 +17,22 @@ func mouseDownTool() tools.Tool {
 	return tools.Define[mouseDown]("mouse_down", hitl.Input, "Press a button and keep it down, at a point or where the pointer is.")
 }
 
+func (m mouseDown) place() Place { return cmp.Or(m.Place, Place{Here: true}) }
+
 func (m mouseDown) Check(view tools.View) error {
-	m.Here = m.Here || m.X == nil && m.Y == nil
-	return cmp.Or(m.check(view), m.Button.check())
+	return cmp.Or(m.place().check(view), m.Button.check())
 }
 
-func (m mouseDown) Describe() string { return "Press and hold " + m.describe() + m.Button.describe() }
+func (m mouseDown) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	return aimAt(ctx, env, m.place(), func(p Place, window string) tools.Replay { m.Place = p; return tools.NewReplay("", m, window) })
+}
+
+func (m mouseDown) Describe() string {
+	return "Press and hold " + m.place().describe() + m.Button.describe()
+}
 
 func (m mouseDown) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	at, err := m.Target(env)
+	at, err := reach(ctx, env)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -41,6 +48,11 @@ func mouseUpTool() tools.Tool {
 func (mouseUp) Check(tools.View) error { return nil }
 
 func (mouseUp) Describe() string { return "Release the mouse button" }
+
+func (mouseUp) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	there, err := Place{Here: true}.find(ctx, env)
+	return tools.Aim{Window: there.Window}, err
+}
 
 func (mouseUp) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	return tools.Result{}, env.Seat.MouseUp(ctx)

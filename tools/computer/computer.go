@@ -13,7 +13,7 @@ import (
 func Tools() tools.Registry {
 	return tools.Registry{
 		screenshotTool(), clickTool(), moveTool(), dragTool(), scrollTool(), mouseDownTool(), mouseUpTool(), cursorTool(),
-		typeTool(), keyTool(), waitTool(), launchTool(), windowsTool(), focusTool(), elementsTool(),
+		typeTool(), keyTool(), waitTool(), launchTool(), windowsTool(), focusTool(), elementsTool(), clipboardTool(),
 	}
 }
 

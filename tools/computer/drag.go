@@ -14,63 +14,133 @@ import (
 const longestPath = 10_000
 
 type drag struct {
-	X      *int       `json:"x,omitempty" jsonschema:"where the drag begins"`
-	Y      *int       `json:"y,omitempty"`
-	ToX    *int       `json:"to_x,omitempty" jsonschema:"where it ends"`
+	Place
+	ToX    *int       `json:"to_x,omitempty" jsonschema:"where it ends, counted like x and y"`
 	ToY    *int       `json:"to_y,omitempty"`
 	Path   [][]int    `json:"path,omitempty" jsonschema:"[x, y] points to pass through, in place of to_x and to_y"`
+	To     *Place     `json:"to,omitempty" jsonschema:"an element, image or window to end at, in place of those"`
 	Button ButtonName `json:"button,omitempty" jsonschema:"left (the default), middle or right"`
 	Keys   HeldKeys   `json:"keys,omitempty" jsonschema:"keys to hold, such as ctrl"`
 }
 
 func dragTool() tools.Tool {
-	return tools.Define[drag]("drag", hitl.Input, "Press a button at one point, and release it at another.")
+	return tools.Define[drag]("drag", hitl.Input, "Press a button at one place, and release it at another.")
 }
 
-func (d drag) points() (points []image.Point, err error) {
-	if (d.X == nil) != (d.Y == nil) || (d.ToX == nil) != (d.ToY == nil) || (d.ToX == nil) == (d.Path == nil) {
-		return nil, errors.New("needs x, y, to_x and to_y, or a path")
+// route returns where the drag begins, and its further points but for To.
+func (d drag) route() (from Place, rest []image.Point, err error) {
+	ends := 0
+	for _, given := range []bool{d.ToX != nil, d.Path != nil, d.To != nil} {
+		if given {
+			ends++
+		}
 	}
-	if d.X != nil {
-		points = append(points, image.Pt(*d.X, *d.Y))
+	if ends != 1 || (d.ToX == nil) != (d.ToY == nil) {
+		return from, nil, errors.New("needs x, y, to_x and to_y, or a path")
 	}
 	for _, point := range d.Path {
 		if len(point) != 2 {
-			return nil, errors.New("each point of a path is [x, y]")
+			return from, nil, errors.New("each point of a path is [x, y]")
 		}
-		points = append(points, image.Pt(point[0], point[1]))
+		rest = append(rest, image.Pt(point[0], point[1]))
+	}
+	if from = d.Place; !from.isSet() && len(rest) > 0 {
+		from, rest = Place{X: new(rest[0].X), Y: new(rest[0].Y)}, rest[1:]
 	}
 	if d.ToX != nil {
-		points = append(points, image.Pt(*d.ToX, *d.ToY))
+		rest = append(rest, image.Pt(*d.ToX, *d.ToY))
 	}
-	return points, within("the number of points", len(points), 2, longestPath)
+	if d.Path != nil {
+		err = within("the number of points", 1+len(rest), 2, longestPath)
+	}
+	return from, rest, err
 }
 
 func (d drag) Check(view tools.View) error {
-	points, err := d.points()
-	for _, point := range points {
-		err = cmp.Or(err, view.Check(point))
+	from, rest, err := d.route()
+	err = cmp.Or(err, from.check(view))
+	for _, point := range rest {
+		if !from.Anchor.isSet() {
+			err = cmp.Or(err, view.Check(point))
+		}
+	}
+	if d.To != nil {
+		err = cmp.Or(err, d.To.check(view))
 	}
 	return cmp.Or(err, d.Button.check(), d.Keys.check())
 }
 
-func (d drag) Describe() string {
-	points, _ := d.points()
-	from, to := points[0], points[len(points)-1]
-	return fmt.Sprintf("Drag from %d,%d to %d,%d", from.X, from.Y, to.X, to.Y) + d.Button.describe() + d.Keys.describe()
-}
-
-func (d drag) Target(env *tools.Env) (image.Point, error) {
-	points, _ := d.points()
-	return toScreen(env, points[0])
-}
-
-func (d drag) Run(ctx context.Context, env *tools.Env) (_ tools.Result, err error) {
-	path, _ := d.points()
-	for i := range path {
-		if path[i], err = toScreen(env, path[i]); err != nil {
-			return tools.Result{}, err
-		}
+func (d drag) Images() []string {
+	if d.To == nil {
+		return d.Place.Images()
 	}
-	return tools.Result{}, env.Seat.Drag(ctx, path, d.Button.button(), d.Keys.chord())
+	return append(d.Place.Images(), d.To.Images()...)
+}
+
+func (d drag) Describe() string {
+	from, rest, _ := d.route()
+	to := d.To
+	if to == nil {
+		to = &Place{X: &rest[len(rest)-1].X, Y: &rest[len(rest)-1].Y}
+	}
+	return fmt.Sprintf("Drag from %s to %s", from.name(), to.name()) + d.Button.describe() + d.Keys.describe()
+}
+
+func (d drag) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	from, rest, _ := d.route()
+	s, err := from.find(ctx, env)
+	if err != nil {
+		return s.Aim, err
+	}
+	for i := range rest {
+		rest[i] = s.offset(env, rest[i])
+	}
+	var to Place
+	if d.To != nil {
+		to = *d.To
+		end, err := to.find(ctx, env)
+		if err != nil {
+			return s.Aim, err
+		}
+		rest = end.Points
+	}
+	if err := s.add(env, rest...); err != nil {
+		return s.Aim, err
+	}
+	s.Replay = d.record(ctx, env, from, to, s.Aim)
+	return s.Aim, nil
+}
+
+// record anchors both ends of a straight drag. A path keeps its shape, and goes by its start.
+func (d drag) record(ctx context.Context, env *tools.Env, from, to Place, aim tools.Aim) func() tools.Replay {
+	start, last := aim.Points[0], aim.Points[len(aim.Points)-1]
+	replay := drag{Button: d.Button, Keys: d.Keys}
+	if len(aim.Points) > 2 {
+		name := nameOf(env, aim.Window)
+		replay.Place = inWindow(start, aim.Window, name)
+		var origin image.Point
+		if replay.Anchor.isSet() {
+			origin = aim.Window.Bounds.Min
+		}
+		for _, point := range aim.Points[1:] {
+			replay.Path = append(replay.Path, []int{point.X - origin.X, point.Y - origin.Y})
+		}
+		return func() tools.Replay { return tools.NewReplay("", replay, name) }
+	}
+	target, _ := env.Seat.Meant(ctx, &last) // the drag itself would meet any fault
+	begins, ends := record(ctx, env, from, start, aim.Window), record(ctx, env, to, last, target)
+	return func() tools.Replay {
+		var name string
+		end, _ := ends()
+		replay.Place, name = begins()
+		replay.To = &end
+		return tools.NewReplay("", replay, name)
+	}
+}
+
+func (d drag) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	if _, err := reach(ctx, env); err != nil {
+		return tools.Result{}, err
+	}
+	return tools.Result{}, env.Seat.Drag(ctx, env.Aim.Points, d.Button.button(), d.Keys.chord())
 }

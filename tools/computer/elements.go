@@ -5,104 +5,121 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"reins/hitl"
 	"reins/tools"
 	"reins/tools/desktop"
-	"reins/tools/desktop/atspi"
 )
 
 // mostElements keeps the list within a small model's context.
 const mostElements = 200
 
-type elements struct{}
+type elements struct {
+	Window string `json:"window,omitempty" jsonschema:"only this window, by its title or application"`
+}
 
 func elementsTool() tools.Tool {
-	return tools.Define[elements]("elements", hitl.Screen, "List the windows, and the numbered controls and text of the focused one.")
+	return tools.Define[elements]("elements", hitl.Screen, "List the windows in view, with their controls and text numbered.")
 }
 
 func (elements) Check(tools.View) error { return nil }
 
 func (elements) Describe() string { return "List the elements" }
 
-func (elements) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	if err := env.Seat.Quiet(ctx); err != nil {
+func (e elements) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	if _, err := env.Seat.Settle(ctx); err != nil {
 		return tools.Result{}, err
 	}
 	env.Seat.Looked()
 	env.Listing.Store(nil)
-	listed, err := windows{}.Run(ctx, env)
-	if err != nil {
-		return listed, err
+	wanted, all, err := searched(env, e.Window)
+	if err != nil || len(wanted) == 0 {
+		return tools.Result{Text: "No window is in view."}, err
 	}
-	window, unfocused := focusedWindow(env)
-	if unfocused != nil {
-		return listed, nil //nolint:nilerr // with no window in front, the windows are all there is to list
-	}
-	found, whole, err := atspi.Elements(ctx, sessionBus(env.Environ), window.PID)
-	if errors.Is(err, atspi.ErrNoTree) {
-		return tools.Result{Text: listed.Text + "\nThe focused window lists no elements: " + err.Error() + "."}, nil
-	} else if err != nil {
-		return tools.Result{}, err
-	}
-	screen := env.Seat.Desktop().Bounds()
-	found = slices.DeleteFunc(found, func(e atspi.Element) bool { return !e.Bounds.Overlaps(screen) })
-	lines, listing := []string{listed.Text, "Elements of the focused window:"}, &tools.Listing{Window: window}
-	for i, element := range found[:min(len(found), mostElements)] {
-		visible := element.Bounds.Intersect(screen)
-		middle := visible.Min.Add(visible.Size().Div(2))
-		listing.Places = append(listing.Places, middle)
-		lines = append(lines, describeElement(i+1, element, env.View.FromScreen(middle)))
-	}
-	if !whole || len(found) > mostElements {
-		lines = append(lines, "There are more, which are not listed.")
-	}
-	env.Listing.Store(listing)
-	return tools.Result{Text: strings.Join(lines, "\n")}, nil
-}
-
-func focusedWindow(env *tools.Env) (desktop.Window, error) {
 	focus, err := env.Seat.Desktop().Focused()
 	if err != nil {
-		return desktop.Window{}, err
+		return tools.Result{}, err
 	}
-	return env.Seat.Desktop().Describe(focus)
-}
-
-func sessionBus(environ []string) string {
-	for _, entry := range slices.Backward(environ) {
-		if address, found := strings.CutPrefix(entry, "DBUS_SESSION_BUS_ADDRESS="); found {
-			return address
+	var lines []string
+	var listing tools.Listing
+	for i, read := range readWindows(ctx, env, wanted, all, e.Window != "") {
+		lines = append(lines, describeWindow(read.window, env.View, focus))
+		if read.err != nil && i == 0 && !errors.Is(read.err, desktop.ErrNoTree) {
+			return tools.Result{}, read.explain()
+		} else if read.err != nil {
+			lines = append(lines, "Its elements cannot be listed: "+read.err.Error()+".")
+		}
+		shown := read.elements[:min(len(read.elements), mostElements-len(listing))]
+		for _, element := range shown {
+			listing = append(listing, element)
+			lines = append(lines, describeElement(len(listing), element.Element, env.View))
+		}
+		if read.partial || len(shown) < len(read.elements) {
+			lines = append(lines, "It has more, which are not listed.")
 		}
 	}
-	return fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid())
+	env.Listing.Store(&listing)
+	return tools.Result{Text: tools.Cap(strings.Join(lines, "\n"))}, nil
 }
 
-func describeElement(number int, e atspi.Element, at image.Point) string {
+// reading is what one window said of itself.
+type reading struct {
+	window   desktop.Window
+	elements []tools.Listed
+	partial  bool
+	err      error
+}
+
+func (r reading) explain() error {
+	return fmt.Errorf("the window %q cannot be read: %w", r.window.Title, r.err)
+}
+
+// readWindows reads some of all the windows, side by side. Unless coveredToo, it leaves out what lies behind another.
+func readWindows(ctx context.Context, env *tools.Env, wanted, all []desktop.Window, coveredToo bool) []reading {
+	screen := env.Seat.Desktop().Bounds()
+	readings := make([]reading, len(wanted))
+	var wg sync.WaitGroup
+	for i, window := range wanted {
+		read := &readings[i]
+		read.window = window
+		inFront := all[:slices.Index(all, window)]
+		covered := func(area image.Rectangle) bool {
+			return !coveredToo && slices.ContainsFunc(inFront, func(w desktop.Window) bool { return area.In(w.Bounds) })
+		}
+		if covered(window.Bounds.Intersect(screen)) {
+			continue
+		}
+		wg.Go(func() {
+			var tree desktop.Tree
+			ownsMenus := !slices.ContainsFunc(inFront, func(w desktop.Window) bool { return w.PID == window.PID })
+			tree, read.err = env.Access.Elements(ctx, window, ownsMenus)
+			read.partial = tree.Partial
+			for _, element := range tree.Elements {
+				element.Bounds = element.Bounds.Intersect(screen)
+				if at := middle(element.Bounds); !element.Bounds.Empty() && !covered(image.Rect(at.X, at.Y, at.X+1, at.Y+1)) {
+					read.elements = append(read.elements, tools.Listed{Element: element, Window: window})
+				}
+			}
+		})
+	}
+	wg.Wait()
+	return readings
+}
+
+func describeElement(number int, e desktop.Element, view tools.View) string {
 	line := fmt.Sprintf("[%d] %.40s %.120q", number, e.Role, e.Name)
 	if e.Value != "" {
 		line += fmt.Sprintf(" = %q", e.Value)
 	}
-	line += fmt.Sprintf(" at %d,%d", at.X, at.Y)
+	at, size := view.FromScreen(middle(e.Bounds)), view.SpanFromScreen(e.Bounds.Size())
+	line += fmt.Sprintf(" at %d,%d, %dx%d", at.X, at.Y, size.X, size.Y)
 	for i, holds := range []bool{e.Focused, e.Checked, e.Disabled} {
 		if holds {
 			line += []string{", focused", ", checked", ", disabled"}[i]
 		}
 	}
 	return line
-}
-
-// placeOfElement returns where an element of the last list is, unless its window has changed since.
-func placeOfElement(env *tools.Env, number int) (image.Point, error) {
-	listing := env.Listing.Load()
-	if listing == nil || number > len(listing.Places) {
-		return image.Point{}, fmt.Errorf("there is no element %d: use a number from the latest list of elements", number)
-	}
-	if now, err := env.Seat.Desktop().Describe(listing.Window.ID); err != nil || now.Hidden || now.Bounds != listing.Window.Bounds {
-		return image.Point{}, errors.New("the window has moved or closed since its elements were listed: list them again")
-	}
-	return listing.Places[number-1], nil
 }

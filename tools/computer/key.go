@@ -7,6 +7,7 @@ import (
 
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/desktop"
 	"reins/tools/keys"
 )
 
@@ -35,6 +36,20 @@ func (k key) Describe() string {
 		text += fmt.Sprintf(", %d times", *k.Repeat)
 	}
 	return text
+}
+
+func (k key) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	chord, _ := keys.Parse(k.Keys)
+	var typed string
+	// A password can be entered key by key.
+	if last := chord[len(chord)-1]; last.IsCharacter() && (len(chord) == 1 || len(chord) == 2 && chord[0].Modifier() == desktop.Shift) {
+		typed = k.Keys
+	}
+	aim, err := aimKeys(ctx, env, typed)
+	if leavesApplication(chord) {
+		aim.Window = desktop.Window{}
+	}
+	return aim, err
 }
 
 func (k key) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -20,10 +19,10 @@ import (
 const earlyExit = 100 * time.Millisecond
 
 type launch struct {
-	Command string            `json:"command" jsonschema:"a program's name or path; no shell reads it"`
-	Args    []string          `json:"args,omitempty" jsonschema:"its arguments"`
-	Cwd     string            `json:"cwd,omitempty" jsonschema:"the folder to start it in"`
-	Env     map[string]string `json:"env,omitempty" jsonschema:"variables to add to its environment"`
+	Command string          `json:"command" jsonschema:"a program's name or path; no shell reads it"`
+	Args    []string        `json:"args,omitempty" jsonschema:"its arguments"`
+	Cwd     string          `json:"cwd,omitempty" jsonschema:"the folder to start it in"`
+	Env     tools.Variables `json:"env,omitempty" jsonschema:"variables to add to its environment"`
 }
 
 func launchTool() tools.Tool {
@@ -34,19 +33,7 @@ func (l launch) Check(tools.View) error {
 	if strings.TrimSpace(l.Command) == "" {
 		return errors.New("command is empty")
 	}
-	for name := range l.Env {
-		if name == "" || strings.Contains(name, "=") {
-			return fmt.Errorf("%q cannot be the name of a variable", name)
-		}
-	}
-	return nil
-}
-
-func (l launch) variables() (entries []string) {
-	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
-		entries = append(entries, name+"="+l.Env[name])
-	}
-	return entries
+	return l.Env.Check()
 }
 
 // Describe leaves nothing out: a variable can change what a program does as
@@ -57,7 +44,7 @@ func (l launch) Describe() string {
 		text += " in " + words([]string{l.Cwd})
 	}
 	if len(l.Env) > 0 {
-		text += " with " + words(l.variables())
+		text += " with " + words(l.Env.Entries())
 	}
 	return text
 }
@@ -79,8 +66,9 @@ func (l launch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	}
 	// No context: what launch opens outlives a stop, so that the person loses no work.
 	cmd := exec.Command(l.Command, l.Args...)
-	cmd.Dir, cmd.Env = dir, slices.Concat(env.Environ, []string{"PWD=" + dir}, l.variables())
+	cmd.Dir, cmd.Env = dir, slices.Concat(env.Environ, []string{"PWD=" + dir}, l.Env.Entries())
 	proc.Detach(cmd)
+	env.Seat.Launching()
 	if err := context.Cause(ctx); err != nil {
 		return tools.Result{}, err
 	}

@@ -3,29 +3,27 @@ package computer
 import (
 	"context"
 	"fmt"
-	"image"
 
 	"reins/hitl"
 	"reins/tools"
 )
 
-type move struct {
-	X int `json:"x" jsonschema:"pixels from the left edge"`
-	Y int `json:"y" jsonschema:"pixels from the top edge"`
-}
+type move struct{ Place }
 
 func moveTool() tools.Tool {
 	return tools.Define[move]("move", hitl.Input, "Move the pointer to a point.")
 }
 
-func (m move) Check(view tools.View) error { return view.Check(image.Pt(m.X, m.Y)) }
+func (m move) Check(view tools.View) error { return m.check(view) }
 
-func (m move) Describe() string { return fmt.Sprintf("Move the pointer to %d,%d", m.X, m.Y) }
+func (m move) Describe() string { return "Move the pointer to " + m.name() }
 
-func (m move) Target(env *tools.Env) (image.Point, error) { return toScreen(env, image.Pt(m.X, m.Y)) }
+func (m move) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	return aimAt(ctx, env, m.Place, func(p Place, window string) tools.Replay { return tools.NewReplay("", move{p}, window) })
+}
 
 func (m move) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	to, err := m.Target(env)
+	to, err := reach(ctx, env)
 	if err != nil {
 		return tools.Result{}, err
 	}

@@ -48,25 +48,22 @@ func (s screenshot) Describe() string {
 }
 
 func (s screenshot) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	if err := env.Seat.Quiet(ctx); err != nil {
-		return tools.Result{}, err
-	}
-	area := env.Seat.Desktop().Bounds()
-	size := tools.NewView(area.Size(), env.View.Grid).Shot
-	switch {
-	case s.Region != nil:
-		area = env.View.AreaToScreen(s.region())
-		size = picture.Fill(area.Size())
-	case s.Monitor != nil:
+	return env.Look(ctx, func(whole tools.View) (area image.Rectangle, size image.Point, view *tools.View, err error) {
+		switch {
+		case s.Region != nil:
+			area = env.View.AreaToScreen(s.region())
+			return area, picture.Fill(area.Size()), nil, nil
+		case s.Monitor == nil:
+			return tools.WholeScreen(whole)
+		}
 		monitors, err := env.Seat.Desktop().Monitors()
 		if err = cmp.Or(err, within("monitor", *s.Monitor, 1, len(monitors))); err != nil {
-			return tools.Result{}, err
+			return area, size, nil, err
 		}
-		area = monitors[*s.Monitor-1]
-		size = picture.Fit(area.Size())
-	default:
-		env.Seat.Looked()
-	}
-	taken, err := env.Seat.Picture(ctx, area, size)
-	return tools.Result{Picture: taken}, err
+		one := whole.Of(monitors[*s.Monitor-1].Intersect(whole.Area))
+		if whole.Grid != tools.ScreenPixels {
+			view = &one
+		}
+		return one.Area, one.Shot, view, nil
+	})
 }

@@ -45,8 +45,19 @@ func (s scroll) Describe() string {
 	return "Scroll " + strings.Join(ways, " and ") + " " + s.describe() + s.Keys.describe()
 }
 
+// Aim records no more than a place in the window, as what is under the pointer is about to move.
+func (s scroll) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	there, err := s.find(ctx, env)
+	if err == nil {
+		name := nameOf(env, there.Window)
+		s.Place = inWindow(there.Points[0], there.Window, name)
+		there.Replay = func() tools.Replay { return tools.NewReplay("", s, name) }
+	}
+	return there.Aim, err
+}
+
 func (s scroll) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	at, err := s.Target(env)
+	at, err := reach(ctx, env)
 	if err != nil {
 		return tools.Result{}, err
 	}

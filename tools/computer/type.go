@@ -10,6 +10,7 @@ import (
 type typeText struct {
 	Text    string `json:"text" jsonschema:"any Unicode; a line break is Enter"`
 	DelayMS int    `json:"delay_ms,omitempty" jsonschema:"a pause between characters"`
+	Secret  bool   `json:"secret,omitempty" jsonschema:"keep the text out of the log, as for a password"`
 }
 
 func typeTool() tools.Tool {
@@ -24,6 +25,15 @@ func (t typeText) Check(tools.View) error {
 }
 
 func (t typeText) Describe() string { return "Type " + tools.Quote(t.Text) }
+
+func (t typeText) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	if !t.Secret {
+		return aimKeys(ctx, env, t.Text)
+	}
+	aim, err := aimKeys(ctx, env, "")
+	aim.Secrets = lines(t.Text)
+	return aim, err
+}
 
 func (t typeText) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	text, _ := tools.Typeable(t.Text) // Check has passed it

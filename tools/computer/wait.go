@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"reins/control"
 	"reins/tools"
 )
 
-const (
-	windowPoll = 20 * time.Millisecond
-	// focusGrace lets a window that has just opened get the focus.
-	focusGrace = 300 * time.Millisecond
-)
+// focusGrace lets a window that has just opened get the focus.
+const focusGrace = 300 * time.Millisecond
 
 type wait struct {
 	MS  *int       `json:"ms,omitempty" jsonschema:"how long to wait; with for, the longest to wait"`
@@ -23,59 +19,88 @@ type wait struct {
 }
 
 type condition struct {
-	Window string `json:"window" jsonschema:"part of a window's title, or its application's name"`
+	Role string `json:"role,omitempty" jsonschema:"an element's role"`
+	Name string `json:"name,omitempty" jsonschema:"all or part of an element's name"`
+	Anchor
+}
+
+func (c condition) anchor() Anchor {
+	if c.Role != "" || c.Name != "" {
+		c.Element = &tools.ElementRef{ElementName: tools.ElementName{Role: c.Role, Name: c.Name}}
+	}
+	return c.Anchor
 }
 
 func waitTool() tools.Tool {
-	return tools.Define[wait]("wait", "", "Wait for some time, or until a window is open.")
+	return tools.Define[wait]("wait", "", "Wait for some time, or until a window, an element or an image is there.")
 }
 
 func (w wait) Check(tools.View) error {
 	switch {
-	case w.For != nil && strings.TrimSpace(w.For.Window) == "":
-		return errors.New("for: window is empty")
-	case w.MS != nil:
-		return within("ms", *w.MS, 0, longestMS)
-	case w.For == nil:
+	case w.MS == nil && w.For == nil:
 		return errors.New("needs ms or for")
+	case w.For == nil:
+	case !w.For.anchor().isSet() || w.For.Element != nil && w.For.Role+w.For.Name != "":
+		return errors.New("for: needs a window, an image, or an element's role or name")
+	default:
+		if err := w.For.anchor().check(); err != nil {
+			return fmt.Errorf("for: %w", err)
+		}
 	}
-	return nil
+	return within("ms", orOne(w.MS), 0, longestMS)
+}
+
+func (w wait) Images() []string {
+	if w.For == nil {
+		return nil
+	}
+	return w.For.Images()
 }
 
 func (w wait) Describe() string {
 	if w.For != nil {
-		return "Wait for the window " + tools.Quote(w.For.Window)
+		return "Wait for " + w.For.anchor().describe()
 	}
 	return "Wait " + millis(*w.MS).String()
 }
 
+func (w wait) Aim(_ context.Context, env *tools.Env) (tools.Aim, error) {
+	if len(w.Images()) == 0 {
+		return tools.Aim{}, nil
+	}
+	inline, err := inlineImage(env, w.For.Image)
+	w.For = &condition{Anchor: Anchor{Image: inline, Window: w.For.Window}}
+	return tools.Aim{Replay: func() tools.Replay { return tools.NewReplay("", w, "") }}, err
+}
+
 func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	limit := millis(longestMS) // the tool's clock comes first
 	if w.MS != nil {
-		control.Allow(ctx, millis(*w.MS))
+		limit = millis(*w.MS)
+		control.Allow(ctx, limit)
 	}
 	if w.For == nil {
 		defer env.Seat.Waited()
-		return tools.Result{}, control.Sleep(ctx, millis(*w.MS))
+		return tools.Result{}, control.Sleep(ctx, limit)
 	}
-	var seenAt time.Time
-	for start := time.Now(); ; {
-		window, absent := findWindow(env, w.For.Window, false)
-		focus, err := env.Seat.Desktop().Focused()
-		if err != nil {
-			return tools.Result{}, err
-		}
-		if absent == nil && seenAt.IsZero() {
-			seenAt = time.Now()
-		}
-		if absent == nil && (focus == window.ID || time.Since(seenAt) > focusGrace) {
-			env.Seat.Expect(window.ID)
-			return tools.Result{Text: describeWindow(window, env.View)}, nil
-		}
-		if absent != nil && w.MS != nil && time.Since(start) >= millis(*w.MS) {
-			return tools.Result{}, fmt.Errorf("after %s, %w", millis(*w.MS), absent)
-		}
-		if err := control.Sleep(ctx, windowPoll); err != nil {
-			return tools.Result{}, fmt.Errorf("%w while waiting for the window %q", err, w.For.Window)
+	anchor := w.For.anchor()
+	there, err := anchor.await(ctx, env, limit, true)
+	if cause, timed := errors.AsType[*control.Cause](err); timed && cause.Reason == control.Timeout {
+		err = fmt.Errorf("%w, which %w", err, tools.ErrGone)
+	}
+	if err != nil {
+		return tools.Result{}, err
+	}
+	if anchor.Element != nil || anchor.Image != "" {
+		env.Seat.Waited()
+		at := env.View.FromScreen(middle(there.bounds))
+		return tools.Result{Text: fmt.Sprintf("It is at %d,%d.", at.X, at.Y)}, nil
+	}
+	for seenAt := time.Now(); err == nil && time.Since(seenAt) < focusGrace; err = control.Sleep(ctx, anchorPoll/2) {
+		if focus, _ := env.Seat.Desktop().Focused(); focus == there.window.ID {
+			break
 		}
 	}
+	env.Seat.Expect(there.window.ID)
+	return tools.Result{Text: describeWindow(there.window, env.View, 0)}, err
 }

@@ -29,14 +29,12 @@ func (windows) Run(_ context.Context, env *tools.Env) (tools.Result, error) {
 	}
 	lines := make([]string, len(list))
 	for i, window := range list {
-		if lines[i] = describeWindow(window, env.View); window.ID == focus {
-			lines[i] += ", focused"
-		}
+		lines[i] = describeWindow(window, env.View, focus)
 	}
 	return tools.Result{Text: strings.Join(lines, "\n")}, focusErr
 }
 
-func describeWindow(window desktop.Window, view tools.View) string {
+func describeWindow(window desktop.Window, view tools.View, focus desktop.WindowID) string {
 	name := fmt.Sprintf("%.200q", window.Title)
 	if window.App != "" {
 		name += fmt.Sprintf(" of %.80q", window.App)
@@ -44,29 +42,12 @@ func describeWindow(window desktop.Window, view tools.View) string {
 	if window.Hidden {
 		return name + ", hidden"
 	}
-	corner, size := view.FromScreen(window.Bounds.Min), view.FromScreen(window.Bounds.Size())
-	return fmt.Sprintf("%s at %d,%d, %dx%d", name, corner.X, corner.Y, size.X, size.Y)
-}
-
-// findWindow prefers a whole title to an application's name, and that to part
-// of a title. Among equals it takes the frontmost.
-func findWindow(env *tools.Env, name string, hiddenToo bool) (desktop.Window, error) {
-	list, err := env.Seat.Desktop().List()
-	if err != nil {
-		return desktop.Window{}, err
+	corner, size := view.FromScreen(window.Bounds.Min), view.SpanFromScreen(window.Bounds.Size())
+	text := fmt.Sprintf("%s at %d,%d, %dx%d", name, corner.X, corner.Y, size.X, size.Y)
+	if window.ID == focus {
+		text += ", focused"
 	}
-	for _, matches := range []func(desktop.Window) bool{
-		func(w desktop.Window) bool { return strings.EqualFold(w.Title, name) },
-		func(w desktop.Window) bool { return strings.EqualFold(w.App, name) },
-		func(w desktop.Window) bool { return strings.Contains(strings.ToLower(w.Title), strings.ToLower(name)) },
-	} {
-		for _, window := range list {
-			if (hiddenToo || !window.Hidden) && matches(window) {
-				return window, nil
-			}
-		}
-	}
-	return desktop.Window{}, fmt.Errorf("no window's title holds %q: the windows tool lists them", name)
+	return text
 }
 
 type focus struct {
@@ -86,11 +67,16 @@ func (f focus) Check(tools.View) error {
 
 func (f focus) Describe() string { return "Focus the window " + tools.Quote(f.Title) }
 
-func (f focus) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+func (f focus) Aim(_ context.Context, env *tools.Env) (tools.Aim, error) {
 	window, err := findWindow(env, f.Title, true)
-	if err != nil {
-		return tools.Result{}, err
+	if errors.As(err, new(missing)) {
+		err = fmt.Errorf("the window %w: %w", tools.ErrGone, err)
 	}
+	return tools.Aim{Window: window, Raise: true}, err
+}
+
+func (f focus) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	window := env.Aim.Window
 	window.Hidden = false
-	return tools.Result{Text: describeWindow(window, env.View)}, env.Seat.Focus(ctx, window)
+	return tools.Result{Text: describeWindow(window, env.View, 0)}, env.Seat.Focus(ctx, window)
 }

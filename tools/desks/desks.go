@@ -15,6 +15,7 @@ import (
 	"reins/control"
 	"reins/control/proc"
 	"reins/tools/desktop"
+	"reins/tools/desktop/atspi"
 	"reins/tools/desktop/x11"
 	"reins/tools/private"
 	"reins/tools/seat"
@@ -42,6 +43,7 @@ type Options struct {
 // Desks is all desktops of one daemon.
 type Desks struct {
 	options Options
+	access  desktop.Accessibility // to the person's desktop
 
 	connecting sync.Mutex
 	person     atomic.Pointer[seat.Seat] // nil before the first connection
@@ -50,6 +52,7 @@ type Desks struct {
 // Desk is a desktop for a run.
 type Desk struct {
 	Seat    *seat.Seat
+	Access  desktop.Accessibility
 	Environ []string
 	// Close is nil for the person's desktop, which outlives the run.
 	Close func() error
@@ -57,7 +60,7 @@ type Desk struct {
 
 // New connects to nothing yet.
 func New(options Options) (*Desks, error) {
-	return &Desks{options: options}, os.RemoveAll(options.Dir)
+	return &Desks{options: options, access: atspi.NewReader(options.Environ())}, os.RemoveAll(options.Dir)
 }
 
 // Person returns the person's desktop. It connects, and arms the chords, if
@@ -70,7 +73,7 @@ func (d *Desks) Person() (Desk, error) {
 			return Desk{}, fmt.Errorf("%w; use `--desktop private`, or run `reins quit` and start again from an X11 desktop", err)
 		}
 	}
-	return Desk{Seat: d.person.Load(), Environ: d.options.Environ()}, nil
+	return Desk{Seat: d.person.Load(), Access: d.access, Environ: append(d.options.Environ(), atspi.Variables...)}, nil
 }
 
 // PersonSeat returns the person's desktop if it is connected, or nil.
@@ -183,7 +186,11 @@ func (d *Desks) Private(ctx context.Context, size image.Point) (Desk, error) {
 	}
 	// A crash ends the whole desktop, so no key can stay held on it.
 	unwitnessed := func(control.Ledger) error { return nil }
-	return Desk{Seat: seat.New("private", started.Display, unwitnessed), Environ: started.Environ, Close: started.Close}, nil
+	access := atspi.NewReader(started.Environ)
+	return Desk{
+		Seat: seat.New("private", started.Display, unwitnessed), Access: access, Environ: append(started.Environ, atspi.Variables...),
+		Close: func() error { access.Close(); return started.Close() },
+	}, nil
 }
 
 // Close disconnects from the person's desktop.

@@ -5,6 +5,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"image"
 	"iter"
 )
@@ -17,6 +18,7 @@ type Desktop interface {
 	Screen
 	Overlay
 	Windows
+	Clipboard
 	// Gone is closed when the connection is lost or closed.
 	Gone() <-chan struct{}
 	Close()
@@ -67,6 +69,8 @@ type Keymap interface {
 	// Bind puts as many of the coming keys as fit on spare key codes, in
 	// place of those bound before. The application must have caught up first.
 	Bind(coming iter.Seq[Key]) error
+	// ForShortcut says that key is about to be pressed with a modifier. It changes nothing but Saved, and the next Bind.
+	ForShortcut(key Key)
 	// Shield keeps strokes from the window while Ctrl, Alt or Super is down,
 	// so that a person's fingers cannot turn text into shortcuts.
 	Shield(window WindowID) error
@@ -87,6 +91,8 @@ type Frame struct {
 type Screen interface {
 	// Bounds never waits for the desktop.
 	Bounds() image.Rectangle
+	// Layout is a number, never 0, that changes whenever the monitors do. It never waits either.
+	Layout() uint64
 	Monitors() ([]image.Rectangle, error)
 	// KeepAwake starts the screen saver's countdown afresh.
 	KeepAwake()
@@ -133,6 +139,19 @@ type Windows interface {
 	// window that cannot tell, it returns false at once.
 	CatchUp(ctx context.Context, id WindowID) (told bool, err error)
 }
+
+// Clipboard holds text.
+type Clipboard interface {
+	// ReadClipboard returns "" if it holds no text.
+	ReadClipboard(ctx context.Context) (string, error)
+	WriteClipboard(text string) error
+}
+
+// LongestClipboard is the most bytes that are read from the clipboard, or written to it.
+const LongestClipboard = 4 << 20
+
+// ErrClipboardTooLong refuses more than that.
+var ErrClipboardTooLong = errors.New("the clipboard's text is larger than 4 MiB")
 
 // Watcher sees the keyboard and mouse, whichever window has them.
 type Watcher interface {

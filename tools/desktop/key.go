@@ -38,6 +38,9 @@ func KeyFor(r rune) Key {
 	}
 }
 
+// IsCharacter reports whether the key types something.
+func (k Key) IsCharacter() bool { return k < 0xfd00 || k>>24 == 1 }
+
 // Modifier returns Shift, Ctrl, Alt or Super for a modifier on either side of
 // the keyboard, and 0 for any other key.
 func (k Key) Modifier() Key {

@@ -22,7 +22,7 @@ type retrieve struct {
 
 // Tool returns the tool. It needs no consent: the person named the folder.
 func Tool() tools.Tool {
-	return tools.Define[retrieve]("retrieve", "", "Search the owner's documents for this task, and get the passages that fit best.")
+	return tools.Define[retrieve]("retrieve", "", "Search the owner's documents for this task, and get the passages that fit best.").Looking()
 }
 
 func (r retrieve) Check(tools.View) error {

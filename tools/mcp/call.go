@@ -68,6 +68,11 @@ func (c call) Scopes(*tools.Env) ([]hitl.Scope, error) {
 	return []hitl.Scope{hitl.MCP.Narrowed(c.Server)}, nil
 }
 
+// Aim notes the call in the form that a script can use.
+func (c call) Aim(context.Context, *tools.Env) (tools.Aim, error) {
+	return tools.Aim{Replay: func() tools.Replay { return tools.NewReplay("mcp", c, "") }}, nil
+}
+
 func (c call) Run(ctx context.Context, env *tools.Env) (result tools.Result, err error) {
 	session, connected := tools.Kept[sessions](env.Kit, "mcp").Load(c.Server)
 	if !connected {

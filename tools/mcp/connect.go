@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -140,8 +141,10 @@ type line struct {
 
 func newLine(address string, headers map[string]string) line {
 	life, cut := context.WithCancel(context.Background())
-	_, rest, _ := strings.Cut(address, "://")
-	host, _, _ := strings.Cut(rest, "/")
+	var host string
+	if parsed, err := url.Parse(address); err == nil { // if not, no request is made either
+		host = parsed.Host
+	}
 	return line{host: host, headers: headers, cut: cut, Transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment,
 		DialContext: func(_ context.Context, network, to string) (net.Conn, error) {

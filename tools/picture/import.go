@@ -2,32 +2,49 @@ package picture
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"image"
 	"image/draw"
 	_ "image/png" // JPEG is registered by its encoder
-
-	"reins/tools/desktop"
 )
 
-// mostPixels keeps a small file from unpacking into gigabytes.
-const mostPixels = 40_000_000
+// The limits keep a small file from unpacking into gigabytes.
+const (
+	mostPixels      = 40_000_000
+	mostPatchPixels = 1_000_000
+)
+
+func decode(data []byte, most int) (image.Image, error) {
+	size, _, err := image.DecodeConfig(bytes.NewReader(data))
+	if err != nil || min(size.Width, size.Height) < 1 {
+		return nil, errors.New("it is not a PNG or a JPEG")
+	}
+	if size.Width*size.Height > most {
+		return nil, fmt.Errorf("it has %dx%d pixels, and the limit is %d", size.Width, size.Height, most)
+	}
+	decoded, _, err := image.Decode(bytes.NewReader(data))
+	return decoded, err
+}
 
 // Import makes a PNG or a JPEG from elsewhere fit to send to any model. It
 // returns nil for anything else. Its Area is in its own pixels, off every screen.
 func Import(data []byte) *Picture {
-	size, _, err := image.DecodeConfig(bytes.NewReader(data))
-	if err != nil || size.Width*size.Height > mostPixels || min(size.Width, size.Height) < 1 {
-		return nil
-	}
-	decoded, _, err := image.Decode(bytes.NewReader(data))
+	decoded, err := decode(data, mostPixels)
 	if err != nil {
 		return nil
 	}
-	flat := image.NewRGBA(image.Rect(0, 0, size.Width, size.Height))
+	flat := image.NewRGBA(image.Rectangle{Min: decoded.Bounds().Size().Mul(-1)})
 	draw.Draw(flat, flat.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(flat, flat.Rect, decoded, decoded.Bounds().Min, draw.Over)
-	for i := 0; i < len(flat.Pix); i += 4 {
-		flat.Pix[i], flat.Pix[i+2] = flat.Pix[i+2], flat.Pix[i]
+	return Encode(FrameOf(flat), Fit(flat.Rect.Size()))
+}
+
+// ReadPatch readies a PNG or a JPEG to be looked for.
+func ReadPatch(data []byte) (*Patch, error) {
+	decoded, err := decode(data, mostPatchPixels)
+	if err != nil {
+		return nil, err
 	}
-	return Encode(desktop.Frame{Area: flat.Rect.Sub(flat.Rect.Max), Pix: flat.Pix}, Fit(flat.Rect.Size()))
+	return NewPatch(decoded)
 }

@@ -10,6 +10,7 @@ import (
 
 	"reins/control"
 	"reins/tools/desktop"
+	"reins/tools/picture"
 )
 
 const (
@@ -81,7 +82,7 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 		if from != nil {
 			target.window = from.windowAt(point)
 			if area.In(from.frame.Area) {
-				target.patch = crop(from.frame, area)
+				target.patch = picture.Crop(from.frame, area)
 			}
 			return target, nil
 		}
@@ -90,7 +91,7 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 			return nil, err
 		}
 		target.window, _ = s.desk.Describe(id) // the bare desktop has no description
-		return target, s.desk.Capture(area, func(frame desktop.Frame) { target.patch = crop(frame, area) })
+		return target, s.desk.Capture(area, func(frame desktop.Frame) { target.patch = picture.Crop(frame, area) })
 	}
 }
 
@@ -129,7 +130,7 @@ func (s *Session) regain(pass *control.Pass, target *aim) error {
 		return nil
 	}
 	same, err := poll(pass, repaintWait, func() (same bool, err error) {
-		err = s.desk.Capture(target.patch.Area, func(now desktop.Frame) { same = alike(now, target.patch) })
+		err = s.desk.Capture(target.patch.Area, func(now desktop.Frame) { same = picture.Alike(now, target.patch) })
 		return same, err
 	})
 	if err == nil && !same {

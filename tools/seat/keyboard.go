@@ -96,6 +96,9 @@ func (k *keyboard) hold(chord []desktop.Key, sent func()) error {
 	if err := k.borrow(slices.Contains(chord, desktop.CapsLock)); err != nil {
 		return err
 	}
+	if len(chord) > 1 && !slices.ContainsFunc(chord[:len(chord)-1], func(key desktop.Key) bool { return key.Modifier() == 0 }) {
+		k.keymap.ForShortcut(chord[len(chord)-1])
+	}
 	// All strokes are found first: a remap must not come between the presses.
 	strokes := make([]desktop.Stroke, len(chord))
 	for i, key := range chord {

@@ -6,17 +6,8 @@ import (
 	"image"
 	"time"
 
-	"reins/control"
 	"reins/tools/desktop"
 	"reins/tools/picture"
-)
-
-const (
-	// quietFor is how long the screen must stand still after an action.
-	quietFor = 100 * time.Millisecond
-	// quietLimit, counted from the action, is for screens that never do.
-	quietLimit = time.Second
-	quietPoll  = 20 * time.Millisecond
 )
 
 var frameSeed = maphash.MakeSeed()
@@ -56,7 +47,7 @@ func (s *Session) Picture(ctx context.Context, area image.Rectangle, size image.
 func (s *Session) Fingerprint(ctx context.Context) (hash uint64, err error) {
 	var last lastPicture
 	var stirredAt time.Time
-	s.update(func() { last, stirredAt = s.last, s.stirredAt })
+	s.update(func() { last, stirredAt = s.last, s.stir.at })
 	if last.picture != nil && last.picture.Area == s.desk.Bounds() && last.at.After(stirredAt) && time.Since(last.at) < quietFor {
 		return last.hash, nil
 	}
@@ -65,34 +56,4 @@ func (s *Session) Fingerprint(ctx context.Context) (hash uint64, err error) {
 	}
 	err = s.desk.Capture(s.desk.Bounds(), func(frame desktop.Frame) { hash = maphash.Bytes(frameSeed, frame.Pix) })
 	return hash, err
-}
-
-// Launched says that the run has started a program, which may open a window.
-func (s *Session) Launched() {
-	s.update(func() { s.scene, s.launched, s.stirredAt = nil, true, time.Now() })
-}
-
-// Quiet waits for the screen to stand still after what the run last did.
-func (s *Session) Quiet(ctx context.Context) error {
-	var deadline time.Time
-	s.update(func() { deadline = s.stirredAt.Add(quietLimit) })
-	var last uint64
-	for changedAt := time.Now(); time.Now().Before(deadline); {
-		err := s.desk.Capture(s.desk.Bounds(), func(frame desktop.Frame) {
-			if hash := maphash.Bytes(frameSeed, frame.Pix); hash != last {
-				last, changedAt = hash, time.Now()
-			}
-		})
-		if err != nil {
-			return err
-		}
-		if time.Since(changedAt) >= quietFor {
-			s.update(func() { s.stirredAt = time.Time{} })
-			break
-		}
-		if err := control.Sleep(ctx, quietPoll); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -41,6 +41,9 @@ func (s *Session) Move(ctx context.Context, to image.Point) error {
 			return err
 		}
 		if dragging {
+			if err := s.permitAt(to); err != nil {
+				return err
+			}
 			if err := s.glide(pass, to, glideTime, func() error { return nil }); err != nil {
 				return err
 			}
@@ -74,7 +77,7 @@ func holds(pass *control.Pass, button desktop.Button) (held bool, err error) {
 }
 
 func (s *Session) buttonDown(pass *control.Pass, at image.Point, button desktop.Button, count *atomic.Int64) error {
-	if err := s.place(pass, at); err != nil {
+	if err := steps(func() error { return s.place(pass, at) }, s.checkLayout, func() error { return s.permitAt(at) }); err != nil {
 		return err
 	}
 	return pass.Take(func(l *control.Ledger) { l.ButtonDown(button, at) }, func() error {
@@ -188,6 +191,7 @@ func (s *Session) Drag(ctx context.Context, path []image.Point, button desktop.B
 				func() error { return s.press(pass, path[0], button, keys, modifiers, &pressed) },
 				func() error { return s.hideRing(pass) },
 				func() error { return s.follow(pass, path[1:]) },
+				func() error { return s.permitAt(path[len(path)-1]) },
 				func() error { return s.buttonUp(pass, button) },
 			)
 			if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"image"
 	"slices"
-	"time"
 
 	"reins/tools/desktop"
 )
@@ -68,22 +67,35 @@ func (c *scene) windowAt(point image.Point) desktop.Window {
 	return c.windows[at]
 }
 
-// Asking notes how the desktop is before the person is asked about an action,
-// and returns the window that it is meant for: the one at point, or with no
-// point the one that has the keys.
-func (s *Session) Asking(ctx context.Context, point *image.Point) (desktop.Window, error) {
+// Asking notes how the desktop is before the person is asked about an action.
+func (s *Session) Asking(ctx context.Context) error {
 	if err := s.Quiet(ctx); err != nil {
-		return desktop.Window{}, err
+		return err
 	}
-	scene := s.remember(desktop.NoWindow)
-	if err := scene.await(ctx); err != nil {
-		return desktop.Window{}, err
+	return s.remember(desktop.NoWindow).await(ctx)
+}
+
+// Meant returns the window that an action is meant for, whatever an interruption
+// has put in front since: the one at point, or with no point the one that has the keys.
+func (s *Session) Meant(ctx context.Context, point *image.Point) (_ desktop.Window, err error) {
+	var from *scene
+	s.update(func() { from = s.scene })
+	var id desktop.WindowID
+	switch {
+	case from != nil:
+		if err = from.await(ctx); err != nil {
+			break
+		}
+		if id = from.focus; point != nil {
+			id = from.windowAt(*point).ID
+		}
+	case point != nil:
+		id, err = s.desk.At(*point)
+	default:
+		id, err = s.desk.Focused()
 	}
-	if point != nil {
-		return scene.windowAt(*point), nil
-	}
-	window, _ := s.desk.Describe(scene.focus) // there may be none
-	return window, nil
+	window, _ := s.desk.Describe(id) // there may be none
+	return window, err
 }
 
 // Looked says that the run has seen, or itself set, how the desktop now is.
@@ -93,7 +105,7 @@ func (s *Session) Looked() { s.update(func() { s.scene = nil }) }
 // has been at work meanwhile, the next keys are meant for that window.
 func (s *Session) Expect(window desktop.WindowID) {
 	interrupted := false
-	s.update(func() { interrupted, s.scene, s.stirredAt = s.scene != nil, nil, time.Now() })
+	s.update(func() { interrupted, s.scene, s.stir = s.scene != nil, nil, newStir(0) })
 	if interrupted {
 		s.remember(window)
 		s.Waited() // it is still drawing itself

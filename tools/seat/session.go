@@ -17,16 +17,19 @@ type Session struct {
 	desk    desktop.Desktop
 	options Options
 
-	mu        sync.Mutex
-	acting    bool             // an action has begun to send, and has not ended
-	sent      func() string    // nil unless an action is under way or has failed
-	scene     *scene           // nil unless the run was interrupted since it last looked
-	launched  bool             // a program was started, and no action has been aimed since
-	upsets    int              // counts pauses, approvals and the person's presses
-	pointer   *image.Point     // where the run last put the pointer
-	down      []desktop.Button // pressed by MouseDown, in order
-	stirredAt time.Time        // when the run last did something that may change the screen
-	last      lastPicture
+	mu       sync.Mutex
+	acting   bool             // an action has begun to send, and has not ended
+	sent     func() string    // nil unless an action is under way or has failed
+	scene    *scene           // nil unless the run was interrupted since it last looked
+	launched bool             // a program was started, and no action has been aimed since
+	upsets   int              // counts pauses, approvals and the person's presses
+	pointer  *image.Point     // where the run last put the pointer
+	down     []desktop.Button // pressed by MouseDown, in order
+	stir     stir
+	terms    Terms
+	last     lastPicture
+
+	mirror mirror
 }
 
 // Desktop returns the desktop, to look at.
@@ -50,9 +53,10 @@ type action struct {
 var errCutShort = errors.New("interrupted by a pause or by the person, and all that it held was let go")
 
 func (s *Session) perform(ctx context.Context, a action) (err error) {
+	var patience time.Duration
 	s.update(func() { s.sent = a.sent })
 	defer s.update(func() {
-		s.acting, s.stirredAt = false, time.Now()
+		s.acting, s.stir = false, newStir(patience)
 		if err == nil {
 			s.sent = nil
 		}
@@ -61,6 +65,10 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 	if a.aim != nil {
 		if target, err = a.aim(ctx); err != nil {
 			return err
+		}
+		// What is aimed at something is meant to have an effect.
+		if _, err := s.glance(); err == nil {
+			patience = answerWait
 		}
 	}
 	for {

@@ -59,7 +59,7 @@ func (t *typist) coming() iter.Seq[desktop.Key] {
 
 func (t *typist) try(pass *control.Pass, target *aim) error {
 	keys := t.session.keyboard(pass, target.focus)
-	err := keys.borrow(false)
+	err := steps(t.session.permitKeys, func() error { return keys.borrow(false) })
 	if err == nil {
 		err = pass.Send(func() error { return keys.keymap.Shield(target.focus) })
 	}
@@ -134,7 +134,7 @@ func (s *Session) Key(ctx context.Context, chord []desktop.Key, hold time.Durati
 			keys := s.keyboard(pass, target.focus)
 			var err error
 			for err == nil && int(pressed.Load()) < repeat {
-				err = steps(keys.pace, s.desk.Sync, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
+				err = steps(keys.pace, s.desk.Sync, s.permitKeys, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
 				if err == nil && hold > 0 {
 					control.Allow(pass, hold)
 					err = control.Sleep(pass, hold)

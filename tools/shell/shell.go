@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,8 +23,9 @@ import (
 const drainWait = 50 * time.Millisecond
 
 type shell struct {
-	Command string `json:"command" jsonschema:"for bash, or sh where there is none; it gets no input"`
-	Cwd     string `json:"cwd,omitempty" jsonschema:"the folder to run it in"`
+	Command string          `json:"command" jsonschema:"for bash, or sh where there is none; it gets no input"`
+	Cwd     string          `json:"cwd,omitempty" jsonschema:"the folder to run it in"`
+	Env     tools.Variables `json:"env,omitempty" jsonschema:"variables to add to its environment"`
 }
 
 // Tool returns the tool.
@@ -35,14 +37,18 @@ func (s shell) Check(tools.View) error {
 	if strings.TrimSpace(s.Command) == "" || strings.Contains(s.Command, "\x00") {
 		return errors.New("command is empty, or holds a NUL")
 	}
-	return nil
+	return s.Env.Check()
 }
 
 func (s shell) Describe() string {
+	text := "Run"
 	if s.Cwd != "" {
-		return fmt.Sprintf("Run in %q: %s", s.Cwd, tools.Visible(s.Command))
+		text += fmt.Sprintf(" in %q", s.Cwd)
 	}
-	return "Run: " + tools.Visible(s.Command)
+	if len(s.Env) > 0 {
+		text += fmt.Sprintf(" with %q", s.Env.Entries())
+	}
+	return text + ": " + tools.Visible(s.Command)
 }
 
 func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
@@ -58,7 +64,7 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if err != nil {
 		program = "/bin/sh"
 	}
-	cmd := tree.Command(env.Environ, program, "-c", s.Command)
+	cmd := tree.Command(slices.Concat(env.Environ, s.Env.Entries()), program, "-c", s.Command)
 	cmd.Dir = dir
 	output := newOutput(env.Output)
 	exited, drained, err := start(cmd, output, kill)

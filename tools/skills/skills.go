@@ -68,7 +68,10 @@ func load(kit *tools.Kit, name, file string) (string, error) {
 		return "", err
 	}
 	defer opened.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(unicode.UTF8.NewDecoder())), largestFile))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(unicode.UTF8.NewDecoder())), largestFile+1))
+	if len(data) > largestFile {
+		return "", fmt.Errorf("the skill's %s is larger than %d MiB: split it", file, largestFile>>20)
+	}
 	return string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))), err
 }
 
@@ -80,7 +83,7 @@ type skill struct {
 
 // Tool returns the tool. It needs no consent: the person put each skill there.
 func Tool() tools.Tool {
-	return tools.Define[skill]("skill", "", "Load the owner's instructions for a kind of task. Do so before you begin such a task.")
+	return tools.Define[skill]("skill", "", "Load the owner's instructions for a kind of task. Do so before you begin such a task.").Looking()
 }
 
 func (s skill) Check(tools.View) error {

@@ -19,7 +19,7 @@ type Action struct {
 func Tool() tools.Tool {
 	tool := tools.Define[Action]("subtask", "", "Hand a part of the task to a helper with the same tools, and get its closing words.")
 	tool.SendsInput = true
-	return tool
+	return tool.Looking() // its own steps do the work
 }
 
 // Check refuses an empty goal.

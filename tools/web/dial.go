@@ -18,8 +18,8 @@ import (
 // Tools returns the family.
 func Tools() tools.Registry {
 	return tools.Registry{
-		tools.Define[search]("web_search", hitl.Net, "Search the web."),
-		tools.Define[fetch]("web_fetch", hitl.Net, "Get a web page as readable text."),
+		tools.Define[search]("web_search", hitl.Net, "Search the web.").Looking(),
+		tools.Define[fetch]("web_fetch", hitl.Net, "Get a web page as readable text.").Looking(),
 	}
 }
 

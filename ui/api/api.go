@@ -86,6 +86,7 @@ func (s *Server) routes() map[string]route {
 		"POST /api/links":                 s.createLink,
 		"DELETE /api/grants/{id}/{scope}": s.revokeGrant,
 		"GET /api/tasks/{id}/events":      s.listEvents,
+		"GET /api/tasks/{id}/export":      s.exportTask,
 		"GET /api/tasks/{id}/screen":      s.watchScreen,
 		"POST /api/tasks/{id}/gestures":   s.byPerson(s.takeOver),
 		"GET /api/providers":              s.listProviders,
@@ -192,7 +193,7 @@ func read[T any](w http.ResponseWriter, r *http.Request) (body T, err error) {
 	case errors.Is(err, io.EOF), isWrongType && wrong.Field == "":
 		return body, refuse(http.StatusBadRequest, "the request needs a JSON object as its body")
 	case isWrongType:
-		return body, refuse(http.StatusBadRequest, "the request's %q cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "Script."), wrong.Value)
+		return body, refuse(http.StatusBadRequest, "the request's %q cannot be a JSON %s", strings.NewReplacer("Script.", "", "Values.", "").Replace(wrong.Field), wrong.Value)
 	}
 	return body, refuse(http.StatusBadRequest, "the request's body is not right: %s", strings.TrimPrefix(err.Error(), "json: "))
 }

@@ -6,6 +6,7 @@ import (
 	"reins/agent"
 	"reins/agent/planner/models"
 	"reins/store/config"
+	"reins/tools/spelling"
 	"reins/ui/demo"
 )
 
@@ -28,7 +29,7 @@ type KeyKept struct {
 }
 
 func (s *Server) listProviders(w http.ResponseWriter, r *http.Request) error {
-	settings, _ := s.Home.Load() // a fault in it is reported when a task starts
+	settings, _ := s.Home.Load(spelling.Hint) // a fault in it is reported when a task starts
 	return reply(w, http.StatusOK, Providers{Default: models.Default(settings, s.Keys), Providers: models.List(r.Context(), settings, s.Keys)})
 }
 

@@ -122,6 +122,15 @@ func (c *Client) TaskDetail(ctx context.Context, id string) (store.TaskDetail, e
 	return get[store.TaskDetail](ctx, c, taskPath(id))
 }
 
+// Export returns a task as a script or a page.
+func (c *Client) Export(ctx context.Context, id string, query url.Values) (io.ReadCloser, error) {
+	response, err := c.send(ctx, http.MethodGet, taskPath(id)+"/export?"+query.Encode(), nil)
+	if err != nil {
+		return nil, err
+	}
+	return response.Body, nil
+}
+
 // Delete removes a task.
 func (c *Client) Delete(ctx context.Context, id string) error {
 	_, err := exchange[api.Done](ctx, c, http.MethodDelete, taskPath(id), nil)

@@ -22,6 +22,7 @@ import (
 	"reins/tools"
 	"reins/tools/belt"
 	"reins/tools/desks"
+	"reins/tools/spelling"
 	"reins/ui/api"
 	"reins/ui/hotkey"
 	"reins/ui/mcp"
@@ -90,7 +91,7 @@ func (d *daemon) assemble(ctx context.Context) error {
 		return err
 	}
 	d.onClose(unlock)
-	if d.config, err = d.Home.Load(); err != nil {
+	if d.config, err = d.Home.Load(spelling.Hint); err != nil {
 		return err
 	}
 	d.keys = config.NewKeys(d.Home, d.secrets)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"reins/store/config"
+	"reins/tools/spelling"
 	"reins/ui/api"
 	"reins/ui/client"
 	"reins/ui/demo"
@@ -50,7 +51,7 @@ func text(err error) string {
 // With fix it frees a stop chord that the desktop has bound.
 func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 	var r report
-	_, err := home.Load()
+	_, err := home.Load(spelling.Hint)
 	r.add("settings", home.ConfigPath(), text(err), Broken)
 	if err != nil {
 		return r

@@ -20,7 +20,8 @@ type follower struct {
 	run     int
 	prompt  *prompt
 	words   io.Writer // for the model's text
-	midLine bool
+	midLine io.Writer // the one whose last line is open, or nil
+	rows    int       // of a script that runs once for each
 }
 
 // follow returns once the run has ended. The end of interrupt stops it.
@@ -54,6 +55,8 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 			t.tell("%s", describeOutcome(outcome))
 			if outcome.Status == store.NeedsInput {
 				t.tell(`Answer with: reins say %s "..."`, id)
+			} else if f.rows > 0 && outcome.Status != store.Completed {
+				t.tell("Go on with: reins run --continue %s", id)
 			}
 			return outcome, nil
 		}
@@ -64,6 +67,9 @@ func (f *follower) introduce(ctx context.Context) {
 	stop := "Ctrl+C"
 	if status, err := f.client.Status(ctx); err == nil && status.Hotkey != "" {
 		stop = status.Hotkey + " or Ctrl+C"
+	}
+	if task, err := f.client.Task(ctx, f.taskID); err == nil {
+		f.rows = task.RowCount
 	}
 	f.tell("Task %s. %s stops it.", f.taskID, stop)
 }
@@ -89,7 +95,12 @@ func (f *follower) read(ctx context.Context, events *client.Events) (outcome sto
 func (f *follower) show(ctx context.Context, event store.Event) {
 	if event.Type == store.ReplyText {
 		fmt.Fprint(f.words, tools.Visible(event.Text))
-		f.midLine = !strings.HasSuffix(event.Text, "\n")
+		if f.midLine = f.words; strings.HasSuffix(event.Text, "\n") {
+			f.midLine = nil
+		}
+		return
+	}
+	if f.showProgress(event) {
 		return
 	}
 	f.endLine()
@@ -119,10 +130,14 @@ func (f *follower) show(ctx context.Context, event store.Event) {
 }
 
 func (f *follower) endLine() {
-	if f.midLine {
-		fmt.Fprintln(f.words)
-		f.midLine = false
+	if f.midLine != nil {
+		fmt.Fprintln(f.midLine)
+		f.midLine = nil
 	}
+}
+
+func describeStep(step store.Step) string {
+	return strings.TrimSuffix(stepHeading(step)+"\n"+stepResult(step), "\n")
 }
 
 func stepHeading(step store.Step) string {

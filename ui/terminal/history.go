@@ -3,7 +3,9 @@ package terminal
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -44,12 +46,8 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if id == "" {
-		latest, err := c.Tasks(ctx, store.Page{Limit: 1})
-		if err != nil || len(latest) == 0 {
-			return cmp.Or(err, fmt.Errorf("there are no tasks yet: try `reins demo`"))
-		}
-		id = latest[0].ID
+	if id, err = orLatest(ctx, c, id); err != nil {
+		return err
 	}
 	task, err := c.TaskDetail(ctx, id)
 	if err != nil {
@@ -60,7 +58,10 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	}
 	t.say("%s  %s\n%s, on the %s desktop, %s", task.ID, task.Title, cmp.Or(task.Model, "A script"), task.Desktop, task.CreatedAt.Local().Format(time.DateTime))
 	for _, run := range task.Runs {
-		t.showRun(&task, run)
+		t.showRun(task, run)
+	}
+	if task.RowCount > 0 {
+		t.showRows(task)
 	}
 	if u := task.Usage; u != (store.Usage{}) {
 		t.say("Tokens: %d in, %d out, %d read from the cache, %d written to it", u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens)
@@ -68,26 +69,41 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	return nil
 }
 
-// showRun prints, and takes off the task's lists, the run's replies and steps.
-func (t *Terminal) showRun(task *store.TaskDetail, run store.Run) {
+func orLatest(ctx context.Context, c *client.Client, id string) (string, error) {
+	if id != "" {
+		return id, nil
+	}
+	latest, err := c.Tasks(ctx, store.Page{Limit: 1})
+	if err != nil || len(latest) == 0 {
+		return "", cmp.Or(err, errors.New("there are no tasks yet: try `reins demo`"))
+	}
+	return latest[0].ID, nil
+}
+
+func (t *Terminal) showRun(task store.TaskDetail, run store.Run) {
 	if t.say(""); run.Message != "" {
 		t.say("> %s", run.Message)
 	}
-	for {
-		hasReply := len(task.Replies) > 0 && task.Replies[0].Run == run.N
-		hasStep := len(task.Steps) > 0 && task.Steps[0].Run == run.N
-		switch {
-		case hasReply && (!hasStep || task.Replies[0].N <= task.Steps[0].Reply):
-			reply := task.Replies[0]
+	row := 0
+	for reply, step := range task.Turns(run.N) {
+		if reply != nil {
 			t.say("%s", strings.TrimSpace(fmt.Sprintf("%s [%s]", reply.Text, count(int(reply.Usage.Total()), "token"))))
-			task.Replies = task.Replies[1:]
-		case hasStep:
-			t.say("%s", strings.TrimSuffix(stepHeading(task.Steps[0])+"\n"+stepResult(task.Steps[0]), "\n"))
-			task.Steps = task.Steps[1:]
-		default:
-			t.say("%s (%s)", describeOutcome(run.Outcome), strings.TrimSuffix(string(run.Status)+"/"+run.Reason, "/"))
-			return
+			continue
 		}
+		if step.Row > row {
+			row = step.Row
+			t.say("Row %d", row)
+		}
+		t.say("%s", describeStep(*step))
+	}
+	t.say("%s (%s)", describeOutcome(run.Outcome), strings.TrimSuffix(string(run.Status)+"/"+run.Reason, "/"))
+}
+
+func (t *Terminal) showRows(task store.TaskDetail) {
+	undone := slices.DeleteFunc(slices.Clone(task.Rows), func(row store.Row) bool { return row.Status == store.StepOK })
+	t.say("\n%d of %s done.", len(task.Rows)-len(undone), count(task.RowCount, "row"))
+	for _, row := range undone {
+		t.say("Row %d: %s", row.N, row.Status)
 	}
 }
 

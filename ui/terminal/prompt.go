@@ -25,16 +25,17 @@ var decisions = map[string]hitl.Decision{
 // pipe is no person, and may be feeding a loop its rows.
 type prompt struct {
 	*Terminal
-	client      *client.Client
-	interactive bool
-	listen      func() // starts reading, once
+	client *client.Client
+	listen func() // starts reading, once
 
 	mu      sync.Mutex
 	pending string // the approval being asked about, or ""
 }
 
+func (t *Terminal) interactive() bool { return term.IsTerminal(int(t.In.Fd())) && inForeground(t.In) }
+
 func newPrompt(ctx context.Context, t *Terminal, c *client.Client) *prompt {
-	p := &prompt{Terminal: t, client: c, interactive: term.IsTerminal(int(t.In.Fd())) && inForeground(t.In)}
+	p := &prompt{Terminal: t, client: c}
 	p.listen = sync.OnceFunc(func() {
 		go func() {
 			for lines := bufio.NewScanner(t.In); lines.Scan(); {
@@ -52,7 +53,7 @@ func (p *prompt) ask(ctx context.Context, id string) {
 		return
 	}
 	p.tell("%s", describeRequest(pending[at]))
-	if !p.interactive {
+	if !p.interactive() {
 		p.tell("Waiting for `reins approve %s [--task]` or `reins deny %[1]s`, or for an answer in the dashboard.", id)
 		return
 	}
@@ -94,7 +95,7 @@ func (p *prompt) answer(ctx context.Context, line string) {
 }
 
 func describeRequest(request hitl.Request) string {
-	text := fmt.Sprintf("Task %s asks for %s: %s", request.TaskID, request.Scope, request.Action)
+	text := fmt.Sprintf("Task %s asks for %s: %s", request.TaskID, request.Scopes(), request.Action)
 	if request.Window != "" {
 		text += fmt.Sprintf(", in the window %q", request.Window)
 	}

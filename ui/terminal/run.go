@@ -8,23 +8,27 @@ import (
 	"strings"
 
 	"reins/agent"
-	"reins/agent/planner/script"
 	"reins/store"
-	"reins/tools/belt"
 	"reins/ui/api"
 	"reins/ui/client"
 )
 
 // Run starts a task, from a script if its path is not empty, and follows it
 // unless it is to be detached. The end of ctx stops the task.
-func (t *Terminal) Run(ctx context.Context, request agent.Request, scriptPath string, detach bool) (err error) {
+func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, detach bool) (err error) {
 	switch {
-	case (scriptPath == "") == (request.Goal == ""):
+	case (files.Script == "") == (request.Goal == ""):
 		return Usage(errors.New(`give either a goal, as in reins run "Open the calculator", or --script FILE`))
-	case scriptPath != "":
-		if request.Script, err = script.ReadFile(scriptPath, belt.All()); err != nil {
-			return Usage(err)
+	case files.Script != "":
+		read, err := files.read()
+		if err != nil {
+			return err
 		}
+		if request.Script, request.Values = read.Script, read.Values; request.Model != "" {
+			request.Goal = read.Goal
+		}
+	case files.Each != "" || files.Set != nil:
+		return Usage(errors.New("--each and --set are for --script"))
 	}
 	request.Dir, _ = os.Getwd() // without one, the daemon takes the user's home
 	c, err := client.Ensure(ctx, t.Home)
@@ -33,17 +37,12 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, scriptPath st
 	}
 	id, err := start(ctx, c, request)
 	switch {
-	case err != nil && scriptPath != "" && strings.HasPrefix(err.Error(), "line "):
-		return fmt.Errorf("%s: %w", scriptPath, err)
+	case err != nil && files.Script != "" && strings.HasPrefix(err.Error(), "line "):
+		return fmt.Errorf("%s: %w", files.Script, err)
 	case err != nil:
 		return err
-	case detach && ctx.Err() == nil && t.JSON:
-		return printJSON(t, api.Started{ID: id})
-	case detach && ctx.Err() == nil:
-		t.say("%s", id)
-		return nil
 	}
-	return t.followToEnd(ctx, c, id, 1)
+	return t.followOrLeave(ctx, c, id, 1, detach)
 }
 
 // start is not cut short by Ctrl+C: without the ID, there would be nothing to stop.
@@ -55,7 +54,10 @@ func start(ctx context.Context, c *client.Client, request agent.Request) (string
 }
 
 // Say sends a follow-up to a task, and follows the run that it starts, if any.
-func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp) error {
+func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, files Files, detach bool) (err error) {
+	if followUp.Secrets, err = files.secrets(); err != nil {
+		return err
+	}
 	c, err := client.Ensure(ctx, t.Home)
 	if err != nil {
 		return err
@@ -69,10 +71,21 @@ func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp) 
 	}
 	after, err := c.Task(context.WithoutCancel(ctx), id)
 	if err == nil && after.Run > before.Run {
-		return t.followToEnd(ctx, c, id, after.Run)
+		return t.followOrLeave(ctx, c, id, after.Run, detach)
 	}
 	t.tell("The task reads it before its next action.")
 	return err
+}
+
+func (t *Terminal) followOrLeave(ctx context.Context, c *client.Client, id string, run int, detach bool) error {
+	switch {
+	case !detach || ctx.Err() != nil:
+		return t.followToEnd(ctx, c, id, run)
+	case t.JSON:
+		return printJSON(t, api.Started{ID: id})
+	}
+	t.say("%s", id)
+	return nil
 }
 
 func (t *Terminal) followToEnd(ctx context.Context, c *client.Client, id string, run int) error {

@@ -132,7 +132,7 @@ func (n *notifier) ask(ctx context.Context, request hitl.Request) uint32 {
 		}
 		actions = append([]string{string(hitl.Once), "Allow once"}, actions...)
 	}
-	return n.send(ctx, subject{request.TaskID, request.ID}, "A task asks for "+string(request.Scope), fmt.Sprintf("%.400s\n%s", body, request.Warning), actions...)
+	return n.send(ctx, subject{request.TaskID, request.ID}, "A task asks for "+request.Scopes(), fmt.Sprintf("%.400s\n%s", body, request.Warning), actions...)
 }
 
 var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")

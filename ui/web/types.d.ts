@@ -18,6 +18,7 @@ interface Task {
   detail?: string;
   model?: string;
   desktop: "main" | "private";
+  row_count?: number;
   created_at: string;
 }
 
@@ -32,6 +33,8 @@ interface Screenshot {
 interface Step {
   n: number;
   position?: number;
+  row?: number;
+  ends_row?: boolean;
   depth?: number;
   tool: string;
   summary: string;
@@ -60,7 +63,7 @@ interface LogEvent {
   text?: string;
   step?: Step;
   reply?: Reply;
-  approval?: { scope: string; decision?: Decision };
+  approval?: { scope: string; also?: string[]; decision?: Decision };
   screenshot?: Screenshot;
 }
 
@@ -77,6 +80,8 @@ interface Approval {
   task: string;
   desktop: string;
   scope: string;
+  also?: string[];
+  whole?: boolean;
   action: string;
   window?: string;
   app?: string;

@@ -112,7 +112,7 @@ func render(history []conversation.Exchange) (messages []sdk.MessageParam) {
 		for _, answer := range exchange.Answers {
 			block := sdk.NewToolResultBlock(answer.ID, answer.Text, answer.Failed)
 			if answer.Image != nil {
-				if answer.Native {
+				if answer.Native && answer.Text == "OK" {
 					block.OfToolResult.Content = nil // a screenshot says it all
 				}
 				block.OfToolResult.Content = append(block.OfToolResult.Content, sdk.ToolResultBlockParamContentUnion{OfImage: imageBlock(answer.Image).OfImage})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
 	"reins/agent/planner"
 	"reins/tools"
@@ -40,7 +41,7 @@ func declare(registry tools.Registry) (declared []sdk.ToolUnionParam) {
 		declared = append(declared, sdk.ToolUnionParam{OfComputerToolset20260801: toolset})
 	}
 	for _, tool := range registry.Without(slices.Collect(maps.Values(members))...) {
-		schema := sdk.ToolInputSchemaParam{Properties: tool.Parameters()["properties"], Required: tool.Schema.Required}
+		schema := param.Override[sdk.ToolInputSchemaParam](tool.Parameters())
 		declared = append(declared, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{Name: tool.Name, Description: sdk.String(tool.Description), InputSchema: schema}})
 	}
 	return declared

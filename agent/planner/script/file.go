@@ -2,36 +2,36 @@ package script
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"reins/hitl"
+	"reins/store/config/yamldoc"
 	"reins/tools"
 	"reins/tools/spelling"
 )
 
-var errTooLarge = fmt.Errorf("the script is larger than %d MiB: split it", MostBytes>>20)
+var errTooLarge = fmt.Errorf("the file is larger than %d MiB: split it", MostBytes>>20)
 
-// ReadFile reads a script in YAML or JSON. It checks the form; New checks the rest.
+// ReadFile reads a script in YAML or JSON, and the image files that it names. It checks the form; New checks the rest.
 func ReadFile(path string, registry tools.Registry) (Script, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return Script{}, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MostBytes+1))
+	data, err := readLimited(path)
 	if err != nil {
 		return Script{}, err
 	}
 	s, err := Parse(data, registry)
+	if err == nil {
+		err = s.readImages(path, registry)
+	}
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
@@ -41,17 +41,64 @@ func ReadFile(path string, registry tools.Registry) (Script, error) {
 	return s, nil
 }
 
-// Parse reads a script's text: a name and steps, or a bare list of steps.
-func Parse(data []byte, registry tools.Registry) (s Script, err error) {
-	if len(data) > MostBytes {
-		return s, errTooLarge
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MostBytes+1))
+}
+
+func (s *Script) readImages(path string, registry tools.Registry) error {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	for i, step := range s.Steps {
+		if !bytes.Contains(bytes.ToLower(step), []byte(`"image"`)) {
+			continue
+		}
+		// New reports what is wrong with a step.
+		name, args, _ := split(step)
+		_, action, _ := registry.Prepare(name, args, tools.NewView(tools.LargestScreen, tools.ScreenPixels))
+		pictured, ok := action.(tools.Pictured)
+		if !ok {
+			continue
+		}
+		for _, file := range pictured.Images() {
+			if s.Images[file] != nil || strings.HasPrefix(file, "data:") {
+				continue
+			}
+			data, err := readLimited(hitl.RealPath(dir, file))
+			if err != nil {
+				return fmt.Errorf("%s: the image is neither under images: nor a file beside the script: %w", s.place(i), err)
+			}
+			if s.Images == nil {
+				s.Images = map[string][]byte{}
+			}
+			s.Images[file] = data
+		}
+	}
+	return nil
+}
+
+func decodeText(data []byte) ([]byte, error) {
+	if len(data) > MostBytes {
+		return nil, errTooLarge
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return data, err
+}
+
+// Parse reads a script's text: its fields and steps, or a bare list of steps.
+func Parse(data []byte, registry tools.Registry) (s Script, err error) {
+	if data, err = decodeText(data); err != nil {
 		return s, err
 	}
 	// YAML would refuse the surrogate pairs in which JSON writers spell emoji.
-	if json.Valid(data) && utf8.Valid(data) {
-		s, err = parseJSON(data)
+	if plain, isJSON := yamldoc.JSON(data); isJSON {
+		s, err = parseJSON(plain)
 	} else {
 		s, err = parseYAML(data, registry)
 	}
@@ -61,66 +108,24 @@ func Parse(data []byte, registry tools.Registry) (s Script, err error) {
 	return s, checkLength(len(s.Steps))
 }
 
+// field is one of a script's, beside its steps.
+type field struct {
+	into any
+	form string
+}
+
+func (s *Script) fields() map[string]field {
+	return map[string]field{
+		"name": {&s.Name, "text"}, "goal": {&s.Goal, "text"}, "settle": {&s.Settle, "true or false"},
+		"params":  {&s.Params, "names, each with its default or with nothing"},
+		"secrets": {&s.Secrets, "a list of names, such as [password]"},
+		"images":  {&s.Images, "names, each with a PNG in base64"},
+	}
+}
+
 func unknownField(name string) string {
-	return fmt.Sprintf("unknown field %q: %s", name, spelling.Hint(strings.ToLower(name), []string{"name", "steps"}))
+	known := append(slices.Sorted(maps.Keys(new(Script).fields())), "steps")
+	return fmt.Sprintf("unknown field %q: %s", name, spelling.Hint(strings.ToLower(name), known))
 }
 
 var errScriptForm = errors.New("a script is a list under `steps:`, each a tool with its arguments")
-
-// jsonReader walks valid JSON, and knows which line it is on.
-type jsonReader struct {
-	*json.Decoder
-	data    []byte
-	counted int
-	lines   int
-}
-
-// line returns the line on which the next value begins.
-func (r *jsonReader) line() int {
-	start := len(r.data) - len(bytes.TrimLeft(r.data[r.InputOffset():], " \t\r\n,:"))
-	r.lines += bytes.Count(r.data[r.counted:start], []byte("\n"))
-	r.counted = start
-	return r.lines + 1
-}
-
-func parseJSON(data []byte) (s Script, err error) {
-	r := &jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data)), data: data}
-	switch opening, _ := r.Token(); opening {
-	case json.Delim('['):
-		return s, r.steps(&s)
-	case json.Delim('{'):
-	default:
-		return s, errScriptForm
-	}
-	for err == nil && r.More() {
-		line := r.line()
-		token, _ := r.Token()
-		switch name, _ := token.(string); strings.ToLower(name) {
-		case "name":
-			if r.Decode(&s.Name) != nil {
-				err = fmt.Errorf("line %d: name must be text", line)
-			}
-		case "steps":
-			if opening, _ := r.Token(); opening != json.Delim('[') || s.Steps != nil {
-				return s, fmt.Errorf("line %d: steps must be one list", line)
-			}
-			err = r.steps(&s)
-		default:
-			err = fmt.Errorf("line %d: %s", line, unknownField(name))
-		}
-	}
-	return s, err
-}
-
-func (r *jsonReader) steps(s *Script) error {
-	for r.More() {
-		s.Lines = append(s.Lines, r.line())
-		var step json.RawMessage
-		if err := r.Decode(&step); err != nil {
-			return err
-		}
-		s.Steps = append(s.Steps, step)
-	}
-	_, err := r.Token()
-	return err
-}

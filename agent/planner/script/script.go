@@ -2,16 +2,12 @@
 package script
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"reins/agent/planner"
-	"reins/tools"
 )
 
 // The limits on a script.
@@ -22,8 +18,17 @@ const (
 
 // Script is a list of steps, each of the form {"tool": {arguments}}.
 type Script struct {
-	Name  string            `json:"name,omitempty"`
-	Steps []json.RawMessage `json:"steps,omitzero"`
+	Name string `json:"name,omitempty"`
+	// Goal is for a model that takes over.
+	Goal string `json:"-"`
+	// Settle has each step wait for the screen to settle after the one before.
+	Settle bool `json:"settle,omitempty"`
+	// Params have a default, or nil. Secrets have none, and stay out of the log.
+	Params  map[string]*Text `json:"params,omitzero"`
+	Secrets []string         `json:"secrets,omitempty"`
+	// Images are PNG files, by the names that steps call them.
+	Images map[string][]byte `json:"images,omitempty"`
+	Steps  []json.RawMessage `json:"steps,omitzero"`
 	// Lines says where each step stands in the file that it came from.
 	Lines []int `json:"lines,omitempty"`
 }
@@ -46,34 +51,6 @@ func checkLength(steps int) error {
 	return nil
 }
 
-// Planner hands out a script's steps one by one.
-type Planner struct {
-	script Script
-	calls  []planner.Call
-	next   int
-	uses   map[string]bool
-}
-
-// New checks the whole script, and returns a planner that begins after skip steps.
-func New(s Script, skip int, registry tools.Registry, view tools.View) (*Planner, error) {
-	if err := checkLength(len(s.Steps)); err != nil {
-		return nil, err
-	}
-	p := &Planner{script: s, calls: make([]planner.Call, len(s.Steps)), next: skip, uses: map[string]bool{}}
-	for i, step := range s.Steps {
-		var tool tools.Tool
-		name, args, err := split(step)
-		if err == nil {
-			tool, _, err = registry.Prepare(name, args, view)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", s.place(i), err)
-		}
-		p.calls[i], p.uses[tool.Name] = planner.Call{Tool: tool.Name, Args: args, Position: i + 1}, true
-	}
-	return p, nil
-}
-
 func split(step json.RawMessage) (name string, args json.RawMessage, err error) {
 	var entries map[string]json.RawMessage
 	switch {
@@ -92,24 +69,4 @@ var errStepForm = errors.New("a step is one tool with its arguments, as in click
 
 func manyTools(names []string) error {
 	return fmt.Errorf("this step names %s, but a step is one tool: give each tool its own step, with its arguments nested under it", strings.Join(names, " and "))
-}
-
-// Uses reports whether any step calls the named tool.
-func (p *Planner) Uses(tool string) bool { return p.uses[tool] }
-
-// Prepare says that a script counts in screen pixels.
-func (*Planner) Prepare(context.Context) (planner.Traits, error) {
-	return planner.Traits{Grid: tools.ScreenPixels}, nil
-}
-
-// Next returns the next step, or fails if the last one did.
-func (p *Planner) Next(_ context.Context, news planner.News, _ planner.Stream) ([]planner.Call, error) {
-	if len(news.Results) > 0 && news.Results[0].Err != nil {
-		return nil, fmt.Errorf("%s, %s: %w", p.script.place(p.next-1), p.calls[p.next-1].Tool, news.Results[0].Err)
-	}
-	if p.next >= len(p.calls) {
-		return nil, nil
-	}
-	p.next++
-	return p.calls[p.next-1 : p.next], nil
 }

@@ -22,7 +22,7 @@ func actions(text string) (all []tools.Action, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := New(s, 0, registry, view)
+	p, err := New(s, Options{Tools: registry, View: view})
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"- windows\n- wait: {}":                  "line 2 (step 2): wait: needs ms or for",
 		"- wait: {for: {windw: a}}":              `did you mean "window"?`,
 		"- click: {x: 1, y: 1, count: 0}":        "count must be from 1 to 10",
-		"[\n\"windows\",\n{\"move\":{\"x\":1}}]": "line 3 (step 2): move: needs y",
+		"[\n\"windows\",\n{\"move\":{\"x\":1}}]": "line 3 (step 2): move: needs x and y",
 		"- type: {text: \"caf\xe9\"}":            "UTF-8",
 		"- &a {type: {text: " + strings.Repeat("x", 900_000) + "}}\n" + strings.Repeat("- *a\n", 10_000): "larger than 8 MiB",
 	} {

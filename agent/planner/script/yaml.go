@@ -30,15 +30,39 @@ func parseYAML(data []byte, registry tools.Registry) (s Script, err error) {
 	for _, field := range fields {
 		switch {
 		case err != nil:
-		case field.Name == "name":
-			s.Name = field.Value.Value
 		case field.Name == "steps":
 			err = readSteps(&s, field.Value, registry)
 		default:
-			err = yamldoc.Fault(field.Key, "%s", unknownField(field.Key.Value))
+			err = readField(&s, field)
 		}
 	}
 	return s, err
+}
+
+// readField goes by way of JSON, in which all but true and false is text as it was written.
+func readField(s *Script, given yamldoc.Field) error {
+	field, known := s.fields()[given.Name]
+	if !known {
+		return yamldoc.Fault(given.Key, "%s", unknownField(given.Key.Value))
+	}
+	text := &jsonschema.Schema{Type: "string"}
+	schema := text
+	switch {
+	case given.Name == "settle":
+		schema = &jsonschema.Schema{Type: "boolean"}
+	case given.Value.Kind == yaml.MappingNode:
+		schema = &jsonschema.Schema{Type: "object", AdditionalProperties: text}
+	case given.Value.Kind == yaml.SequenceNode:
+		schema = &jsonschema.Schema{Type: "array", Items: text}
+	}
+	w := &jsonWriter{}
+	if err := w.value(given.Value, schema, given.Name); err != nil {
+		return err
+	}
+	if json.Unmarshal(w.out, field.into) != nil {
+		return yamldoc.Fault(given.Key, "%s must be %s", given.Name, field.form)
+	}
+	return nil
 }
 
 func readSteps(s *Script, list *yaml.Node, registry tools.Registry) error {
@@ -94,6 +118,11 @@ func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name stri
 		return errTooLarge
 	}
 	node = yamldoc.Resolve(node)
+	if schema.AnyOf != nil {
+		// What is not a number is told of the other form.
+		_, notNumber := strconv.Atoi(node.Value)
+		schema = tools.Form(schema, map[bool]string{true: "object"}[notNumber != nil])
+	}
 	is := func(kind string) bool { return schema.Type == kind || slices.Contains(schema.Types, kind) }
 	switch {
 	case schema.Type == "" && schema.Types == nil:

@@ -4,14 +4,27 @@ package yamldoc
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v4"
 )
+
+// JSON reports whether data is JSON, perhaps with comments and trailing commas, and returns it with spaces for those.
+func JSON(data []byte) (plain []byte, isJSON bool) {
+	if !utf8.Valid(data) || json.Valid(data) {
+		return data, utf8.Valid(data)
+	}
+	// A line comment must end in a line break.
+	plain, err := hujson.Standardize(append(bytes.Clone(data), '\n'))
+	return plain, err == nil
+}
 
 // Parse returns the root of the file's one document, or nil if it is empty.
 func Parse(data []byte) (*yaml.Node, error) {

@@ -1,9 +1,8 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -11,13 +10,21 @@ import (
 	"sync/atomic"
 
 	"github.com/godbus/dbus/v5"
+
+	"reins/tools/desktop"
 )
 
 const (
 	accessible = "org.a11y.atspi.Accessible"
+	property   = "org.freedesktop.DBus.Properties.Get"
 	// mostNodes bounds a walk: a large table has a node for each cell.
-	mostNodes    = 3000
+	mostNodes = 8000
+	// manyChildren is where asking each child whether it shows gets slow.
+	manyChildren = 100
 	longestValue = 500
+
+	screenCoordinates = uint32(0)
+	rolePage          = "document web"
 )
 
 // The bits of a node's state.
@@ -28,17 +35,12 @@ const (
 	stateFocused   = 1 << 12
 	stateSensitive = 1 << 24
 	stateShowing   = 1 << 25
+	// stateManages is a table's or a list's, whose cells are made only as they are asked for.
+	stateManages = 1 << 31
 )
 
-// ErrNoTree says that an application tells the accessibility bus nothing.
-var ErrNoTree = errors.New("this application offers no accessibility tree")
-
-// Element is something in a window that can be read or worked.
-type Element struct {
-	Role, Name, Value          string
-	Bounds                     image.Rectangle
-	Focused, Checked, Disabled bool
-}
+// scrolling are the roles that cut off what lies in them.
+var scrolling = []string{"scroll pane", "table", "tree table", "tree", "list", "list box", rolePage}
 
 type node struct {
 	Sender string
@@ -49,37 +51,27 @@ type walk struct {
 	ctx     context.Context
 	bus     *dbus.Conn
 	visited atomic.Int64
+	// frame is the window in the toolkit's pixels, each of which is scale of the screen's.
+	frame image.Rectangle
+	scale float64
 }
 
-// Elements lists what a process shows, in reading order. whole is false if
-// there was too much to list.
-func Elements(ctx context.Context, sessionAddress string, pid int) (elements []Element, whole bool, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, 2*callLimit, errors.New("the application does not answer"))
-	defer cancel() // closes both connections
-	session, err := dbus.Connect(sessionAddress, dbus.WithContext(ctx))
-	if err != nil {
-		return nil, false, fmt.Errorf("there is no D-Bus session, and so no accessibility bus: %w", err)
-	}
-	bus, err := connect(ctx, session)
-	if err != nil {
-		return nil, false, err
-	}
-	w := &walk{ctx: ctx, bus: bus}
-	err = ErrNoTree
-	for _, app := range w.children(node{"org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"}) {
-		if processOf(ctx, bus, app.Sender) == pid {
-			elements, err = append(elements, w.below(app)...), nil
+// call reports whether it worked. If not, the node has gone or lacks the method, or ctx will tell.
+func (w *walk) call(n node, method string, result any, args ...any) bool {
+	return w.ctx.Err() == nil && w.bus.Object(n.Sender, n.Path).CallWithContext(w.ctx, method, dbus.FlagNoAutoStart, args...).Store(result) == nil
+}
+
+// each works on the items side by side, as every step is a round trip, and keeps their order.
+func each[T, R any](items []T, work func(T) []R) []R {
+	results := make([][]R, len(items))
+	for first := 0; first < len(items); first += manyChildren {
+		var wg sync.WaitGroup
+		for i := first; i < min(first+manyChildren, len(items)); i++ {
+			wg.Go(func() { results[i] = work(items[i]) })
 		}
+		wg.Wait()
 	}
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	return elements, w.visited.Load() <= mostNodes, err
-}
-
-// call ignores a failure: the node has gone or lacks the method, or ctx will tell.
-func (w *walk) call(n node, method string, result any, args ...any) {
-	_ = w.bus.Object(n.Sender, n.Path).CallWithContext(w.ctx, method, 0, args...).Store(result)
+	return slices.Concat(results...)
 }
 
 func (w *walk) children(n node) (children []node) {
@@ -87,42 +79,178 @@ func (w *walk) children(n node) (children []node) {
 	return children
 }
 
-// below walks the children side by side, as each step is a round trip.
-func (w *walk) below(parent node) []Element {
-	children := w.children(parent)
-	found := make([][]Element, len(children))
-	var wg sync.WaitGroup
-	for i, child := range children {
-		if w.visited.Add(1) > mostNodes {
-			break
-		}
-		wg.Go(func() { found[i] = w.visit(child) })
-	}
-	wg.Wait()
-	return slices.Concat(found...)
+func (w *walk) state(n node) uint32 {
+	var states []uint32
+	w.call(n, accessible+".GetState", &states)
+	return append(states, 0)[0]
 }
 
-func (w *walk) visit(n node) []Element {
-	var states []uint32
-	// Hidden nodes have nonsense bounds.
-	if w.call(n, accessible+".GetState", &states); len(states) == 0 || states[0]&stateShowing == 0 {
-		return nil
-	}
-	state := states[0]
-	e := Element{Focused: state&stateFocused != 0, Checked: state&stateChecked != 0, Disabled: state&stateSensitive == 0}
-	w.call(n, "org.freedesktop.DBus.Properties.Get", &e.Name, accessible, "Name")
-	if e.Name = strings.TrimSpace(e.Name); e.Name == "" && state&(stateFocusable|stateEditable) == 0 {
-		return w.below(n) // a mere container
-	}
-	w.call(n, accessible+".GetRoleName", &e.Role)
-	if state&stateEditable != 0 && e.Role != "password text" {
-		var length int32
-		w.call(n, "org.freedesktop.DBus.Properties.Get", &length, "org.a11y.atspi.Text", "CharacterCount")
-		w.call(n, "org.a11y.atspi.Text.GetText", &e.Value, int32(0), min(length, longestValue))
-	}
-	const screenCoordinates = uint32(0)
+func (w *walk) name(n node) (name string) {
+	w.call(n, property, &name, accessible, "Name")
+	return strings.TrimSpace(name)
+}
+
+func (w *walk) role(n node) (role string) {
+	w.call(n, accessible+".GetRoleName", &role)
+	return desktop.Role(role)
+}
+
+func (w *walk) bounds(n node) image.Rectangle {
 	var box struct{ X, Y, Width, Height int32 }
 	w.call(n, "org.a11y.atspi.Component.GetExtents", &box, screenCoordinates)
-	e.Bounds = image.Rect(0, 0, int(max(0, box.Width)), int(max(0, box.Height))).Add(image.Pt(int(box.X), int(box.Y)))
-	return append([]Element{e}, w.below(n)...)
+	return image.Rect(0, 0, int(max(0, box.Width)), int(max(0, box.Height))).Add(image.Pt(int(box.X), int(box.Y)))
+}
+
+func (w *walk) below(parent node, state uint32) []desktop.Element {
+	var count int32
+	var children []node
+	told := false
+	switch w.call(parent, property, &count, accessible, "ChildCount"); {
+	case count == 0:
+		return nil
+	case count > manyChildren && state&stateManages != 0:
+		return w.cells(parent, count)
+	case count > manyChildren:
+		children, told = w.showing(parent)
+	}
+	if !told {
+		children = w.children(parent)
+	}
+	branches := each(children, func(child node) [][]desktop.Element { return [][]desktop.Element{w.visit(child)} })
+	branches = slices.DeleteFunc(branches, func(branch []desktop.Element) bool { return len(branch) == 0 })
+	// A grid lists its children in any order.
+	const lineHeight = 8
+	slices.SortStableFunc(branches, func(a, b []desktop.Element) int {
+		return cmp.Or(a[0].Bounds.Min.Y/lineHeight-b[0].Bounds.Min.Y/lineHeight, a[0].Bounds.Min.X-b[0].Bounds.Min.X)
+	})
+	return slices.Concat(branches...)
+}
+
+// matchRule is the argument of a Collection's query.
+type matchRule struct {
+	States         []int32
+	StateMatch     int32
+	Attributes     map[string]string
+	AttributeMatch int32
+	Roles          []int32
+	RoleMatch      int32
+	Interfaces     []string
+	InterfaceMatch int32
+	Invert         bool
+}
+
+// showing has the application pick the children that show. Qt cannot.
+func (w *walk) showing(parent node) (children []node, told bool) {
+	const all, inOrder, noLimit, descend = 1, uint32(1), int32(0), false
+	rule := matchRule{States: []int32{stateShowing, 0}, StateMatch: all, AttributeMatch: all, Roles: make([]int32, 4), RoleMatch: all, InterfaceMatch: all}
+	told = w.call(parent, "org.a11y.atspi.Collection.GetMatches", &children, rule, inOrder, noLimit, descend)
+	return children, told
+}
+
+// cells reads a long table from the first cell in view, until no more show.
+func (w *walk) cells(table node, count int32) (found []desktop.Element) {
+	const belowHeader, batch = 48, 32
+	var first int32
+	var cell node
+	view := w.bounds(table)
+	corner := view.Min.Add(image.Pt(4, belowHeader))
+	if w.call(table, "org.a11y.atspi.Component.GetAccessibleAtPoint", &cell, int32(corner.X), int32(corner.Y), screenCoordinates) {
+		w.call(cell, accessible+".GetIndexInParent", &first)
+	}
+	indexes := make([]int32, batch)
+	for from := max(0, first-batch/2); from < count; from += batch {
+		for i := range indexes {
+			indexes[i] = from + int32(i)
+		}
+		more := each(indexes[:min(batch, count-from)], func(index int32) []desktop.Element {
+			var child node
+			// GTK says of every cell that it shows.
+			if !w.call(table, accessible+".GetChildAtIndex", &child, index) || !w.bounds(child).Overlaps(view) {
+				return nil
+			}
+			return w.visit(child)
+		})
+		if found = append(found, more...); len(more) == 0 {
+			break
+		}
+	}
+	return found
+}
+
+func (w *walk) visit(n node) []desktop.Element {
+	if w.visited.Add(1) > mostNodes {
+		return nil
+	}
+	state := w.state(n)
+	if state&stateShowing == 0 {
+		return nil // its bounds are nonsense, and nothing below it shows
+	}
+	var inside []desktop.Element
+	var wg sync.WaitGroup
+	wg.Go(func() { inside = w.below(n, state) })
+	e, listed := w.read(n, state)
+	if wg.Wait(); !listed {
+		return inside
+	}
+	// Browsers repeat a control's name, or a field's text, in a node below it.
+	inside = slices.DeleteFunc(inside, func(part desktop.Element) bool {
+		return e.Role == desktop.RolePassword || part.Role == desktop.RoleLabel && (part.Name == e.Name || e.Role == desktop.RoleField)
+	})
+	if slices.Contains(scrolling, e.Role) {
+		for i := range inside {
+			inside[i].Bounds = inside[i].Bounds.Intersect(e.Bounds)
+		}
+	}
+	all := append([]desktop.Element{e}, inside...)
+	// On a scaled screen Chromium gives a page in real pixels, and the window around it in its own.
+	if e.Role == rolePage && w.scale > 1 && !e.Bounds.In(w.frame.Inset(-2)) {
+		for i := range all {
+			all[i].Bounds = times(all[i].Bounds, 1/w.scale)
+		}
+	}
+	return all
+}
+
+// read leaves a mere container unlisted.
+func (w *walk) read(n node, state uint32) (e desktop.Element, listed bool) {
+	if e.Name = w.name(n); e.Name == "" && state&(stateFocusable|stateEditable) == 0 {
+		return e, false
+	}
+	e.Ref, e.Role, e.Bounds = n.Sender+string(n.Path), w.role(n), w.bounds(n)
+	e.Focused, e.Checked, e.Disabled = state&stateFocused != 0, state&stateChecked != 0, state&stateSensitive == 0
+	if e.Name == "" || state&stateEditable != 0 {
+		if label := w.label(n); label != "" {
+			e.Name = label
+		}
+	}
+	// Qt gives a password field the name of a plain one, and only its number tells.
+	const passwordText = 40
+	var number uint32
+	if e.Role == desktop.RoleField && w.call(n, accessible+".GetRole", &number) && number == passwordText {
+		e.Role = desktop.RolePassword
+	} else if e.Role == desktop.RoleField && state&stateEditable == 0 && state&stateFocusable == 0 {
+		e.Role = desktop.RoleLabel
+	}
+	if state&stateEditable != 0 && e.Role != desktop.RolePassword {
+		var length int32
+		w.call(n, property, &length, "org.a11y.atspi.Text", "CharacterCount")
+		w.call(n, "org.a11y.atspi.Text.GetText", &e.Value, int32(0), min(length, longestValue))
+	}
+	return e, true
+}
+
+// label returns the text of the label that stands for a control.
+func (w *walk) label(n node) string {
+	const labelledBy = 2
+	var relations []struct {
+		Kind    uint32
+		Targets []node
+	}
+	w.call(n, accessible+".GetRelationSet", &relations)
+	for _, relation := range relations {
+		if relation.Kind == labelledBy && len(relation.Targets) > 0 {
+			return w.name(relation.Targets[0])
+		}
+	}
+	return ""
 }

@@ -20,16 +20,18 @@ type Display struct {
 	conn    *Conn
 	root    xproto.Window
 	size    atomic.Pointer[image.Point]
+	changes atomic.Uint64 // of the monitors
 	devices devices
 
-	sent     sentLog
-	pings    pings
-	capture  capture
-	ring     ring
-	focus    atomic.Pointer[focusCache]
-	shield   shield
-	grabbed  atomic.Bool // a grab of ours may be holding the keyboard
-	reserved atomic.Bool // a chord's grab could start at any moment
+	sent      sentLog
+	pings     pings
+	capture   capture
+	ring      ring
+	clipboard clipboard
+	focus     atomic.Pointer[focusCache]
+	shield    shield
+	grabbed   atomic.Bool // a grab of ours may be holding the keyboard
+	reserved  atomic.Bool // a chord's grab could start at any moment
 
 	mu       sync.Mutex
 	watchers []*Conn
@@ -98,13 +100,13 @@ func (d *Display) setUp() error {
 }
 
 func (d *Display) handle(event []byte) {
-	const sentByClient = 0x80
 	switch event[0] {
 	case xproto.ClientMessage | sentByClient:
 		d.pings.answered(event)
 	case xproto.ConfigureNotify:
 		if xproto.Window(le.Uint32(event[8:])) == d.root {
 			d.size.Store(&image.Point{X: int(le.Uint16(event[20:])), Y: int(le.Uint16(event[22:]))})
+			d.changes.Add(1)
 		}
 	case xproto.KeyPress:
 		d.grabbed.Store(true)
@@ -114,6 +116,9 @@ func (d *Display) handle(event []byte) {
 
 // Bounds returns the whole screen.
 func (d *Display) Bounds() image.Rectangle { return image.Rectangle{Max: *d.size.Load()} }
+
+// Layout counts the changes of monitors, of each of which RandR tells the root window.
+func (d *Display) Layout() uint64 { return 1 + d.changes.Load() }
 
 // Gone is closed when any of the connections has ended.
 func (d *Display) Gone() <-chan struct{} { return d.conn.gone }
@@ -127,6 +132,7 @@ func (d *Display) Close() {
 	for _, conn := range watchers {
 		conn.Close()
 	}
+	d.clipboard.close()
 	d.capture.close()
 }
 

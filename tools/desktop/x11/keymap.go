@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/jezek/xgb/xproto"
@@ -29,7 +30,18 @@ type keymap struct {
 type savedKeyboard struct {
 	Spare []byte `json:"spare"`
 	Locks Locks  `json:"locks"` // those that Neutralize turns off
+	// Lent is a key of the layout's own that stands for a shortcut's letter, or nil.
+	Lent *lentKey `json:"lent,omitempty"`
 }
+
+type lentKey struct {
+	Code byte           `json:"code"`
+	Is   [2]desktop.Key `json:"is"`
+	Was  [2]desktop.Key `json:"was"`
+}
+
+// usRows are the letters of a US keyboard, by the code at which each row begins.
+var usRows = map[int]string{24: "qwertyuiop", 38: "asdfghjkl", 52: "zxcvbnm"}
 
 // Keymap reads the layout.
 func (d *Display) Keymap() (desktop.Keymap, error) {
@@ -85,7 +97,24 @@ func (k *keymap) Stroke(key desktop.Key) (desktop.Stroke, bool) {
 	return stroke, ok
 }
 
+// ForShortcut picks the letter's place on a US keyboard: Chromium takes no shortcut from a spare code.
+func (k *keymap) ForShortcut(key desktop.Key) {
+	if _, has := k.Stroke(key); has {
+		return
+	}
+	for first, letters := range usRows {
+		if at := strings.IndexRune(letters, rune(key)); at >= 0 && k.xkb.keys[first+at].width >= 2 {
+			k.saved.Lent = &lentKey{Code: byte(first + at), Is: [2]desktop.Key{key, key - 'a' + 'A'}, Was: [2]desktop.Key(k.xkb.keys[first+at].symbols)}
+		}
+	}
+}
+
 func (k *keymap) Bind(coming iter.Seq[desktop.Key]) error {
+	if lent := k.saved.Lent; lent != nil {
+		copy(k.xkb.keys[lent.Code].symbols, lent.Is[:])
+		k.bound = map[desktop.Key]desktop.Stroke{lent.Is[0]: {Code: uint32(lent.Code)}}
+		return k.display.writeKeys(k.xkb, int(lent.Code), int(lent.Code))
+	}
 	spare := k.saved.Spare
 	if len(spare) == 0 {
 		return errors.New("the keyboard layout lacks this character, and has no spare key code to put it on")
@@ -160,6 +189,10 @@ func (d *Display) RestoreKeyboard(note []byte) error {
 	xkb, err := d.readMap()
 	if err != nil {
 		return err
+	}
+	if lent := saved.Lent; lent != nil && xkb.symbol(int(lent.Code), 0) == lent.Is[0] {
+		copy(xkb.keys[lent.Code].symbols, lent.Was[:])
+		return d.writeKeys(xkb, int(lent.Code), int(lent.Code))
 	}
 	// A key of another shape is not ours: the layout has been changed since.
 	used := slices.DeleteFunc(saved.Spare, func(code byte) bool {

@@ -17,6 +17,8 @@ const (
 	packetReply   = 1
 	packetGeneric = 35
 	packetSize    = 32
+	// sentByClient marks an event that came from SendEvent.
+	sentByClient = 0x80
 	// firstExtensionError is where errors begin that only an extension's Init teaches xgb.
 	firstExtensionError = 128
 )

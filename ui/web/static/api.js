@@ -3,19 +3,36 @@
 import { box, button, showText } from "./dom.js";
 
 /**
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ */
+async function send(method, path, body) {
+  const response = await fetch(`/api/${path}`, { method, headers: { "Content-Type": "application/json" }, body: body && JSON.stringify(body) }).catch(() => {
+    throw new Error("reins does not answer.");
+  });
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+/**
  * @template T
  * @param {string} method
  * @param {string} path
  * @param {object} [body]
  * @returns {Promise<T>}
  */
-export async function request(method, path, body) {
-  const response = await fetch(`/api/${path}`, { method, headers: { "Content-Type": "application/json" }, body: body && JSON.stringify(body) }).catch(() => {
-    throw new Error("reins does not answer.");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+export const request = async (method, path, body) => (await send(method, path, body)).json();
+
+/**
+ * Saves a file under the name that the daemon gives it. A plain link would show a refusal as a failed download, with no cause.
+ * @param {string} path
+ */
+export async function download(path) {
+  const response = await send("GET", path);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: response.headers.get("Content-Disposition")?.split('"')[1] }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { attempt, request } from "./api.js";
 import { box, make, syncList } from "./dom.js";
-import { scopeText } from "./words.js";
+import { scopesText } from "./words.js";
 
 /** @type {[Decision, string, string][]} */
 const answers = [
@@ -24,7 +24,7 @@ export function drawApprovals(approvals) {
 
 /** @param {Approval} approval */
 function createCard(approval) {
-  const buttons = answers.filter(([decision]) => decision !== "task" || approval.scope !== "safety").map(([decision, label, style]) => {
+  const buttons = answers.filter(([decision]) => !(decision === "task" && approval.scope === "safety") && !(decision === "once" && approval.whole)).map(([decision, label, style]) => {
     const answer = make("button", style, label);
     answer.dataset.decision = decision;
     answer.onclick = () => attempt(() => request("POST", `approvals/${approval.id}`, { decision }));
@@ -35,7 +35,7 @@ function createCard(approval) {
   const words = make(
     "div",
     "",
-    make("h2", "", "“", task, `” asks to ${scopeText(approval.scope)}`),
+    make("h2", "", "“", task, `” asks to ${scopesText(approval)}`),
     make("p", "action", approval.action),
     make("p", "", `${place ? `In ${place}, on` : "On"} ${approval.desktop === "private" ? "its private" : "your"} desktop.`),
     make("p", "hint", approval.after_stop ? "It began right after a stop, so it has to ask again. " : "", approval.warning, approval.reason ? ` The reason given: ${approval.reason}` : ""),

@@ -2,7 +2,7 @@
 // replay all go through apply, and so show the same thing.
 
 import { request } from "./api.js";
-import { isLive, scopeText, sentence, tokensOf } from "./words.js";
+import { isLive, scopesText, scopeText, sentence, tokensOf } from "./words.js";
 
 /** @type {Record<Decision, string>} */
 const decisionWords = { once: "Allowed once to", task: "Allowed for this task to", deny: "Not allowed to" };
@@ -19,6 +19,9 @@ export class Story {
   lastStep;
   steps = 0;
   tokens = 0;
+  /** How many rows of a script's table are done, and the one that is half done, or 0. */
+  rowsDone = 0;
+  openRow = 0;
 
   #lastID = 0;
   /** @type {Numbered[] | undefined} Events that came while the past was loading. */
@@ -100,6 +103,9 @@ export class Story {
 
   /** @param {Step} step */
   #applyStep(step) {
+    if (step.row && step.row !== this.openRow && step.status === "running") this.#add("note", `Row ${step.row}`, step.started_at);
+    if (step.row) this.openRow = step.ends_row && step.status === "ok" ? 0 : step.row;
+    if (step.row && !this.openRow) this.rowsDone++;
     const row = this.#rowOf("step", step, step.started_at);
     const detail = [step.output?.trimEnd(), sentence(step.error ?? "")].filter(Boolean).join("\n");
     Object.assign(row, { step, text: step.summary, detail, until: step.finished_at, screenshot: this.#screenshot });
@@ -142,7 +148,7 @@ export class Story {
         this.#add("end", sentence(text) || "The run has ended.", at).status = status ?? "";
         break;
       case "approval_answered":
-        if (approval?.decision) this.#add("note", `${decisionWords[approval.decision]} ${scopeText(approval.scope)}`, at);
+        if (approval?.decision) this.#add("note", `${decisionWords[approval.decision]} ${scopesText(approval)}`, at);
         break;
       case "grant_revoked":
         this.#add("note", `No longer allowed to ${scopeText(text)}`, at);

@@ -1,6 +1,6 @@
 // The page of one task.
 
-import { attempt, refresher, report, request } from "./api.js";
+import { attempt, download, refresher, report, request } from "./api.js";
 import { box, button, make, part, setText, showText, syncList } from "./dom.js";
 import { drawLive } from "./live.js";
 import { drawStage } from "./stage.js";
@@ -30,9 +30,10 @@ export class TaskPage {
     scrubber.oninput = () => this.#choose(scrubber.valueAsNumber);
     button("latest").onclick = () => this.#choose(Infinity);
     button("play").onclick = () => this.#toggleReplay();
-    button("continue").onclick = () => this.#followUp(this.#task?.model ? { text: "Continue." } : { step: "retry" });
-    button("retry").onclick = () => this.#followUp({ step: "retry" });
-    button("skip").onclick = () => this.#followUp({ step: "skip" });
+    button("continue").onclick = () => this.#followUp(this.#task?.model ? { text: "Continue." } : this.#task?.row_count ? {} : { step: "retry" });
+    for (const choice of ["retry", "skip"]) button(choice).onclick = () => this.#followUp(this.#task?.row_count ? { row: choice } : { step: choice });
+    button("export-script").onclick = () => attempt(() => download(`tasks/${this.#task?.id}/export`));
+    button("export-page").onclick = () => attempt(() => download(`tasks/${this.#task?.id}/export?format=html`));
     box("follow-up").onsubmit = (event) => {
       event.preventDefault();
       void this.#followUp({ text: message.value });
@@ -76,7 +77,7 @@ export class TaskPage {
     this.#redraw();
   });
 
-  /** @param {{text?: string, step?: string}} followUp */
+  /** @param {{text?: string, step?: string, row?: string}} followUp */
   #followUp(followUp) {
     return attempt(async () => {
       await request("POST", `tasks/${this.#task?.id}/messages`, followUp);
@@ -117,7 +118,8 @@ export class TaskPage {
     setText(box("task-title"), task.title);
     const facts = [task.model === "mcp" ? "MCP client" : (task.model ?? "Script"), task.desktop === "private" ? "Private desktop" : "Your desktop", whenText(task.created_at), countText(story.steps, "step")];
     setText(box("task-facts"), [...facts, ...(story.tokens ? [countText(story.tokens, "token")] : [])].join(" · "));
-    button("delete").hidden = isLive(task.status);
+    for (const id of ["delete", "export-script", "export-page"]) button(id).hidden = isLive(task.status);
+    drawProgress(task, story);
     box("follow-up").hidden = !task.model || task.model === "mcp";
     message.placeholder = isLive(task.status) ? "Correct it as it works" : task.status === "needs_input" ? "Your answer" : "Send a follow-up";
     drawGrants(isLive(task.status) ? grants.filter((grant) => grant.task_id === task.id) : []);
@@ -162,11 +164,26 @@ function drawOutcome(task, story) {
   const cut = story.lastStep?.error ? story.lastStep : undefined;
   const lines = [sentence(story.ending)];
   if (cut && !story.ending.includes(cut.error ?? "")) lines.push(`${cut.summary.slice(0, 80)}: ${cut.error?.replace(`${story.ending}; `, "")}`);
-  const script = !task.model && task.desktop !== "private";
-  if (script && cut?.tool === "type") lines.push("A retry types the whole text again.");
+  const script = !task.model && (task.desktop !== "private" || Boolean(task.row_count));
+  const open = task.row_count ? story.openRow : cut;
+  if (story.openRow) lines.push(`Row ${story.openRow} is half done. Either undo what it did and retry it, or finish it by hand and skip it.`);
+  else if (script && cut?.tool === "type") lines.push("A retry types the whole text again.");
+  const what = story.openRow ? `row ${story.openRow}` : "that step";
+  setText(button("retry"), `Retry ${what}`);
+  setText(button("skip"), `Skip ${what}`);
   setText(box("outcome-text"), lines.join("\n"));
-  button("retry").hidden = button("skip").hidden = !script || !cut;
-  button("continue").hidden = task.model ? task.model === "mcp" || (task.status === "needs_input" && !story.reason) : !script || Boolean(cut);
+  button("retry").hidden = button("skip").hidden = !script || !open;
+  button("continue").hidden = task.model ? task.model === "mcp" || (task.status === "needs_input" && !story.reason) : !script || Boolean(open);
+}
+
+/**
+ * @param {Task} task
+ * @param {Story} story
+ */
+function drawProgress({ row_count = 0 }, story) {
+  box("row-progress").hidden = !row_count;
+  Object.assign(part("row-bar", HTMLProgressElement), { max: row_count || 1, value: story.rowsDone });
+  setText(box("row-text"), `${story.rowsDone} of ${countText(row_count, "row")}`);
 }
 
 /**

@@ -23,6 +23,9 @@ const scopeWords = {
   screen: "see the screen",
   input: "use the mouse and keyboard",
   launch: "start programs",
+  clipboard: "use the clipboard",
+  step: "take the next step",
+  "input:": "use the mouse and keyboard in ",
   shell: "run commands",
   net: "use the web",
   safety: "take an action that its maker has flagged",
@@ -36,6 +39,9 @@ export function scopeText(scope) {
   const kind = scope.slice(0, scope.indexOf(":") + 1) || scope;
   return (scopeWords[kind] ?? `use ${kind}`) + scope.slice(kind.length);
 }
+
+/** @param {{scope: string, also?: string[]}} request */
+export const scopesText = ({ scope, also = [] }) => [scope, ...also].map(scopeText).join(", and to ");
 
 /** @param {Status | undefined} status */
 export const isLive = (status) => status === "queued" || status === "running" || status === "paused" || status === "awaiting_approval";

@@ -1,0 +1,69 @@
+package script
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// jsonReader walks valid JSON, and knows which line it is on.
+type jsonReader struct {
+	*json.Decoder
+	data    []byte
+	counted int
+	lines   int
+}
+
+func newJSONReader(data []byte) *jsonReader {
+	return &jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data)), data: data}
+}
+
+// line returns the line on which the next value begins.
+func (r *jsonReader) line() int {
+	start := len(r.data) - len(bytes.TrimLeft(r.data[r.InputOffset():], " \t\r\n,:"))
+	r.lines += bytes.Count(r.data[r.counted:start], []byte("\n"))
+	r.counted = start
+	return r.lines + 1
+}
+
+func parseJSON(data []byte) (s Script, err error) {
+	r := newJSONReader(data)
+	switch opening, _ := r.Token(); opening {
+	case json.Delim('['):
+		return s, r.steps(&s)
+	case json.Delim('{'):
+	default:
+		return s, errScriptForm
+	}
+	for err == nil && r.More() {
+		line := r.line()
+		token, _ := r.Token()
+		name, _ := token.(string)
+		switch field, known := s.fields()[strings.ToLower(name)]; {
+		case strings.EqualFold(name, "steps"):
+			if opening, _ := r.Token(); opening != json.Delim('[') || s.Steps != nil {
+				return s, fmt.Errorf("line %d: steps must be one list", line)
+			}
+			err = r.steps(&s)
+		case !known:
+			err = fmt.Errorf("line %d: %s", line, unknownField(name))
+		case r.Decode(field.into) != nil:
+			err = fmt.Errorf("line %d: %s must be %s", line, name, field.form)
+		}
+	}
+	return s, err
+}
+
+func (r *jsonReader) steps(s *Script) error {
+	for r.More() {
+		s.Lines = append(s.Lines, r.line())
+		var step json.RawMessage
+		if err := r.Decode(&step); err != nil {
+			return err
+		}
+		s.Steps = append(s.Steps, step)
+	}
+	_, err := r.Token()
+	return err
+}

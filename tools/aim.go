@@ -1,0 +1,84 @@
+package tools
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"image"
+	"strings"
+
+	"reins/tools/desktop"
+)
+
+// ErrGone marks the failure of an action whose window, element or image was not found.
+var ErrGone = errors.New("was not found")
+
+// Aimed is an action that must find its target before the person can be asked about it.
+type Aimed interface {
+	// Aim may look and wait, but sends nothing.
+	Aim(ctx context.Context, env *Env) (Aim, error)
+}
+
+// Aim is where an action is to go, and what else could only be learnt by looking.
+type Aim struct {
+	// Points are in screen pixels.
+	Points []image.Point
+	// Layout is that of the screen on which they were chosen.
+	Layout uint64
+	// Window is the one that is to get the input. It is zero for input that may reach any.
+	Window desktop.Window
+	// Raise says that the action named Window, which is to be brought forward if something covers it.
+	Raise bool
+	// Secrets are the parts of the arguments that are bound for a password field.
+	Secrets []string
+	// Unsure says that the field could not be looked at, so that they may be no secrets at all.
+	Unsure bool
+	// Replay, if not nil, is called once the action has worked.
+	Replay func() Replay
+}
+
+// Replay is a step as an exported script is to have it.
+type Replay struct {
+	// Tool and Args are empty where those of the step itself will do.
+	Tool string          `json:"tool,omitempty"`
+	Args json.RawMessage `json:"args,omitempty"`
+	// Window names the one that the step went to.
+	Window string `json:"window,omitempty"`
+}
+
+// NewReplay returns the replay of an action with other arguments.
+func NewReplay[A Action](tool string, action A, window string) Replay {
+	args, _ := json.Marshal(action) // its kind was just read from JSON
+	return Replay{Tool: tool, Args: args, Window: window}
+}
+
+// Pictured is an action that looks for images.
+type Pictured interface {
+	// Images returns their names, paths or data: URLs.
+	Images() []string
+}
+
+// ImagePrefix begins an image that is written out in place of its name.
+const ImagePrefix = "data:image/png;base64,"
+
+// ImageData returns one of the script's images, or what a data: URL holds.
+func ImageData(images map[string][]byte, name string) ([]byte, error) {
+	if data, known := images[name]; known {
+		return data, nil
+	}
+	_, encoded, _ := strings.Cut(name, ";base64,")
+	if data, err := base64.StdEncoding.DecodeString(encoded); err == nil && strings.HasPrefix(name, "data:") {
+		return data, nil
+	}
+	return nil, errors.New("image must be a data: URL in base64, or one of the script's images")
+}
+
+// Listing is the latest list of elements, in its order.
+type Listing []Listed
+
+// Listed is an element, and the window that it is in.
+type Listed struct {
+	desktop.Element
+	Window desktop.Window
+}

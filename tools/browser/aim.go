@@ -1,0 +1,84 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"reins/control"
+	"reins/tools"
+)
+
+const (
+	// nameWait is how long an element that is given by its name is waited for.
+	nameWait = 10 * time.Second
+	// namedElement keeps that element's number from Aim to Run.
+	namedElement = "browser element"
+)
+
+func (b browse) element() string {
+	if b.Name != "" {
+		return tools.Quote(b.Name)
+	}
+	return fmt.Sprint("element ", b.Ref)
+}
+
+// Aim finds out whether the element takes a password, and what a later run could know it by.
+func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err error) {
+	if !b.is("click", "fill") {
+		return aim, nil
+	}
+	if b.is("fill") {
+		aim.Secrets, aim.Unsure = []string{strings.TrimSuffix(*b.Text, "\n")}, true
+	}
+	c := tools.Kept[chrome](env.Kit, "browser")
+	c.using.Lock()
+	defer c.using.Unlock()
+	if len(c.tabs) == 0 {
+		return aim, errors.New("no page is open: navigate first")
+	}
+	tab, cancel := within(ctx, c.tabs[c.open].ctx)
+	defer cancel()
+	if b.Name != "" {
+		if b.Ref, err = b.awaitNamed(tab); err != nil {
+			return aim, cmp.Or(context.Cause(ctx), err)
+		}
+		*tools.Kept[int](env.Kit, namedElement) = b.Ref
+	}
+	known, err := ask[struct {
+		Name     string
+		Password bool
+	}](tab, "identify(%d)", b.Ref)
+	if err != nil {
+		return aim, cmp.Or(context.Cause(ctx), err)
+	}
+	if aim.Unsure = false; !known.Password {
+		aim.Secrets = nil
+	}
+	if b.Name = known.Name; b.Name != "" {
+		b.Ref = 0
+	}
+	aim.Replay = func() tools.Replay { return tools.NewReplay("", b, "") }
+	return aim, nil
+}
+
+func (b browse) awaitNamed(tab context.Context) (int, error) {
+	name, _ := json.Marshal(b.Name) // a string cannot fail
+	for began := time.Now(); ; {
+		// An error means that one document is taking another's place.
+		numbers, _ := ask[[]int](tab, "named(%s)", name)
+		if len(numbers) == 1 {
+			return numbers[0], nil
+		}
+		if time.Since(began) > nameWait {
+			return 0, fmt.Errorf("%s %w after %s: the page has %d of that name", b.element(), tools.ErrGone, nameWait, len(numbers))
+		}
+		if err := control.Sleep(tab, pagePoll); err != nil {
+			return 0, err
+		}
+	}
+}

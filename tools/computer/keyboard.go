@@ -1,0 +1,63 @@
+package computer
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"reins/tools"
+	"reins/tools/desktop"
+)
+
+// aimKeys is the Aim of an action that types text, which may be "".
+func aimKeys(ctx context.Context, env *tools.Env, text string) (aim tools.Aim, err error) {
+	if aim.Window, err = env.Seat.Meant(ctx, nil); err != nil {
+		aim.Secrets, aim.Unsure = lines(text), true
+		return aim, err
+	}
+	name := nameOf(env, aim.Window)
+	aim.Replay = func() tools.Replay { return tools.Replay{Window: name} }
+	if parts := lines(text); len(parts) > 0 {
+		secret, err := mayBePassword(ctx, env, aim.Window, !strings.HasPrefix(text, parts[0]) || len(parts) > 1)
+		if aim.Unsure = err != nil && !errors.Is(err, desktop.ErrNoTree); secret || aim.Unsure {
+			aim.Secrets = parts
+		}
+	}
+	return aim, context.Cause(ctx)
+}
+
+// leavesApplication reports whether desktops commonly act on a chord themselves, whichever window has the keys.
+func leavesApplication(chord []desktop.Key) bool {
+	const escape, printScreen, f1, f12, firstMediaKey = 0xff1b, 0xff61, 0xffbe, 0xffc9, 0x10080000
+	holds := func(modifier desktop.Key) bool {
+		return slices.ContainsFunc(chord, func(key desktop.Key) bool { return key.Modifier() == modifier })
+	}
+	return holds(desktop.Super) || holds(desktop.Ctrl) && holds(desktop.Alt) || slices.ContainsFunc(chord, func(key desktop.Key) bool {
+		switches := key == escape || key >= f1 && key <= f12
+		return key == printScreen || key >= firstMediaKey || holds(desktop.Ctrl) && switches || holds(desktop.Alt) && (switches || key == desktop.Tab || key == ' ' || key == '`')
+	})
+}
+
+// lines splits text at each key that may move on to another field.
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\t' || r == '\n' || r == '\r' })
+}
+
+// mayBePassword errs on the side of yes, in a window that has a password field.
+func mayBePassword(ctx context.Context, env *tools.Env, window desktop.Window, movesOn bool) (bool, error) {
+	tree, err := env.Access.Elements(ctx, window, false)
+	if err != nil || !slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool { return e.Role == desktop.RolePassword }) {
+		return false, err
+	}
+	if movesOn {
+		return true, nil
+	}
+	// The application may not have told yet where the last click or Tab put the keyboard.
+	if err = env.Seat.Quiet(ctx); err == nil {
+		tree, err = env.Access.Elements(ctx, window, false)
+	}
+	return !slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool {
+		return e.Focused && (e.Role == desktop.RoleField || slices.Contains(pressable, e.Role))
+	}), err
+}

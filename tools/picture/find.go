@@ -1,0 +1,119 @@
+package picture
+
+import (
+	"errors"
+	"image"
+	"image/color"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+
+	"reins/tools/desktop"
+)
+
+const (
+	// visibleStep is how far a channel may be off: more than a hover highlight, less than other text.
+	visibleStep = 48
+	// caretWidth is how many neighbouring columns may differ in a match that is not exact.
+	caretWidth = 2
+	// fewestMarks keeps a patch from being so plain that a caret's worth of difference is all of it.
+	fewestMarks = 12
+	// MostMatches ends a search on a screen that repeats itself.
+	MostMatches = 64
+)
+
+// ErrPlain refuses a patch that would be found anywhere.
+var ErrPlain = errors.New("it is too plain to be told from its surroundings: include some text or an icon")
+
+// Patch is a small picture to look for.
+type Patch struct {
+	Size image.Point
+	// pixels are in the order that ends a wrong try soonest: marks and ground by turns, from all over.
+	pixels []patchPixel
+}
+
+type patchPixel struct {
+	x, y   int32
+	colour [3]byte // as in a frame
+}
+
+func near(a [3]byte, b []byte) bool {
+	const span = 2 * visibleStep
+	return uint(int(a[0])-int(b[0])+visibleStep) <= span && uint(int(a[1])-int(b[1])+visibleStep) <= span && uint(int(a[2])-int(b[2])+visibleStep) <= span
+}
+
+// NewPatch readies a picture. What is transparent in it matches anything.
+func NewPatch(picture image.Image) (*Patch, error) {
+	box := picture.Bounds()
+	var all []patchPixel
+	var ground [3]byte
+	counts := map[[3]byte]int{}
+	for y := range box.Dy() {
+		for x := range box.Dx() {
+			if c := color.NRGBAModel.Convert(picture.At(box.Min.X+x, box.Min.Y+y)).(color.NRGBA); c.A == 0xff {
+				colour := [3]byte{c.B, c.G, c.R}
+				all = append(all, patchPixel{int32(x), int32(y), colour})
+				if counts[colour]++; counts[colour] > counts[ground] {
+					ground = colour
+				}
+			}
+		}
+	}
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	isGround := func(p patchPixel) bool { return near(ground, p.colour[:]) }
+	marks := slices.DeleteFunc(slices.Clone(all), isGround)
+	grounds := slices.DeleteFunc(all, func(p patchPixel) bool { return !isGround(p) })
+	if len(marks) < fewestMarks || !slices.ContainsFunc(marks, func(p patchPixel) bool { return max(p.x-marks[0].x, marks[0].x-p.x) >= caretWidth }) {
+		return nil, ErrPlain
+	}
+	p := &Patch{Size: box.Size()}
+	for i := range max(len(marks), len(grounds)) {
+		p.pixels = append(append(p.pixels, marks[min(i, len(marks)):min(i+1, len(marks))]...), grounds[min(i, len(grounds)):min(i+1, len(grounds))]...)
+	}
+	return p, nil
+}
+
+// Find returns where on the screen a frame shows the patch. Places that differ
+// by a caret count only if none is exact.
+func (p *Patch) Find(frame desktop.Frame) []image.Rectangle {
+	room, stride := frame.Area.Size().Sub(p.Size).Add(image.Pt(1, 1)), 4*frame.Area.Dx()
+	bands := runtime.GOMAXPROCS(0)
+	exact, nearly := make([][]image.Rectangle, bands), make([][]image.Rectangle, bands)
+	var wg sync.WaitGroup
+	for band := range bands {
+		wg.Go(func() {
+			for y := band * room.Y / bands; y < (band+1)*room.Y/bands; y++ {
+				for x := 0; x < room.X && len(exact[band])+len(nearly[band]) < MostMatches; x++ {
+					matches, whole := p.matches(frame.Pix[y*stride+4*x:], stride)
+					if !matches {
+						continue
+					}
+					place := image.Rectangle{Max: p.Size}.Add(frame.Area.Min).Add(image.Pt(x, y))
+					if whole {
+						exact[band] = append(exact[band], place)
+					} else {
+						nearly[band] = append(nearly[band], place)
+					}
+				}
+			}
+		})
+	}
+	wg.Wait()
+	if found := slices.Concat(exact...); len(found) > 0 {
+		return found
+	}
+	return slices.Concat(nearly...)
+}
+
+func (p *Patch) matches(corner []byte, stride int) (matches, whole bool) {
+	left, right := int32(p.Size.X), int32(-1)
+	for _, pixel := range p.pixels {
+		if at := int(pixel.y)*stride + 4*int(pixel.x); !near(pixel.colour, corner[at:at+3]) {
+			if left, right = min(left, pixel.x), max(right, pixel.x); right-left >= caretWidth {
+				return false, false
+			}
+		}
+	}
+	return true, right < 0
+}

@@ -1,0 +1,60 @@
+package seat
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"reins/tools/desktop"
+)
+
+// ErrLayout refuses a point that was chosen on other monitors than there are now.
+var ErrLayout = errors.New("the screen's size or its monitors have changed: take a new screenshot")
+
+// Terms are what an action was aimed and allowed on. They are checked again at each press.
+type Terms struct {
+	// Apps, in lower case, are the only applications that may get input; nil means all.
+	Apps []string
+	// Layout is that of the screen on which the points were chosen; 0 if there are none.
+	Layout uint64
+}
+
+// Abide sets the terms for the next actions.
+func (s *Session) Abide(terms Terms) { s.update(func() { s.terms = terms }) }
+
+func (s *Session) currentTerms() (terms Terms) {
+	s.update(func() { terms = s.terms })
+	return terms
+}
+
+func (s *Session) checkLayout() error {
+	if chosen := s.currentTerms().Layout; chosen != 0 && chosen != s.desk.Layout() {
+		return ErrLayout
+	}
+	return nil
+}
+
+// permit fails if the window that find returns may not get input.
+func (s *Session) permit(find func() (desktop.WindowID, error)) error {
+	apps := s.currentTerms().Apps
+	if apps == nil {
+		return nil
+	}
+	id, err := find()
+	if err != nil {
+		return err
+	}
+	// One that has closed, like the bare desktop, belongs to no application.
+	if window, _ := s.desk.Describe(id); !slices.Contains(apps, strings.ToLower(window.App)) {
+		return fmt.Errorf("input is allowed for %s only, and this would have gone elsewhere", strings.Join(apps, " and "))
+	}
+	return nil
+}
+
+func (s *Session) permitAt(point image.Point) error {
+	return s.permit(func() (desktop.WindowID, error) { return s.desk.At(point) })
+}
+
+func (s *Session) permitKeys() error { return s.permit(s.desk.Focused) }

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"reins/agent/export"
+	"reins/store"
+	"reins/tools/belt"
+)
+
+var paramName = regexp.MustCompile(`^[\pL\pN_-]+$`)
+
+// exportTask answers with a script or, for ?format=html, with a page. Either comes as a download.
+func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
+	task, err := s.Runner.TaskDetail(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	if task.Status.Live() {
+		return refuse(http.StatusConflict, "task %s is still live: stop it, or wait for it to end", task.ID)
+	}
+	offer := func(kind, extension string) {
+		w.Header().Set("Content-Type", kind+"; charset=utf-8")
+		w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="reins-%s.%s"`, task.ID, extension))
+	}
+	switch format := r.URL.Query().Get("format"); format {
+	case "html":
+		offer("text/html", "html")
+		if export.Page(w, task, func(id int64) (store.Picture, error) { return s.Store.Screenshot(r.Context(), id) }) != nil {
+			panic(http.ErrAbortHandler) // half a page must not pass for a whole one
+		}
+		return nil
+	case "", "script":
+	default:
+		return refuse(http.StatusBadRequest, `the format must be "script" or "html", not %q`, format)
+	}
+	params := map[string]string{}
+	for _, param := range r.URL.Query()["param"] {
+		name, value, _ := strings.Cut(param, "=")
+		if !paramName.MatchString(name) || value == "" {
+			return refuse(http.StatusBadRequest, "a parameter is NAME=VALUE, with a name of letters and digits, not %q", param)
+		}
+		params[name] = value
+	}
+	text, err := export.Script(task, belt.All(), params)
+	if err != nil {
+		return refuse(http.StatusConflict, "%v", err)
+	}
+	offer("application/yaml", "yaml")
+	_, _ = w.Write(text) // a client that has gone needs no answer
+	return nil
+}

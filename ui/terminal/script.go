@@ -1,0 +1,137 @@
+package terminal
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"reins/agent"
+	"reins/agent/planner/script"
+	"reins/control"
+	"reins/store"
+	"reins/store/config"
+	"reins/tools/belt"
+	"reins/ui/client"
+)
+
+// Files name a script, and what fills it in.
+type Files struct {
+	Script, Each string
+	// Set is a list of NAME=VALUE.
+	Set []string
+}
+
+func parseSet(entries []string) (map[string]script.Text, error) {
+	values := map[string]script.Text{}
+	for i, entry := range entries {
+		name, value, found := strings.Cut(entry, "=")
+		if !found || strings.TrimSpace(name) == "" {
+			return nil, Usage(fmt.Errorf("--set takes NAME=VALUE, and number %d has no name", i+1)) // it may be a secret
+		}
+		values[script.Fold(name)] = script.Text(value)
+	}
+	return values, nil
+}
+
+// read checks the files whole. A value comes from the row, or else --set, the environment, or its default.
+func (f Files) read() (read agent.Again, err error) {
+	if read.Set, err = parseSet(f.Set); err != nil {
+		return read, err
+	}
+	if read.Script, err = script.ReadFile(f.Script, belt.All()); err != nil {
+		return read, Usage(err)
+	}
+	given := read.Defaults()
+	for _, name := range read.Declared() {
+		if value, found := os.LookupEnv(script.Variable(name)); found {
+			if _, set := read.Set[name]; !set {
+				read.Set[name] = script.Text(value)
+			}
+		}
+	}
+	if maps.Copy(given, read.Set); f.Each == "" {
+		return read, nil
+	}
+	columns := script.Columns{Used: read.Names()}
+	columns.Needed = slices.DeleteFunc(slices.Clone(columns.Used), func(name string) bool { _, has := given[name]; return has })
+	table, err := script.ReadRows(f.Each, columns)
+	if err != nil {
+		return read, Usage(err)
+	}
+	read.Rows, read.RowLines = table.Rows, table.RowLines
+	return read, nil
+}
+
+// secrets returns all values that might be a continued script's secrets.
+func (f Files) secrets() (map[string]script.Text, error) {
+	values, err := parseSet(f.Set)
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(strings.TrimPrefix(entry, config.ValuePrefix), "=")
+		set := slices.ContainsFunc(slices.Collect(maps.Keys(values)), func(given string) bool { return script.Variable(given) == script.Variable(name) })
+		if err == nil && !set && strings.HasPrefix(entry, config.ValuePrefix) {
+			values[name] = script.Text(value)
+		}
+	}
+	return values, err
+}
+
+// ContinueRows carries a script on over the rows that it has not done. The files may be left out.
+func (t *Terminal) ContinueRows(ctx context.Context, id string, followUp agent.FollowUp, files Files, detach bool) error {
+	if (files.Script == "") != (files.Each == "") {
+		return Usage(errors.New("--continue takes both --script and --each again, or neither"))
+	}
+	if files.Script != "" {
+		again, err := files.read()
+		if err != nil {
+			return err
+		}
+		followUp.Again = &again
+	}
+	c, err := client.Ensure(ctx, t.Home)
+	if err != nil {
+		return err
+	}
+	task, err := c.TaskDetail(ctx, id)
+	if err != nil {
+		return err
+	}
+	if task.RowCount == 0 {
+		return Usage(fmt.Errorf("task %s does not run over rows: `reins say %[1]s` carries it on", id))
+	}
+	if last := len(task.Rows) - 1; last >= 0 && task.Rows[last].Status != store.StepOK && followUp.Row == "" && !task.Status.Live() && task.Status != store.Completed {
+		if followUp.Row, err = t.askAboutRow(ctx, task, task.Rows[last].N); err != nil {
+			return err
+		}
+	}
+	return t.Say(ctx, id, followUp, files, detach)
+}
+
+func (t *Terminal) askAboutRow(ctx context.Context, task store.TaskDetail, row int) (string, error) {
+	t.tell("Row %d of %d is half done:", row, task.RowCount)
+	steps := slices.DeleteFunc(task.Steps, func(step store.Step) bool { return step.Row != row })
+	for _, step := range steps {
+		if step.Run == steps[len(steps)-1].Run {
+			t.tell("%s", describeStep(step))
+		}
+	}
+	t.tell("Look at the application. Either undo what the row did and retry it, or finish it by hand and skip it.")
+	if !t.interactive() {
+		return "", &Exit{Code: ExitNeedsInput, Err: errors.New("say which, with --row retry or --row skip")}
+	}
+	discardInput(t.In)
+	return control.Abandonable(ctx, func() (string, error) {
+		for lines := bufio.NewScanner(t.In); ; {
+			if fmt.Fprint(t.Err, "[r]etry or [s]kip? "); !lines.Scan() {
+				return "", &Exit{Code: ExitNeedsInput}
+			}
+			if answer := map[string]string{"r": "retry", "retry": "retry", "s": "skip", "skip": "skip"}[strings.ToLower(strings.TrimSpace(lines.Text()))]; answer != "" {
+				return answer, nil
+			}
+		}
+	})
+}
