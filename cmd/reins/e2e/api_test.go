@@ -155,8 +155,10 @@ func TestAScriptCarriesOnByRetryingOrSkippingItsLastStep(t *testing.T) {
 	d.Ended(id, "failed/error")
 	for _, choice := range []string{"retry", "skip"} {
 		say := d.CLI("say", id, "--step", choice)
-		d.Asked(id)
-		d.CLI("approve", "--task").Succeed()
+		if choice == "skip" { // the retry fails before there is anything to ask about
+			d.Asked(id)
+			d.CLI("approve", "--task").Succeed()
+		}
 		rig.Equal(t, choice+" succeeds", say.Code() == 0, choice == "skip")
 	}
 	rig.Equal(t, "text", d.window.Text(), "12")

@@ -138,7 +138,9 @@ func TestEveryVendorFinishesATaskInARealEditor(t *testing.T) {
 		rig.Eventually(t, "the file", func() bool { return rig.ReadFile(file) == "Grüße, 世界" })
 
 		presses := tr.window.Clicks()
-		rig.Equal(t, "buttons", fmt.Sprint(len(presses), presses[1].Code, presses[3].Code), "4 1 5")
+		if len(presses) != 4 || presses[1].Code != 1 || presses[3].Code != 5 {
+			t.Fatalf("the window got %v:\n%s", presses, tr.CLI("show", id).Succeed())
+		}
 		within2px(t, "the click", presses[0].At, spot)
 		within2px(t, "the drag's end", tr.window.Got(xproto.ButtonRelease)[1].At, far)
 		rig.Contains(t, tr.server.Seen()[4].Told, "Say Grüße")

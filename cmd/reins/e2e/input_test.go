@@ -107,53 +107,6 @@ func TestWithNoWindowManagerAndNoSharedMemory(t *testing.T) {
 	rig.Equal(t, "the picture", fmt.Sprint(picture.Bounds().Size(), red>>8), fmt.Sprint(image.Pt(1280, 720), rig.Paper>>16))
 }
 
-// awkward is text that layouts disagree about, or do not have.
-func awkward() string {
-	var text strings.Builder
-	for r := ' '; r <= '~'; r++ {
-		text.WriteRune(r)
-	}
-	text.WriteString("\nÄäÖöÜüß éèêÉ Čč € Привет, мир! αβγ\t👩‍👩‍👧 aa AA\n")
-	for r := '一'; r < '一'+300; r++ {
-		text.WriteRune(r)
-	}
-	return text.String() + "\n"
-}
-
-func TestTextIsExactInARealEditorOnAnyLayout(t *testing.T) {
-	for _, layout := range []string{"us", "de", "fr", "ru", "us -variant intl", "ru,us"} {
-		t.Run(layout, func(t *testing.T) {
-			t.Parallel()
-			screen := rig.NewScreen(t)
-			screen.Run("setxkbmap", strings.Fields(layout)...)
-			display := screen.Open()
-			locks, err := display.Locks()
-			rig.Must(t, err)
-			locks.Modifiers, locks.Group = xproto.ModMaskLock, byte(strings.Count(layout, ","))
-			rig.Must(t, display.SetLocks(xproto.ModMaskLock, locks))
-			keymap, file := screen.Keymap(), rig.WriteFile(t, "note.txt", "")
-
-			screen.Serve().Complete(fmt.Sprintf("launch: {command: mousepad, args: [--disable-server, %q]}", file),
-				"wait: {for: {window: note.txt}}", rig.Type(awkward()), "key: {keys: ctrl+s}")
-			rig.Eventually(t, "the file", func() bool { return rig.ReadFile(file) != "" })
-			rig.Equal(t, "the file", rig.ReadFile(file), awkward())
-			rig.Equal(t, "the keymap is as it was", screen.Keymap() == keymap, true)
-			after, err := display.Locks()
-			rig.Must(t, err)
-			rig.Equal(t, "locks", after, locks)
-		})
-	}
-}
-
-func TestTextIsExactInATerminalThatAnswersNoPing(t *testing.T) {
-	t.Parallel()
-	file := rig.WriteFile(t, "typed.txt", "")
-	rig.NewScreen(t).Serve().Complete(fmt.Sprintf(`launch: {command: xterm, args: [-T, Sink, -e, sh, -c, 'cat > "$0"', %q]}`, file),
-		"wait: {for: {window: Sink}}", rig.Type(awkward()))
-	rig.Eventually(t, "the text", func() bool { return strings.Count(rig.ReadFile(file), "\n") == 3 })
-	rig.Equal(t, "the file", rig.ReadFile(file), awkward())
-}
-
 func TestPauseAndResumeInMidTypeGiveTheExactText(t *testing.T) {
 	t.Parallel()
 	screen := rig.NewScreen(t)

@@ -63,7 +63,10 @@ func (c mcpClient) outcome(ctx context.Context, tool, args string) string {
 	for _, content := range result.Content {
 		switch content := content.(type) {
 		case *sdk.TextContent:
-			told += content.Text
+			// Most windows of these tests show nothing of a click.
+			if !strings.HasPrefix(content.Text, "The screen is unchanged") {
+				told += content.Text
+			}
 		case *sdk.ImageContent:
 			size, _, _ := image.DecodeConfig(bytes.NewReader(content.Data))
 			told += fmt.Sprintf("[%dx%d]", size.Width, size.Height)
@@ -228,7 +231,7 @@ func TestTheTypeScriptSDKAsAClient(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t)
 			said := rig.Command(t, d.Env, "node", "tsclient/client.js", transport, rig.Binary, d.Info.URL, d.Info.Token).Begin().Succeed()
-			rig.Equal(t, "what it saw", said, "23 tools\nimage image/png\ncancelled\ntext\n")
+			rig.Equal(t, "what it saw", said, "24 tools\nimage image/png\ncancelled\ntext\n")
 			rig.Equal(t, "input", fmt.Sprint(d.window.Text(), len(d.window.Clicks())), "Grüße1")
 			rig.Contains(t, fmt.Sprint(d.Ended(latestTask(t, d.Reins).ID, "completed").Steps), "cancelled by the MCP client")
 		})

@@ -57,7 +57,7 @@ func TestEveryActionOfTheToolsetOnAScaledScreen(t *testing.T) {
 
 	requests := model.Requests()
 	sizeOf := func(result modeltest.Block) string {
-		size, _, err := image.DecodeConfig(bytes.NewReader(result.Content[0].Source.Data))
+		size, _, err := image.DecodeConfig(bytes.NewReader(result.Content[len(result.Content)-1].Source.Data))
 		rig.Must(t, err)
 		return fmt.Sprint(size.Width, "x", size.Height)
 	}

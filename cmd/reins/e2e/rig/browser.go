@@ -12,9 +12,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 )
+
+// loopbackOnly keeps a browser from reaching anything but this machine.
+const loopbackOnly = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+var quietBrowser = []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-extensions", "disable-dev-shm-usage", "test-type"}
 
 // Browser is a real Chromium with the dashboard open.
 type Browser struct {
@@ -40,9 +46,8 @@ func newBrowser(t testing.TB, env []string, options ...chromedp.ExecAllocatorOpt
 	Must(t, err)
 	options = append(options, chromedp.ExecPath(path), chromedp.NoInheritEnv, chromedp.Env(env...), chromedp.UserDataDir(ShortTempDir(t)),
 		chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck, chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*Patience),
-		// The tests reach nothing but this machine.
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("password-store", "basic"))
-	for _, flag := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-extensions", "disable-dev-shm-usage", "test-type"} {
+		chromedp.Flag("host-resolver-rules", loopbackOnly), chromedp.Flag("password-store", "basic"))
+	for _, flag := range quietBrowser {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	if os.Geteuid() == 0 {
@@ -149,6 +154,14 @@ func (b *Browser) place(selector, left, top string) (at image.Point) {
 func (b *Browser) Type(keys string) {
 	b.t.Helper()
 	b.Do(chromedp.KeyEvent(keys))
+}
+
+// AllowDownloads returns the folder that they go to.
+func (b *Browser) AllowDownloads() string {
+	folder := b.t.TempDir()
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
+	Must(b.t, err)
+	return folder
 }
 
 // Scheme sets the person's preference to light or dark.

@@ -51,8 +51,7 @@ func NewHome(t testing.TB, env []string, settings string) *Reins {
 	r := &Reins{t: t, Home: config.Home(filepath.Join(t.TempDir(), "reins home"))}
 	r.Env = append(slices.Clone(env), "REINS_HOME="+string(r.Home))
 	if settings != "" {
-		Must(t, r.Home.Create())
-		Must(t, os.WriteFile(r.Home.ConfigPath(), []byte(settings), 0o600))
+		r.Configure(settings)
 	}
 	t.Cleanup(func() {
 		// A command may have started a daemon of its own.
@@ -64,6 +63,12 @@ func NewHome(t testing.TB, env []string, settings string) *Reins {
 		}
 	})
 	return r
+}
+
+// Configure replaces config.yaml.
+func (r *Reins) Configure(settings string) {
+	Must(r.t, r.Home.Create())
+	Must(r.t, os.WriteFile(r.Home.ConfigPath(), []byte(settings), 0o600))
 }
 
 // Serve starts a daemon for the screen, with the default settings.
@@ -81,7 +86,7 @@ func (r *Reins) Serve() *Reins {
 	r.Daemon = r.CLI("serve")
 	Eventually(r.t, "the daemon", func() bool {
 		if r.Daemon.Exited() {
-			r.t.Fatalf("the daemon ended: %s", &r.Daemon.Err)
+			r.t.Fatalf("the daemon ended: %s", r.Daemon.Err)
 		}
 		r.Info, _ = r.Home.ReadDaemon()
 		return r.Info.PID == r.Daemon.Process.Pid

@@ -28,8 +28,8 @@ type Received struct {
 
 // RecorderOptions say what sort of application a Recorder is.
 type RecorderOptions struct {
-	Title  string
-	Bounds image.Rectangle
+	Title, App string
+	Bounds     image.Rectangle
 	// PerKey is how long it takes over each key press.
 	PerKey time.Duration
 	// Mute answers no ping, like xterm.
@@ -52,6 +52,7 @@ type Recorder struct {
 	mu       sync.Mutex
 	received []Received
 	flushed  chan struct{}
+	onClick  func()
 }
 
 // Paper is a Recorder's colour.
@@ -111,6 +112,9 @@ func (r *Recorder) create() {
 		xproto.ChangeProperty(x, xproto.PropModeReplace, r.Window, property, kind, 32, uint32(len(values)), data)
 	}
 	xproto.ChangeProperty(x, xproto.PropModeReplace, r.Window, r.conn.Atom("_NET_WM_NAME"), r.conn.Atom("UTF8_STRING"), 8, uint32(len(r.Title)), []byte(r.Title))
+	if class := r.App + "\x00" + r.App + "\x00"; r.App != "" {
+		xproto.ChangeProperty(x, xproto.PropModeReplace, r.Window, xproto.AtomWmClass, xproto.AtomString, 8, uint32(len(class)), []byte(class))
+	}
 	// The window manager is to leave the inside of the window exactly at Bounds.
 	const userPosition, hasGravity = 1, 512
 	hints := make([]uint32, 18)
@@ -143,7 +147,9 @@ func (r *Recorder) handle(event []byte) {
 		got.When = time.Now()
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.received = append(r.received, got)
+		if r.received = append(r.received, got); kind == xproto.ButtonRelease && r.onClick != nil {
+			r.onClick()
+		}
 	}
 }
 
@@ -254,6 +260,23 @@ func (r *Recorder) MoveBy(by image.Point) {
 func (r *Recorder) Paint(colour uint32) {
 	xproto.ChangeWindowAttributes(r.conn.Conn, r.Window, xproto.CwBackPixel, []uint32{colour})
 	Must(r.screen.t, xproto.ClearAreaChecked(r.conn.Conn, false, r.Window, 0, 0, 0, 0).Check())
+}
+
+// Fill paints a part of the window, until it is next uncovered.
+func (r *Recorder) Fill(area image.Rectangle, colour uint32) {
+	x := r.conn.Conn
+	pen, err := xproto.NewGcontextId(x)
+	Must(r.screen.t, err)
+	xproto.CreateGC(x, pen, xproto.Drawable(r.Window), xproto.GcForeground, []uint32{colour})
+	xproto.PolyFillRectangle(x, xproto.Drawable(r.Window), pen, []xproto.Rectangle{{X: int16(area.Min.X), Y: int16(area.Min.Y), Width: uint16(area.Dx()), Height: uint16(area.Dy())}})
+	Must(r.screen.t, xproto.FreeGCChecked(x, pen).Check())
+}
+
+// OnClick has the window call react, which must not wait, at each button's release.
+func (r *Recorder) OnClick(react func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.onClick = react
 }
 
 // NeverRepaint makes it a busy application: what another window leaves on it stays.

@@ -74,7 +74,13 @@ func Eventually(t testing.TB, what string, done func() bool) {
 func Equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
-		t.Errorf("%s: got %.300v, want %.300v", what, fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
+		is, should := []rune(fmt.Sprintf("%#v", got)), []rune(fmt.Sprintf("%#v", want))
+		// A long text is shown from just before its first difference.
+		const shown = 300
+		for len(is) > shown && len(should) > shown && slices.Equal(is[:shown/2], should[:shown/2]) {
+			is, should = is[shown/3:], should[shown/3:]
+		}
+		t.Errorf("%s: got %.300s, want %.300s", what, string(is), string(should))
 	}
 }
 
@@ -126,15 +132,15 @@ func (o *Output) String() string {
 // Process is a program that ends with its test.
 type Process struct {
 	*exec.Cmd
-	Out, Err Output
+	Out, Err *Output
 	t        testing.TB
 	exited   chan struct{}
 }
 
 // Command prepares a program. One that is missing fails the test when it is started.
 func Command(t testing.TB, env []string, program string, args ...string) *Process {
-	p := &Process{Cmd: exec.Command(program, args...), t: t, exited: make(chan struct{})}
-	p.Env, p.Stdout, p.Stderr, p.WaitDelay = slices.Clone(env), &p.Out, &p.Err, 200*time.Millisecond
+	p := &Process{Cmd: exec.Command(program, args...), t: t, Out: new(Output), Err: new(Output), exited: make(chan struct{})}
+	p.Env, p.Stdout, p.Stderr, p.WaitDelay = slices.Clone(env), p.Out, p.Err, 200*time.Millisecond
 	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return p
 }
@@ -190,7 +196,7 @@ func (p *Process) Code() int {
 	select {
 	case <-p.exited:
 	case <-time.After(2 * Patience):
-		p.t.Fatalf("%v has not ended:\n%s%s", p.Args, &p.Out, &p.Err)
+		p.t.Fatalf("%v has not ended:\n%s%s", p.Args, p.Out, p.Err)
 	}
 	return p.ProcessState.ExitCode()
 }
@@ -199,7 +205,7 @@ func (p *Process) Code() int {
 func (p *Process) Succeed() string {
 	p.t.Helper()
 	if code := p.Code(); code != 0 {
-		p.t.Fatalf("%v ended with %d:\n%s%s", p.Args, code, &p.Out, &p.Err)
+		p.t.Fatalf("%v ended with %d:\n%s%s", p.Args, code, p.Out, p.Err)
 	}
 	return p.Out.String()
 }

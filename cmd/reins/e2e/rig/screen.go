@@ -59,7 +59,7 @@ func NewBareScreen(t testing.TB, size image.Point, more ...string) *Screen {
 	Must(t, announce.Close())
 	line, err := bufio.NewReader(number).ReadString('\n')
 	if err != nil {
-		t.Fatalf("Xvfb did not start: %s", &s.Server.Err)
+		t.Fatalf("Xvfb did not start: %s", s.Server.Err)
 	}
 	s.Address.Display = ":" + strings.TrimSpace(line)
 	s.Env = append(s.Env, "DISPLAY="+s.Address.Display, "XAUTHORITY="+s.Address.Authority)
@@ -109,6 +109,40 @@ func (s *Screen) AwaitWindow(part string) (found desktop.Window) {
 		return false
 	})
 	return found
+}
+
+// MoveWindow moves a window by about that much.
+func (s *Screen) MoveWindow(window desktop.Window, by image.Point) {
+	s.MoveWindowTo(window, window.Bounds.Min.Add(by))
+}
+
+// MoveWindowTo moves a window to about there.
+func (s *Screen) MoveWindowTo(window desktop.Window, to image.Point) {
+	xproto.ConfigureWindow(s.Conn.Conn, xproto.Window(window.ID), xproto.ConfigWindowX|xproto.ConfigWindowY, []uint32{uint32(to.X), uint32(to.Y)})
+	display := s.Open()
+	Eventually(s.t, "the window to move", func() bool {
+		now, _ := display.Describe(window.ID)
+		return now.Bounds.Min.Sub(to).In(image.Rect(-25, -25, 25, 25))
+	})
+}
+
+// SetMonitors divides the screen.
+func (s *Screen) SetMonitors(monitors ...image.Rectangle) {
+	for i, m := range monitors {
+		name, output := fmt.Sprint("M", i), "none"
+		if i == 0 {
+			output = "screen" // in place of the server's own monitor
+		}
+		s.Start("xrandr", "--delmonitor", name).Code()
+		s.Run("xrandr", "--setmonitor", name, fmt.Sprintf("%d/300x%d/200+%d+%d", m.Dx(), m.Dy(), m.Min.X, m.Min.Y), output)
+	}
+}
+
+// Copy has another program put text on the clipboard, and returns that program.
+func (s *Screen) Copy(text string) *Process {
+	owner := s.Start("xclip", "-quiet", "-selection", "clipboard", WriteFile(s.t, "copied", text))
+	Eventually(s.t, "the clipboard's owner", func() bool { return strings.Contains(owner.Err.String(), "Waiting") })
+	return owner
 }
 
 // Pixel returns the colour on the screen at a point.

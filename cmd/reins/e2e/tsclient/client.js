@@ -12,7 +12,7 @@ const client = new Client({ name: "typescript", version: "1" });
 await client.connect(transport);
 
 console.log((await client.listTools()).tools.length, "tools");
-const [picture] = (await client.callTool({ name: "click", arguments: { x: 300, y: 300 } })).content;
+const picture = (await client.callTool({ name: "click", arguments: { x: 300, y: 300 } })).content.at(-1);
 console.log(picture.type, picture.mimeType);
 await client.callTool({ name: "type", arguments: { text: "Grüße" } });
 await client

@@ -1,0 +1,91 @@
+package rig
+
+import (
+	"embed"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"reins/tools/desktop"
+	"reins/tools/desktop/atspi"
+)
+
+//go:embed forms
+var forms embed.FS
+
+// Toolkits are those whose form has an accessibility tree.
+var Toolkits = []string{"gtk", "qt", "chromium"}
+
+// Form is one small application, written in each toolkit, that tells what it was given.
+type Form struct {
+	*Process
+	Window desktop.Window
+}
+
+// Filled is what a form held when Send was pressed.
+type Filled struct {
+	Name, Password, Notes string
+	Agree                 bool
+}
+
+// FormCommand is the command that opens a toolkit's form. A browser's writes to out.
+func FormCommand(t testing.TB, toolkit string, out io.Writer) []string {
+	source := func(name string) string {
+		data, err := forms.ReadFile("forms/" + name)
+		Must(t, err)
+		return string(data)
+	}
+	switch toolkit {
+	case "tk":
+		return []string{"wish", WriteFile(t, "ledger", source("tk.tcl"))}
+	case "chromium":
+		page := source("page.html")
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(out, r.Body)
+			_, _ = io.WriteString(w, page)
+		}))
+		t.Cleanup(site.Close)
+		command := []string{"chromium", "--app=" + site.URL, "--user-data-dir=" + ShortTempDir(t), "--window-size=600,500", "--no-first-run", "--disable-gpu",
+			"--host-resolver-rules=" + loopbackOnly, "--password-store=basic"}
+		for _, flag := range quietBrowser {
+			command = append(command, "--"+flag)
+		}
+		if os.Geteuid() == 0 {
+			command = append(command, "--no-sandbox")
+		}
+		return command
+	}
+	// Debian's own Python is the one that has the bindings.
+	return []string{"/usr/bin/python3", WriteFile(t, toolkit+"form", source(toolkit+".py"))}
+}
+
+// Form opens a toolkit's form, with more variables if need be, and waits for its window.
+func (s *Screen) Form(toolkit string, variables ...string) *Form {
+	s.t.Helper()
+	sent := new(Output)
+	command := FormCommand(s.t, toolkit, sent)
+	f := &Form{Process: Command(s.t, slices.Concat(s.Env, atspi.Variables, variables), command[0], command[1:]...)}
+	f.Stdout, f.Out = sent, sent
+	f.Begin()
+	f.Window = s.AwaitWindow(map[bool]string{true: "Ledger", false: "Form"}[toolkit == "tk"])
+	return f
+}
+
+// Lines waits until the form has told of n presses, and returns all its lines.
+func (f *Form) Lines(n int) []string {
+	f.t.Helper()
+	Eventually(f.t, "the form to be sent", func() bool { return strings.Count(f.Out.String(), "\n") >= n })
+	return strings.Split(strings.TrimSuffix(f.Out.String(), "\n"), "\n")
+}
+
+// Sent returns what the form held at the nth press of Send.
+func (f *Form) Sent(n int) (filled Filled) {
+	f.t.Helper()
+	Must(f.t, json.Unmarshal([]byte(f.Lines(n)[n-1]), &filled))
+	return filled
+}
