@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -10,11 +11,13 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"reins/control"
 	"reins/store"
 	"reins/tools"
 	"reins/tools/desks"
+	"reins/tools/desktop"
 	"reins/tools/seat"
 )
 
@@ -60,13 +63,27 @@ func (r *run) takeDesk(ctx context.Context) error {
 		env.View, env.Listing = before.View, before.Listing
 	}
 	r.env.Store(env)
-	return context.Cause(ctx)
+	return r.beAdmitted(ctx)
+}
+
+// beAdmitted has the desktop ask its own question, if it has one, before a model is paid for.
+func (r *run) beAdmitted(ctx context.Context) error {
+	guarded, asks := r.desk.Seat.Desktop().(desktop.Guarded)
+	if !asks || !r.needsInput {
+		return context.Cause(ctx)
+	}
+	defer control.Waiting(ctx)()
+	defer time.AfterFunc(time.Second, func() { r.note(store.Notice, "waiting for you to allow remote control, in the desktop's own dialog") }).Stop()
+	patience, cancel := context.WithTimeoutCause(ctx, r.config.Clocks.Approval, errors.New("nobody answered the desktop's dialog about remote control"))
+	defer cancel()
+	_, err := control.Abandonable(patience, func() (struct{}, error) { return struct{}{}, guarded.Admit(patience) })
+	return cmp.Or(context.Cause(patience), err)
 }
 
 func (r *run) failWithout(desk *seat.Seat) {
 	select {
 	case <-desk.Desktop().Gone():
-		r.control.Stop(&control.Cause{Reason: control.Failure, Message: "the connection to the X server was lost"})
+		r.control.Stop(&control.Cause{Reason: control.Failure, Message: "the connection to the desktop was lost"})
 	case <-r.control.Context().Done():
 	}
 }

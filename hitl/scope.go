@@ -3,6 +3,7 @@
 package hitl
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -114,10 +115,7 @@ func RealPath(dir, path string) string {
 		path = home + path[1:]
 	}
 	if !filepath.IsAbs(path) {
-		if dir == "" {
-			dir = home
-		}
-		path = filepath.Join("/", dir, path)
+		path = filepath.Join(cmp.Or(dir, home, "/"), path)
 	}
 	rest := ""
 	for path = filepath.Clean(path); ; path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest) {

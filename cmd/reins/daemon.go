@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -16,10 +17,11 @@ func daemonCommands(t *terminal.Terminal) []*cobra.Command {
 
 	options := daemon.Options{Version: currentVersion(), WatchdogArgs: []string{watchdog.Name()}, Out: t.Err}
 	serve := bare("serve", "Run the daemon in the foreground", func(ctx context.Context) error {
-		options.Home = t.Home
+		options.Home = cmp.Or(options.Home, t.Home)
 		return daemon.Serve(ctx, options)
 	})
 	serve.Flags().StringVar(&options.Addr, "addr", "127.0.0.1:0", "where to listen; port 0 picks one")
+	serve.Flags().StringVar((*string)(&options.Home), "home", "", "in place of REINS_HOME, where no variable can be set")
 	serve.Flags().BoolVar(&options.NoTray, "no-tray", false, "show no tray icon and no notifications")
 
 	return []*cobra.Command{

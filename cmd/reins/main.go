@@ -20,6 +20,10 @@ var version = ""
 
 func main() {
 	proc.BeRootIfAsked()
+	onMainThread(run)
+}
+
+func run() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A reader that has gone, as in `reins run | head`, must not end the one who can stop the task.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

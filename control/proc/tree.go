@@ -11,6 +11,13 @@ import (
 // before the first one starts, and follows a child that calls setsid.
 const treeVariable = "REINS_TREE"
 
+const (
+	// termGrace lets an X server remove its socket before it is killed.
+	termGrace = 500 * time.Millisecond
+	// stopGrace is enough to remove a lock file, and keeps a stop within 100 ms.
+	stopGrace = 25 * time.Millisecond
+)
+
 // Tree is a family of processes that end together, also after a crash.
 type Tree struct {
 	tag      string
@@ -20,6 +27,9 @@ type Tree struct {
 // NewTree announces a tree to the watchdog. The caller must call Kill.
 func (w *Watchdog) NewTree() (*Tree, error) {
 	t := &Tree{tag: rand.Text(), watchdog: w}
+	if err := openTree(t.tag); err != nil {
+		return nil, err
+	}
 	return t, w.Tell(treePrefix+t.tag, []byte("live"))
 }
 

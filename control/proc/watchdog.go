@@ -111,7 +111,7 @@ func (w *Watchdog) Note(key string) []byte {
 }
 
 func (w *Watchdog) write(key string, note []byte) error {
-	if err := w.pipe.SetWriteDeadline(time.Now().Add(tellWait)); err != nil {
+	if err := w.pipe.SetWriteDeadline(time.Now().Add(tellWait)); err != nil && !errors.Is(err, os.ErrNoDeadline) { // Windows has none for a pipe
 		return err
 	}
 	_, err := fmt.Fprintf(w.pipe, "%s %s\n", key, note)

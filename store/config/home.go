@@ -45,8 +45,11 @@ func (h Home) Create() error {
 // Path names a file in the home.
 func (h Home) Path(name string) string { return filepath.Join(string(h), name) }
 
-// LockPath is the file that the home's one daemon locks. It holds the daemon's process ID.
+// LockPath is the file that the home's one daemon locks.
 func (h Home) LockPath() string { return h.Path("daemon.lock") }
+
+// PIDPath holds its process ID. On Windows nobody could read that in a locked file.
+func (h Home) PIDPath() string { return h.Path("daemon.pid") }
 
 // DaemonPID reports whether a daemon holds the lock, and which; 0 if it has yet to say.
 func (h Home) DaemonPID() (pid int, running bool) {
@@ -55,7 +58,7 @@ func (h Home) DaemonPID() (pid int, running bool) {
 	if free, err := lock.TryRLock(); free || err != nil {
 		return 0, false
 	}
-	text, _ := os.ReadFile(h.LockPath())
+	text, _ := os.ReadFile(h.PIDPath())
 	pid, _ = strconv.Atoi(string(text))
 	return pid, true
 }

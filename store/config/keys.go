@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -111,7 +112,7 @@ func HasSessionBus() bool {
 }
 
 func askKeyring(ask func() (string, error)) (string, error) {
-	if !HasSessionBus() {
+	if runtime.GOOS == "linux" && !HasSessionBus() {
 		return "", errors.New("there is no D-Bus session")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), keyringWait)

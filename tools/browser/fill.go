@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	backspace desktop.Key = 0xff08
 	// fieldWait is how long a field gets to take the keyboard, or to show what was typed.
 	fieldWait = time.Second
 )
@@ -43,7 +42,7 @@ func (b browse) fill(ctx, tab context.Context, env *tools.Env, element located) 
 	} else if focused, _ := until(tab, true, "focused", b.Ref); !focused {
 		return fmt.Errorf("element %d did not take the keyboard, so nothing was typed", b.Ref)
 	} else if err = press(desktop.Ctrl, 'a'); err == nil && want == "" {
-		err = press(backspace)
+		err = press(desktop.Backspace)
 	} else if err == nil {
 		err = env.Seat.Type(ctx, []rune(want), 0)
 	}

@@ -29,13 +29,12 @@ func aimKeys(ctx context.Context, env *tools.Env, text string) (aim tools.Aim, e
 
 // leavesApplication reports whether desktops commonly act on a chord themselves, whichever window has the keys.
 func leavesApplication(chord []desktop.Key) bool {
-	const escape, printScreen, f1, f12, firstMediaKey = 0xff1b, 0xff61, 0xffbe, 0xffc9, 0x10080000
 	holds := func(modifier desktop.Key) bool {
 		return slices.ContainsFunc(chord, func(key desktop.Key) bool { return key.Modifier() == modifier })
 	}
 	return holds(desktop.Super) || holds(desktop.Ctrl) && holds(desktop.Alt) || slices.ContainsFunc(chord, func(key desktop.Key) bool {
-		switches := key == escape || key >= f1 && key <= f12
-		return key == printScreen || key >= firstMediaKey || holds(desktop.Ctrl) && switches || holds(desktop.Alt) && (switches || key == desktop.Tab || key == ' ' || key == '`')
+		switches := key == desktop.Escape || key >= desktop.F1 && key < desktop.F1+12
+		return key == desktop.Print || key >= desktop.VolumeDown || holds(desktop.Ctrl) && switches || holds(desktop.Alt) && (switches || key == desktop.Tab || key == ' ' || key == '`')
 	})
 }
 

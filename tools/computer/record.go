@@ -50,7 +50,7 @@ func record(ctx context.Context, env *tools.Env, p Place, at image.Point, meant 
 	if r.name != "" && r.top.ID == r.owner.ID {
 		area = area.Intersect(r.top.Bounds)
 	}
-	_ = env.Seat.Desktop().Capture(area, func(frame desktop.Frame) { r.frame = picture.Crop(frame, area) }) // likewise
+	_ = env.Seat.Desktop().Capture(area, func(frame desktop.Frame) { r.frame = frame.Crop(area) }) // likewise
 	best := make(chan Place, 1)
 	go func() { best <- r.anchor(ctx) }()
 	return func() (Place, string) { return <-best, r.name }
@@ -129,7 +129,7 @@ func (r recording) byImage() (Place, bool) {
 	// Lettering alone is tried first, at every size.
 	for i, size := range slices.Concat(patchSizes, patchSizes) {
 		area := image.Rectangle{Max: size}.Add(r.at.Sub(size.Div(2))).Intersect(inside)
-		pixels := picture.Image(picture.Crop(r.frame, area))
+		pixels := picture.Image(r.frame.Crop(area))
 		if i < len(patchSizes) {
 			pixels = picture.Lettering(pixels)
 		}

@@ -3,21 +3,16 @@
 package desks
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"image"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
 	"reins/control"
 	"reins/control/proc"
 	"reins/tools/desktop"
-	"reins/tools/desktop/atspi"
-	"reins/tools/desktop/x11"
-	"reins/tools/private"
 	"reins/tools/seat"
 )
 
@@ -34,11 +29,14 @@ type Chords interface {
 type Options struct {
 	Watchdog *proc.Watchdog
 	Chords   Chords
-	// Dir holds the private desktops' files. It is emptied at the start.
-	Dir string
+	// Home is reins's own folder.
+	Home string
 	// Environ returns a child process's environment.
 	Environ func() []string
 }
+
+// privateDir holds the private desktops' files. It is emptied at the start.
+func (o Options) privateDir() string { return filepath.Join(o.Home, "desktops") }
 
 // Desks is all desktops of one daemon.
 type Desks struct {
@@ -47,6 +45,13 @@ type Desks struct {
 
 	connecting sync.Mutex
 	person     atomic.Pointer[seat.Seat] // nil before the first connection
+	platform   atomic.Pointer[string]
+}
+
+// backEnd is a way to the person's desktop.
+type backEnd interface {
+	desktop.Desktop
+	desktop.Watcher
 }
 
 // Desk is a desktop for a run.
@@ -60,7 +65,7 @@ type Desk struct {
 
 // New connects to nothing yet.
 func New(options Options) (*Desks, error) {
-	return &Desks{options: options, access: atspi.NewReader(options.Environ())}, os.RemoveAll(options.Dir)
+	return &Desks{options: options, access: newAccess(options.Environ())}, os.RemoveAll(options.privateDir())
 }
 
 // Person returns the person's desktop. It connects, and arms the chords, if
@@ -70,10 +75,10 @@ func (d *Desks) Person() (Desk, error) {
 	defer d.connecting.Unlock()
 	if d.PersonSeat() == nil {
 		if err := d.connect(); err != nil {
-			return Desk{}, fmt.Errorf("%w; use `--desktop private`, or run `reins quit` and start again from an X11 desktop", err)
+			return Desk{}, fmt.Errorf("%w%s", err, wayOut)
 		}
 	}
-	return Desk{Seat: d.person.Load(), Access: d.access, Environ: append(d.options.Environ(), atspi.Variables...)}, nil
+	return Desk{Seat: d.person.Load(), Access: d.access, Environ: append(d.options.Environ(), accessVariables...)}, nil
 }
 
 // PersonSeat returns the person's desktop if it is connected, or nil.
@@ -88,6 +93,14 @@ func (d *Desks) PersonSeat() *seat.Seat {
 	default:
 		return person
 	}
+}
+
+// Platform names the kind of desktop that was last connected to, and says how well reins is tested on it.
+func (d *Desks) Platform() string {
+	if name := d.platform.Load(); name != nil {
+		return *name
+	}
+	return ""
 }
 
 // NotByPerson is what to say when JustPressed refuses something.
@@ -111,25 +124,22 @@ func (d *Desks) Rearm() {
 func (d *Desks) Armed() error { return d.options.Chords.Armed() }
 
 func (d *Desks) connect() error {
-	address := x11.AddressFromEnv()
-	switch {
-	case os.Getenv("WAYLAND_DISPLAY") != "" && os.Getenv("XDG_SESSION_TYPE") != "x11":
-		return errors.New("this is a Wayland session, where reins can neither send input nor see the stop chord")
-	case address.Display == "":
-		return errors.New("there is no display: DISPLAY was not set when the daemon started")
+	address, err := locate(d.options.Home)
+	if err != nil {
+		return err
 	}
 	if d.person.Load() != nil {
 		d.Close()
 		// If only the connection was lost, what it held is still down.
-		if note := d.options.Watchdog.Note(address.Display); note != nil && undo(note, x11.Open) == nil {
-			_ = d.options.Watchdog.Tell(address.Display, nil) // at worst it is undone twice
+		if note := d.options.Watchdog.Note(address.name()); note != nil && undo(note, false) == nil {
+			_ = d.options.Watchdog.Tell(address.name(), nil) // at worst it is undone twice
 		}
 	}
-	display, err := x11.Open(address)
+	display, err := address.open(false)
 	if err != nil {
 		return err
 	}
-	person := seat.New(address.Display, display, d.witness(address))
+	person := seat.New(address.name(), display, d.witness(address))
 	err = display.Watch(func(activity desktop.Activity) {
 		d.options.Chords.Saw(activity)
 		person.Saw(activity)
@@ -140,57 +150,43 @@ func (d *Desks) connect() error {
 	}
 	d.options.Chords.Arm(display)
 	d.person.Store(person)
+	d.platform.Store(new(address.platform()))
 	return nil
 }
 
 // crashNote is what the watchdog is told of a desktop.
 type crashNote struct {
-	Address x11.Address    `json:"address"`
+	Address address        `json:"address"`
 	Ledger  control.Ledger `json:"ledger"`
 }
 
-func (d *Desks) witness(address x11.Address) func(control.Ledger) error {
+func (d *Desks) witness(address address) func(control.Ledger) error {
 	return func(ledger control.Ledger) error {
-		if ledger.Empty() {
-			return d.options.Watchdog.Tell(address.Display, nil)
+		if ledger.Empty() || address.tidiesItself() {
+			return d.options.Watchdog.Tell(address.name(), nil)
 		}
 		note, err := json.Marshal(crashNote{Address: address, Ledger: ledger})
 		if err != nil {
 			return err
 		}
-		return d.options.Watchdog.Tell(address.Display, note)
+		return d.options.Watchdog.Tell(address.name(), note)
 	}
 }
 
 // Undo is the watchdog's work: it lets go of what a note says is held.
-func Undo(note []byte) error { return undo(note, x11.OpenPatiently) }
+func Undo(note []byte) error { return undo(note, true) }
 
-func undo(data []byte, open func(x11.Address) (*x11.Display, error)) error {
+func undo(data []byte, patiently bool) error {
 	var note crashNote
 	if err := json.Unmarshal(data, &note); err != nil {
 		return err
 	}
-	display, err := open(note.Address)
+	display, err := note.Address.open(patiently)
 	if err != nil {
 		return err
 	}
 	defer display.Close()
 	return seat.Undo(display, note.Ledger)
-}
-
-// Private starts a desktop for one run.
-func (d *Desks) Private(ctx context.Context, size image.Point) (Desk, error) {
-	started, err := private.Start(ctx, private.Options{Size: size, Dir: d.options.Dir, Environ: d.options.Environ(), Watchdog: d.options.Watchdog})
-	if err != nil {
-		return Desk{}, err
-	}
-	// A crash ends the whole desktop, so no key can stay held on it.
-	unwitnessed := func(control.Ledger) error { return nil }
-	access := atspi.NewReader(started.Environ)
-	return Desk{
-		Seat: seat.New("private", started.Display, unwitnessed), Access: access, Environ: append(started.Environ, atspi.Variables...),
-		Close: func() error { access.Close(); return started.Close() },
-	}, nil
 }
 
 // Close disconnects from the person's desktop.

@@ -73,19 +73,14 @@ type Keymap interface {
 	ForShortcut(key Key)
 	// Shield keeps strokes from the window while Ctrl, Alt or Super is down,
 	// so that a person's fingers cannot turn text into shortcuts.
+	// It comes before text, and before nothing else.
 	Shield(window WindowID) error
-	// Shielded reports, after a round trip, whether the last press of code was kept back.
-	Shielded(code uint32) bool
+	// Shielded reports whether the last press of code was kept back.
+	Shielded(code uint32) (bool, error)
 }
 
 // Stroke is a key code, and the code of the Shift key to hold with it (or 0).
 type Stroke struct{ Code, Shift uint32 }
-
-// Frame is a picture of four bytes a pixel: blue, green, red and one unused.
-type Frame struct {
-	Area image.Rectangle // the part of the screen shown; rows are packed
-	Pix  []byte
-}
 
 // Screen reads the screen.
 type Screen interface {
@@ -140,6 +135,12 @@ type Windows interface {
 	CatchUp(ctx context.Context, id WindowID) (told bool, err error)
 }
 
+// Guarded is a desktop that lets a program send input only once its person has agreed.
+type Guarded interface {
+	// Admit asks them if need be, and waits for the answer.
+	Admit(ctx context.Context) error
+}
+
 // Clipboard holds text.
 type Clipboard interface {
 	// ReadClipboard returns "" if it holds no text.
@@ -179,6 +180,8 @@ const (
 	Unlocked
 	// Blanked is the start of the screen saver, which may go on to lock.
 	Blanked
+	// ChordPressed is from a desktop that tells of a reserved chord, and not of its keys.
+	ChordPressed
 )
 
 // Activity is one event of a keyboard or a mouse.
@@ -191,7 +194,8 @@ type Activity struct {
 	Own    bool   // reins sent it
 	// Echo marks a second report of a key, by a route that also works while the
 	// keyboard is frozen but knows neither the device nor the sender.
-	Echo bool
+	Echo  bool
+	Chord []Key // for ChordPressed
 	// Focus is the active window before the event took effect, if known.
 	Focus WindowID
 }

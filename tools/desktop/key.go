@@ -21,6 +21,39 @@ const (
 	AltRight   Key = 0xffea
 	Super      Key = 0xffeb
 	SuperRight Key = 0xffec
+
+	Backspace      Key = 0xff08
+	Escape         Key = 0xff1b
+	Delete         Key = 0xffff
+	Insert         Key = 0xff63
+	Home           Key = 0xff50
+	End            Key = 0xff57
+	PageUp         Key = 0xff55
+	PageDown       Key = 0xff56
+	ArrowLeft      Key = 0xff51
+	ArrowUp        Key = 0xff52
+	ArrowRight     Key = 0xff53
+	ArrowDown      Key = 0xff54
+	Print          Key = 0xff61
+	ScrollLock     Key = 0xff14
+	Pause          Key = 0xff13
+	Menu           Key = 0xff67
+	KeypadEnter    Key = 0xff8d
+	KeypadAdd      Key = 0xffab
+	KeypadSubtract Key = 0xffad
+	KeypadMultiply Key = 0xffaa
+	KeypadDivide   Key = 0xffaf
+	KeypadDecimal  Key = 0xffae
+	VolumeDown     Key = 0x1008ff11
+	Mute           Key = 0x1008ff12
+	VolumeUp       Key = 0x1008ff13
+	PlayPause      Key = 0x1008ff14
+	Back           Key = 0x1008ff26
+	Forward        Key = 0x1008ff27
+
+	// F1 and Keypad0 are each the first of a row.
+	F1      Key = 0xffbe
+	Keypad0 Key = 0xffb0
 )
 
 // KeyFor returns the key that types r.
@@ -40,6 +73,9 @@ func KeyFor(r rune) Key {
 
 // IsCharacter reports whether the key types something.
 func (k Key) IsCharacter() bool { return k < 0xfd00 || k>>24 == 1 }
+
+// Rune is the reverse of KeyFor, for a character.
+func (k Key) Rune() rune { return rune(k & 0xffffff) }
 
 // Modifier returns Shift, Ctrl, Alt or Super for a modifier on either side of
 // the keyboard, and 0 for any other key.

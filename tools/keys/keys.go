@@ -76,7 +76,7 @@ func Format(chord []desktop.Key) string {
 		if names, ok := named[key]; ok && key > '~' || key == ' ' {
 			parts[i] = strings.ToUpper(names[0][:1]) + names[0][1:]
 		} else {
-			parts[i] = strings.ToUpper(string(rune(key & 0xffffff)))
+			parts[i] = strings.ToUpper(string(key.Rune()))
 		}
 	}
 	return strings.Join(parts, "+")

@@ -26,18 +26,18 @@ var named = func() map[desktop.Key][]string {
 		desktop.CapsLock:   {"capslock"},
 		desktop.NumLock:    {"numlock"},
 
-		0xff08: {"backspace"}, 0xff1b: {"esc", "escape"}, 0xffff: {"delete", "del"}, 0xff63: {"insert", "ins"},
-		0xff50: {"home"}, 0xff57: {"end"}, 0xff55: {"pageup", "pgup", "prior"}, 0xff56: {"pagedown", "pgdn", "pgdown", "next"},
-		0xff51: {"left", "arrowleft", "leftarrow"}, 0xff52: {"up", "arrowup", "uparrow"},
-		0xff53: {"right", "arrowright", "rightarrow"}, 0xff54: {"down", "arrowdown", "downarrow"},
-		0xff61: {"print", "printscreen", "prtsc"}, 0xff14: {"scrolllock"}, 0xff13: {"pause", "break"}, 0xff67: {"menu", "contextmenu", "apps"},
+		desktop.Backspace: {"backspace"}, desktop.Escape: {"esc", "escape"}, desktop.Delete: {"delete", "del"}, desktop.Insert: {"insert", "ins"},
+		desktop.Home: {"home"}, desktop.End: {"end"}, desktop.PageUp: {"pageup", "pgup", "prior"}, desktop.PageDown: {"pagedown", "pgdn", "pgdown", "next"},
+		desktop.ArrowLeft: {"left", "arrowleft", "leftarrow"}, desktop.ArrowUp: {"up", "arrowup", "uparrow"},
+		desktop.ArrowRight: {"right", "arrowright", "rightarrow"}, desktop.ArrowDown: {"down", "arrowdown", "downarrow"},
+		desktop.Print: {"print", "printscreen", "prtsc"}, desktop.ScrollLock: {"scrolllock"}, desktop.Pause: {"pause", "break"}, desktop.Menu: {"menu", "contextmenu", "apps"},
 
-		0xff8d: {"kpenter", "numpadenter"}, 0xffab: {"kpadd", "numpadadd"}, 0xffad: {"kpsubtract", "numpadsubtract"},
-		0xffaa: {"kpmultiply", "numpadmultiply"}, 0xffaf: {"kpdivide", "numpaddivide"}, 0xffae: {"kpdecimal", "numpaddecimal"},
+		desktop.KeypadEnter: {"kpenter", "numpadenter"}, desktop.KeypadAdd: {"kpadd", "numpadadd"}, desktop.KeypadSubtract: {"kpsubtract", "numpadsubtract"},
+		desktop.KeypadMultiply: {"kpmultiply", "numpadmultiply"}, desktop.KeypadDivide: {"kpdivide", "numpaddivide"}, desktop.KeypadDecimal: {"kpdecimal", "numpaddecimal"},
 
-		0x1008ff11: {"volumedown", "xf86audiolowervolume"}, 0x1008ff12: {"mute", "volumemute", "xf86audiomute"},
-		0x1008ff13: {"volumeup", "xf86audioraisevolume"}, 0x1008ff14: {"playpause", "xf86audioplay"},
-		0x1008ff26: {"back", "browserback", "xf86back"}, 0x1008ff27: {"forward", "browserforward", "xf86forward"},
+		desktop.VolumeDown: {"volumedown", "xf86audiolowervolume"}, desktop.Mute: {"mute", "volumemute", "xf86audiomute"},
+		desktop.VolumeUp: {"volumeup", "xf86audioraisevolume"}, desktop.PlayPause: {"playpause", "xf86audioplay"},
+		desktop.Back: {"back", "browserback", "xf86back"}, desktop.Forward: {"forward", "browserforward", "xf86forward"},
 
 		' ': {"space", "spacebar"}, '+': {"plus"}, '-': {"minus", "hyphen", "dash"}, '=': {"equal", "equals"},
 		',': {"comma"}, '.': {"period", "dot"}, '/': {"slash"}, '\\': {"backslash"}, ';': {"semicolon"}, ':': {"colon"},
@@ -47,12 +47,11 @@ var named = func() map[desktop.Key][]string {
 		'$': {"dollar"}, '%': {"percent"}, '^': {"asciicircum", "caret"}, '&': {"ampersand"}, '*': {"asterisk"},
 		'_': {"underscore"}, '|': {"bar", "pipe"},
 	}
-	const f1, keypad0 = 0xffbe, 0xffb0
 	for i := range 24 {
-		names[desktop.Key(f1+i)] = []string{"f" + strconv.Itoa(i+1)}
+		names[desktop.F1+desktop.Key(i)] = []string{"f" + strconv.Itoa(i+1)}
 	}
 	for i := range 10 {
-		names[desktop.Key(keypad0+i)] = []string{"kp" + strconv.Itoa(i), "numpad" + strconv.Itoa(i)}
+		names[desktop.Keypad0+desktop.Key(i)] = []string{"kp" + strconv.Itoa(i), "numpad" + strconv.Itoa(i)}
 	}
 	return names
 }()

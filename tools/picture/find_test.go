@@ -7,6 +7,8 @@ import (
 	"image/color"
 	"image/draw"
 	"testing"
+
+	"reins/tools/desktop"
 )
 
 func paint(on *image.RGBA, area image.Rectangle, grey uint8) {
@@ -46,7 +48,7 @@ func TestFind(t *testing.T) {
 		paint(screen, screen.Rect, 200)
 		button(screen, at, 120, 230)
 		c.change(screen)
-		frame := FrameOf(screen)
+		frame := desktop.FrameOf(screen)
 		found := letters.Find(frame)
 		if got := fmt.Sprint(len(whole.Find(frame)), len(found)); got != fmt.Sprint(c.whole, c.letters) || len(found) > 0 && found[len(found)-1].Min != at {
 			t.Errorf("%s: found %s times, at %v", name, got, found)

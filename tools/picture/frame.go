@@ -6,16 +6,6 @@ import (
 	"reins/tools/desktop"
 )
 
-// Crop copies an area out of a frame that holds it.
-func Crop(frame desktop.Frame, area image.Rectangle) desktop.Frame {
-	part := desktop.Frame{Area: area, Pix: make([]byte, 0, 4*area.Dx()*area.Dy())}
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		start := 4 * ((y-frame.Area.Min.Y)*frame.Area.Dx() + area.Min.X - frame.Area.Min.X)
-		part.Pix = append(part.Pix, frame.Pix[start:start+4*area.Dx()]...)
-	}
-	return part
-}
-
 // Alike overlooks a blinking caret and a hover highlight, but not another label.
 func Alike(a, b desktop.Frame) bool {
 	const changedShare = 0.02
@@ -35,12 +25,4 @@ func Image(frame desktop.Frame) *image.RGBA {
 		out.Pix[i], out.Pix[i+1], out.Pix[i+2], out.Pix[i+3] = frame.Pix[i+2], frame.Pix[i+1], frame.Pix[i], 0xff
 	}
 	return out
-}
-
-// FrameOf is the reverse of Image, for a picture whose rows are packed. It takes the picture's memory.
-func FrameOf(picture *image.RGBA) desktop.Frame {
-	for i := 0; i < len(picture.Pix); i += 4 {
-		picture.Pix[i], picture.Pix[i+2] = picture.Pix[i+2], picture.Pix[i]
-	}
-	return desktop.Frame{Area: picture.Rect, Pix: picture.Pix}
 }

@@ -7,6 +7,8 @@ import (
 	"image"
 	"image/draw"
 	_ "image/png" // JPEG is registered by its encoder
+
+	"reins/tools/desktop"
 )
 
 // The limits keep a small file from unpacking into gigabytes.
@@ -37,7 +39,7 @@ func Import(data []byte) *Picture {
 	flat := image.NewRGBA(image.Rectangle{Min: decoded.Bounds().Size().Mul(-1)})
 	draw.Draw(flat, flat.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(flat, flat.Rect, decoded, decoded.Bounds().Min, draw.Over)
-	return Encode(FrameOf(flat), Fit(flat.Rect.Size()))
+	return Encode(desktop.FrameOf(flat), Fit(flat.Rect.Size()))
 }
 
 // ReadPatch readies a PNG or a JPEG to be looked for.

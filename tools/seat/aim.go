@@ -80,9 +80,9 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 		target.point = &point
 		area := image.Rectangle{Min: point, Max: point}.Inset(-patchRadius).Intersect(s.desk.Bounds())
 		if from != nil {
-			target.window = from.windowAt(point)
+			target.window = desktop.WindowAt(from.windows, point)
 			if area.In(from.frame.Area) {
-				target.patch = picture.Crop(from.frame, area)
+				target.patch = from.frame.Crop(area)
 			}
 			return target, nil
 		}
@@ -91,7 +91,7 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 			return nil, err
 		}
 		target.window, _ = s.desk.Describe(id) // the bare desktop has no description
-		return target, s.desk.Capture(area, func(frame desktop.Frame) { target.patch = picture.Crop(frame, area) })
+		return target, s.desk.Capture(area, func(frame desktop.Frame) { target.patch = frame.Crop(area) })
 	}
 }
 
@@ -210,6 +210,10 @@ func (s *Session) Focus(ctx context.Context, window desktop.Window) error {
 func (s *Session) Uncover(ctx context.Context, window desktop.Window, at image.Point) error {
 	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
 		s.Looked()
-		return s.regainWindow(pass, &aim{point: &at, window: window})
+		err := s.regainWindow(pass, &aim{point: &at, window: window})
+		if errors.Is(err, ErrChanged) {
+			return fmt.Errorf("the window %q does not come to the front", window.Title)
+		}
+		return err
 	}})
 }

@@ -59,14 +59,6 @@ func (c *scene) await(ctx context.Context) error {
 	}
 }
 
-func (c *scene) windowAt(point image.Point) desktop.Window {
-	at := slices.IndexFunc(c.windows, func(w desktop.Window) bool { return !w.Hidden && point.In(w.Bounds) })
-	if at < 0 {
-		return desktop.Window{}
-	}
-	return c.windows[at]
-}
-
 // Asking notes how the desktop is before the person is asked about an action.
 func (s *Session) Asking(ctx context.Context) error {
 	if err := s.Quiet(ctx); err != nil {
@@ -87,7 +79,7 @@ func (s *Session) Meant(ctx context.Context, point *image.Point) (_ desktop.Wind
 			break
 		}
 		if id = from.focus; point != nil {
-			id = from.windowAt(*point).ID
+			id = desktop.WindowAt(from.windows, *point).ID
 		}
 	case point != nil:
 		id, err = s.desk.At(*point)

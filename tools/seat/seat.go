@@ -66,7 +66,7 @@ func (s *Session) Leave() {
 // Saw takes in what the desktop's watcher reports.
 func (s *Seat) Saw(activity desktop.Activity) {
 	switch {
-	case activity.Echo:
+	case activity.Echo, activity.Kind == desktop.ChordPressed:
 		return
 	case activity.Kind == desktop.Locked || activity.Kind == desktop.Unlocked:
 		s.SetLocked("window", activity.Kind == desktop.Locked)

@@ -79,7 +79,7 @@ func (t *typist) try(pass *control.Pass, target *aim) error {
 }
 
 func (t *typist) typeNext(keys *keyboard) error {
-	desk, before := t.session.desk, t.sent.Load()
+	before := t.sent.Load()
 	stroke, err := keys.stroke(desktop.KeyFor(t.text[before]), t.coming())
 	if err != nil {
 		return err
@@ -92,10 +92,9 @@ func (t *typist) typeNext(keys *keyboard) error {
 		err = keys.release()
 	}
 	// Asked even after an interruption, or the count could be off by one.
-	if syncErr := desk.Sync(); syncErr != nil {
-		return syncErr
-	}
-	if keys.keymap.Shielded(stroke.Code) {
+	if shielded, err := keys.keymap.Shielded(stroke.Code); err != nil {
+		return err
+	} else if shielded {
 		t.sent.Add(-1)
 		return control.Sleep(keys.pass, interruptionLag)
 	}

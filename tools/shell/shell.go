@@ -2,7 +2,6 @@
 package shell
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
 )
@@ -23,7 +22,7 @@ import (
 const drainWait = 50 * time.Millisecond
 
 type shell struct {
-	Command string          `json:"command" jsonschema:"for bash, or sh where there is none; it gets no input"`
+	Command string          `json:"command" jsonschema:"for bash, or on Windows for cmd; it gets no input"`
 	Cwd     string          `json:"cwd,omitempty" jsonschema:"the folder to run it in"`
 	Env     tools.Variables `json:"env,omitempty" jsonschema:"variables to add to its environment"`
 }
@@ -60,11 +59,8 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if err != nil {
 		return tools.Result{}, err
 	}
-	program, err := exec.LookPath("bash")
-	if err != nil {
-		program = "/bin/sh"
-	}
-	cmd := tree.Command(slices.Concat(env.Environ, s.Env.Entries()), program, "-c", s.Command)
+	line := proc.Shell(s.Command)
+	cmd := tree.Command(slices.Concat(env.Environ, s.Env.Entries()), line[0], line[1:]...)
 	cmd.Dir = dir
 	output := newOutput(env.Output)
 	exited, drained, err := start(cmd, output, kill)
@@ -73,7 +69,12 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		return tools.Result{}, fmt.Errorf("cannot run the command: %w", err)
 	}
 	select {
-	case err = <-exited:
+	case code := <-exited:
+		if code < 0 {
+			err = errors.New("the command was killed")
+		} else if code > 0 {
+			err = fmt.Errorf("the command ended with exit code %d", code)
+		}
 		select {
 		case <-drained:
 		case <-time.After(drainWait):
@@ -89,38 +90,21 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 }
 
 // start calls gone once the whole tree has ended by itself.
-func start(cmd *exec.Cmd, output io.Writer, gone func()) (exited <-chan error, drained <-chan struct{}, err error) {
+func start(cmd *exec.Cmd, output io.Writer, gone func()) (exited <-chan int, drained <-chan struct{}, err error) {
 	text, textEnd, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
 	}
-	report, reportEnd, err := os.Pipe()
-	if err != nil {
-		return nil, nil, errors.Join(err, text.Close(), textEnd.Close())
+	cmd.Stdout, cmd.Stderr = textEnd, textEnd
+	exited, err = proc.Start(cmd, gone)
+	if err = errors.Join(err, textEnd.Close()); err != nil {
+		return nil, nil, errors.Join(err, text.Close())
 	}
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = textEnd, textEnd, []*os.File{reportEnd}
-	if err := errors.Join(cmd.Start(), textEnd.Close(), reportEnd.Close()); err != nil {
-		return nil, nil, errors.Join(err, text.Close(), report.Close())
-	}
-	outcome, copied := make(chan error, 1), make(chan struct{})
+	copied := make(chan struct{})
 	go func() {
 		defer close(copied)
 		defer text.Close()
 		_, _ = io.Copy(output, text) // a pipe ends, and output takes all
 	}()
-	go func() {
-		line, _ := bufio.NewReader(report).ReadString('\n')
-		_ = report.Close()
-		switch code, err := strconv.Atoi(strings.TrimSpace(line)); {
-		case err != nil:
-			outcome <- errors.New("the command was killed")
-		case code != 0:
-			outcome <- fmt.Errorf("the command ended with exit code %d", code)
-		default:
-			outcome <- nil
-		}
-		_ = cmd.Wait() // the root's own status says nothing
-		gone()
-	}()
-	return outcome, copied, nil
+	return exited, copied, nil
 }

@@ -26,7 +26,8 @@ type Changed struct {
 
 // Status is how the daemon stands. An empty problem means that the thing works.
 type Status struct {
-	Version string `json:"version"`
+	Version  string `json:"version"`
+	Platform string `json:"platform,omitempty"`
 	// Hotkey is the chord to show the person; empty if none is armed.
 	Hotkey         string         `json:"hotkey"`
 	Chords         []hotkey.Chord `json:"chords"`

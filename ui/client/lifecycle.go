@@ -141,7 +141,7 @@ func kill(home config.Home) error {
 		return nil
 	}
 	if pid <= 1 {
-		return fmt.Errorf("the daemon does not answer, and %s does not name it", home.LockPath())
+		return fmt.Errorf("the daemon does not answer, and %s does not name it", home.PIDPath())
 	}
 	process, err := os.FindProcess(pid)
 	if err == nil {

@@ -117,7 +117,7 @@ func (d *daemon) assemble(ctx context.Context) error {
 		return err
 	}
 	d.onClose(watchdog.Close)
-	d.desks, err = desks.New(desks.Options{Watchdog: watchdog, Chords: d.hotkey, Dir: d.Home.Path("desktops"), Environ: d.secrets.ChildEnv})
+	d.desks, err = desks.New(desks.Options{Watchdog: watchdog, Chords: d.hotkey, Home: string(d.Home), Environ: d.secrets.ChildEnv})
 	if err != nil {
 		return err
 	}

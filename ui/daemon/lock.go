@@ -32,7 +32,7 @@ func lockHome(ctx context.Context, home config.Home) (unlock func(), err error) 
 	}
 	unlock = func() { _ = lock.Unlock() } // the process's end would do it too
 	home.WithdrawDaemon()
-	if err := os.WriteFile(home.LockPath(), []byte(strconv.Itoa(os.Getpid())), 0o600); err != nil {
+	if err := os.WriteFile(home.PIDPath(), []byte(strconv.Itoa(os.Getpid())), 0o600); err != nil {
 		unlock()
 		return nil, fmt.Errorf("%w: free some space on that disk, then try again", err)
 	}

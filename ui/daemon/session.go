@@ -22,7 +22,7 @@ func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func
 	switch {
 	case d.NoTray:
 		d.trayProblem = func() string { return "the daemon was started with --no-tray" }
-	case err != nil:
+	case err != nil && tray.NeedsBus:
 		d.trayProblem = err.Error
 	default:
 		d.trayProblem = func() string { return tray.Problem(ctx, bus) }

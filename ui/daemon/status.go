@@ -11,7 +11,7 @@ import (
 func (d *daemon) status() api.Status {
 	status := api.Status{Version: d.Version, MCPStopped: d.runner.MCPStopped()}
 	_, err := d.desks.Person()
-	status.Chords = d.hotkey.Chords()
+	status.Chords, status.Platform = d.hotkey.Chords(), d.desks.Platform()
 	if err != nil {
 		for i := range status.Chords {
 			status.Chords[i].Armed, status.Chords[i].Problem = false, "there is no display"

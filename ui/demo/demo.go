@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -21,6 +22,13 @@ import (
 //go:embed demo.yaml
 var source string
 
+var editor = map[string]struct{ launch, save string }{
+	// The variable keeps the editor away from the person's own settings and open files.
+	"linux":   {"{command: mousepad, args: [--disable-server, NOTE.txt], env: {GSETTINGS_BACKEND: memory}}", "ctrl+s"},
+	"windows": {"{command: notepad, args: [NOTE.txt]}", "ctrl+s"},
+	"darwin":  {"{command: open, args: [-e, NOTE.txt]}", "cmd+s"},
+}[runtime.GOOS]
+
 // Text is what the note must hold in the end.
 const Text = "Grüße from reins: café, naïve, 你好世界, こんにちは.\n"
 
@@ -32,7 +40,7 @@ type Note struct {
 
 // Check says what the demo lacks, if anything.
 func Check() error {
-	if _, err := exec.LookPath("mousepad"); err != nil {
+	if _, err := exec.LookPath("mousepad"); err != nil && runtime.GOOS == "linux" {
 		return errors.New("the demo needs the text editor mousepad: on Debian or Ubuntu, run `sudo apt install mousepad`")
 	}
 	return nil
@@ -48,13 +56,17 @@ func New(desktop string) (note Note, err error) {
 		return note, err
 	}
 	// The name is in the window's title, where it tells this note from an earlier one.
-	name := "note-" + strings.TrimPrefix(filepath.Base(dir), "reins-demo-") + ".txt"
-	note.Path = filepath.Join(dir, name)
-	if err := os.WriteFile(note.Path, nil, 0o600); err != nil {
+	name := "note-" + strings.TrimPrefix(filepath.Base(dir), "reins-demo-")
+	note.Path = filepath.Join(dir, name+".txt")
+	var empty []byte
+	if runtime.GOOS == "windows" {
+		empty = []byte("\uFEFF") // or an older Notepad would save it in a code page
+	}
+	if err := os.WriteFile(note.Path, empty, 0o600); err != nil {
 		return note, err
 	}
 	note.Request = agent.Request{Allow: []string{"input", "launch"}, Desktop: desktop, Dir: dir}
-	note.Request.Script, err = script.Parse([]byte(strings.ReplaceAll(source, "NOTE", name)), computer.Tools())
+	note.Request.Script, err = script.Parse([]byte(strings.ReplaceAll(strings.NewReplacer("EDITOR", editor.launch, "SAVE", editor.save).Replace(source), "NOTE", name)), computer.Tools())
 	return note, err
 }
 
@@ -62,7 +74,7 @@ func New(desktop string) (note Note, err error) {
 func (n Note) Verify(ctx context.Context) error {
 	for deadline := time.Now().Add(5 * time.Second); ; {
 		saved, err := os.ReadFile(n.Path)
-		if err == nil && string(saved) == Text {
+		if err == nil && strings.NewReplacer("\uFEFF", "", "\r", "").Replace(string(saved)) == Text {
 			return nil
 		}
 		if time.Now().After(deadline) || control.Sleep(ctx, 20*time.Millisecond) != nil {

@@ -16,7 +16,7 @@ import (
 // binding is a desktop's own use of a stop chord.
 type binding struct {
 	desktop, action string
-	command         []string // frees the chord
+	commands        [][]string // free the chord
 	undo            string
 }
 
@@ -38,28 +38,35 @@ func findBinding(ctx context.Context, chord string) *binding {
 		const channel, property = "xfce4-keyboard-shortcuts", "/commands/custom/<Primary><Alt>Escape"
 		if action, err := ask(ctx, "xfconf-query", "-c", channel, "-p", property); err == nil && action != "" {
 			return &binding{
-				desktop: "Xfce", action: action, command: []string{"xfconf-query", "-c", channel, "-p", property, "-r"},
+				desktop: "Xfce", action: action, commands: [][]string{{"xfconf-query", "-c", channel, "-p", property, "-r"}},
 				undo: fmt.Sprintf("xfconf-query -c %s -p '%s' -n -t string -s %q", channel, property, action),
 			}
 		}
 	case strings.Contains(desktop, "GNOME"):
-		const schema, key = "org.gnome.desktop.wm.keybindings", "cycle-panels"
-		if keys, err := ask(ctx, "gsettings", "get", schema, key); err == nil && strings.Contains(keys, "<Alt>Escape") {
-			return &binding{
-				desktop: "GNOME", action: key, command: []string{"gsettings", "set", schema, key, "[]"},
-				undo: fmt.Sprintf("gsettings set %s %s %q", schema, key, keys),
+		// The second is the chord with Shift, which reins may be holding.
+		const schema = "org.gnome.desktop.wm.keybindings"
+		var b binding
+		for _, key := range []string{"cycle-panels", "cycle-panels-backward"} {
+			if keys, err := ask(ctx, "gsettings", "get", schema, key); err == nil && strings.Contains(keys, "<Alt>Escape") {
+				b.desktop, b.action, b.commands = "GNOME", "cycle-panels", append(b.commands, []string{"gsettings", "set", schema, key, "[]"})
+				b.undo += fmt.Sprintf("gsettings set %s %s %q; ", schema, key, keys)
 			}
+		}
+		if b.commands != nil {
+			return &b
 		}
 	}
 	return nil
 }
 
 func (b *binding) free(ctx context.Context) error {
-	if _, err := ask(ctx, b.command...); err != nil {
-		return err
+	for _, command := range b.commands {
+		if _, err := ask(ctx, command...); err != nil {
+			return err
+		}
 	}
 	if findBinding(ctx, "Ctrl+Alt+Esc") != nil {
-		return fmt.Errorf("`%s` changed nothing", strings.Join(b.command, " "))
+		return fmt.Errorf("`%s` changed nothing", strings.Join(b.commands[0], " "))
 	}
 	return nil
 }
@@ -71,7 +78,7 @@ func rearm(ctx context.Context, c *client.Client, status api.Status, chord int) 
 		if err != nil {
 			break
 		}
-		if status = fresh; !status.Chords[chord].Owned || control.Sleep(ctx, 100*time.Millisecond) != nil {
+		if status = fresh; status.Chords[chord].Armed && !status.Chords[chord].Owned || control.Sleep(ctx, 100*time.Millisecond) != nil {
 			break
 		}
 	}

@@ -69,13 +69,16 @@ func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 	if status.DesktopProblem != "" && status.PrivateProblem != "" {
 		level = Broken
 	}
-	r.add("your desktop", "X11", status.DesktopProblem, level)
+	r.add("your desktop", status.Platform, status.DesktopProblem, level)
+	if fix {
+		r.extension(ctx, status.DesktopProblem)
+	}
 	if status.Hotkey != "" {
 		r.chords(ctx, c, status, fix)
 	}
 	r.add("private desktops", "Xvfb and openbox are installed", status.PrivateProblem, level)
 	r.add("tray", "the icon is shown", status.TrayProblem, Lacking)
-	r.add("demo", "mousepad is installed", text(demo.Check()), Lacking)
+	r.add("demo", "its text editor is installed", text(demo.Check()), Lacking)
 	r.models(ctx, c)
 	return r
 }
@@ -93,7 +96,7 @@ func (r *report) chords(ctx context.Context, c *client.Client, status api.Status
 			status = rearm(ctx, c, status, i)
 		}
 		problem := status.Chords[i].Problem
-		if bound != nil {
+		if bound != nil && problem == "" {
 			problem = fmt.Sprintf("it stops reins, but it is also %s's %s: `reins doctor --fix` frees it", bound.desktop, bound.action)
 		} else if status.Chords[i].Owned {
 			problem = "it stops reins, but another program acts on it too: free it in that program's shortcuts, or set other hotkeys in config.yaml"

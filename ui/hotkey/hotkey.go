@@ -113,6 +113,9 @@ func (h *Hotkey) Armed() error {
 
 // Saw takes in one event, and stops everything if it completes a chord.
 func (h *Hotkey) Saw(activity desktop.Activity) {
+	if activity.Kind == desktop.ChordPressed {
+		h.stop(keys.Format(activity.Chord))
+	}
 	if activity.Kind != desktop.KeyDown && activity.Kind != desktop.KeyUp {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"runtime"
 	"time"
 
 	"github.com/godbus/dbus/v5"
@@ -48,7 +49,8 @@ func Call(ctx context.Context, object dbus.BusObject, method string, args ...any
 
 // OpenURL shows a page in the person's browser.
 func OpenURL(url string, environ []string) error {
-	cmd := exec.Command("xdg-open", url)
+	opener := map[string][]string{"linux": {"xdg-open"}, "darwin": {"open"}, "windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
+	cmd := exec.Command(opener[0], append(opener[1:], url)...)
 	cmd.Env = environ
 	proc.Detach(cmd)
 	if err := cmd.Start(); err != nil {

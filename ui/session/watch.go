@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -41,7 +42,9 @@ func Watch(ctx context.Context, bus *dbus.Conn, runner *agent.Runner, all *desks
 	w := watcher{runner: runner, desks: all}
 	var wg sync.WaitGroup
 	defer wg.Wait()
-	wg.Go(func() { w.watchLogin(ctx) })
+	if runtime.GOOS == "linux" {
+		wg.Go(func() { w.watchLogin(ctx) })
+	}
 	if bus != nil {
 		wg.Go(func() { w.watchSavers(ctx, bus) })
 		wg.Go(func() { w.watchControls(ctx, bus) })

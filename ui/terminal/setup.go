@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ func (t *Terminal) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "" {
+	if runtime.GOOS != "linux" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "" {
 		link, err := c.Link(ctx, "")
 		if err != nil {
 			return err
@@ -110,13 +111,12 @@ func (t *Terminal) Autostart(_ context.Context, choice string) error {
 			return err
 		}
 	}
-	path, err := session.AutostartPath()
-	if _, absent := os.Stat(path); absent == nil {
-		t.say("reins starts when you log in, by %s. `reins autostart off` undoes that.", path)
+	if entry := session.Autostart(); entry != "" {
+		t.say("reins starts when you log in, by %s. `reins autostart off` undoes that.", entry)
 	} else {
 		t.say("reins does not start when you log in.")
 	}
-	return err
+	return nil
 }
 
 // Doctor prints what works. It fails only if no task could run.

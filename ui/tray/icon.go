@@ -18,9 +18,11 @@ const (
 	waiting state = "Waiting for you"
 )
 
+const iconSize = 64
+
 // icon draws a state. Each has a shape of its own as well as a colour.
 func icon(s state) []byte {
-	const size, samples = 64, 3
+	const size, samples = iconSize, 3
 	colour := map[state]color.NRGBA{
 		idle: {R: 0x8a, G: 0x91, B: 0x9c}, running: {R: 0xff, G: 0x4d, B: 0x14}, paused: {R: 0x3b, G: 0x82, B: 0xf6}, waiting: {R: 0xf0, G: 0xa8, B: 0x00},
 	}[s]

@@ -39,7 +39,11 @@ type notifier struct {
 type subject struct{ taskID, approvalID string }
 
 func newNotifier(ctx context.Context, o Options) *notifier {
-	n := &notifier{Options: o, service: o.Bus.Object(notifications, "/org/freedesktop/Notifications"), shown: map[uint32]subject{}, asked: map[string]uint32{}}
+	n := &notifier{Options: o, shown: map[uint32]subject{}, asked: map[string]uint32{}}
+	if o.Bus == nil {
+		return n
+	}
+	n.service = o.Bus.Object(notifications, "/org/freedesktop/Notifications")
 	signals := session.Signals(ctx, o.Bus, []dbus.MatchOption{dbus.WithMatchSender(notifications), dbus.WithMatchInterface(notifications)})
 	go func() {
 		for signal := range signals {
@@ -142,7 +146,7 @@ func (n *notifier) send(ctx context.Context, about subject, title, body string, 
 	ctx, cancel := context.WithTimeout(ctx, 2*session.CallLimit)
 	defer cancel()
 	var can []string
-	if n.service.CallWithContext(ctx, notifications+".GetCapabilities", 0).Store(&can) != nil {
+	if n.Bus == nil || n.service.CallWithContext(ctx, notifications+".GetCapabilities", 0).Store(&can) != nil {
 		return 0
 	}
 	if slices.Contains(can, "body-markup") {

@@ -6,16 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
-	"fyne.io/systray"
 	"github.com/godbus/dbus/v5"
 
 	"reins/agent"
 	"reins/control"
 	"reins/store"
-	"reins/ui/session"
 )
 
 // refreshGap gathers a busy run's many writes into one look.
@@ -23,6 +20,7 @@ const refreshGap = 50 * time.Millisecond
 
 // Options are what the tray shows and acts on.
 type Options struct {
+	// Bus is nil where there is no D-Bus, and so no notifications.
 	Bus    *dbus.Conn
 	Runner *agent.Runner
 	Store  *store.Store
@@ -31,20 +29,6 @@ type Options struct {
 	StopAll, ResumeMCP, Quit func()
 	// Open shows the dashboard, at a task if its ID is not empty.
 	Open func(taskID string)
-}
-
-// Problem says why no icon shows, or "".
-func Problem(ctx context.Context, bus *dbus.Conn) string {
-	var hosted bool
-	if session.Call(ctx, bus.BusObject(), "org.freedesktop.DBus.NameHasOwner", "org.kde.StatusNotifierWatcher").Store(&hosted) != nil || !hosted {
-		return "no panel with a status tray is running; the icon appears when one starts"
-	}
-	return ""
-}
-
-type menu struct {
-	current, pause, resume, mcp *systray.MenuItem
-	shown                       look
 }
 
 // look is all that the tray shows.
@@ -64,15 +48,14 @@ func Run(ctx context.Context, o Options) {
 		}
 	}()
 	notifier := newNotifier(ctx, o)
-	m := newMenu(ctx, o, notifier)
-	m.show(lookOf(nil))
-	start, _ := systray.RunWithExternalLoop(nil, nil) // the process's end takes the icon away
-	start()
+	m := openMenu(func() *menu { return newMenu(ctx, o, notifier) })
 	for change := o.Store.NextChange(); ; change, _ = change.Latest() {
 		now := lookOf(o.Runner.Overview())
 		now.mcpStopped = o.Runner.MCPStopped()
 		m.show(now)
-		notifier.update(ctx)
+		if o.Bus != nil {
+			notifier.update(ctx)
+		}
 		select {
 		case <-change.Done:
 		case <-ctx.Done():
@@ -81,48 +64,6 @@ func Run(ctx context.Context, o Options) {
 			return
 		}
 	}
-}
-
-func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
-	// A click is dropped unless somebody is receiving, so each item has a goroutine that never waits.
-	item := func(label string, act func()) *systray.MenuItem {
-		entry := systray.AddMenuItem(label, "")
-		go func() {
-			for {
-				select {
-				case <-entry.ClickedCh:
-					go act()
-				case <-ctx.Done():
-					return
-				}
-			}
-		}()
-		return entry
-	}
-	systray.SetTitle("reins")
-	m := &menu{}
-	m.current = item("", func() {
-		if live := o.Runner.Overview(); len(live) > 0 {
-			o.Open(current(live).TaskID)
-		}
-	})
-	systray.AddSeparator()
-	m.pause = item("Pause", func() { o.Runner.PauseAll("paused from the tray") })
-	m.resume = item("Resume", func() {
-		if notifier.byPerson(ctx) {
-			o.Runner.ResumeAll()
-		}
-	})
-	item("Stop all", o.StopAll)
-	m.mcp = item("Let MCP clients go on", func() {
-		if notifier.byPerson(ctx) {
-			o.ResumeMCP()
-		}
-	})
-	systray.AddSeparator()
-	item("Open dashboard", func() { o.Open("") })
-	item("Quit", func() { o.StopAll(); o.Quit() })
-	return m
 }
 
 // urgency orders the statuses by how much they want the person's eye.
@@ -152,29 +93,4 @@ func lookOf(live []agent.Live) look {
 		l.canResume, l.canPause = l.canResume || run.Status == store.Paused, l.canPause || run.Status != store.Paused
 	}
 	return l
-}
-
-// show leaves Stop all enabled always: the menu may lag behind a run that has just begun.
-func (m *menu) show(l look) {
-	if l == m.shown {
-		return
-	}
-	if l.state != m.shown.state {
-		systray.SetIcon(icon(l.state))
-	}
-	m.shown = l
-	if l.mcpStopped {
-		m.mcp.Show()
-	} else {
-		m.mcp.Hide()
-	}
-	systray.SetTooltip("reins: " + strings.ToLower(string(l.state)))
-	m.current.SetTitle(strings.ReplaceAll(l.line, "_", "__")) // one would mark a shortcut
-	for item, enabled := range map[*systray.MenuItem]bool{m.current: l.state != idle, m.pause: l.canPause, m.resume: l.canResume} {
-		if enabled {
-			item.Enable()
-		} else {
-			item.Disable()
-		}
-	}
 }

@@ -15,11 +15,11 @@ import (
 
 // timeSteps runs one step many times, and reports how long each took by the log's own times.
 func (d desk) timeSteps(b *testing.B, step string, times int) {
-	var took samples
+	var took rig.Samples
 	for _, done := range d.Complete(slices.Repeat([]string{step}, times+1)...).Steps[1:] {
-		took.addTime(done.FinishedAt.Sub(done.StartedAt))
+		took.AddTime(done.FinishedAt.Sub(done.StartedAt))
 	}
-	took.report(b, "ms")
+	took.Report(b, "ms")
 }
 
 // BenchmarkElements lists an editor, and each toolkit's form with its 5,000 items.
@@ -63,10 +63,10 @@ func BenchmarkImageAnchor(b *testing.B) {
 func BenchmarkSettle(b *testing.B) {
 	d, colour := benchDesk(b, 0), uint32(0)
 	d.window.OnClick(func() { colour += 0x112233; go d.window.Paint(colour) })
-	var took samples
+	var took rig.Samples
 	for range 20 {
 		shot := lastStep(d.Complete(clickSpot, "screenshot"))
-		took.addTime(shot.FinishedAt.Sub(shot.StartedAt))
+		took.AddTime(shot.FinishedAt.Sub(shot.StartedAt))
 	}
-	took.report(b, "ms")
+	took.Report(b, "ms")
 }

@@ -15,7 +15,7 @@ import (
 	"reins/store"
 )
 
-func numbers(b *testing.B, list string) (s samples) {
+func numbers(b *testing.B, list string) (s rig.Samples) {
 	for text := range strings.SplitSeq(list, ",") {
 		n, err := strconv.ParseFloat(text, 64)
 		rig.Must(b, err)
@@ -50,15 +50,15 @@ func BenchmarkDashboard(b *testing.B) {
 	page := d.Serve().Browse("")
 
 	b.Run("open-history", func(b *testing.B) {
-		var opened, searched samples
+		var opened, searched rig.Samples
 		for i := range 20 {
 			page.Do(chromedp.Reload())
 			opened = append(opened, numbers(b, page.Eval(whenShown(`$("#history").children.length === 50`)))...)
 			searched = append(searched, numbers(b, page.Eval(fmt.Sprintf(`(async (began) => { $("#search").value = "invoice %d"; $("#search").oninput();
 				return await %s - began; })(performance.now())`, 1000+i, whenShown(`$("#history").children.length === 1`))))...)
 		}
-		b.ReportMetric(opened.percentile(50), "ms-from-navigation")
-		b.ReportMetric(searched.percentile(50), "ms-to-search")
+		b.ReportMetric(opened.Percentile(50), "ms-from-navigation")
+		b.ReportMetric(searched.Percentile(50), "ms-to-search")
 	})
 
 	b.Run("event-to-page", func(b *testing.B) {
@@ -70,12 +70,12 @@ func BenchmarkDashboard(b *testing.B) {
 			d.Control(id, []string{"pause", "resume"}[i%2])
 			time.Sleep(time.Duration(60+i%17) * time.Millisecond)
 		}
-		var took samples
+		var took rig.Samples
 		events := d.Events(id, "")
 		for i, shown := range numbers(b, page.Eval(`changes.join()`)) {
 			took = append(took, shown-float64(events[len(events)-100+i].At.UnixMicro())/1000)
 		}
-		took.report(b, "ms")
+		took.Report(b, "ms")
 		d.StopAll()
 	})
 
@@ -89,7 +89,7 @@ func BenchmarkDashboard(b *testing.B) {
 		for name, move := range map[string]string{"scroll": `$("#timeline").scrollTop = 150 * i`, "scrub": `$("#scrubber").value = 33 * i; $("#scrubber").oninput()`} {
 			numbers(b, page.Eval(`(async () => { const gaps = []; let last = await new Promise(requestAnimationFrame);
 				for (let i = 0; i < 300; i++) { `+move+`; const now = await new Promise(requestAnimationFrame); gaps.push(now - last); last = now; }
-				return gaps.join(); })()`)).report(b, "ms-a-frame-"+name)
+				return gaps.join(); })()`)).Report(b, "ms-a-frame-"+name)
 		}
 	})
 }

@@ -34,14 +34,14 @@ func BenchmarkLongRun(b *testing.B) {
 			screen, server := rig.NewScreenOf(b, image.Pt(3840, 2160)), modeltest.Start(b)
 			screen.Noise()
 			window, reins := screen.Recorder(), rig.NewHome(b, screen.Env, "").WithModel(server).Serve()
-			var own, size, memory samples
+			var own, size, memory rig.Samples
 			answered := time.Now()
 			server.Respond = func(seen modeltest.Seen) reply {
 				defer func() { answered = time.Now() }()
 				if strings.Contains(seen.Told, conversation.SummaryRequest) {
 					return reply{Text: "So far, so good."}
 				}
-				own.addTime(seen.Arrived.Sub(answered))
+				own.AddTime(seen.Arrived.Sub(answered))
 				size, memory = append(size, float64(seen.Bytes)/(1<<20)), append(memory, memoryMB(reins.Info.PID))
 				switch window.Paint(uint32(len(own))); {
 				case len(own) == 500:
@@ -57,11 +57,11 @@ func BenchmarkLongRun(b *testing.B) {
 			}
 			reins.Ended(id, "completed")
 			for name, from := range map[string]int{"early": 100, "late": 400} {
-				b.ReportMetric(own[from:from+100].percentile(50), "ms-p50-"+name)
+				b.ReportMetric(own[from:from+100].Percentile(50), "ms-p50-"+name)
 				b.ReportMetric(slices.Max(size[from:from+100]), "MB-request-"+name)
 				b.ReportMetric(slices.Max(memory[from:from+100]), "MB-memory-"+name)
 			}
-			b.ReportMetric(own[1:].percentile(99), "ms-p99")
+			b.ReportMetric(own[1:].Percentile(99), "ms-p99")
 		})
 	}
 }
@@ -71,13 +71,13 @@ func BenchmarkMCP(b *testing.B) {
 	d := benchDesk(b, 0)
 	client := overStdio(b, d.Reins, "--allow", "input")
 	for _, c := range []struct{ tool, args string }{{"screenshot", `{}`}, {"click", mcpClick}} {
-		var took samples
+		var took rig.Samples
 		for i := range 20 {
 			d.window.Paint(uint32(i))
 			began := time.Now()
 			rig.Equal(b, c.tool, client.call(c.tool, c.args), "[1280x720]")
-			took.addTime(time.Since(began))
+			took.AddTime(time.Since(began))
 		}
-		b.ReportMetric(took.percentile(50), "ms-"+c.tool)
+		b.ReportMetric(took.Percentile(50), "ms-"+c.tool)
 	}
 }

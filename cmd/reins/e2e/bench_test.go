@@ -20,24 +20,6 @@ import (
 // editorPace is about what a GTK editor spends on a key.
 const editorPace = 150 * time.Microsecond
 
-// samples is a figure measured many times.
-type samples []float64
-
-func (s *samples) addTime(d time.Duration) {
-	*s = append(*s, float64(max(d, 0))/float64(time.Millisecond))
-}
-
-// percentile is by nearest rank.
-func (s samples) percentile(p int) float64 {
-	return slices.Sorted(slices.Values(s))[(len(s)*p+99)/100-1]
-}
-
-func (s samples) report(b *testing.B, name string) {
-	b.ReportMetric(s.percentile(50), name+"-p50")
-	b.ReportMetric(s.percentile(99), name+"-p99")
-	b.ReportMetric(0, "ns/op")
-}
-
 // benchDesk has a 1920x1080 screen, and a window that takes perKey over each key.
 func benchDesk(b *testing.B, perKey time.Duration) desk {
 	screen := rig.NewScreenOf(b, image.Pt(1920, 1080))
@@ -67,7 +49,7 @@ func BenchmarkStop(b *testing.B) {
 			for i := 0; name == "chord-busy" && i < runtime.NumCPU(); i++ {
 				d.screen.Start("sh", "-c", "while :; do :; done")
 			}
-			var lastPress, finished, keys samples
+			var lastPress, finished, keys rig.Samples
 			for range 100 {
 				d.window.Forget()
 				id, stop := d.beginTyping(name, text)
@@ -81,16 +63,16 @@ func BenchmarkStop(b *testing.B) {
 				moment := time.Now()
 				stop()
 				if id != "" {
-					finished.addTime(d.Await(id, store.RunFinished).When.Sub(moment))
+					finished.AddTime(d.Await(id, store.RunFinished).When.Sub(moment))
 				}
 				count, last := d.after(moment)
-				lastPress.addTime(last)
+				lastPress.AddTime(last)
 				keys = append(keys, float64(count))
 			}
-			lastPress.report(b, "ms-to-last-press")
-			b.ReportMetric(keys.percentile(100), "keys-after-max")
+			lastPress.Report(b, "ms-to-last-press")
+			b.ReportMetric(keys.Percentile(100), "keys-after-max")
 			if finished != nil {
-				finished.report(b, "ms-to-run_finished")
+				finished.Report(b, "ms-to-run_finished")
 			}
 		})
 	}
@@ -113,7 +95,7 @@ func BenchmarkTyping(b *testing.B) {
 	for _, c := range []struct{ name, text string }{
 		{"ascii", strings.Repeat("The quick brown Fox, 0123456789.\n", 300)},
 		{"mixed", strings.Repeat("Grüße, Привет, 你好世界 and café.\n", 300)},
-		{"300-distinct-cjk", awkward()},
+		{"300-distinct-cjk", rig.Awkward},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			d := benchDesk(b, 0)
@@ -167,25 +149,25 @@ func BenchmarkCommands(b *testing.B) {
 		{"ls", 20, []string{"ls"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			var took samples
+			var took rig.Samples
 			for range c.times {
 				began := time.Now()
 				d.CLI(c.args...).Succeed()
-				took.addTime(time.Since(began))
+				took.AddTime(time.Since(began))
 			}
-			b.ReportMetric(took.percentile(50), "ms")
+			b.ReportMetric(took.Percentile(50), "ms")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
 	b.Run("start-with-that-log", func(b *testing.B) {
-		var took samples
+		var took rig.Samples
 		for range 10 {
 			d.Daemon.End()
 			began := time.Now()
 			d.Serve()
-			took.addTime(time.Since(began))
+			took.AddTime(time.Since(began))
 		}
-		b.ReportMetric(took.percentile(50), "ms")
+		b.ReportMetric(took.Percentile(50), "ms")
 		b.ReportMetric(0, "ns/op")
 	})
 }

@@ -15,20 +15,20 @@ func BenchmarkToolStop(b *testing.B) {
 	for _, tool := range []string{"shell", "browser", "mcp", "web_fetch", "subtask", "retrieve", "deaf"} {
 		b.Run(tool, func(b *testing.B) {
 			tr := newTrap(b, tool, "")
-			var finished, gone samples
+			var finished, gone rig.Samples
 			for range 10 {
 				id := tr.enter(b)
 				tr.awaitMidCall(b, id)
 				moment := time.Now()
 				tr.Control(id, "stop")
 				rig.Eventually(b, "the processes to end", func() bool { return tr.toolProcesses() == 0 })
-				gone.addTime(time.Since(moment))
-				finished.addTime(tr.Await(id, store.RunFinished).When.Sub(moment))
+				gone.AddTime(time.Since(moment))
+				finished.AddTime(tr.Await(id, store.RunFinished).When.Sub(moment))
 				tr.checkNothingIsLeft(b)
 			}
-			b.ReportMetric(finished.percentile(100), "ms-to-run_finished-max")
-			b.ReportMetric(gone.percentile(50), "ms-to-no-process-p50")
-			b.ReportMetric(gone.percentile(100), "ms-to-no-process-max")
+			b.ReportMetric(finished.Percentile(100), "ms-to-run_finished-max")
+			b.ReportMetric(gone.Percentile(50), "ms-to-no-process-p50")
+			b.ReportMetric(gone.Percentile(100), "ms-to-no-process-max")
 		})
 	}
 }

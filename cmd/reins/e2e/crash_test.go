@@ -103,6 +103,6 @@ func TestTheXServerDiesUnderARun(t *testing.T) {
 	id := d.Script(rig.Type(prose(100_000)))
 	d.awaitTyped(t, 50)
 	d.screen.Server.End()
-	rig.Contains(t, d.Ended(id, "failed/error").Detail, "the connection to the X server was lost")
+	rig.Contains(t, d.Ended(id, "failed/error").Detail, "the connection to the", "was lost")
 	d.Ended(d.Submit(agent.Request{Script: rig.Steps(t, "screenshot:"), Desktop: "private"}), "completed")
 }

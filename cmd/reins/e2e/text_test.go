@@ -10,19 +10,6 @@ import (
 	"reins/cmd/reins/e2e/rig"
 )
 
-// awkward is text that layouts disagree about, or do not have.
-func awkward() string {
-	var text strings.Builder
-	for r := ' '; r <= '~'; r++ {
-		text.WriteRune(r)
-	}
-	text.WriteString("\nÄäÖöÜüß éèêÉ Čč € Привет, мир! αβγ\t👩‍👩‍👧 aa AA\n")
-	for r := '一'; r < '一'+300; r++ {
-		text.WriteRune(r)
-	}
-	return text.String() + "\n"
-}
-
 var layouts = []string{"us", "de", "fr", "ru", "us -variant intl", "ru,us"}
 
 // onEachLayout runs work with CapsLock on, and checks that it leaves the keyboard and the clipboard as they were.
@@ -55,8 +42,8 @@ func TestTextAndShortcutsAreExactInEveryToolkitOnEveryLayout(t *testing.T) {
 			d, form := formDesk(t, toolkit)
 			d.Complete("wait: {for: {name: Send}}", clickField("Notes"))
 			onEachLayout(t, d, func(round int, layout string) {
-				d.Complete("key: {keys: ctrl+a}", rig.Type(awkward()), "key: {keys: F5}")
-				rig.Equal(t, layout, form.Sent(round+1).Notes, awkward())
+				d.Complete("key: {keys: ctrl+a}", rig.Type(rig.Awkward), "key: {keys: F5}")
+				rig.Equal(t, layout, form.Sent(round+1).Notes, rig.Awkward)
 			})
 		})
 	}
@@ -80,8 +67,8 @@ func TestTextIsExactInATerminalThatAnswersNoPing(t *testing.T) {
 	d.screen.Start("xterm", "-T", "Sink", "-e", "sh", "-c", `cat > "$0"`, file)
 	d.Complete("wait: {for: {window: Sink}}")
 	onEachLayout(t, d, func(round int, layout string) {
-		d.Complete(rig.Type("gone"), "key: {keys: ctrl+u}", rig.Type(awkward()))
+		d.Complete(rig.Type("gone"), "key: {keys: ctrl+u}", rig.Type(rig.Awkward))
 		rig.Eventually(t, "the text", func() bool { return strings.Count(rig.ReadFile(file), "\n") == 3*(round+1) })
-		rig.Equal(t, fmt.Sprint(layout, ": the text"), rig.ReadFile(file)[round*len(awkward()):], awkward())
+		rig.Equal(t, fmt.Sprint(layout, ": the text"), rig.ReadFile(file)[round*len(rig.Awkward):], rig.Awkward)
 	})
 }

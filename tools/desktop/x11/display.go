@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package x11 is the desktop back end for the X Window System, in pure Go.
 package x11
 

@@ -1,3 +1,5 @@
+//go:build linux
+
 package x11
 
 import (
@@ -166,7 +168,10 @@ func (k *keymap) Shield(window desktop.WindowID) error {
 	return d.conn.alive()
 }
 
-func (k *keymap) Shielded(code uint32) bool { return k.display.shield.caught[code].Swap(false) }
+func (k *keymap) Shielded(code uint32) (bool, error) {
+	err := k.display.Sync()
+	return k.display.shield.caught[code].Swap(false), err
+}
 
 func (d *Display) unshield() {
 	if window := d.shield.window.Swap(0); window != 0 {

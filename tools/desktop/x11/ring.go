@@ -1,3 +1,5 @@
+//go:build linux
+
 package x11
 
 import (
@@ -36,15 +38,11 @@ func (d *Display) createRing() error {
 	if err := errors.Join(windowErr, gcErr, faceErr, underErr); err != nil {
 		return d.conn.explain(err)
 	}
-	pixels := make([]byte, 0, 4*ringSize*ringSize)
+	pixels := desktop.RingFrame().Pix
 	var outline []xproto.Rectangle
-	for y := range ringSize {
-		for x := range ringSize {
-			colour, inside := desktop.RingPixel(x, y)
-			pixels = append(pixels, colour.B, colour.G, colour.R, colour.A)
-			if inside {
-				outline = append(outline, xproto.Rectangle{X: int16(x), Y: int16(y), Width: 1, Height: 1})
-			}
+	for i := range ringSize * ringSize {
+		if pixels[4*i+3] != 0 {
+			outline = append(outline, xproto.Rectangle{X: int16(i % ringSize), Y: int16(i / ringSize), Width: 1, Height: 1})
 		}
 	}
 	xproto.CreateGC(x, gc, root, xproto.GcSubwindowMode|xproto.GcGraphicsExposures, []uint32{xproto.SubwindowModeIncludeInferiors, 0})

@@ -1,6 +1,9 @@
 package rig
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,12 +12,24 @@ import (
 
 // StartBus starts a message bus, and returns its address and a connection to it.
 func StartBus(t testing.TB, env []string) (string, *dbus.Conn) {
-	_, address, conn := startBus(t, env)
+	_, address, conn := startBus(t, env, "--session")
 	return address, conn
 }
 
-func startBus(t testing.TB, env []string) (*Process, string, *dbus.Conn) {
-	daemon := Command(t, env, "dbus-daemon", "--session", "--nofork", "--print-address").Begin()
+// StartBusOf is StartBus for a bus that can start only the named services.
+func StartBusOf(t testing.TB, env []string, services ...string) (string, *dbus.Conn) {
+	dir := ShortTempDir(t)
+	for _, name := range services {
+		Must(t, os.Symlink("/usr/share/dbus-1/services/"+name+".service", filepath.Join(dir, name+".service")))
+	}
+	settings := WriteFile(t, "bus.conf", fmt.Sprintf(`<busconfig><type>session</type><listen>unix:dir=%s</listen><servicedir>%[1]s</servicedir>
+		<policy context="default"><allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/></policy></busconfig>`, dir))
+	_, address, conn := startBus(t, env, "--config-file="+settings)
+	return address, conn
+}
+
+func startBus(t testing.TB, env []string, settings string) (*Process, string, *dbus.Conn) {
+	daemon := Command(t, env, "dbus-daemon", settings, "--nofork", "--print-address").Begin()
 	Eventually(t, "the bus", func() bool { return strings.HasSuffix(daemon.Out.String(), "\n") })
 	address := strings.TrimSpace(daemon.Out.String())
 	conn, err := dbus.Connect(address)
@@ -26,7 +41,7 @@ func startBus(t testing.TB, env []string) (*Process, string, *dbus.Conn) {
 // WithBus gives the screen's later programs a session bus.
 func (s *Screen) WithBus() *dbus.Conn {
 	s.Env = append(s.Env, "XDG_RUNTIME_DIR="+ShortTempDir(s.t))
-	daemon, address, conn := startBus(s.t, s.Env)
+	daemon, address, conn := startBus(s.t, s.Env, "--session")
 	s.Bus, s.Env = daemon, append(s.Env, "DBUS_SESSION_BUS_ADDRESS="+address)
 	return conn
 }

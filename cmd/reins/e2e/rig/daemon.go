@@ -29,12 +29,14 @@ import (
 type Reins struct {
 	// Program stands in for Binary, if it is set.
 	Program string
-	Home    config.Home
-	Env     []string
-	Daemon  *Process
-	Info    config.Daemon
-	Client  *client.Client
-	t       testing.TB
+	// Emulated says that it has process IDs of its own.
+	Emulated bool
+	Home     config.Home
+	Env      []string
+	Daemon   *Process
+	Info     config.Daemon
+	Client   *client.Client
+	t        testing.TB
 
 	mu     sync.Mutex
 	events []Seen
@@ -65,6 +67,13 @@ func NewHome(t testing.TB, env []string, settings string) *Reins {
 	return r
 }
 
+// For has failures go to a subtest, until done is called.
+func (r *Reins) For(t testing.TB) (done func()) {
+	before := r.t
+	r.t = t
+	return func() { r.t = before }
+}
+
 // Configure replaces config.yaml.
 func (r *Reins) Configure(settings string) {
 	Must(r.t, r.Home.Create())
@@ -89,7 +98,7 @@ func (r *Reins) Serve() *Reins {
 			r.t.Fatalf("the daemon ended: %s", r.Daemon.Err)
 		}
 		r.Info, _ = r.Home.ReadDaemon()
-		return r.Info.PID == r.Daemon.Process.Pid
+		return r.Info.PID == r.Daemon.Process.Pid || r.Emulated && r.Info.PID != 0
 	})
 	r.Client = client.New(r.Home, r.Info)
 	events, err := r.Client.Events(context.Background(), "", client.FromNow)

@@ -18,6 +18,19 @@ import (
 //go:embed forms
 var forms embed.FS
 
+// Awkward is text that layouts disagree about, or do not have.
+var Awkward = func() string {
+	var text strings.Builder
+	for r := ' '; r <= '~'; r++ {
+		text.WriteRune(r)
+	}
+	text.WriteString("\nÄäÖöÜüß éèêÉ Čč € Привет, мир! αβγ\t👩‍👩‍👧 aa AA\n")
+	for r := '一'; r < '一'+300; r++ {
+		text.WriteRune(r)
+	}
+	return text.String() + "\n"
+}()
+
 // Toolkits are those whose form has an accessibility tree.
 var Toolkits = []string{"gtk", "qt", "chromium"}
 

@@ -152,6 +152,14 @@ func (s *Screen) Pixel(at image.Point) color.RGBA {
 	return color.RGBA{R: reply.Data[2], G: reply.Data[1], B: reply.Data[0], A: 0xff}
 }
 
+// Image returns the whole screen.
+func (s *Screen) Image() image.Image {
+	root := s.Conn.Screen
+	reply, err := xproto.GetImage(s.Conn.Conn, xproto.ImageFormatZPixmap, xproto.Drawable(root.Root), 0, 0, root.WidthInPixels, root.HeightInPixels, ^uint32(0)).Reply()
+	Must(s.t, err)
+	return picture.Image(desktop.Frame{Area: image.Rect(0, 0, int(root.WidthInPixels), int(root.HeightInPixels)), Pix: reply.Data})
+}
+
 // HasRing reports whether the ring's pixels surround a point.
 func (s *Screen) HasRing(at image.Point) bool {
 	const band = 21

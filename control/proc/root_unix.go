@@ -1,3 +1,5 @@
+//go:build unix
+
 package proc
 
 import (
@@ -11,28 +13,44 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// rootArg makes this program a tree's root.
-const rootArg = "tree-root"
-
-// Command runs a program under a root process of the tree's. The root adopts
-// every orphan, so a child that clears its environment and forks twice is still
-// found. If the command has an extra file, the root writes the program's exit
-// code to it; the root itself ends only when the whole tree has.
-func (t *Tree) Command(environ []string, program string, args ...string) *exec.Cmd {
-	cmd := Self(append([]string{rootArg, program}, args...)...)
-	cmd.Env = append(append(cmd.Env, environ...), t.Mark())
-	Detach(cmd)
-	return cmd
+// Start starts what Command returned. exited gets the program's exit code, or -1 if it
+// was killed. gone is called once the whole tree has ended by itself.
+func Start(cmd *exec.Cmd, gone func()) (exited <-chan int, err error) {
+	report, reportEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	cmd.ExtraFiles = []*os.File{reportEnd}
+	if err := errors.Join(cmd.Start(), reportEnd.Close()); err != nil {
+		return nil, errors.Join(err, report.Close())
+	}
+	outcome := make(chan int, 1)
+	go func() {
+		code := -1
+		_, _ = fmt.Fscanln(report, &code)
+		_ = report.Close()
+		outcome <- code
+		_ = cmd.Wait() // the root's own status says nothing
+		gone()
+	}()
+	return outcome, nil
 }
 
-// BeRootIfAsked does not return in a process that Command started. Call it first in main.
-func BeRootIfAsked() {
-	if len(os.Args) < 3 || os.Args[1] != rootArg {
-		return
+// Shell returns the program and the arguments that run a command line.
+func Shell(command string) []string {
+	program, err := exec.LookPath("bash")
+	if err != nil {
+		program = "/bin/sh"
 	}
-	const notStarted, reportFD = 127, 3
+	return []string{program, "-c", command}
+}
+
+// beRoot adopts every orphan, so that a child that clears its environment and forks
+// twice is still found. It ends only when the whole tree has.
+func beRoot() {
+	const reportFD = 3
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP) // ignoring them would be inherited
-	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)                                 // without it, the mark still finds most
+	adoptOrphans()
 	var report *os.File
 	if kind := new(unix.Stat_t); unix.Fstat(reportFD, kind) == nil && kind.Mode&unix.S_IFMT == unix.S_IFIFO {
 		report = os.NewFile(reportFD, "report")

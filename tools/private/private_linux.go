@@ -1,5 +1,3 @@
-// Package private starts a desktop for one run alone: an X server that only
-// its cookie opens, a window manager, and a session bus.
 package private
 
 import (
@@ -18,19 +16,6 @@ import (
 	"reins/control/proc"
 	"reins/tools/desktop/x11"
 )
-
-// packages names the Debian package of each program that a private desktop needs.
-var packages = map[string]string{"Xvfb": "xvfb", "openbox": "openbox"}
-
-// Check says what is missing for a private desktop, if anything.
-func Check() error {
-	for _, program := range []string{"Xvfb", "openbox"} {
-		if _, err := exec.LookPath(program); err != nil {
-			return fmt.Errorf("a private desktop needs %s, which is not installed: on Debian or Ubuntu, run `sudo apt install %s`", program, packages[program])
-		}
-	}
-	return nil
-}
 
 // Options say how to start a desktop.
 type Options struct {
@@ -75,7 +60,7 @@ func (d *Desktop) start(ctx context.Context, options Options) error {
 		return err
 	}
 	// Any of these would lead a program back to the person's own desktop.
-	leaks := []string{"WAYLAND_DISPLAY", "SESSION_MANAGER", "AT_SPI_BUS_ADDRESS", "GTK_IM_MODULE", "QT_IM_MODULE", "XMODIFIERS", "XDG_CURRENT_DESKTOP"}
+	leaks := []string{"WAYLAND_DISPLAY", "SWAYSOCK", "SESSION_MANAGER", "AT_SPI_BUS_ADDRESS", "GTK_IM_MODULE", "QT_IM_MODULE", "XMODIFIERS", "XDG_CURRENT_DESKTOP"}
 	d.Environ = slices.DeleteFunc(slices.Clone(options.Environ), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(leaks, name)

@@ -1,0 +1,109 @@
+//go:build platforms
+
+package platforms
+
+import (
+	"debug/pe"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"reins/cmd/reins/e2e/rig"
+	"reins/store"
+)
+
+func buildForWindows(t testing.TB, output, source, linking string) {
+	build := exec.Command("go", "build", "-ldflags", "-s -w "+linking, "-o", output, source)
+	build.Env = append(os.Environ(), "GOOS=windows", "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("build %s: %v\n%s", source, err, out)
+	}
+}
+
+// wineDesk is a new Windows with reins.exe in dir, and no daemon yet.
+func wineDesk(t testing.TB) (screen *rig.Screen, r *rig.Reins, dir string) {
+	screen, dir = rig.NewScreenOf(t, screenSize), t.TempDir()
+	prefix := filepath.Join(dir, "prefix")
+	screen.Env = append(screen.Env, "WINEPREFIX="+prefix, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")
+	t.Cleanup(func() { screen.Start("wineserver", "-k").Code(); screen.Start("wineserver", "-w").Code() })
+	boot := screen.Start("wine", "wineboot", "--init")
+	buildForWindows(t, filepath.Join(dir, "reins.exe"), "reins/cmd/reins", "")
+	buildForWindows(t, filepath.Join(dir, "sink.exe"), "./testdata/sink", "-H windowsgui")
+	boot.Succeed()
+	// Go's runtime needs a library that Wine 8 lacks.
+	exports := rig.WriteFile(t, "random.def", "LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+	screen.Run("x86_64-w64-mingw32-ld", "--shared", "-e", "0", "-o", filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"), exports)
+	r = rig.NewHome(t, screen.Env, "")
+	r.Program, r.Emulated = rig.WriteFile(t, "reins", fmt.Sprintf("#!/bin/sh\nexec wine %q \"$@\"\n", filepath.Join(dir, "reins.exe"))), true
+	return screen, r, dir
+}
+
+func startWine(t testing.TB) *platform {
+	p, _, _ := startWineOn(t)
+	return p
+}
+
+func startWineOn(t testing.TB) (*platform, *rig.Screen, string) {
+	screen, r, dir := wineDesk(t)
+	p := &platform{Reins: r.Serve(), look: screen.Image, chord: chordOf(screen.Person())}
+	p.paste = func() string {
+		reader := screen.Start("xclip", "-o", "-selection", "clipboard")
+		reader.Code()
+		return reader.Out.String()
+	}
+	return p.withSink(t, screen.Env, "wine", filepath.Join(dir, "sink.exe")), screen, dir
+}
+
+func TestWindowsUnderWine(t *testing.T) {
+	t.Parallel()
+	p, screen, dir := startWineOn(t)
+	on := func(name string, check func(t *testing.T)) {
+		t.Run(name, func(t *testing.T) { defer p.For(t)(); check(t) })
+	}
+	on("the demo in Notepad, and a stop there", func(t *testing.T) {
+		rig.Contains(t, p.CLI("demo").Succeed(), "The note is saved")
+		id := p.start(t, `type: {text: "`+strings.Repeat("on and on ", 1000)+`", delay_ms: 20}`)
+		p.Await(id, store.StepStarted)
+		screen.Shot("wine")
+		p.chord()
+		rig.Contains(t, p.Ended(id, userStop).Detail, "Ctrl+Alt+Esc")
+		screen.Run("wine", "taskkill", "/f", "/im", "notepad.exe")
+		p.Complete("focus: {title: Sink}")
+	})
+	on("a command's tree ends at a stop", func(t *testing.T) {
+		sinks := func() int {
+			return strings.Count(fmt.Sprint(rig.Marked("WINEPREFIX="+filepath.Join(dir, "prefix"))), "sink.exe")
+		}
+		id := p.start(t, `shell: {command: 'echo "a b" & exit 3'}`)
+		step := p.Ended(id, "failed/error").Steps[0]
+		rig.Equal(t, "the command", strings.TrimSpace(step.Output)+" "+step.Error, `"a b" the command ended with exit code 3`)
+		id = p.start(t, fmt.Sprintf(`shell: {command: 'start sink.exe', cwd: 'Z:%s'}`, dir), "wait: {ms: 600000}")
+		rig.Eventually(t, "a second sink", func() bool { return sinks() == 2 })
+		p.CLI("stop").Succeed()
+		p.Ended(id, userStop)
+		rig.Eventually(t, "its end", func() bool { return sinks() == 1 })
+		p.Complete("focus: {title: Sink}")
+	})
+	on("files", func(t *testing.T) {
+		id := p.start(t, fmt.Sprintf(`write_file: {path: 'Z:%s\out\a.txt', content: Grüße}`, dir))
+		p.Ended(id, "completed")
+		rig.Equal(t, "the file", rig.ReadFile(filepath.Join(dir, "out/a.txt")), "Grüße")
+	})
+	on("autostart opens no console", func(t *testing.T) {
+		rig.Equal(t, "exit code with no reinsw.exe", p.CLI("autostart").Code(), 1)
+		quiet := filepath.Join(dir, "reinsw.exe")
+		buildForWindows(t, quiet, "reins/cmd/reins", "-H windowsgui")
+		p.CLI("autostart").Succeed()
+		rig.Contains(t, screen.Run("wine", "reg", "query", `HKCU\Software\Microsoft\Windows\CurrentVersion\Run`), `reinsw.exe serve --home "Z:`)
+		file, err := pe.Open(quiet)
+		rig.Must(t, err)
+		defer file.Close()
+		rig.Equal(t, "its subsystem", file.OptionalHeader.(*pe.OptionalHeader64).Subsystem, pe.IMAGE_SUBSYSTEM_WINDOWS_GUI)
+		rig.Contains(t, p.CLI("autostart", "off").Succeed(), "does not start")
+		rig.Contains(t, p.CLI("doctor").Succeed(), "your desktop: Windows", "ok    Ctrl+Alt+Esc: armed")
+	})
+	conform(t, p)
+}

@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package main
+
+func onMainThread(run func()) { run() }

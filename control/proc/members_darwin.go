@@ -1,0 +1,30 @@
+package proc
+
+import (
+	"bytes"
+
+	"golang.org/x/sys/unix"
+)
+
+// adoptOrphans cannot be done here, so an orphan is found by its mark alone.
+func adoptOrphans() {}
+
+// processes lists those that are alive.
+func processes() (all []process) {
+	const zombie = 5
+	list, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without it there is nothing to find
+	for _, p := range list {
+		if p.Proc.P_stat != zombie {
+			all = append(all, process{pid: int(p.Proc.P_pid), parent: int(p.Eproc.Ppid)})
+		}
+	}
+	return all
+}
+
+// environOf has the arguments before the variables. It is empty for someone else's process.
+func environOf(pid int) []byte {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return data
+}
+
+func isRoot(pid int) bool { return bytes.Contains(environOf(pid), []byte("\x00"+rootArg+"\x00")) }

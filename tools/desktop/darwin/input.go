@@ -1,0 +1,118 @@
+//go:build darwin
+
+package darwin
+
+import (
+	"errors"
+	"image"
+	"time"
+	"unicode/utf16"
+
+	"reins/tools/desktop"
+)
+
+const (
+	// ownMark comes back to the tap, in markField, with each event that reins has sent.
+	ownMark, markField = 0x7265696e, 42
+	// doubleClick is how soon a press at the same point counts as the next of a series.
+	doubleClick = 200 * time.Millisecond
+)
+
+// buttons are the kinds of event for each, and its number.
+var buttons = map[desktop.Button]struct{ down, up, drag, number uint32 }{desktop.Left: {1, 2, 6, 0}, desktop.Right: {3, 4, 7, 1}, desktop.Middle: {25, 26, 27, 2}}
+
+var errSecureInput = errors.New("an application has secure keyboard entry on, which hides the stop chord from reins, so nothing is pressed")
+
+// hands is what macOS leaves the sender to work out. The gate lets one call at a time at it.
+type hands struct {
+	flags     uint64
+	held      desktop.Button
+	clicks    int64
+	clickedAt time.Time
+}
+
+func (h *hands) post(event ref) error {
+	if event == 0 {
+		return errors.New("macOS made no event")
+	}
+	defer release(event)
+	setEventFlags(event, h.flags)
+	setEventField(event, markField, ownMark)
+	postEvent(0, event)
+	return nil
+}
+
+func place() point {
+	event := newEvent(0)
+	defer release(event)
+	return eventPlace(event)
+}
+
+// Move puts the pointer at a point, and gives it a moment to get there.
+func (h *hands) Move(to image.Point) error {
+	const moved, arrivalWait = 5, 50 * time.Millisecond
+	kind, at := uint32(moved), to.Add(origin())
+	if h.held != 0 {
+		kind = buttons[h.held].drag
+	}
+	target := point{float64(at.X), float64(at.Y)}
+	err := h.post(newMouseEvent(0, kind, target, buttons[h.held].number))
+	for deadline := time.Now().Add(arrivalWait); place() != target && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	return err
+}
+
+// Pointer returns where the pointer is.
+func (*hands) Pointer() (image.Point, error) {
+	at := place()
+	return image.Pt(int(at.X), int(at.Y)).Sub(origin()), nil
+}
+
+// Button presses or releases a button. A notch of the wheel has no release.
+func (h *hands) Button(button desktop.Button, down bool) error {
+	const lines, clickField = 1, 1
+	kinds, isButton := buttons[button]
+	switch {
+	case down && secureInput():
+		return errSecureInput
+	case down && !isButton:
+		turn := map[desktop.Button][2]int32{desktop.WheelUp: {3, 0}, desktop.WheelDown: {-3, 0}, desktop.WheelLeft: {0, 3}, desktop.WheelRight: {0, -3}}[button]
+		return h.post(newScrollEvent(0, lines, 2, turn[0], turn[1], 0))
+	case !isButton:
+		return nil
+	}
+	kind := kinds.up
+	if h.held = 0; down {
+		if h.clicks++; time.Since(h.clickedAt) > doubleClick {
+			h.clicks = 1
+		}
+		kind, h.held, h.clickedAt = kinds.down, button, time.Now()
+	}
+	event := newMouseEvent(0, kind, place(), kinds.number)
+	setEventField(event, clickField, h.clicks)
+	return h.post(event)
+}
+
+// Key presses or releases a key, or a character.
+func (h *hands) Key(code uint32, down bool) error {
+	if down && secureInput() {
+		return errSecureInput
+	}
+	if code&character != 0 {
+		event, units := newKeyEvent(0, 0, down), utf16.Encode([]rune{rune(code &^ character)})
+		setEventText(event, len(units), &units[0])
+		return h.post(event)
+	}
+	flag := modifierFlags[legends[uint16(code)].Modifier()]
+	if h.flags &^= flag; down {
+		h.flags |= flag
+	}
+	return h.post(newKeyEvent(0, uint16(code), down))
+}
+
+// Released is true at once: each event has its own point.
+func (*hands) Released(desktop.Button) (bool, error) { return true, nil }
+
+// Sync has nothing that it could wait for.
+func (*hands) Sync() error { return nil }

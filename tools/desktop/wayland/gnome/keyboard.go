@@ -1,0 +1,57 @@
+//go:build linux
+
+package gnome
+
+import (
+	"context"
+
+	"reins/tools/desktop"
+	"reins/tools/desktop/wayland/portal"
+	"reins/tools/desktop/wayland/xkb"
+)
+
+// keymap types with reins's own layout in the place of the person's, as GNOME
+// drops a keysym that the layout lacks and says nothing.
+type keymap struct {
+	*xkb.Layout
+	applied bool
+}
+
+// Keymap lends out the keyboard.
+func (d *Display) Keymap() (desktop.Keymap, error) {
+	const capsLock = 2
+	now, err := d.state()
+	k := &keymap{Layout: &xkb.Layout{CapsLock: now.Modifiers&capsLock != 0}}
+	k.Apply = func(layout *xkb.Layout) error {
+		k.applied = true
+		return d.swap("setLayout", layout.Symbols())
+	}
+	return k, err
+}
+
+// Stroke gives named keys by their symbols, wherever the person has put them.
+func (k *keymap) Stroke(key desktop.Key) (desktop.Stroke, bool) {
+	if _, named := xkb.Named[key]; named {
+		return desktop.Stroke{Code: portal.BySymbol | uint32(key)}, true
+	}
+	stroke, has := k.Layout.Stroke(key)
+	return stroke, has && k.applied
+}
+
+// RestoreKeyboard gives the person their layout back.
+func (d *Display) RestoreKeyboard([]byte) error { return d.swap("restoreLayout") }
+
+// swap reports as the person's key whatever they did meanwhile. That pauses the run, as the shell may then miss their chord.
+func (d *Display) swap(function string, args ...any) error {
+	if err := d.Sync(); err != nil {
+		return err
+	}
+	touched, err := ask[bool](context.Background(), d, function, args...)
+	d.person.update(func() {
+		if touched && d.person.seen != nil {
+			d.person.seen(desktop.Activity{Kind: desktop.KeyDown, Code: 1})
+			d.person.seen(desktop.Activity{Kind: desktop.KeyUp, Code: 1})
+		}
+	})
+	return err
+}

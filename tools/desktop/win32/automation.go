@@ -1,0 +1,209 @@
+//go:build windows
+
+package win32
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+
+	"reins/tools/desktop"
+)
+
+const (
+	answerWait   = 2 * time.Second
+	mostElements = 8000
+)
+
+// Automation is a desktop.Accessibility that reads UI Automation.
+type Automation struct{}
+
+// Close has nothing to end: each reading has a client of its own.
+func (Automation) Close() {}
+
+// object is a COM object.
+type object struct{ methods *[128]uintptr }
+
+// The methods that are used, by their places in uiautomationclient.h.
+const (
+	release = 2
+
+	elementFromHandle       = 6
+	createCacheRequest      = 20
+	createPropertyCondition = 23
+
+	addProperty = 3
+
+	findAllBuildCache = 8
+	cachedProperty    = 12
+	cachedRectangle   = 75
+
+	arrayLength  = 3
+	arrayElement = 4
+)
+
+// The properties.
+const (
+	propertyRectangle = 30001
+	propertyType      = 30003
+	propertyName      = 30005
+	propertyFocused   = 30008
+	propertyFocusable = 30009
+	propertyEnabled   = 30010
+	propertyID        = 30011
+	propertyPassword  = 30019
+	propertyOffscreen = 30022
+	propertyValue     = 30045
+	propertyToggle    = 30086
+)
+
+// roles are those of the control types, from 50000 on.
+var roles = []string{
+	"button", "calendar", "check box", "combo box", "field", "link", "image", "list item", "list", "menu", "menu bar", "menu item", "progress bar",
+	"radio button", "scroll bar", "slider", "spin button", "status bar", "tab list", "tab", "label", "tool bar", "tool tip", "tree", "tree item",
+	"custom", "group", "thumb", "table", "table cell", "document", "button", "window", "panel", "header", "header item", "table", "title bar", "separator",
+}
+
+//go:uintptrescapes
+func (o *object) call(method int, args ...uintptr) error {
+	if result, _, _ := syscall.SyscallN(o.methods[method], append([]uintptr{uintptr(unsafe.Pointer(o))}, args...)...); int32(result) < 0 {
+		return fmt.Errorf("UI Automation failed with %#x", uint32(result))
+	}
+	return nil
+}
+
+// objects are those that one reading has been given, and must release.
+type objects []*object
+
+// get calls a method whose last argument takes a new object.
+//
+//go:uintptrescapes
+func (all *objects) get(from *object, method int, args ...uintptr) (*object, error) {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	got := new(*object)
+	pin.Pin(got)
+	if err := from.call(method, append(args, uintptr(unsafe.Pointer(got)))...); err != nil || *got == nil {
+		return nil, errors.Join(desktop.ErrNoTree, err)
+	}
+	*all = append(*all, *got)
+	return *got, nil
+}
+
+type variant struct {
+	kind  uint16
+	value uintptr
+	_     uintptr
+}
+
+const (
+	variantNumber = 3
+	variantText   = 8
+	variantTruth  = 11
+)
+
+// property returns a cached property, as whichever of the two it is.
+func (o *object) property(id uintptr) (text string, number int) {
+	var v variant
+	switch err := o.call(cachedProperty, id, uintptr(unsafe.Pointer(&v))); {
+	case err != nil:
+		return "", 0
+	case v.kind == variantText && v.value != 0:
+		text = windows.UTF16PtrToString(at[uint16](v.value))
+	case v.kind == variantNumber:
+		number = int(int32(v.value))
+	case v.kind == variantTruth:
+		number = int(v.value & 1)
+	}
+	_, _, _ = proc(windows.NewLazySystemDLL("oleaut32.dll"), "VariantClear").Call(uintptr(unsafe.Pointer(&v)))
+	return text, number
+}
+
+// Elements lists what a window shows. Its open menus are among its descendants.
+func (Automation) Elements(ctx context.Context, window desktop.Window, _ bool) (desktop.Tree, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, answerWait, fmt.Errorf("its application has not answered for %s", answerWait))
+	defer cancel()
+	var tree desktop.Tree
+	done := make(chan error, 1)
+	go func() {
+		runtime.LockOSThread() // never undone: the thread is COM's from here on
+		var err error
+		tree, err = readTree(window)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return tree, err
+	case <-ctx.Done():
+		return desktop.Tree{}, context.Cause(ctx)
+	}
+}
+
+func readTree(window desktop.Window) (tree desktop.Tree, err error) {
+	_ = windows.CoInitializeEx(0, windows.COINIT_MULTITHREADED) // if it fails, so does the next call
+	defer windows.CoUninitialize()
+	class, _ := windows.GUIDFromString("{ff48dba4-60ef-4201-aa87-54103eef594e}")
+	kind, _ := windows.GUIDFromString("{30cbe57d-d9d0-452a-ab13-7ac5ac4825ee}")
+	var client *object
+	_, _, _ = proc(windows.NewLazySystemDLL("ole32.dll"), "CoCreateInstance").Call(uintptr(unsafe.Pointer(&class)), 0, windows.CLSCTX_INPROC_SERVER, uintptr(unsafe.Pointer(&kind)), uintptr(unsafe.Pointer(&client)))
+	if client == nil {
+		return tree, fmt.Errorf("%w, as this system has no UI Automation", desktop.ErrNoTree)
+	}
+	held := objects{client}
+	defer func() {
+		for _, o := range held {
+			_ = o.call(release)
+		}
+	}()
+	root, rootErr := held.get(client, elementFromHandle, uintptr(window.ID))
+	cache, cacheErr := held.get(client, createCacheRequest)
+	inView, conditionErr := held.get(client, createPropertyCondition, propertyOffscreen, uintptr(unsafe.Pointer(&variant{kind: variantTruth})))
+	if err := errors.Join(rootErr, cacheErr, conditionErr); err != nil {
+		return tree, err
+	}
+	for _, id := range []uintptr{propertyRectangle, propertyType, propertyName, propertyFocused, propertyFocusable, propertyEnabled, propertyID, propertyPassword, propertyValue, propertyToggle} {
+		_ = cache.call(addProperty, id) // one that is missing reads as nothing
+	}
+	const descendants = 4
+	found, err := held.get(root, findAllBuildCache, descendants, uintptr(unsafe.Pointer(inView)), uintptr(unsafe.Pointer(cache)))
+	var count int32
+	if err == nil {
+		err = found.call(arrayLength, uintptr(unsafe.Pointer(&count)))
+	}
+	alike := map[string]int{}
+	for i := range min(count, mostElements) {
+		if o, err := held.get(found, arrayElement, uintptr(i)); err == nil {
+			if e, listed := o.element(); listed {
+				alike[e.Ref]++
+				e.Ref = fmt.Sprint(e.Ref, alike[e.Ref])
+				tree.Elements = append(tree.Elements, e)
+			}
+		}
+	}
+	tree.Partial = count > mostElements
+	return tree, err
+}
+
+func (o *object) element() (e desktop.Element, listed bool) {
+	is := func(id uintptr) bool { _, number := o.property(id); return number == 1 }
+	var area windows.Rect
+	_ = o.call(cachedRectangle, uintptr(unsafe.Pointer(&area))) // it then stays empty
+	e.Name, _ = o.property(propertyName)
+	e.Bounds, e.Focused, e.Checked, e.Disabled = rectangle(area), is(propertyFocused), is(propertyToggle), !is(propertyEnabled)
+	const firstType = 50000
+	if _, kind := o.property(propertyType); is(propertyPassword) {
+		e.Role = desktop.RolePassword
+	} else if kind >= firstType && kind < firstType+len(roles) {
+		value, _ := o.property(propertyValue)
+		e.Role, e.Value = roles[kind-firstType], fmt.Sprintf("%.500s", value)
+	}
+	id, _ := o.property(propertyID)
+	e.Ref = e.Role + "/" + id + "/" + e.Name + "/"
+	return e, !e.Bounds.Empty() && (e.Name != "" || is(propertyFocusable))
+}
