@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func (r *run) confirm(ctx context.Context, c *call) error {
 
 // rehearses reports whether the call must be asked about only because it is an action.
 func (r *run) rehearses(c *call) bool {
-	return r.Rehearse && c.tool.Scope != hitl.Screen && len(c.scopes) > 0 && !r.consent.Has(hitl.Step)
+	return r.Rehearse && slices.ContainsFunc(c.scopes, func(scope hitl.Scope) bool { return scope != hitl.Screen }) && !r.consent.Has(hitl.Step)
 }
 
 func (r *run) lacking(scopes []hitl.Scope) []hitl.Scope {
@@ -85,6 +86,9 @@ func (r *run) require(ctx context.Context, c *call, scope hitl.Scope) error {
 // ask fills a request in, and puts it to the person. A refusal stops the run; over MCP it fails only that call.
 func (r *run) ask(ctx context.Context, c *call, request hitl.Request) error {
 	err := context.Cause(ctx)
+	for _, scope := range append([]hitl.Scope{request.Scope}, request.Also...) {
+		err = cmp.Or(err, r.guest.permits(scope))
+	}
 	if err == nil {
 		session := r.env.Load().Seat
 		_, err = control.Abandonable(ctx, func() (struct{}, error) { return struct{}{}, session.Asking(ctx) })

@@ -45,35 +45,41 @@ func (r *Runner) Continue(ctx context.Context, id string, followUp FollowUp) err
 	if live := r.find(id); live != nil && live.correct(message) {
 		return nil
 	}
+	_, err := r.followUp(ctx, id, followUp, nil)
+	return err
+}
+
+func (r *Runner) followUp(ctx context.Context, id string, followUp FollowUp, guest *Guest) (*run, error) {
+	message := r.options.Secrets.Mask(strings.TrimSpace(followUp.Text))
 	if err := r.mustHaveEnded(ctx, id); err != nil {
-		return err
+		return nil, err
 	}
 	past, err := r.options.Store.TaskDetail(ctx, id)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	spec, err := r.options.Store.Spec(ctx, id)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var request Request
 	if err := json.Unmarshal(spec, &request); err != nil {
-		return err
+		return nil, err
 	}
 	request.Allow, request.Rehearse = followUp.Allow, followUp.Rehearse
-	next := &run{taskID: id, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
+	next := &run{taskID: id, guest: guest, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
 	switch {
 	case past.Model == RemoteModel:
-		return refuse(NotNow, "an MCP client plans this task: write to that client")
+		return nil, refuse(NotNow, "an MCP client plans this task: write to that client")
 	case request.isScript():
 		message, err = r.continueScript(next, request, past, followUp)
 	default:
 		err = r.continueConversation(next, request, past, message)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, next.mask(message)) })
+	return next, r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, next.mask(message)) })
 }
 
 // correct reports whether a model's run took the message for its next turn. One

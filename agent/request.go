@@ -39,6 +39,8 @@ type Request struct {
 	Tools    []string `json:"tools,omitzero"` // nil offers them all
 	Model    string   `json:"model,omitempty"`
 	Desktop  string   `json:"desktop,omitempty"`
+	// On names a worker of the fleet, a label, or any.
+	On string `json:"on,omitempty"`
 	// Dir is where relative paths start.
 	Dir string `json:"dir,omitempty"`
 	// Knowledge is a folder of documents for the retrieve tool.
@@ -46,6 +48,13 @@ type Request struct {
 }
 
 func (r Request) isScript() bool { return r.Steps != nil }
+
+func (r Request) checkKind() error {
+	if hasGoal := strings.TrimSpace(r.Goal) != ""; r.isScript() == hasGoal && (!hasGoal || r.Model == "") {
+		return refuse(Invalid, "a task needs either a goal or steps")
+	}
+	return nil
+}
 
 // plan is a request that has been checked whole.
 type plan struct {
@@ -65,9 +74,11 @@ type plan struct {
 // prepare checks a request, and changes nothing. A script begins after skip steps.
 func (r *Runner) prepare(request Request, skip int) (plan, error) {
 	request.Goal = strings.TrimSpace(request.Goal)
-	switch {
-	case request.isScript() == (request.Goal != "") && (request.Goal == "" || request.Model == ""):
-		return plan{}, refuse(Invalid, "a task needs either a goal or steps")
+	switch err := request.checkKind(); {
+	case err != nil:
+		return plan{}, err
+	case request.On != "":
+		return plan{}, refuse(NotNow, "this daemon is in no fleet: start it with `reins serve --fleet URL`")
 	case request.isScript():
 		return r.prepareWith(request, r.options.Tools, func(p *plan, screen image.Point) error { return r.openScript(p, screen, skip) })
 	case len(request.Set) > 0 || request.Rows != nil:

@@ -28,6 +28,7 @@ type run struct {
 	caught  bool // it began right after a stop, and must ask
 	consent *hitl.Consent
 	journal journal
+	guest   *Guest          // nil unless another machine asked for it
 	remote  *Remote         // nil unless an MCP client is the planner
 	calls   chan remoteCall // from that client
 
@@ -49,6 +50,8 @@ type run struct {
 	tokens       int64 // this run's, without those read from a cache
 
 	acting  atomic.Pointer[acting]       // nil between calls
+	latest  atomic.Pointer[string]       // the latest step, in words
+	outcome store.Outcome                // set before done is closed
 	unsaved atomic.Pointer[store.Ending] // non-nil if the log would not take it
 	done    chan struct{}                // closed once the ending has been offered to the log
 }
@@ -142,7 +145,7 @@ func (r *run) liveStatus() store.Status {
 func (r *run) stoppedOutcome() (outcome store.Outcome, stopped bool) {
 	cause, stopped := errors.AsType[*control.Cause](context.Cause(r.control.Context()))
 	if stopped {
-		outcome = outcomeOf(cause)
+		outcome = OutcomeOf(cause)
 	}
 	return outcome, stopped
 }

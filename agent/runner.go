@@ -70,16 +70,22 @@ func NewRunner(options Options) *Runner {
 
 // Start accepts a task, and returns its ID.
 func (r *Runner) Start(request Request) (string, error) {
+	id := newTaskID()
+	_, err := r.start(request, id, nil)
+	return id, err
+}
+
+func (r *Runner) start(request Request, id string, guest *Guest) (*run, error) {
 	p, err := r.prepare(request, 0)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	p.Goal = r.options.Secrets.Mask(p.Goal) // before it is shortened, or sent to a model
-	next := &run{plan: p, taskID: newTaskID(), number: 1}
+	next := &run{plan: p, taskID: id, number: 1, guest: guest}
 	if !p.isScript() {
 		next.news.Message = p.Goal
 	}
-	return next.taskID, r.admitTask(next)
+	return next, r.admitTask(next)
 }
 
 func newTaskID() string { return "t" + strings.ToLower(rand.Text()[:9]) }
@@ -109,6 +115,9 @@ func (r *Runner) respecify(next *run) error {
 
 // admit registers a run in memory, where a stop finds it, and only then commits it.
 func (r *Runner) admit(next *run, commit func(store.Source) error) error {
+	if err := next.guest.check(next.plan); err != nil {
+		return err
+	}
 	_, secrets := next.Split(next.Script)
 	next.secrets.add(secrets...)
 	if err := r.register(next); err != nil {
@@ -122,6 +131,9 @@ func (r *Runner) admit(next *run, commit func(store.Source) error) error {
 		r.forget(next)
 		r.running.Done()
 		return err
+	}
+	if next.guest != nil {
+		next.guest.Arrived(Visit{next})
 	}
 	go func() {
 		defer r.running.Done()
@@ -140,7 +152,10 @@ func (r *Runner) register(next *run) (err error) {
 	if next.control, next.caught, err = r.options.Registry.Start(len(next.allow) > 0 && next.remote == nil); err != nil {
 		return &Refusal{Kind: NotNow, Err: err}
 	}
-	granted := []hitl.Scope{hitl.Screen}
+	var granted []hitl.Scope
+	if next.guest.permits(hitl.Screen) == nil {
+		granted = append(granted, hitl.Screen)
+	}
 	if !next.caught {
 		granted = append(granted, next.allow...)
 	}

@@ -49,6 +49,7 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 			before = r.glance(ctx, asking)
 		}
 	}
+	r.latest.Store(new(fmt.Sprintf("%d. %s", c.step.N, c.step.Summary)))
 	logErr := r.record(func(log *store.Store, src store.Source) error {
 		return log.StartStep(src, &c.step, r.journal.stored(before))
 	})

@@ -29,13 +29,14 @@ func (r *run) windDown(failure error, closeKit func()) {
 	if cause := r.runner.options.Registry.Finish(r.control); cause != nil {
 		failure = cause
 	}
-	ending.Outcome, ending.Step, ending.Reply = outcomeOf(failure), r.journal.unsavedStep, r.journal.unsavedReply
+	ending.Outcome, ending.Step, ending.Reply = OutcomeOf(failure), r.journal.unsavedStep, r.journal.unsavedReply
 	ending.Detail = r.mask(ending.Detail)
 	unwanted := r.standUp(r.remote != nil || ending.Status == store.NeedsInput)
 	r.runner.keepConversation(r)
 	r.runner.ended.add(Ended{TaskID: r.taskID, Title: r.mask(r.title()), Outcome: ending.Outcome})
 	saved := r.save(ending)
 	r.scrub(true)
+	r.outcome = ending.Outcome
 	close(r.done)
 
 	closeKit()
@@ -68,7 +69,8 @@ func (r *run) save(ending store.Ending) bool {
 	return true
 }
 
-func outcomeOf(failure error) store.Outcome {
+// OutcomeOf words the error that ended a run, or nil.
+func OutcomeOf(failure error) store.Outcome {
 	if failure == nil {
 		return store.Outcome{Status: store.Completed}
 	}

@@ -39,7 +39,9 @@ type Request struct {
 	TaskID  string `json:"task_id"`
 	Task    string `json:"task"` // its title
 	Desktop string `json:"desktop"`
-	Scope   Scope  `json:"scope"`
+	// Worker names the machine, if it is another.
+	Worker string `json:"worker,omitempty"`
+	Scope  Scope  `json:"scope"`
 	// Also are more scopes that the answer covers.
 	Also []Scope `json:"also,omitempty"`
 	// Whole says that the request is for all of a batch, so that once means the same as task.

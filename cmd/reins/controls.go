@@ -19,15 +19,23 @@ func controlCommands(t *terminal.Terminal) []*cobra.Command {
 	})
 	approve.Flags().BoolVar(&forTask, "task", false, "allow it for the rest of the task's run")
 	var forMCP bool
-	resume := command("resume [ID]", "Resume a task (default: all)", func(ctx context.Context, id string) error {
+	resume := command("resume [ID]", "Resume a task (default: all, and the taking of fleet tasks)", func(ctx context.Context, id string) error {
 		if forMCP {
 			return t.ResumeMCP(ctx)
 		}
 		return t.Control(ctx, id, "resume")
 	})
 	resume.Flags().BoolVar(&forMCP, "mcp", false, "let MCP clients go on after a stop")
+	var everywhere bool
+	stop := command("stop [ID]", "Stop a task (default: all)", func(ctx context.Context, id string) error {
+		if everywhere && id == "" {
+			return t.StopFleet(ctx)
+		}
+		return t.Stop(ctx, id)
+	})
+	stop.Flags().BoolVar(&everywhere, "fleet", false, "also stop all in the fleet that you may control")
 	return []*cobra.Command{
-		command("stop [ID]", "Stop a task (default: all)", t.Stop),
+		stop,
 		command("pause [ID]", "Pause a task (default: all)", func(ctx context.Context, id string) error { return t.Control(ctx, id, "pause") }),
 		resume,
 		approve,

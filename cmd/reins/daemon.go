@@ -23,8 +23,19 @@ func daemonCommands(t *terminal.Terminal) []*cobra.Command {
 	serve.Flags().StringVar(&options.Addr, "addr", "127.0.0.1:0", "where to listen; port 0 picks one")
 	serve.Flags().StringVar((*string)(&options.Home), "home", "", "in place of REINS_HOME, where no variable can be set")
 	serve.Flags().BoolVar(&options.NoTray, "no-tray", false, "show no tray icon and no notifications")
+	flags, fleet := serve.Flags(), &options.Fleet
+	flags.StringVar(&fleet.URL, "fleet", "", "a NATS server, as nats://HOST or tls://HOST: be a worker in its fleet")
+	flags.StringVar(&fleet.Name, "name", "", "this member's name, which is its NATS user's (default: the host's)")
+	flags.StringSliceVar(&fleet.Labels, "labels", nil, "also take the tasks that are queued for these")
+	flags.StringSliceVar(&fleet.Allow, "fleet-allow", nil, "the only scopes that a remote task may have (default: none, not even screen)")
+	flags.StringSliceVar(&fleet.Operators, "fleet-operators", nil, "the members who may control anybody's task here")
+	flags.StringVar(&fleet.Creds, "fleet-creds", "", "a NATS credentials file")
+	flags.StringVar(&fleet.CA, "fleet-ca", "", "the certificate that signed the server's")
+	flags.StringVar(&fleet.Cert, "fleet-cert", "", "a client certificate")
+	flags.StringVar(&fleet.Key, "fleet-key", "", "its key")
 
 	return []*cobra.Command{
+		bare("fleet", "List the fleet's workers and tasks", t.Fleet),
 		serve, watchdog,
 		bare("quit", "Stop every task, and end the daemon", t.Quit),
 		bare("version", "Print the version", func(context.Context) error {

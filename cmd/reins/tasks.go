@@ -48,6 +48,7 @@ func runCommand(t *terminal.Terminal) *cobra.Command {
 	flags.StringSliceVar(&request.Tools, "tools", nil, "the only tools that the task is offered")
 	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml); for a script, one to take over where an anchor is gone")
 	flags.StringVar(&request.Desktop, "desktop", "", desktopHelp)
+	flags.StringVar(&request.On, "on", "", "queue it in the fleet, for a worker, a label, or any")
 	flags.StringVar(&request.Knowledge, "knowledge", "", "a folder of documents for the retrieve tool")
 	flags.BoolVar(&detach, "detach", false, "print the task's ID and return")
 	return cmd

@@ -22,6 +22,7 @@ type Config struct {
 	Hotkeys          []string             `yaml:"hotkeys"`
 	Clocks           Clocks               `yaml:"clocks"`
 	Private          Private              `yaml:"private"`
+	Fleet            Fleet                `yaml:"fleet"`
 	ScreenshotsMaxMB int                  `yaml:"screenshots_max_mb"`
 }
 

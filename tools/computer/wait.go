@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"reins/control"
+	"reins/hitl"
 	"reins/tools"
 )
 
@@ -48,6 +49,13 @@ func (w wait) Check(tools.View) error {
 		}
 	}
 	return within("ms", orOne(w.MS), 0, longestMS)
+}
+
+func (w wait) Scopes(*tools.Env) ([]hitl.Scope, error) {
+	if w.For == nil {
+		return nil, nil
+	}
+	return []hitl.Scope{hitl.Screen}, nil
 }
 
 func (w wait) Images() []string {

@@ -19,6 +19,7 @@ import (
 	"reins/store"
 	"reins/store/config"
 	"reins/tools/desks"
+	"reins/ui/fleet"
 	"reins/ui/web"
 )
 
@@ -34,6 +35,7 @@ type Options struct {
 	Desks  *desks.Desks
 	Latch  *latch.Latch
 	MCP    http.Handler
+	Fleet  *fleet.Member // nil outside a fleet
 	Status func() Status
 	// Quit begins the daemon's shutdown.
 	Quit func()
@@ -77,6 +79,10 @@ func (s *Server) routes() map[string]route {
 		"POST /api/tasks/stop-all":        s.stopAll,
 		"POST /api/tasks/pause-all":       s.pauseAll,
 		"POST /api/tasks/resume-all":      s.byPerson(s.resumeAll),
+		"GET /api/fleet":                  s.getFleet,
+		"POST /api/fleet/stop-all":        s.stopFleet,
+		"POST /api/fleet/resume":          s.byPerson(s.resumeFleet),
+		"GET /api/fleet/tasks/{id}":       s.getFleetTask,
 		"GET /api/approvals":              s.listApprovals,
 		"POST /api/approvals/{id}":        s.answerApproval,
 		"GET /api/grants":                 s.listGrants,
@@ -138,6 +144,8 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, store.ErrNotFound), errors.Is(err, fs.ErrNotExist), errors.Is(err, hitl.ErrNotPending):
 		return http.StatusNotFound
+	case errors.Is(err, fleet.ErrNotYours):
+		return http.StatusForbidden
 	case errors.Is(err, store.ErrPruned):
 		return http.StatusGone
 	case errors.Is(err, hitl.ErrDecision), errors.Is(err, config.ErrNotAKey):

@@ -1,7 +1,9 @@
 package api
 
 import (
+	"errors"
 	"net/http"
+	"slices"
 
 	"reins/hitl"
 	"reins/ui/hotkey"
@@ -36,6 +38,9 @@ type Status struct {
 	// MCPStopped says that MCP waits for the person to let it go on.
 	MCPStopped  bool   `json:"mcp_stopped,omitempty"`
 	TrayProblem string `json:"tray_problem,omitempty"`
+	// Fleet is the daemon's name in one.
+	Fleet        string `json:"fleet,omitempty"`
+	FleetProblem string `json:"fleet_problem,omitempty"`
 }
 
 // trigger names where a request came from, for the log.
@@ -58,22 +63,24 @@ func (s *Server) controlTask(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	ctx, id := r.Context(), r.PathValue("id")
-	switch control.Action {
-	case "pause":
-		return done(w, s.Runner.Pause(ctx, id, "paused from "+s.trigger(r)))
-	case "resume":
-		if err := s.mustBePerson(!s.hasToken(r)); err != nil {
-			return err
-		}
-		return done(w, s.Runner.Resume(ctx, id))
-	case "stop":
-		report, err := s.Runner.Stop(ctx, id, s.trigger(r))
-		if err != nil {
-			return err
-		}
-		return reply(w, http.StatusOK, report)
+	if err := s.mustBePerson(control.Action == "resume" && !s.hasToken(r)); err != nil {
+		return err
 	}
-	return refuse(http.StatusBadRequest, `the action must be "pause", "resume" or "stop", not %q`, control.Action)
+	switch {
+	case !slices.Contains([]string{"pause", "resume", "stop"}, control.Action):
+		return refuse(http.StatusBadRequest, `the action must be "pause", "resume" or "stop", not %q`, control.Action)
+	case s.elsewhere(ctx, id):
+		return s.controlElsewhere(w, r, control.Action)
+	case control.Action == "pause":
+		return done(w, s.Runner.Pause(ctx, id, "paused from "+s.trigger(r)))
+	case control.Action == "resume":
+		return done(w, s.Runner.Resume(ctx, id))
+	}
+	report, err := s.Runner.Stop(ctx, id, s.trigger(r))
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, report)
 }
 
 func (s *Server) stopAll(w http.ResponseWriter, r *http.Request) error {
@@ -85,11 +92,18 @@ func (s *Server) pauseAll(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) resumeAll(w http.ResponseWriter, _ *http.Request) error {
+	if s.Fleet != nil {
+		s.Fleet.Resume()
+	}
 	return reply(w, http.StatusOK, Changed{s.Runner.ResumeAll()})
 }
 
-func (s *Server) listApprovals(w http.ResponseWriter, _ *http.Request) error {
-	return reply(w, http.StatusOK, s.Runner.Approvals())
+func (s *Server) listApprovals(w http.ResponseWriter, r *http.Request) error {
+	requests := s.Runner.Approvals()
+	if s.Fleet != nil {
+		requests = append(requests, s.Fleet.Approvals(r.Context())...)
+	}
+	return reply(w, http.StatusOK, requests)
 }
 
 func (s *Server) answerApproval(w http.ResponseWriter, r *http.Request) error {
@@ -100,7 +114,10 @@ func (s *Server) answerApproval(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return done(w, s.Runner.Answer(r.PathValue("id"), answer.Decision))
+	if err = s.Runner.Answer(r.PathValue("id"), answer.Decision); errors.Is(err, hitl.ErrNotPending) && s.Fleet != nil {
+		err = s.Fleet.Answer(r.Context(), r.PathValue("id"), answer.Decision)
+	}
+	return done(w, err)
 }
 
 func (s *Server) listGrants(w http.ResponseWriter, _ *http.Request) error {

@@ -23,7 +23,14 @@ func (s *Server) startTask(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return s.start(w, request)
+	if request.On == "" || s.Fleet == nil {
+		return s.start(w, request)
+	}
+	id, err := s.Fleet.Submit(r.Context(), request)
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusCreated, Started{ID: id})
 }
 
 func (s *Server) start(w http.ResponseWriter, request agent.Request) error {
@@ -36,7 +43,9 @@ func (s *Server) start(w http.ResponseWriter, request agent.Request) error {
 
 func (s *Server) followUp(w http.ResponseWriter, r *http.Request) error {
 	followUp, err := read[agent.FollowUp](w, r)
-	if err == nil {
+	if id := r.PathValue("id"); err == nil && s.elsewhere(r.Context(), id) {
+		err = s.Fleet.Continue(r.Context(), id, followUp)
+	} else if err == nil {
 		err = s.Runner.Continue(r.Context(), r.PathValue("id"), followUp)
 	}
 	if err != nil {
@@ -61,6 +70,13 @@ func (s *Server) listTasks(w http.ResponseWriter, r *http.Request) (err error) {
 }
 
 func (s *Server) getTask(w http.ResponseWriter, r *http.Request) error {
+	if !s.known(r.Context(), r.PathValue("id")) {
+		detail, err := s.Fleet.Detail(r.Context(), r.PathValue("id"))
+		if err != nil {
+			return err
+		}
+		return reply(w, http.StatusOK, detail)
+	}
 	if r.URL.Query().Has("brief") {
 		task, err := s.Runner.Task(r.Context(), r.PathValue("id"))
 		if err != nil {

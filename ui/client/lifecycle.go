@@ -13,6 +13,7 @@ import (
 	"reins/control"
 	"reins/control/proc"
 	"reins/store/config"
+	"reins/ui/fleet"
 )
 
 const (
@@ -112,14 +113,16 @@ func StopOrKill(ctx context.Context, home config.Home, id string) (stopped Stopp
 	defer cancel()
 	for ctx.Err() == nil {
 		c, err := Find(ctx, home)
-		if errors.Is(err, ErrNoDaemon) {
+		if errors.Is(err, ErrNoDaemon) && fleet.IsTask(id) {
+			return stopped, fmt.Errorf("%w here, so the stop cannot be passed on to the fleet", err)
+		} else if errors.Is(err, ErrNoDaemon) {
 			stopMCP(home)
 			return stopped, nil
 		}
 		if err == nil {
 			stopped.Report, err = c.Stop(ctx, id)
 		}
-		if refusal, refused := errors.AsType[*Refusal](err); err == nil || refused && refusal.Status == http.StatusNotFound {
+		if refusal, refused := errors.AsType[*Refusal](err); err == nil || refused && (refusal.Status == http.StatusNotFound || fleet.IsTask(id)) {
 			return stopped, err
 		}
 		_ = control.Sleep(ctx, poll)

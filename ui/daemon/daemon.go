@@ -9,8 +9,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"reins/agent"
@@ -24,6 +27,7 @@ import (
 	"reins/tools/desks"
 	"reins/tools/spelling"
 	"reins/ui/api"
+	"reins/ui/fleet"
 	"reins/ui/hotkey"
 	"reins/ui/mcp"
 )
@@ -40,6 +44,8 @@ type Options struct {
 	Addr    string
 	Version string
 	NoTray  bool
+	// Fleet goes before the settings file.
+	Fleet config.Fleet
 	// WatchdogArgs make this same program call Watchdog.
 	WatchdogArgs []string
 	// MoreTools are offered beside the built-in ones.
@@ -59,7 +65,8 @@ type daemon struct {
 	store       *store.Store
 	desks       *desks.Desks
 	runner      *agent.Runner
-	trayProblem func() string // nil until the session is joined
+	fleet       atomic.Pointer[fleet.Member] // nil outside a fleet
+	trayProblem func() string                // nil until the session is joined
 	closers     []func()
 }
 
@@ -111,6 +118,9 @@ func (d *daemon) assemble(ctx context.Context) error {
 		if cause.Reason == control.UserStop {
 			d.latch.SetIfInUse()
 		}
+		if member := d.fleet.Load(); member != nil && cause.Reason == control.UserStop {
+			member.Suspend()
+		}
 	}
 	watchdog, err := proc.StartWatchdog(d.watchdogCommand)
 	if err != nil {
@@ -127,6 +137,26 @@ func (d *daemon) assemble(ctx context.Context) error {
 		Latch: d.latch, Watchdog: watchdog, Tools: append(belt.All(), d.MoreTools...), MostPrivate: d.config.Private.Max,
 	})
 	return nil
+}
+
+// joinFleet comes once the chords are armed, as a task may arrive at once.
+func (d *daemon) joinFleet() error {
+	settings := d.Fleet.Over(d.config.Fleet)
+	if settings.URL == "" {
+		return nil
+	}
+	for server := range strings.SplitSeq(settings.URL, ",") {
+		if address, err := url.Parse(server); err == nil {
+			password, _ := address.User.Password()
+			d.secrets.Add(password)
+		}
+	}
+	member, err := fleet.Join(fleet.Options{Fleet: settings, Home: d.Home, Runner: d.runner, Store: d.store})
+	if err == nil {
+		d.fleet.Store(member)
+		d.onClose(member.Leave)
+	}
+	return err
 }
 
 func (d *daemon) watchdogCommand() *exec.Cmd {
@@ -152,15 +182,18 @@ func (d *daemon) serve(ctx context.Context) error {
 	defer listener.Close()
 	published := config.Daemon{URL: "http://" + listener.Addr().String(), Token: rand.Text(), PID: os.Getpid()}
 	d.secrets.Add(published.Token)
+	_, _ = d.desks.Person() // arms the chords; the greeting tells of a failure
+	if err := d.joinFleet(); err != nil {
+		return err
+	}
 	handler := api.New(api.Options{Host: listener.Addr().String(), Token: published.Token, Runner: d.runner, Store: d.store,
 		Home: d.Home, Keys: d.keys, Desks: d.desks, Status: d.status, Quit: quit,
-		Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch)})
+		Fleet: d.fleet.Load(), Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch)})
 
 	// Requests outlive ctx, so that streams can tell of the runs that a shutdown stops.
 	requests, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return requests }}
-	_, _ = d.desks.Person() // arms the chords; the greeting tells of a failure
 	defer d.joinSession(ctx, handler, quit)()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -176,6 +209,9 @@ func (d *daemon) serve(ctx context.Context) error {
 
 	patience, cancel := context.WithTimeout(requests, shutdownWait)
 	defer cancel()
+	if member := d.fleet.Load(); member != nil {
+		member.StopTaking()
+	}
 	d.runner.Close(patience)
 	d.Home.WithdrawDaemon()
 	hangUp()

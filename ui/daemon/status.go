@@ -20,6 +20,9 @@ func (d *daemon) status() api.Status {
 		err = d.hotkey.Armed()
 	}
 	status.Hotkey, status.DesktopProblem, status.PrivateProblem = hotkey.Best(status.Chords), problem(err), problem(private.Check())
+	if member := d.fleet.Load(); member != nil {
+		status.Fleet, status.FleetProblem = member.Name, problem(member.Problem())
+	}
 	if d.trayProblem != nil {
 		status.TrayProblem = d.trayProblem()
 	}

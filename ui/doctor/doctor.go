@@ -77,6 +77,9 @@ func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 		r.chords(ctx, c, status, fix)
 	}
 	r.add("private desktops", "Xvfb and openbox are installed", status.PrivateProblem, level)
+	if status.Fleet != "" {
+		r.add("fleet", "joined as "+status.Fleet, status.FleetProblem, Lacking)
+	}
 	r.add("tray", "the icon is shown", status.TrayProblem, Lacking)
 	r.add("demo", "its text editor is installed", text(demo.Check()), Lacking)
 	r.models(ctx, c)

@@ -27,7 +27,7 @@ func (t *Terminal) Stop(ctx context.Context, id string) error {
 		t.say("Stopped %s.", count(stopped.Stopped, "run"))
 	}
 	if len(stopped.Unconfirmed) > 0 {
-		t.tell("The desktop %s has not confirmed yet; reins keeps trying to let go of its keys.", strings.Join(stopped.Unconfirmed, ", "))
+		t.tell("Not confirmed yet by %s; reins keeps trying to let go of its keys.", strings.Join(stopped.Unconfirmed, ", "))
 	}
 	return nil
 }

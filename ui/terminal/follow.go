@@ -10,6 +10,7 @@ import (
 	"reins/store"
 	"reins/tools"
 	"reins/ui/client"
+	"reins/ui/fleet"
 )
 
 // follower shows one run as it goes.
@@ -33,6 +34,9 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 			t.tell("reins: %v", err)
 		}
 	})()
+	if fleet.IsTask(id) {
+		return t.followInFleet(ctx, interrupt, c, id)
+	}
 	f := &follower{Terminal: t, client: c, taskID: id, run: run, words: t.Out}
 	if t.JSON {
 		f.words = t.Err

@@ -34,10 +34,13 @@ func (t *Terminal) List(ctx context.Context, page store.Page) error {
 	table := tabwriter.NewWriter(t.Out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tSTATUS\tSTARTED\tTASK")
 	for _, task := range tasks {
-		status := strings.TrimSuffix(string(task.Status)+"/"+task.Reason, "/")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.70s\n", task.ID, status, task.CreatedAt.Local().Format("Jan _2 15:04"), tools.Visible(task.Title))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.70s\n", task.ID, statusText(task.Outcome), task.CreatedAt.Local().Format("Jan _2 15:04"), tools.Visible(task.Title))
 	}
 	return table.Flush()
+}
+
+func statusText(outcome store.Outcome) string {
+	return strings.TrimSuffix(string(outcome.Status)+"/"+outcome.Reason, "/")
 }
 
 // Show prints a task whole; with no ID, the latest.
@@ -96,7 +99,7 @@ func (t *Terminal) showRun(task store.TaskDetail, run store.Run) {
 		}
 		t.say("%s", describeStep(*step))
 	}
-	t.say("%s (%s)", describeOutcome(run.Outcome), strings.TrimSuffix(string(run.Status)+"/"+run.Reason, "/"))
+	t.say("%s (%s)", describeOutcome(run.Outcome), statusText(run.Outcome))
 }
 
 func (t *Terminal) showRows(task store.TaskDetail) {

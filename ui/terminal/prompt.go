@@ -99,6 +99,9 @@ func describeRequest(request hitl.Request) string {
 	if request.Window != "" {
 		text += fmt.Sprintf(", in the window %q", request.Window)
 	}
+	if request.Worker != "" {
+		text += ", on the worker " + request.Worker
+	}
 	if request.Reason != "" {
 		text += "\nThe reason given: " + request.Reason
 	}

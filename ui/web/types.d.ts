@@ -80,6 +80,7 @@ interface Approval {
   task: string;
   desktop: string;
   scope: string;
+  worker?: string;
   also?: string[];
   whole?: boolean;
   action: string;
@@ -98,9 +99,40 @@ interface Grant {
 
 interface DaemonStatus {
   hotkey: string;
+  fleet?: string;
   mcp_stopped?: boolean;
   desktop_problem?: string;
   private_problem?: string;
+}
+
+interface StopReport {
+  unconfirmed?: string[];
+}
+
+interface Fleet {
+  name: string;
+  problem?: string;
+  suspended?: boolean;
+  workers: FleetWorker[];
+  tasks: FleetTask[];
+}
+
+interface FleetWorker {
+  name: string;
+  state: "idle" | "busy" | "suspended" | "offline";
+  labels?: string[];
+}
+
+interface FleetTask {
+  id: string;
+  title: string;
+  status: Status;
+  detail?: string;
+  owner: string;
+  on: string;
+  worker?: string;
+  step?: string;
+  yours: boolean;
 }
 
 interface Provider {

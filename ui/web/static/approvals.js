@@ -31,13 +31,13 @@ function createCard(approval) {
     return answer;
   });
   const place = [approval.app, approval.window && `“${approval.window}”`].filter(Boolean).join(", ");
-  const task = Object.assign(make("a", "", approval.task), { href: `#${approval.task_id}` });
+  const task = Object.assign(make("a", "", approval.task), { href: approval.worker ? "#" : `#${approval.task_id}` });
   const words = make(
     "div",
     "",
     make("h2", "", "“", task, `” asks to ${scopesText(approval)}`),
     make("p", "action", approval.action),
-    make("p", "", `${place ? `In ${place}, on` : "On"} ${approval.desktop === "private" ? "its private" : "your"} desktop.`),
+    make("p", "", `${place ? `In ${place}, on` : "On"} ${approval.desktop === "private" ? "its private" : approval.worker ? "the" : "your"} desktop${approval.worker ? ` of ${approval.worker}` : ""}.`),
     make("p", "hint", approval.after_stop ? "It began right after a stop, so it has to ask again. " : "", approval.warning, approval.reason ? ` The reason given: ${approval.reason}` : ""),
     make("div", "buttons", ...buttons),
   );

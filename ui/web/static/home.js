@@ -8,6 +8,7 @@ const composer = part("composer", HTMLFormElement);
 const goal = part("goal", HTMLTextAreaElement);
 const model = part("model", HTMLInputElement);
 const desktop = part("desktop", HTMLSelectElement);
+const on = part("on", HTMLSelectElement);
 const provider = part("provider", HTMLSelectElement);
 const key = part("key", HTMLInputElement);
 const setup = part("setup", HTMLDetailsElement);
@@ -31,7 +32,7 @@ let firstRun;
 async function start(path, body) {
   /** @type {{id: string}} */
   const started = await request("POST", path, body);
-  location.hash = started.id;
+  if (!on.value || path !== "tasks") location.hash = started.id;
 }
 
 composer.addEventListener("submit", (event) => {
@@ -40,7 +41,7 @@ composer.addEventListener("submit", (event) => {
   const allow = [...box("allow").querySelectorAll("input")].filter((choice) => choice.checked);
   button("start").disabled = true;
   void attempt(async () => {
-    await start("tasks", { goal: goal.value, model: model.value.trim(), desktop: desktop.value, allow: allow.map((choice) => choice.value) });
+    await start("tasks", { goal: goal.value, model: model.value.trim(), desktop: desktop.value, on: on.value, allow: allow.map((choice) => choice.value) });
     goal.value = "";
     allow.forEach((choice) => (choice.checked = false)); // a permission is for one task
   }).then(() => (button("start").disabled = false));

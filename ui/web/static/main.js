@@ -4,12 +4,14 @@ import { follow, refresher, report, request } from "./api.js";
 import { drawApprovals } from "./approvals.js";
 import { drawControls, drawHotkey } from "./bar.js";
 import { box, perFrame, showText } from "./dom.js";
+import { reloadFleet } from "./fleet.js";
 import { History } from "./history.js";
 import { drawDesktops, reloadProviders } from "./home.js";
 import { TaskPage } from "./task.js";
 import { isLive } from "./words.js";
 
 const statusEvery = 5000;
+const fleetEvery = 300;
 const consentEvents = ["run_queued", "approval_requested", "approval_answered", "grant_revoked", "run_stopping", "run_finished"];
 
 /** @type {Approval[]} */
@@ -17,6 +19,7 @@ let approvals = [];
 /** @type {Grant[]} */
 let grants = [];
 let connected = false;
+let inFleet = false;
 
 const openID = () => location.hash.slice(1);
 
@@ -43,6 +46,7 @@ const reloadStatus = refresher(async () => {
   const status = await request("GET", "status");
   drawHotkey(status);
   drawDesktops(status);
+  inFleet = Boolean(status.fleet);
 });
 
 /** @param {Numbered} numbered */
@@ -76,6 +80,8 @@ addEventListener("hashchange", () => {
   if (!openID()) requestAnimationFrame(() => box("goal").focus());
 });
 setInterval(() => connected && !document.hidden && reloadStatus(), statusEvery);
+// Other workers' events are in their own logs, and not in this stream.
+setInterval(() => connected && inFleet && !document.hidden && Promise.all([reloadFleet(), reloadConsent()]), fleetEvery);
 void history.reload(); // for the first paint; the stream's opening loads it again, so that nothing is missed
 page.open(openID());
 follow(hear, onConnection);

@@ -32,7 +32,7 @@ func (p *platform) measureStops(b *testing.B) {
 	var last, finished, keys rig.Samples
 	for range 20 {
 		p.sink.forget()
-		id := p.start(b, rig.Type(strings.Repeat("quick brown fox ", 20_000)))
+		id := p.start(rig.Type(strings.Repeat("quick brown fox ", 20_000)))
 		rig.Eventually(b, "typing", func() bool { return len(p.sink.got("text")) > 40 })
 		pressed := p.chord()
 		finished.AddTime(p.Await(id, store.RunFinished).When.Sub(pressed))

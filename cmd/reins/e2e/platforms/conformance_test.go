@@ -42,7 +42,7 @@ func TestX11(t *testing.T) {
 }
 
 // start approves steps, which must ask if they follow a stop.
-func (p *platform) start(t testing.TB, steps ...string) string {
+func (p *platform) start(steps ...string) string {
 	id := p.Unallowed(steps...)
 	p.Answer(p.Asked(id), hitl.Task)
 	return id
@@ -90,7 +90,7 @@ func checkText(t *testing.T, p *platform) {
 
 func checkFrozen(t *testing.T, p *platform) {
 	text := strings.Repeat("0123456789 ", 30)
-	id := p.start(t, `type: {text: "`+text+`", delay_ms: 1}`)
+	id := p.start(`type: {text: "` + text + `", delay_ms: 1}`)
 	rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 5 })
 	p.sink.Signal(syscall.SIGSTOP)
 	time.Sleep(1500 * time.Millisecond)
@@ -102,7 +102,7 @@ func checkFrozen(t *testing.T, p *platform) {
 }
 
 func checkClipboard(t *testing.T, p *platform) {
-	id := p.start(t, `clipboard: {text: "Grüße 👋"}`, "clipboard")
+	id := p.start(`clipboard: {text: "Grüße 👋"}`, "clipboard")
 	rig.Equal(t, "read back", p.Ended(id, "completed").Steps[1].Output, "Grüße 👋")
 	rig.Eventually(t, "another program to paste it", func() bool { return p.paste() == "Grüße 👋" })
 }
@@ -112,7 +112,7 @@ func checkRing(t *testing.T, p *platform) {
 	defer p.Configure("")
 	at := areaOf(p.look(), paper).Min.Add(image.Pt(300, 200))
 	click := fmt.Sprintf("click: {x: %d, y: %d}", at.X, at.Y)
-	id := p.start(t, click)
+	id := p.start(click)
 	rig.Equal(t, "the ring's centre", p.awaitRing(t), at)
 	seen := time.Now()
 	p.Ended(id, "completed")
@@ -120,7 +120,7 @@ func checkRing(t *testing.T, p *platform) {
 	rig.Equal(t, "the ring came 300 ms before the press", p.sink.got("press")[0].when().Sub(seen) >= 300*time.Millisecond, true)
 
 	p.Configure("ring_delay: 1m")
-	id = p.start(t, click)
+	id = p.start(click)
 	p.awaitRing(t)
 	p.chord()
 	rig.Contains(t, p.Ended(id, userStop).Steps[0].Error, "press not sent")
@@ -130,7 +130,7 @@ func checkRing(t *testing.T, p *platform) {
 
 // holdBoth returns a task that holds a button and Shift.
 func (p *platform) holdBoth(t *testing.T) string {
-	id := p.start(t, "mouse_down: {window: Sink}", "key: {keys: shift, hold_ms: 600000}")
+	id := p.start("mouse_down: {window: Sink}", "key: {keys: shift, hold_ms: 600000}")
 	rig.Eventually(t, "a button and a key to be down", func() bool { return strings.Count(p.sink.held(), ":") == 2 })
 	return id
 }
@@ -150,7 +150,7 @@ func checkRelease(t *testing.T, p *platform) {
 
 func checkStopInText(t *testing.T, p *platform) {
 	text := strings.Repeat("Grüße, 世界 0123456789. ", 20_000)
-	id := p.start(t, rig.Type(text))
+	id := p.start(rig.Type(text))
 	rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 100 })
 	p.chord()
 	var sent int

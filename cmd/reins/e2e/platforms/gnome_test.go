@@ -178,7 +178,7 @@ func TestGNOME(t *testing.T) {
 	rig.Eventually(t, "the person's key", func() bool { return len(p.sink.got("text")) == 8 })
 	rig.Equal(t, "text under CapsLock, and then a key of the French layout", p.sink.text(), "aA1! é世a")
 
-	id := p.start(t, rig.Type(strings.Repeat("x", 100_000)))
+	id := p.start(rig.Type(strings.Repeat("x", 100_000)))
 	rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 20 })
 	g.do("NotifyKeyboardKeysym", uint32(desktop.Ctrl), true)
 	p.Await(id, store.RunHeld)
@@ -190,7 +190,7 @@ func TestGNOME(t *testing.T) {
 	// This text needs one layout after another, and a chord may fall into a change.
 	for range 4 {
 		p.sink.forget()
-		id = p.start(t, rig.Type(strings.Repeat(rig.Awkward[len(rig.Awkward)-301:], 100)))
+		id = p.start(rig.Type(strings.Repeat(rig.Awkward[len(rig.Awkward)-301:], 100)))
 		rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 35 })
 		p.chord()
 		rig.Eventually(t, "a stop or a pause", func() bool { return p.Task(id).Status != store.Running })

@@ -81,7 +81,7 @@ func TestSway(t *testing.T) {
 	p.Complete("key: {keys: ctrl+q}", "focus: {title: Sink}")
 	for _, upset := range []string{"reload", "mode resize"} {
 		s.run("swaymsg", upset)
-		id := p.start(t, "key: {keys: F9}", "wait: {ms: 600000}")
+		id := p.start("key: {keys: F9}", "wait: {ms: 600000}")
 		rig.Eventually(t, "the chord to work after "+upset, func() bool { p.chord(); return !p.Task(id).Status.Live() })
 	}
 	s.run("swaymsg", "mode default")

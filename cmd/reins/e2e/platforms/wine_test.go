@@ -65,7 +65,7 @@ func TestWindowsUnderWine(t *testing.T) {
 	}
 	on("the demo in Notepad, and a stop there", func(t *testing.T) {
 		rig.Contains(t, p.CLI("demo").Succeed(), "The note is saved")
-		id := p.start(t, `type: {text: "`+strings.Repeat("on and on ", 1000)+`", delay_ms: 20}`)
+		id := p.start(`type: {text: "` + strings.Repeat("on and on ", 1000) + `", delay_ms: 20}`)
 		p.Await(id, store.StepStarted)
 		screen.Shot("wine")
 		p.chord()
@@ -77,10 +77,10 @@ func TestWindowsUnderWine(t *testing.T) {
 		sinks := func() int {
 			return strings.Count(fmt.Sprint(rig.Marked("WINEPREFIX="+filepath.Join(dir, "prefix"))), "sink.exe")
 		}
-		id := p.start(t, `shell: {command: 'echo "a b" & exit 3'}`)
+		id := p.start(`shell: {command: 'echo "a b" & exit 3'}`)
 		step := p.Ended(id, "failed/error").Steps[0]
 		rig.Equal(t, "the command", strings.TrimSpace(step.Output)+" "+step.Error, `"a b" the command ended with exit code 3`)
-		id = p.start(t, fmt.Sprintf(`shell: {command: 'start sink.exe', cwd: 'Z:%s'}`, dir), "wait: {ms: 600000}")
+		id = p.start(fmt.Sprintf(`shell: {command: 'start sink.exe', cwd: 'Z:%s'}`, dir), "wait: {ms: 600000}")
 		rig.Eventually(t, "a second sink", func() bool { return sinks() == 2 })
 		p.CLI("stop").Succeed()
 		p.Ended(id, userStop)
@@ -88,7 +88,7 @@ func TestWindowsUnderWine(t *testing.T) {
 		p.Complete("focus: {title: Sink}")
 	})
 	on("files", func(t *testing.T) {
-		id := p.start(t, fmt.Sprintf(`write_file: {path: 'Z:%s\out\a.txt', content: Grüße}`, dir))
+		id := p.start(fmt.Sprintf(`write_file: {path: 'Z:%s\out\a.txt', content: Grüße}`, dir))
 		p.Ended(id, "completed")
 		rig.Equal(t, "the file", rig.ReadFile(filepath.Join(dir, "out/a.txt")), "Grüße")
 	})

@@ -31,12 +31,14 @@ type Reins struct {
 	Program string
 	// Emulated says that it has process IDs of its own.
 	Emulated bool
-	Home     config.Home
-	Env      []string
-	Daemon   *Process
-	Info     config.Daemon
-	Client   *client.Client
-	t        testing.TB
+	// Flags are those of serve.
+	Flags  []string
+	Home   config.Home
+	Env    []string
+	Daemon *Process
+	Info   config.Daemon
+	Client *client.Client
+	t      testing.TB
 
 	mu     sync.Mutex
 	events []Seen
@@ -92,7 +94,7 @@ func (r *Reins) WithModel(model *modeltest.Server) *Reins {
 // Serve starts the daemon, and follows its events.
 func (r *Reins) Serve() *Reins {
 	r.t.Helper()
-	r.Daemon = r.CLI("serve")
+	r.Daemon = r.CLI(append([]string{"serve"}, r.Flags...)...)
 	Eventually(r.t, "the daemon", func() bool {
 		if r.Daemon.Exited() {
 			r.t.Fatalf("the daemon ended: %s", r.Daemon.Err)

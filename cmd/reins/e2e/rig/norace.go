@@ -2,4 +2,5 @@
 
 package rig
 
-const raced = false
+// Raced says whether the race detector is on, under which all is several times slower.
+const Raced = false

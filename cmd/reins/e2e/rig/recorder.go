@@ -49,6 +49,8 @@ type Recorder struct {
 	// Read when a key needs it, as a toolkit does, so that a remap which comes too soon shows.
 	keymap *xproto.GetKeyboardMappingReply
 
+	flushing sync.Mutex
+
 	mu       sync.Mutex
 	received []Received
 	flushed  chan struct{}
@@ -195,6 +197,8 @@ func (r *Recorder) translate(press Received) string {
 
 // Flush returns once the window has handled all that the server has for it.
 func (r *Recorder) Flush() {
+	r.flushing.Lock()
+	defer r.flushing.Unlock()
 	notice := xproto.ClientMessageEvent{Format: 32, Window: r.Window, Type: xproto.AtomNotice, Data: xproto.ClientMessageDataUnionData32New(make([]uint32, 5))}
 	xproto.SendEvent(r.conn.Conn, false, r.Window, 0, string(notice.Bytes()))
 	select {

@@ -37,8 +37,8 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	Binary = filepath.Join(dir, "reins")
-	build := exec.Command("go", "build", "-o", Binary, fmt.Sprintf("-race=%t", raced), "reins/cmd/reins")
-	if !raced {
+	build := exec.Command("go", "build", "-o", Binary, fmt.Sprintf("-race=%t", Raced), "reins/cmd/reins")
+	if !Raced {
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
 	if out, err := build.CombinedOutput(); err != nil {

@@ -1,0 +1,132 @@
+package rig
+
+import (
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// NATS is a real server on loopback, set up as the manual says.
+type NATS struct {
+	// CA is the file that vouches for its certificate.
+	CA       string
+	settings string
+	port     int
+	server   *server.Server
+	t        testing.TB
+}
+
+// StartNATS has a user for each name, whose password is Password.
+func StartNATS(t testing.TB, names ...string) *NATS {
+	_, manual, _ := strings.Cut(ReadFile("../../../docs/fleet.md"), "```text\n")
+	manual, _, _ = strings.Cut(manual, "```")
+	head, rest, _ := strings.Cut(manual, "users: [\n")
+	user, _, _ := strings.Cut(rest, "\n]}")
+	var users []string
+	for _, name := range names {
+		users = append(users, strings.NewReplacer("lab-1", name, "PASSWORD", Password).Replace(user))
+	}
+	// The standard library has a certificate for 127.0.0.1 at hand.
+	borrowed := httptest.NewTLSServer(nil)
+	borrowed.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(borrowed.TLS.Certificates[0].PrivateKey)
+	Must(t, err)
+	n := &NATS{t: t, port: server.RANDOM_PORT, CA: WriteFile(t, "server.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: borrowed.Certificate().Raw})))}
+	head = strings.NewReplacer("/var/lib/nats", t.TempDir(), "/etc/nats/server.pem", n.CA,
+		"/etc/nats/server.key", WriteFile(t, "server.key", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))).Replace(head)
+	n.settings = WriteFile(t, "nats.conf", head+"users: [\n"+strings.Join(users, "\n")+"\n]}\n")
+	n.Start()
+	t.Cleanup(n.Stop)
+	return n
+}
+
+// Password is every user's.
+const Password = "a-password-for-tests"
+
+// Start starts the server, on the port and with the data that it had before.
+func (n *NATS) Start() {
+	options, err := server.ProcessConfigFile(n.settings)
+	Must(n.t, err)
+	options.Host, options.Port, options.NoSigs, options.NoLog = "127.0.0.1", n.port, true, true
+	n.server, err = server.NewServer(options)
+	Must(n.t, err)
+	n.server.Start()
+	Eventually(n.t, "the NATS server", func() bool { return n.server.ReadyForConnections(Patience) })
+	n.port = n.server.Addr().(*net.TCPAddr).Port
+}
+
+// Stop ends it.
+func (n *NATS) Stop() {
+	n.server.Shutdown()
+	n.server.WaitForShutdown()
+}
+
+// URL is how a user reaches it.
+func (n *NATS) URL(name string) string { return urlOf(name, n.port) }
+
+func urlOf(name string, port int) string {
+	return (&url.URL{Scheme: "tls", User: url.UserPassword(name, Password), Host: fmt.Sprint("127.0.0.1:", port)}).String()
+}
+
+// Link is a way to the server that can fall silent, as a pulled cable does.
+type Link struct {
+	URL string
+	cut atomic.Bool
+}
+
+// Link returns one for a user.
+func (n *NATS) Link(name string) *Link {
+	listener, err := new(net.ListenConfig).Listen(n.t.Context(), "tcp", "127.0.0.1:0")
+	Must(n.t, err)
+	n.t.Cleanup(func() { _ = listener.Close() })
+	l, address := &Link{URL: urlOf(name, listener.Addr().(*net.TCPAddr).Port)}, fmt.Sprint("127.0.0.1:", n.port)
+	go func() {
+		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+			go l.carry(near, address)
+		}
+	}()
+	return l
+}
+
+func (l *Link) carry(near net.Conn, address string) {
+	defer near.Close()
+	far, err := net.Dial("tcp", address)
+	if err != nil {
+		return
+	}
+	defer far.Close()
+	var once sync.Once
+	ended := make(chan struct{})
+	for _, way := range [][2]net.Conn{{near, far}, {far, near}} {
+		go func() {
+			_, _ = io.Copy(gated{way[0], l}, way[1])
+			once.Do(func() { close(ended) })
+		}()
+	}
+	<-ended
+}
+
+// Cut has the link drop all that it is given, or carry it again.
+func (l *Link) Cut(cut bool) { l.cut.Store(cut) }
+
+type gated struct {
+	io.Writer
+	link *Link
+}
+
+func (g gated) Write(data []byte) (int, error) {
+	if g.link.cut.Load() {
+		return len(data), nil
+	}
+	return g.Writer.Write(data)
+}

@@ -1,0 +1,162 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"reins/agent"
+	"reins/control"
+	"reins/store"
+)
+
+// lastWords is how long a daemon that is ending tries to tell of its run's end.
+const lastWords = 500 * time.Millisecond
+
+var errLostServer = &control.Cause{Reason: control.Failure, Message: "the worker lost the fleet's server, where a stop could not have reached it"}
+
+// assignment is one job on this worker, from before its claim to after its result.
+type assignment struct {
+	job
+	worker   *worker
+	caller   string
+	sequence uint64
+
+	// These are guarded by worker.mu.
+	cause *control.Cause // the first stop
+	visit *agent.Visit   // nil until it has started
+	lease *time.Timer    // likewise
+}
+
+// isRightful keeps a member from queueing in another's name, or adding a turn to another's task.
+func (a *assignment) isRightful() bool {
+	if a.Turn == 1 {
+		return a.Request != nil && a.caller == ownerOf(a.ID)
+	}
+	return a.FollowUp != nil && a.obeys(a.caller)
+}
+
+func (a *assignment) obeys(caller string) bool {
+	return mayControl(caller, a.ID, a.worker.Name, a.worker.Operators)
+}
+
+func (a *assignment) stopFor(caller string) control.Report {
+	if !a.obeys(caller) {
+		return control.Report{}
+	}
+	return a.stop(stoppedBy(caller))
+}
+
+// stop is where a message, a flag and a lost lease all end. One that comes before the start prevents it.
+func (a *assignment) stop(cause *control.Cause) (report control.Report) {
+	var visit *agent.Visit
+	a.worker.update(func() {
+		if visit = a.visit; a.cause == nil {
+			a.cause, report.Stopped = cause, 1
+		}
+	})
+	if visit != nil {
+		return visit.Stop(cause)
+	}
+	return report
+}
+
+func (a *assignment) started() (visit *agent.Visit) {
+	a.worker.update(func() { visit = a.visit })
+	return visit
+}
+
+// see runs a claimed job to its end, and records that.
+func (a *assignment) see() {
+	w := a.worker
+	ctx, over := context.WithCancel(context.WithoutCancel(w.ctx))
+	defer over()
+	outcome := a.run(ctx)
+	result, _ := json.Marshal(outcome) // plain data cannot fail
+	defer context.AfterFunc(w.ctx, func() { time.AfterFunc(lastWords, over) })()
+	// If it cannot be told, the fleet takes the task for failed.
+	_ = w.persist(ctx, func(ctx context.Context) error {
+		_, err := w.bucket.Put(ctx, join("result", w.Name, a.key()), result)
+		return err
+	})
+}
+
+func (a *assignment) run(ctx context.Context) store.Outcome {
+	w := a.worker
+	// The flags are read as the watch on them begins, so there is no moment at which one could be missed.
+	checked := make(chan struct{})
+	ready := sync.OnceFunc(func() { close(checked) })
+	go w.watch(ctx, []string{join("stop.*", a.key()), "stopall.>"}, func(entry jetstream.KeyValueEntry) {
+		if entry == nil {
+			ready()
+		} else {
+			a.heed(entry)
+		}
+	})
+	select {
+	case <-checked:
+	case <-w.ctx.Done():
+		a.stop(&control.Cause{Reason: control.Shutdown, Message: "reins was shut down"})
+	}
+	var stoppedTo map[string]uint64
+	w.update(func() { stoppedTo = maps.Clone(w.stoppedTo) })
+	for caller, upTo := range stoppedTo {
+		w.stopAll(caller, upTo)
+	}
+	visit, err := a.start(ctx)
+	if err != nil {
+		return agent.OutcomeOf(err)
+	}
+	w.changed.announce()
+	for change := w.Store.NextChange(); ; change, _ = change.Latest() {
+		select {
+		case <-visit.Done():
+			return visit.Outcome()
+		case <-change.Done:
+			w.changed.announce()
+		}
+	}
+}
+
+func (a *assignment) heed(flag jetstream.KeyValueEntry) {
+	parts := strings.Split(flag.Key(), ".")
+	if string(flag.Value()) != stopValue || len(parts) < 3 {
+		return
+	}
+	if upTo, err := strconv.ParseUint(parts[2], 10, 64); parts[0] == "stop" || err == nil && a.sequence <= upTo {
+		a.stopFor(parts[1])
+	}
+}
+
+// start lets the run go only once a stop can find it.
+func (a *assignment) start(ctx context.Context) (visit agent.Visit, err error) {
+	w := a.worker
+	var cause *control.Cause
+	if w.update(func() { cause = a.cause }); cause != nil {
+		return visit, cause
+	}
+	guest := agent.Guest{TaskID: a.ID, Ceiling: w.ceiling, Arrived: func(arrived agent.Visit) {
+		w.update(func() {
+			cause, a.visit, a.lease = a.cause, &arrived, time.AfterFunc(leaseLength, func() { a.stop(errLostServer) })
+		})
+		if cause != nil {
+			arrived.Stop(cause)
+		}
+	}}
+	if a.Turn > 1 {
+		return w.Runner.HostAgain(ctx, *a.FollowUp, guest)
+	}
+	a.Request.On, a.Request.Dir = "", "" // the folder was on another machine
+	visit, err = w.Runner.Host(*a.Request, guest)
+	if refusal, refused := errors.AsType[*agent.Refusal](err); refused {
+		err = errors.New(refusal.Error())
+	}
+	return visit, err
+}

@@ -1,0 +1,245 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"reins/agent"
+	"reins/control"
+	"reins/hitl"
+	"reins/store"
+)
+
+// confirmWait is how long a stop waits for a worker's word. It is short of the time in which a client gives up on its daemon.
+const confirmWait = 600 * time.Millisecond
+
+// ErrNotYours refuses to control another member's task.
+var ErrNotYours = errors.New("only its submitter, its worker or an operator may control it")
+
+func notYours(caller, id string) error {
+	return fmt.Errorf("task %s is not %s's: %w", id, caller, ErrNotYours)
+}
+
+// Task returns a task's latest turn.
+func (m *Member) Task(ctx context.Context, id string) (Task, error) { return m.taskAsOf(ctx, id, 0) }
+
+func (m *Member) taskAsOf(ctx context.Context, id string, revision uint64) (task Task, err error) {
+	found := false
+	if err = m.look(ctx, revision, func(v *view) { task, found = v.task(id, m.Name) }); err == nil && !found {
+		err = fmt.Errorf("task %q %w: `reins fleet` lists the fleet's tasks", id, store.ErrNotFound)
+	}
+	return task, err
+}
+
+// own comes before any signal is sent. The worker checks again.
+func (m *Member) own(ctx context.Context, id string) (Task, error) {
+	task, err := m.Task(ctx, id)
+	if err == nil && !task.Yours {
+		err = notYours(m.Name, id)
+	}
+	return task, err
+}
+
+// Detail returns a task with its steps, as far as its worker will tell this member.
+func (m *Member) Detail(ctx context.Context, id string) (detail store.TaskDetail, err error) {
+	task, err := m.Task(ctx, id)
+	if err != nil {
+		return detail, err
+	}
+	detail = store.TaskDetail{Task: store.Task{ID: id, Title: task.Title, CreatedAt: task.CreatedAt}, Replies: []store.Reply{}, Steps: []store.Step{}}
+	detail.Runs = []store.Run{{N: task.Turn, Outcome: task.Outcome}}
+	if task.Yours && task.Worker != "" {
+		if told, err := m.ask(ctx, task.Worker, order{Do: doShow, turn: task.turn()}); err == nil && told.Task != nil {
+			detail = *told.Task
+		}
+	}
+	detail.Outcome, detail.Run = task.Outcome, task.Turn
+	return detail, nil
+}
+
+func (m *Member) ask(ctx context.Context, worker string, o order) (told answer, err error) {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	data, _ := json.Marshal(o) // plain data cannot fail
+	reply, err := m.conn.RequestWithContext(ctx, join("reins.ask", m.Name, worker), data)
+	if err != nil {
+		return told, fmt.Errorf("the worker %s does not answer: %w", worker, err)
+	}
+	if err = json.Unmarshal(reply.Data, &told); err == nil && told.Error != "" {
+		err = errors.New(told.Error)
+	}
+	return told, err
+}
+
+func (m *Member) order(ctx context.Context, task Task, o order) (err error) {
+	if o.turn = task.turn(); task.Worker == "" || !task.Status.Live() {
+		err = fmt.Errorf("task %s is not running (%s)", task.ID, task.Status)
+	} else {
+		_, err = m.ask(ctx, task.Worker, o)
+	}
+	if err != nil {
+		return &agent.Refusal{Kind: agent.NotNow, Err: err}
+	}
+	return nil
+}
+
+// Pause holds a task, or lets it go on.
+func (m *Member) Pause(ctx context.Context, id string, paused bool) error {
+	task, err := m.own(ctx, id)
+	if err != nil {
+		return err
+	}
+	return m.order(ctx, task, order{Do: map[bool]string{true: doPause, false: doResume}[paused]})
+}
+
+// Approvals lists the requests on other workers that this member may answer.
+func (m *Member) Approvals(ctx context.Context) (requests []hitl.Request) {
+	if m.Problem() != nil {
+		return nil
+	}
+	_ = m.look(ctx, 0, func(v *view) { // with no server there are none
+		for name, w := range v.workers {
+			if name == m.Name || w.Run == nil || w.Run.Approval == nil {
+				continue
+			}
+			if task, _ := v.task(w.Run.ID, m.Name); task.Yours && task.Approval != nil {
+				request := *task.Approval
+				request.Worker = task.Worker
+				requests = append(requests, request)
+			}
+		}
+	})
+	slices.SortFunc(requests, func(a, b hitl.Request) int { return a.AskedAt.Compare(b.AskedAt) })
+	return requests
+}
+
+// Answer settles one of them.
+func (m *Member) Answer(ctx context.Context, id string, decision hitl.Decision) error {
+	for _, request := range m.Approvals(ctx) {
+		if request.ID != id {
+			continue
+		}
+		task, err := m.own(ctx, request.TaskID)
+		if err != nil {
+			return err
+		}
+		return m.order(ctx, task, order{Do: doAnswer, Approval: id, Decision: decision})
+	}
+	return hitl.ErrNotPending
+}
+
+// flag writes a stop that outlasts everything. It never changes, so that no watch can pass over it.
+func (m *Member) flag(ctx context.Context, kind, what string) (revision uint64, err error) {
+	if revision, err = m.bucket.Create(ctx, join(kind, m.Name, what), []byte(stopValue)); errors.Is(err, jetstream.ErrKeyExists) {
+		return 0, nil
+	}
+	return revision, err
+}
+
+// Stop stops a task's latest turn. Once it has returned with nothing unconfirmed, that turn sends no more input, and never starts.
+func (m *Member) Stop(ctx context.Context, id string) (report control.Report, err error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), confirmWait)
+	defer cancel()
+	task, err := m.own(ctx, id)
+	if err != nil || !task.Status.Live() && task.Reason != WorkerLost {
+		return report, err
+	}
+	type flagged struct {
+		revision uint64
+		err      error
+	}
+	durable := make(chan flagged, 1)
+	go func() {
+		revision, err := m.flag(ctx, "stop", task.turn().key())
+		durable <- flagged{revision, err}
+	}()
+	if task.Worker == "" {
+		// A claim that the flag came too late for is now in view.
+		written := <-durable
+		if written.err != nil {
+			return report, m.unreachable(written.err)
+		}
+		now, err := m.taskAsOf(ctx, id, written.revision)
+		if task.Worker = now.Worker; err != nil || task.Worker == "" {
+			return control.Report{Stopped: 1}, err
+		}
+	} else {
+		defer func() { <-durable }() // for a worker that the message does not reach
+	}
+	told, silent := m.ask(ctx, task.Worker, order{Do: doStop, turn: task.turn()})
+	if silent != nil || told.Frozen {
+		report.Unconfirmed = []string{task.Worker}
+	}
+	report.Stopped = told.Stopped
+	return report, nil
+}
+
+// StopAll stops every run and queued task that this member may control, and none that is queued later.
+func (m *Member) StopAll(ctx context.Context) (report control.Report, err error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callLimit)
+	defer cancel()
+	if err := m.ready(ctx); err != nil {
+		return report, err
+	}
+	// A fresh handle, as the library's own is not for two callers at once.
+	stream, err := m.js.Stream(ctx, streamName)
+	if err != nil {
+		return report, m.unreachable(err)
+	}
+	upTo, inbox, replies := stream.CachedInfo().State.LastSeq, m.conn.NewInbox(), make(chan *nats.Msg, 1<<14)
+	listening, err := m.conn.ChanSubscribe(inbox, replies)
+	if err != nil {
+		return report, m.unreachable(err)
+	}
+	defer func() { _ = listening.Unsubscribe() }() // it ends with the connection too
+	data, _ := json.Marshal(order{Do: doStopAll, Sequence: upTo})
+	_ = m.conn.PublishRequest(join("reins.ask", m.Name, all), inbox, data) // then nobody confirms
+
+	// Workers keep the order in memory, so the flag can wait for the count.
+	awaited := map[string]bool{}
+	counting, counted := context.WithTimeout(ctx, callLimit/2)
+	defer counted()
+	blind := m.look(counting, 0, func(v *view) { report.Stopped = v.expect(m.Name, awaited) })
+	if _, err := m.flag(ctx, "stopall", strconv.FormatUint(upTo, 10)); err != nil || blind != nil {
+		return report, m.unreachable(cmp.Or(err, blind))
+	}
+	for late := time.After(confirmWait); len(awaited) > 0; {
+		select {
+		case reply := <-replies:
+			var told answer
+			_ = json.Unmarshal(reply.Data, &told) // what is not of its form confirms nothing
+			if report.Stopped += told.Stopped; !told.Frozen {
+				delete(awaited, told.Worker)
+			}
+		case <-late:
+			report.Unconfirmed = slices.Sorted(maps.Keys(awaited))
+			return report, nil
+		}
+	}
+	return report, nil
+}
+
+// expect notes the workers that are to confirm a stop-all, and counts the queued tasks that it is the first to stop.
+func (v *view) expect(caller string, awaited map[string]bool) (queued int) {
+	for name, w := range v.workers {
+		if w.alive() || !w.Left && w.Run != nil && time.Since(w.at) < time.Hour {
+			awaited[name] = true
+		}
+	}
+	for id := range v.tasks {
+		if task, _ := v.task(id, caller); task.Yours && task.Worker == "" && task.Status.Live() {
+			queued++
+		}
+	}
+	return queued
+}

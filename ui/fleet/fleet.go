@@ -1,0 +1,269 @@
+// Package fleet joins daemons through NATS JetStream, which supplies the queue
+// and the durable state. Each member can queue tasks, and is a worker too.
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"reins/agent"
+	"reins/control"
+	"reins/hitl"
+	"reins/store"
+	"reins/store/config"
+)
+
+const (
+	// callLimit bounds each exchange with the server.
+	callLimit = 2 * time.Second
+	retryGap  = 200 * time.Millisecond
+)
+
+// Options are what a member needs from its daemon.
+type Options struct {
+	config.Fleet
+	Home   config.Home
+	Runner *agent.Runner
+	Store  *store.Store
+}
+
+// Member is one daemon's part in a fleet.
+type Member struct {
+	Options
+	life    string
+	ceiling []hitl.Scope
+	conn    *nats.Conn
+	js      jetstream.JetStream
+	ctx     context.Context
+	end     context.CancelFunc
+	working sync.WaitGroup
+
+	// joined is closed once bucket and stream are set.
+	joined  chan struct{}
+	bucket  jetstream.KeyValue
+	stream  jetstream.Stream
+	problem atomic.Pointer[error] // the latest reason for not being joined
+	// link changes at each new connection, when every watch must begin again.
+	link changes
+
+	worker worker
+	view   view
+}
+
+// Join checks the settings, and goes on trying the server for as long as it takes.
+func Join(o Options) (m *Member, err error) {
+	if o.Name == "" {
+		host, _ := os.Hostname() // without one, the name is refused below
+		o.Name, _, _ = strings.Cut(strings.ToLower(host), ".")
+	}
+	m = &Member{Options: o, life: rand.Text(), joined: make(chan struct{})}
+	if err := m.checkSettings(); err != nil {
+		return nil, fmt.Errorf("fleet: %w", err)
+	}
+	m.ctx, m.end = context.WithCancel(context.Background())
+	m.worker.init(m)
+	if m.conn, err = nats.Connect(o.URL, m.connectOptions()...); err != nil {
+		return nil, fmt.Errorf("fleet: %w", err)
+	}
+	if m.js, err = jetstream.New(m.conn, jetstream.WithDefaultTimeout(callLimit)); err != nil {
+		m.conn.Close()
+		return nil, err
+	}
+	m.working.Go(m.work)
+	return m, nil
+}
+
+func (m *Member) checkSettings() error {
+	err := checkName("the name", m.Name)
+	for _, label := range m.Labels {
+		err = cmp.Or(err, checkName("a label", label))
+	}
+	for _, operator := range m.Operators {
+		err = cmp.Or(err, checkName("an operator", operator))
+	}
+	for _, text := range m.Allow {
+		scope, fault := hitl.ParseScope(text, "")
+		m.ceiling, err = append(m.ceiling, scope), cmp.Or(err, fault)
+	}
+	if m.Creds != "" {
+		_, fault := os.Stat(m.Creds)
+		err = cmp.Or(err, fault)
+	}
+	return err
+}
+
+func (m *Member) connectOptions() []nats.Option {
+	note := func(_ *nats.Conn, err error) {
+		if err != nil {
+			m.problem.Store(&err)
+		}
+	}
+	options := []nats.Option{
+		nats.Name(m.Name), nats.CustomInboxPrefix(inboxPrefix + m.Name),
+		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectWait(retryGap), nats.IgnoreAuthErrorAbort(),
+		nats.PingInterval(callLimit), nats.MaxPingsOutstanding(3),
+		// A write that has timed out must not arrive later.
+		nats.ReconnectBufSize(-1),
+		nats.DisconnectErrHandler(note), nats.ReconnectErrHandler(note), nats.ErrorHandler(func(c *nats.Conn, _ *nats.Subscription, err error) { note(c, err) }),
+		nats.ReconnectHandler(func(*nats.Conn) { m.link.announce() }),
+	}
+	if m.Creds != "" {
+		options = append(options, nats.UserCredentials(m.Creds))
+	}
+	if m.CA != "" {
+		options = append(options, nats.RootCAs(m.CA))
+	}
+	if m.Cert+m.Key != "" {
+		options = append(options, nats.ClientCert(m.Cert, m.Key))
+	}
+	return options
+}
+
+const inboxPrefix = "_INBOX_"
+
+func (m *Member) work() {
+	if m.persist(m.ctx, m.setUp) != nil {
+		return
+	}
+	close(m.joined)
+	m.working.Go(m.worker.beat)
+	m.worker.pickUp()
+}
+
+// persist tries until step works or ctx ends.
+func (m *Member) persist(ctx context.Context, step func(context.Context) error) error {
+	for {
+		briefly, cancel := context.WithTimeout(ctx, callLimit)
+		err := step(briefly)
+		if cancel(); err == nil {
+			return nil
+		}
+		// A refusal by the server shows here only as a timeout.
+		if m.conn.IsConnected() && (!errors.Is(err, context.DeadlineExceeded) || m.problem.Load() == nil) {
+			m.problem.Store(&err)
+		}
+		if err := control.Sleep(ctx, retryGap); err != nil {
+			return err
+		}
+	}
+}
+
+// setUp leaves a stream or a bucket that is there as its administrator made it.
+func (m *Member) setUp(ctx context.Context) (err error) {
+	if m.stream, err = m.js.Stream(ctx, streamName); errors.Is(err, jetstream.ErrStreamNotFound) {
+		m.stream, err = m.js.CreateStream(ctx, jetstream.StreamConfig{Name: streamName, Subjects: []string{"reins.task.*.*"}, Retention: jetstream.WorkQueuePolicy, MaxAge: waitsFor})
+	}
+	if err != nil {
+		return err
+	}
+	if m.bucket, err = m.js.KeyValue(ctx, bucketName); errors.Is(err, jetstream.ErrBucketNotFound) {
+		m.bucket, err = m.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: keptFor})
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := m.ask(ctx, m.Name, order{Do: doPing}); err == nil {
+		return fmt.Errorf("another daemon is in the fleet as %q: give this one another --name", m.Name)
+	}
+	return m.worker.setUp(ctx)
+}
+
+func (m *Member) targets() []string {
+	return slices.Compact(slices.Sorted(slices.Values(append([]string{m.Name, Any}, m.Labels...))))
+}
+
+// Problem says why the fleet cannot be reached just now, or is nil.
+func (m *Member) Problem() error {
+	select {
+	case <-m.joined:
+		if m.conn.IsConnected() {
+			return nil
+		}
+	default:
+	}
+	cause := m.conn.LastError()
+	if problem := m.problem.Load(); problem != nil {
+		cause = *problem
+	}
+	return &agent.Refusal{Kind: agent.NotNow, Err: fmt.Errorf("the fleet's server cannot be used: %w", cmp.Or(cause, errors.New("it has not answered yet")))}
+}
+
+// ready gives a daemon that has just started a moment to join.
+func (m *Member) ready(ctx context.Context) error {
+	select {
+	case <-m.joined:
+	case <-ctx.Done():
+	case <-time.After(callLimit / 4):
+	}
+	return m.Problem()
+}
+
+// StopTaking comes before the runs are stopped for a shutdown.
+func (m *Member) StopTaking() { m.end() }
+
+// Leave comes after the runs have been stopped. It waits a moment to tell the fleet how they ended.
+func (m *Member) Leave() {
+	m.end()
+	m.working.Wait()
+	m.conn.Close()
+}
+
+// changes lets any number wait for the next of something. Its zero value is ready.
+type changes struct {
+	mu   sync.Mutex
+	next chan struct{}
+}
+
+func (c *changes) coming() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.next == nil {
+		c.next = make(chan struct{})
+	}
+	return c.next
+}
+
+func (c *changes) announce() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.next != nil {
+		close(c.next)
+		c.next = nil
+	}
+}
+
+// watch hands on each entry under some keys, and nil after those that were there already. It begins again after each loss, until ctx ends.
+func (m *Member) watch(ctx context.Context, keys []string, hear func(jetstream.KeyValueEntry)) {
+	for ; ctx.Err() == nil; _ = control.Sleep(ctx, retryGap) {
+		relinked := m.link.coming()
+		life, end := context.WithCancel(ctx)
+		// The library would take a dozen seconds to notice that the server has restarted.
+		go func() {
+			select {
+			case <-relinked:
+				end()
+			case <-life.Done():
+			}
+		}()
+		late := time.AfterFunc(callLimit, end)
+		watcher, err := m.bucket.WatchFiltered(life, slices.Clone(keys), jetstream.IgnoreDeletes())
+		if late.Stop(); err == nil {
+			for entry := range watcher.Updates() {
+				hear(entry)
+			}
+		}
+		end()
+	}
+}

@@ -1,0 +1,79 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"reins/control"
+)
+
+const (
+	// busyBeat and idleBeat are how often a worker tells that it is there.
+	busyBeat = time.Second
+	idleBeat = 5 * time.Second
+	// leaseLength is how long a run outlasts the last heartbeat that the server took.
+	leaseLength = 4 * time.Second
+	// beatGap gathers a busy run's many steps into one heartbeat.
+	beatGap = 40 * time.Millisecond
+)
+
+// lasts is how long others take a worker for alive. A lost one has stopped its run well before.
+func (h heartbeat) lasts() time.Duration {
+	if h.Run != nil {
+		return 2 * leaseLength
+	}
+	return 3 * idleBeat
+}
+
+func (w *worker) heartbeat() heartbeat {
+	h := heartbeat{Life: w.life, Labels: w.Labels, Allow: w.ceiling, Operators: w.Operators, Suspended: w.Suspended()}
+	a := w.assignment()
+	if a == nil || a.started() == nil {
+		return h
+	}
+	h.Run = &liveRun{turn: a.turn, Status: a.started().Outcome().Status, Step: a.started().Step()}
+	for _, request := range w.Runner.Approvals() {
+		if request.TaskID == a.ID {
+			request.Picture, h.Run.Approval = nil, &request // the picture is in this worker's log only
+		}
+	}
+	return h
+}
+
+// tell sends a heartbeat, which renews the run's lease from the moment of its sending.
+func (w *worker) tell(ctx context.Context, left bool) (next time.Duration, err error) {
+	h, sent := w.heartbeat(), time.Now()
+	if h.Left, next = left, idleBeat; h.Run != nil {
+		next = busyBeat
+	}
+	value, _ := json.Marshal(h) // plain data cannot fail
+	if _, err := w.bucket.Put(ctx, join("worker", w.Name), value); err != nil {
+		return retryGap, err
+	}
+	w.update(func() {
+		if a := w.current; a != nil && a.lease != nil && h.Run != nil && h.Run.turn == a.turn {
+			a.lease.Reset(leaseLength - time.Since(sent))
+		}
+	})
+	return next, nil
+}
+
+func (w *worker) beat() {
+	for w.ctx.Err() == nil {
+		changed := w.changed.coming()
+		briefly, cancel := context.WithTimeout(w.ctx, busyBeat+busyBeat/2)
+		next, _ := w.tell(briefly, false) // the lease tells of a failure
+		cancel()
+		_ = control.Sleep(w.ctx, beatGap)
+		select {
+		case <-changed:
+		case <-time.After(next - beatGap):
+		case <-w.ctx.Done():
+		}
+	}
+	w.saveSuspended()
+	briefly, cancel := context.WithTimeout(context.Background(), lastWords)
+	defer cancel()
+	_, _ = w.tell(briefly, true) // if not, the others see it fall silent
+}

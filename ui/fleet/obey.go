@@ -1,0 +1,88 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+
+	"reins/control"
+	"reins/hitl"
+)
+
+var errEnded = errors.New("that turn of the task is not running on this worker")
+
+// obey answers an order. Each has a goroutine, so that none can hold up a stop.
+func (w *worker) obey(message *nats.Msg) {
+	parts := strings.Split(message.Subject, ".")
+	var o order
+	// An answer to any other subject would be a way to publish in this worker's name.
+	if len(parts) != 4 || parts[1] != "ask" || !strings.HasPrefix(message.Reply, inboxPrefix+parts[2]+".") || json.Unmarshal(message.Data, &o) != nil {
+		return
+	}
+	go func() {
+		reply, err := w.carryOut(parts[2], o)
+		if reply.Worker = w.Name; err != nil {
+			reply.Error = err.Error()
+		}
+		data, _ := json.Marshal(reply) // plain data cannot fail
+		if errors.Is(message.Respond(data), nats.ErrMaxPayload) {
+			data, _ = json.Marshal(answer{Worker: w.Name, Error: "the task is too long to send: look at it on its worker"})
+			_ = message.Respond(data) // the caller stops waiting in time
+		}
+	}()
+}
+
+func stopAnswer(report control.Report) (answer, error) {
+	return answer{Stopped: report.Stopped, Frozen: len(report.Unconfirmed) > 0}, nil
+}
+
+func (w *worker) carryOut(caller string, o order) (answer, error) {
+	a := w.assignment()
+	switch {
+	case o.Do == doPing:
+		return answer{}, nil
+	case o.Do == doStopAll:
+		return stopAnswer(w.stopAll(caller, o.Sequence))
+	case !IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
+		return answer{}, notYours(caller, o.ID)
+	case o.Do == doShow:
+		ctx, cancel := context.WithTimeout(w.ctx, callLimit)
+		defer cancel()
+		task, err := w.Runner.TaskDetail(ctx, o.ID)
+		return answer{Task: &task}, err
+	case o.Do == doStop && (a == nil || a.turn != o.turn):
+		return answer{}, nil
+	case o.Do == doStop:
+		return stopAnswer(a.stopFor(caller))
+	case a == nil || a.turn != o.turn || a.started() == nil:
+		return answer{}, errEnded
+	}
+	return answer{}, w.steer(a, caller, o)
+}
+
+func (w *worker) steer(a *assignment, caller string, o order) error {
+	switch o.Do {
+	case doPause:
+		a.started().Pause("paused by " + caller + " in the fleet")
+	case doResume:
+		a.started().Resume()
+	case doSay:
+		if !a.started().Correct(o.Text) {
+			return errors.New("the task takes no message just now: wait for it to end")
+		}
+	case doAnswer:
+		// Owning one task gives no say in another's requests.
+		if !slices.ContainsFunc(w.Runner.Approvals(), func(r hitl.Request) bool { return r.ID == o.Approval && r.TaskID == a.ID }) {
+			return hitl.ErrNotPending
+		}
+		return w.Runner.Answer(o.Approval, o.Decision)
+	default:
+		return fmt.Errorf("this worker does not know the order %q", o.Do)
+	}
+	return nil
+}

@@ -1,0 +1,282 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"reins/agent"
+	"reins/hitl"
+	"reins/store"
+)
+
+// WorkerLost is the reason of a task whose worker fell silent, or was restarted, in the middle of it.
+const WorkerLost = "worker_lost"
+
+// mostListed is how many ended tasks an overview has.
+const mostListed = 50
+
+// Overview is the fleet as this member sees it.
+type Overview struct {
+	Name string `json:"name"`
+	// Problem says why the rest may be out of date.
+	Problem   string   `json:"problem,omitempty"`
+	Suspended bool     `json:"suspended,omitempty"`
+	Workers   []Worker `json:"workers"`
+	Tasks     []Task   `json:"tasks"`
+}
+
+// Worker is one member.
+type Worker struct {
+	Name string `json:"name"`
+	// State is idle, busy, suspended or offline.
+	State  string       `json:"state"`
+	Labels []string     `json:"labels,omitempty"`
+	Allow  []hitl.Scope `json:"allow,omitempty"`
+}
+
+// Task is a task's latest turn.
+type Task struct {
+	ID    string `json:"id"`
+	Turn  int    `json:"run"`
+	Title string `json:"title"`
+	store.Outcome
+	Owner     string        `json:"owner"`
+	On        string        `json:"on"`
+	Worker    string        `json:"worker,omitempty"` // empty until one has claimed it
+	Step      string        `json:"step,omitempty"`
+	Approval  *hitl.Request `json:"approval,omitempty"`
+	CreatedAt time.Time     `json:"created_at"`
+	// Yours says that this member may control it.
+	Yours bool `json:"yours"`
+}
+
+func (t Task) turn() turn { return turn{ID: t.ID, Turn: t.Turn} }
+
+// view mirrors the bucket. It begins when somebody first looks, so a mere worker never pays for it.
+type view struct {
+	begin   sync.Once
+	changed changes
+
+	mu       sync.Mutex
+	loaded   bool
+	revision uint64
+	workers  map[string]seenWorker
+	tasks    map[string]map[int]*record // by ID and turn
+	stopAlls map[string]uint64          // for each caller, the last job that it covers
+}
+
+type seenWorker struct {
+	heartbeat
+	at time.Time
+}
+
+func (w seenWorker) alive() bool { return !w.Left && time.Since(w.at) < w.lasts() }
+
+func (w seenWorker) serves(name, target string) bool {
+	return target == Any || target == name || slices.Contains(w.Labels, target)
+}
+
+// record is all that members have written of one turn. Whose word counts is settled as it is read.
+type record struct {
+	queued    map[string]queued // by caller
+	at        time.Time
+	stoppers  []string
+	claim     claim
+	claimedAt time.Time
+	results   map[string]store.Outcome // by worker
+}
+
+func (v *view) record(t turn) *record {
+	if v.tasks[t.ID] == nil {
+		v.tasks[t.ID] = map[int]*record{}
+	}
+	if v.tasks[t.ID][t.Turn] == nil {
+		v.tasks[t.ID][t.Turn] = &record{queued: map[string]queued{}, results: map[string]store.Outcome{}}
+	}
+	return v.tasks[t.ID][t.Turn]
+}
+
+func decoded[T any](entry jetstream.KeyValueEntry) (value T) {
+	_ = json.Unmarshal(entry.Value(), &value) // what is not of its form says nothing
+	return value
+}
+
+func (v *view) hear(entry jetstream.KeyValueEntry) {
+	defer v.changed.announce()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if entry == nil {
+		v.loaded = true
+		return
+	}
+	// Only for what is from before the watch does the server's clock count.
+	at := time.Now()
+	if !v.loaded {
+		at = entry.Created()
+	} else if entry.Revision() <= v.revision {
+		return
+	}
+	v.revision = max(v.revision, entry.Revision())
+	parts := strings.Split(entry.Key(), ".")
+	if len(parts) < 2 {
+		return
+	}
+	kind, name, isStop := parts[0], parts[1], string(entry.Value()) == stopValue
+	switch t, isTurn := turnOf(parts[len(parts)-2:]); {
+	case kind == "worker":
+		v.workers[name] = seenWorker{decoded[heartbeat](entry), at}
+	case kind == "stopall" && isStop:
+		upTo, _ := strconv.ParseUint(parts[len(parts)-1], 10, 64)
+		v.stopAlls[name] = max(v.stopAlls[name], upTo)
+	case !isTurn:
+	case kind == "task":
+		v.record(t).queued[name], v.record(t).at = decoded[queued](entry), entry.Created()
+	case kind == "stop" && isStop:
+		v.record(t).stoppers = append(v.record(t).stoppers, name)
+	case kind == "claim":
+		v.record(t).claim, v.record(t).claimedAt = decoded[claim](entry), at
+	case kind == "result":
+		v.record(t).results[name] = decoded[store.Outcome](entry)
+	}
+}
+
+// look calls read once the view has all that was written up to a revision.
+func (m *Member) look(ctx context.Context, revision uint64, read func(*view)) error {
+	if err := m.ready(ctx); err != nil {
+		return err
+	}
+	v := &m.view
+	v.begin.Do(func() {
+		v.workers, v.tasks, v.stopAlls = map[string]seenWorker{}, map[string]map[int]*record{}, map[string]uint64{}
+		go m.watch(m.ctx, []string{">"}, v.hear)
+	})
+	for late := time.After(2 * callLimit); ; {
+		changed := v.changed.coming()
+		v.mu.Lock()
+		if v.loaded && v.revision >= revision {
+			defer v.mu.Unlock()
+			read(v)
+			return nil
+		}
+		v.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-late:
+			return &agent.Refusal{Kind: agent.NotNow, Err: errors.New("the fleet's server does not answer")}
+		}
+	}
+}
+
+// obeyed reports whether the worker that has a task, or else every one that might take it, would obey the caller.
+func (v *view) obeyed(caller string, t Task) bool {
+	agree := caller == t.Owner
+	for name, w := range v.workers {
+		if caller != t.Owner && (name == t.Worker || t.Worker == "" && w.serves(name, t.On)) {
+			if agree = mayControl(caller, t.ID, name, w.Operators); !agree {
+				return false
+			}
+		}
+	}
+	return agree
+}
+
+// task returns a task's latest turn that somebody with a right to has queued.
+func (v *view) task(id, viewer string) (latest Task, found bool) {
+	for number := 1; v.tasks[id][number] != nil; number++ {
+		r, next := v.tasks[id][number], Task{}
+		for caller, q := range r.queued {
+			if caller == ownerOf(id) || found && v.obeyed(caller, latest) {
+				next = Task{ID: id, Turn: number, Title: cmp.Or(latest.Title, q.Title), Owner: ownerOf(id), On: q.On, Worker: r.claim.Worker, CreatedAt: r.at}
+				v.settle(&next, r, q.Sequence)
+			}
+		}
+		if next.ID == "" {
+			break
+		}
+		latest, found = next, true
+	}
+	latest.Yours = found && v.obeyed(viewer, latest)
+	return latest, found
+}
+
+// settle works out how a turn stands.
+func (v *view) settle(t *Task, r *record, sequence uint64) {
+	w, justClaimed := v.workers[t.Worker], time.Since(r.claimedAt) < leaseLength
+	if result, ended := r.results[t.Worker]; ended {
+		t.Outcome = result
+		return
+	}
+	switch t.Status = store.Queued; {
+	case t.Worker == "":
+		stoppers := slices.Clone(r.stoppers)
+		for caller, upTo := range v.stopAlls {
+			if sequence != 0 && sequence <= upTo {
+				stoppers = append(stoppers, caller)
+			}
+		}
+		if at := slices.IndexFunc(stoppers, func(caller string) bool { return v.obeyed(caller, *t) }); at >= 0 {
+			t.Outcome = agent.OutcomeOf(stoppedBy(stoppers[at]))
+		}
+	case !justClaimed && (!w.alive() || w.Life != r.claim.Life):
+		t.Outcome = store.Outcome{Status: store.Failed, Reason: WorkerLost, Detail: "the worker " + t.Worker + " was lost in the middle of the task, which is not run again"}
+	case w.Run != nil && w.Run.turn == t.turn():
+		// Only the result says that it has ended, and why.
+		if t.Status, t.Step, t.Approval = w.Run.Status, w.Run.Step, w.Run.Approval; !t.Status.Live() {
+			t.Status = store.Running
+		}
+	}
+}
+
+// Overview lists the workers, the live tasks, and the latest that have ended.
+func (m *Member) Overview(ctx context.Context) Overview {
+	o := Overview{Name: m.Name, Suspended: m.Suspended(), Workers: []Worker{}, Tasks: []Task{}}
+	err := m.look(ctx, 0, func(v *view) {
+		for _, name := range slices.Sorted(maps.Keys(v.workers)) {
+			o.Workers = append(o.Workers, v.workers[name].describe(name))
+		}
+		for id := range v.tasks {
+			if task, found := v.task(id, m.Name); found && time.Since(task.CreatedAt) > waitsFor {
+				delete(v.tasks, id) // as the server has
+			} else if found {
+				o.Tasks = append(o.Tasks, task)
+			}
+		}
+	})
+	if err != nil {
+		o.Problem = err.Error()
+	}
+	slices.SortFunc(o.Tasks, func(a, b Task) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	ended := 0
+	o.Tasks = slices.DeleteFunc(o.Tasks, func(t Task) bool {
+		if !t.Status.Live() {
+			ended++
+		}
+		return !t.Status.Live() && ended > mostListed
+	})
+	return o
+}
+
+func (w seenWorker) describe(name string) Worker {
+	described := Worker{Name: name, State: "idle", Labels: w.Labels, Allow: w.Allow}
+	switch {
+	case !w.alive():
+		described.State = "offline"
+	case w.Suspended:
+		described.State = "suspended"
+	case w.Run != nil:
+		described.State = "busy"
+	}
+	return described
+}

@@ -1,0 +1,150 @@
+package fleet
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"reins/agent"
+	"reins/hitl"
+	"reins/store"
+)
+
+// A message says nothing of its sender. So every subject and key that a member
+// writes has that member's name in it, where the server's permissions
+// vouch for it. Only claims are open to all.
+//
+//	reins.task.CALLER.TARGET    a job, in the stream
+//	reins.ask.CALLER.WORKER     an order; WORKER may be "all"
+//	reins.queued.CALLER         that there is a new one
+//	task.CALLER.ID.TURN         that a job was queued
+//	stop.CALLER.ID.TURN         a stop of one turn
+//	stopall.CALLER.SEQUENCE     a stop of all jobs up to that one in the stream
+//	claim.ID.TURN               who runs it
+//	worker.NAME                 a heartbeat
+//	result.WORKER.ID.TURN       how it ended
+const (
+	streamName = "REINS_TASKS"
+	bucketName = "reins"
+	// Any is the target that every worker serves, and all the one that every worker hears.
+	Any, all = "any", "all"
+
+	// A job ends before any stop of it can.
+	keptFor  = 30 * 24 * time.Hour
+	waitsFor = keptFor - 24*time.Hour
+	// stopValue tells a flag from an answer that the server was tricked into publishing there.
+	stopValue = "stop"
+)
+
+var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)
+
+func checkName(what, name string) error {
+	if !validName.MatchString(name) || name == Any || name == all {
+		return fmt.Errorf("%s must be of small letters, digits and dashes, and neither %s nor %s: %q is not", what, Any, all, name)
+	}
+	return nil
+}
+
+func join(parts ...string) string { return strings.Join(parts, ".") }
+
+// turn is one run of a task.
+type turn struct {
+	ID   string `json:"id"`
+	Turn int    `json:"turn"`
+}
+
+func (t turn) key() string { return join(t.ID, strconv.Itoa(t.Turn)) }
+
+func turnOf(parts []string) (t turn, valid bool) {
+	if len(parts) != 2 {
+		return t, false
+	}
+	number, err := strconv.Atoi(parts[1])
+	return turn{ID: parts[0], Turn: number}, err == nil && validID.MatchString(parts[0])
+}
+
+// A task's ID begins with its submitter's name, so that nobody can come to own another's.
+var validID = regexp.MustCompile(`^[a-z0-9-]+_[a-z0-9]+$`)
+
+// IsTask reports whether an ID is of a fleet's task.
+func IsTask(id string) bool { return validID.MatchString(id) }
+
+func ownerOf(id string) string {
+	owner, _, _ := strings.Cut(id, "_")
+	return owner
+}
+
+// mayControl is the one rule of ownership.
+func mayControl(caller, id, worker string, operators []string) bool {
+	return caller == ownerOf(id) || caller == worker || slices.Contains(operators, caller)
+}
+
+// job is a message of the stream: a task's first turn, or a later one.
+type job struct {
+	turn
+	Request  *agent.Request  `json:"request,omitempty"`
+	FollowUp *agent.FollowUp `json:"follow_up,omitempty"`
+}
+
+// queued is what all members are told of a job.
+type queued struct {
+	Title    string `json:"title"`
+	On       string `json:"on"`
+	Sequence uint64 `json:"sequence"` // 0 until it is in the stream
+}
+
+type claim struct {
+	Worker string `json:"worker"`
+	// Life tells one start of a daemon from the next.
+	Life string `json:"life"`
+}
+
+type heartbeat struct {
+	Life      string       `json:"life"`
+	Labels    []string     `json:"labels,omitempty"`
+	Allow     []hitl.Scope `json:"allow,omitempty"`
+	Operators []string     `json:"operators,omitempty"`
+	Suspended bool         `json:"suspended,omitempty"`
+	Left      bool         `json:"left,omitempty"`
+	Run       *liveRun     `json:"run,omitempty"`
+}
+
+type liveRun struct {
+	turn
+	Status   store.Status  `json:"status"`
+	Step     string        `json:"step,omitempty"`
+	Approval *hitl.Request `json:"approval,omitempty"`
+}
+
+// The things that an order can ask for.
+const (
+	doStop    = "stop"
+	doStopAll = "stop-all"
+	doPause   = "pause"
+	doResume  = "resume"
+	doAnswer  = "answer"
+	doSay     = "say"
+	doShow    = "show"
+	doPing    = "ping"
+)
+
+type order struct {
+	Do string `json:"do"`
+	turn
+	Sequence uint64        `json:"sequence,omitempty"`
+	Approval string        `json:"approval,omitempty"`
+	Decision hitl.Decision `json:"decision,omitempty"`
+	Text     string        `json:"text,omitempty"`
+}
+
+type answer struct {
+	Worker  string `json:"worker"`
+	Error   string `json:"error,omitempty"`
+	Stopped int    `json:"stopped,omitempty"`
+	// Frozen says that the worker's desktop has not confirmed its releases.
+	Frozen bool              `json:"frozen,omitempty"`
+	Task   *store.TaskDetail `json:"task,omitempty"`
+}
