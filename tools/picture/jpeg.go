@@ -6,9 +6,7 @@ import (
 	"image"
 	"image/color"
 	"image/jpeg"
-	"runtime"
 	"slices"
-	"sync"
 )
 
 const (
@@ -23,33 +21,29 @@ const (
 	markerBands   = 0xdd
 )
 
-// encodeJPEG encodes a band on each core. image/jpeg gives every file the same
-// tables, so the bands join into one file with a restart marker between them.
-func encodeJPEG(rgb []byte, size image.Point) []byte {
-	blocks := size.Add(image.Pt(blockSize-1, blockSize-1)).Div(blockSize)
-	bandBlocks := (blocks.Y + runtime.GOMAXPROCS(0) - 1) / runtime.GOMAXPROCS(0)
-	bands := slices.Collect(slices.Chunk(rgb, 3*size.X*blockSize*bandBlocks))
-	var wg sync.WaitGroup
-	for i, band := range bands {
-		wg.Go(func() {
+// encodeJPEG relies on image/jpeg giving every file the same tables, so that
+// the bands join into one file with a restart marker between them.
+func encodeJPEG(bands []band, size image.Point) []byte {
+	inParallel(len(bands), func(i int) {
+		if bands[i].jpeg == nil {
 			var file bytes.Buffer
-			_ = jpeg.Encode(&file, toYCbCr(band, size.X), &jpeg.Options{Quality: jpegQuality}) // fails only past 65,535 pixels a side
-			bands[i] = file.Bytes()
-		})
-	}
-	wg.Wait()
-
-	first := bands[0]
-	binary.BigEndian.PutUint16(first[segment(first, markerFrame)+5:], uint16(size.Y))
+			planes := toYCbCr(bands[i].rgb, size.X)
+			_ = jpeg.Encode(&file, planes, &jpeg.Options{Quality: jpegQuality}) // fails only past 65,535 pixels a side
+			bands[i].jpeg = file.Bytes()
+		}
+	})
+	first := bands[0].jpeg
 	scan := segment(first, markerScan)
-	file := binary.BigEndian.AppendUint16(append(slices.Clone(first[:scan]), 0xff, markerBands, 0, 4), uint16(blocks.X*bandBlocks))
-	file = append(file, first[scan:]...)
-	for i, band := range bands[1:] {
-		file[len(file)-1] = markerRestart + byte(i%8) // in place of markerEnd
-		file = append(file, band[after(band, scan):]...)
+	bandBlocks := (size.X + blockSize - 1) / blockSize * bandRows / blockSize
+	head := binary.BigEndian.AppendUint16(append(slices.Clone(first[:scan]), 0xff, markerBands, 0, 4), uint16(bandBlocks))
+	binary.BigEndian.PutUint16(head[segment(head, markerFrame)+5:], uint16(size.Y))
+	parts := [][]byte{head, first[scan:after(first, scan)]}
+	for i, b := range bands {
+		// The next band's marker takes the place of this one's end.
+		parts = append(parts, b.jpeg[after(first, scan):len(b.jpeg)-1], []byte{markerRestart + byte(i%8)})
 	}
-	file[len(file)-1] = markerEnd
-	return file
+	parts[len(parts)-1][0] = markerEnd
+	return slices.Concat(parts...)
 }
 
 // segment finds where a header's segment begins.

@@ -8,7 +8,6 @@ import (
 	_ "image/png"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -52,9 +51,32 @@ func TestScalingKeepsColoursAndPlaces(t *testing.T) {
 
 func TestThinLinesAreAveragedAndNotDropped(t *testing.T) {
 	stripes := frameOf(image.Pt(4, 4), func(x, _ int) color.RGBA { return color.RGBA{R: byte(x % 2 * 200)} })
-	if rgb := scale(stripes, image.Pt(2, 2)); rgb[0] != 100 {
-		t.Errorf("got %v", rgb)
+	decoded, _, err := image.Decode(bytes.NewReader(Encode(stripes, image.Pt(2, 2)).Data))
+	if err != nil || decoded.At(0, 0) != (color.RGBA{R: 100, A: 255}) {
+		t.Errorf("got %v, %v", decoded, err)
 	}
+}
+
+func TestAnEncoderThatRemembersGivesWhatAFreshOneDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		from := image.Pt(rapid.IntRange(1, 9).Draw(t, "width"), rapid.IntRange(1, 400).Draw(t, "height"))
+		sizes := rapid.SampledFrom([]image.Point{from, image.Pt(5, rapid.IntRange(1, 400).Draw(t, "new height"))})
+		frame := frameOf(from, func(x, y int) color.RGBA { return color.RGBA{R: byte(x), G: byte(y)} })
+		var encoder Encoder
+		var before uint64
+		for range 8 {
+			frame.Pix[4*rapid.IntRange(0, from.X*from.Y-1).Draw(t, "pixel")] ^= 0xff
+			size := sizes.Draw(t, "size")
+			got, fingerprint := encoder.Encode(frame, size)
+			if _, _, err := image.Decode(bytes.NewReader(got.Data)); err != nil || !bytes.Equal(got.Data, Encode(frame, size).Data) {
+				t.Fatalf("the picture is stale or broken: %v", err)
+			}
+			if again, _ := encoder.Encode(frame, size); again != got || fingerprint == before || fingerprint != Fingerprint(frame) {
+				t.Fatal("a change was missed, or seen where there was none")
+			}
+			before = fingerprint
+		}
+	})
 }
 
 func TestAPhotographBecomesAJPEG(t *testing.T) {
@@ -63,17 +85,18 @@ func TestAPhotographBecomesAJPEG(t *testing.T) {
 	frame := frameOf(size, func(x, y int) color.RGBA {
 		return color.RGBA{R: byte(x/6 + random.IntN(8)), G: byte(y/4 + random.IntN(8))}
 	})
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, bands := range []int{1, 2, 11} {
-		runtime.GOMAXPROCS(bands)
-		encoded := Encode(frame, size)
+	var encoder Encoder
+	encoder.Encode(frameOf(size, func(int, int) color.RGBA { return color.RGBA{} }), size)
+	for round := range 2 {
+		frame.Pix[0]++
+		encoded, _ := encoder.Encode(frame, size)
 		decoded, format, err := image.Decode(bytes.NewReader(encoded.Data))
 		if err != nil || encoded.MIME != "image/jpeg" || format != "jpeg" || decoded.Bounds().Size() != size {
-			t.Fatalf("%d bands gave %s, %s, %v", bands, encoded.MIME, format, err)
+			t.Fatalf("round %d gave %s, %s, %v", round, encoded.MIME, format, err)
 		}
 		for y := range size.Y {
 			if red, green, _, _ := decoded.At(y, y).RGBA(); math.Hypot(float64(red>>8)-float64(y/6), float64(green>>8)-float64(y/4)) > 20 {
-				t.Fatalf("%d bands: row %d is %v", bands, y, decoded.At(y, y))
+				t.Fatalf("round %d: row %d is %v", round, y, decoded.At(y, y))
 			}
 		}
 	}

@@ -2,9 +2,6 @@ package picture
 
 import (
 	"encoding/binary"
-	"image"
-	"runtime"
-	"sync"
 
 	"reins/tools/desktop"
 )
@@ -39,27 +36,19 @@ func spans(from, to int) []span {
 	return all
 }
 
-// scale averages a frame to the given size, as packed red, green and blue.
-func scale(frame desktop.Frame, size image.Point) []byte {
+func (s span) last() int { return s.first + len(s.weights) - 1 }
+
+// scale averages a frame into some rows of a picture, as packed red, green and blue.
+func scale(out []byte, frame desktop.Frame, columns, rows []span) {
 	width := frame.Area.Dx()
-	columns, rows := spans(width, size.X), spans(frame.Area.Dy(), size.Y)
-	out := make([]byte, 3*size.X*size.Y)
-	bands := runtime.GOMAXPROCS(0)
-	var wg sync.WaitGroup
-	for band := range bands {
-		wg.Go(func() {
-			line := make([]uint64, width)
-			for y := band * size.Y / bands; y < (band+1)*size.Y/bands; y++ {
-				clear(line)
-				for i, weight := range rows[y].weights {
-					addRow(line, frame.Pix[4*width*(rows[y].first+i):], weight)
-				}
-				squeeze(out[3*size.X*y:], line, columns)
-			}
-		})
+	line := make([]uint64, width)
+	for y, row := range rows {
+		clear(line)
+		for i, weight := range row.weights {
+			addRow(line, frame.Pix[4*width*(row.first+i):], weight)
+		}
+		squeeze(out[3*len(columns)*y:], line, columns)
 	}
-	wg.Wait()
-	return out
 }
 
 func addRow(line []uint64, row []byte, weight uint64) {

@@ -2,7 +2,6 @@ package seat
 
 import (
 	"context"
-	"hash/maphash"
 	"image"
 	"time"
 
@@ -10,9 +9,7 @@ import (
 	"reins/tools/picture"
 )
 
-var frameSeed = maphash.MakeSeed()
-
-// lastPicture saves encoding, and storing, a screen that has not changed.
+// lastPicture saves a capture that would only be hashed.
 type lastPicture struct {
 	hash    uint64
 	at      time.Time
@@ -27,13 +24,7 @@ func (s *Session) Picture(ctx context.Context, area image.Rectangle, size image.
 		return nil, err
 	}
 	var last lastPicture
-	s.update(func() { last = s.last })
-	err := s.desk.Capture(area, func(frame desktop.Frame) {
-		hash := maphash.Bytes(frameSeed, frame.Pix)
-		if last.picture == nil || last.hash != hash || last.picture.Area != area || last.picture.Size != size {
-			last = lastPicture{hash: hash, picture: picture.Encode(frame, size)}
-		}
-	})
+	err := s.desk.Capture(area, func(frame desktop.Frame) { last.picture, last.hash = s.encoder.Encode(frame, size) })
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +45,6 @@ func (s *Session) Fingerprint(ctx context.Context) (hash uint64, err error) {
 	if err := s.Quiet(ctx); err != nil {
 		return 0, err
 	}
-	err = s.desk.Capture(s.desk.Bounds(), func(frame desktop.Frame) { hash = maphash.Bytes(frameSeed, frame.Pix) })
+	err = s.desk.Capture(s.desk.Bounds(), func(frame desktop.Frame) { hash = picture.Fingerprint(frame) })
 	return hash, err
 }

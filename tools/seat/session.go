@@ -9,6 +9,7 @@ import (
 
 	"reins/control"
 	"reins/tools/desktop"
+	"reins/tools/picture"
 )
 
 // Session is one run's use of a seat. It takes one action at a time.
@@ -29,7 +30,8 @@ type Session struct {
 	terms    Terms
 	last     lastPicture
 
-	mirror mirror
+	encoder picture.Encoder
+	mirror  mirror
 }
 
 // Desktop returns the desktop, to look at.

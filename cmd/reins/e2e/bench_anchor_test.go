@@ -47,8 +47,7 @@ func BenchmarkImageAnchor(b *testing.B) {
 			d := busDesk(b, fullHD)
 			d.Serve()
 			if d.screen.Noise(); name == "text" {
-				d.screen.Start("xterm", "-T", "Text", "-geometry", "316x80+0+0", "-e", "sh", "-c", "seq 1 5000 | tr '\\n' ' '; sleep 600")
-				d.Complete("wait: {for: {window: Text}}", "wait: {ms: 1000}")
+				coverWithText(d.screen)
 			}
 			var patch strings.Builder
 			rig.Must(b, d.screen.Open().Capture(image.Rect(900, 800, 1028, 820), func(frame desktop.Frame) {

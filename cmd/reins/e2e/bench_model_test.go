@@ -65,19 +65,3 @@ func BenchmarkLongRun(b *testing.B) {
 		})
 	}
 }
-
-// BenchmarkMCP times calls through `reins mcp`, up to the client's having the result.
-func BenchmarkMCP(b *testing.B) {
-	d := benchDesk(b, 0)
-	client := overStdio(b, d.Reins, "--allow", "input")
-	for _, c := range []struct{ tool, args string }{{"screenshot", `{}`}, {"click", mcpClick}} {
-		var took rig.Samples
-		for i := range 20 {
-			d.window.Paint(uint32(i))
-			began := time.Now()
-			rig.Equal(b, c.tool, client.call(c.tool, c.args), "[1280x720]")
-			took.AddTime(time.Since(began))
-		}
-		b.ReportMetric(took.Percentile(50), "ms-"+c.tool)
-	}
-}

@@ -89,8 +89,8 @@ func (d desk) beginTyping(trigger, text string) (id string, stop func()) {
 	return d.Script(rig.Type(text)), d.person.Chord
 }
 
-// BenchmarkTyping times a whole `reins run`, or xdotool with its defaults, into
-// a real editor, and counts a run only if the saved file is exact.
+// BenchmarkTyping times a whole `reins run` into a real editor, and counts it
+// only if the saved file is exact. The peers type the first 400 characters.
 func BenchmarkTyping(b *testing.B) {
 	for _, c := range []struct{ name, text string }{
 		{"ascii", strings.Repeat("The quick brown Fox, 0123456789.\n", 300)},
@@ -117,9 +117,17 @@ func BenchmarkTyping(b *testing.B) {
 				b.Fatal("the text is not exact")
 			}
 			short := string([]rune(c.text)[:400])
-			peer, _ := rate(short, func() { d.screen.Run("xdotool", "type", short) })
+			nut, server := peerNut(b, d.screen), peerMCP(b, d.screen)
+			nut(nutJob{Format: "jpeg", Width: 1, Height: 1}) // so that it has started
+			for name, typeIt := range map[string]func(){
+				"xdotool": func() { d.screen.Run("xdotool", "type", short) },
+				"nut":     func() { nut(nutJob{Text: short}) },
+				"mcp":     func() { server.call("computer", peerType(short)) },
+			} {
+				peer, exact := rate(short, typeIt)
+				b.ReportMetric(ours/peer, "x-"+name+map[bool]string{false: "-wrong"}[exact])
+			}
 			b.ReportMetric(ours, "chars/s")
-			b.ReportMetric(ours/peer, "x-xdotool")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
