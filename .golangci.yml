@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [live, platforms]
+  build-tags: [live, platforms, soak]
 linters:
   default: standard
   enable:

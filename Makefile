@@ -1,13 +1,39 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+STAMP := -s -w -X main.version=$(VERSION)
 LINTER := .tools/golangci-lint-v2.15.0
 
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 15m
 
-.PHONY: build demo test-tools test test-platforms test-live race lint bench bench-platforms clean
+.PHONY: build install uninstall dist demo test-tools test test-platforms test-live race lint bench bench-platforms soak fuzz clean
 
 build:
-	CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/reins ./cmd/reins
+	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
+
+install: build
+	install -D -m 755 bin/reins '$(DESTDIR)$(PREFIX)/bin/reins'
+	install -D -m 644 ui/web/static/icon.svg '$(DESTDIR)$(PREFIX)/share/icons/hicolor/scalable/apps/reins.svg'
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/reins' README.md CHANGELOG.md
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/reins/docs' docs/*
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/applications' packaging/reins.desktop
+	@# A desktop's own PATH may lack the folder.
+	sed -i 's|^Exec=.*|Exec="$(PREFIX)/bin/reins"|' '$(DESTDIR)$(PREFIX)/share/applications/reins.desktop'
+
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && rm -rf bin/reins share/icons/hicolor/scalable/apps/reins.svg share/doc/reins share/applications/reins.desktop
+
+# For this machine's kind of processor. reinsw.exe opens no console, and is what starts at login.
+dist: ARCH = $(shell go env GOARCH)
+dist:
+	rm -rf dist
+	$(MAKE) --no-print-directory install DESTDIR=dist/root PREFIX=/usr
+	packaging/deb '$(VERSION)' $(ARCH) dist/root dist
+	mv dist/root/usr/bin/reins dist/reins-linux-$(ARCH)
+	rm -r dist/root
+	CGO_ENABLED=0 GOOS=windows go build -ldflags '$(STAMP)' -o dist/reins.exe ./cmd/reins
+	CGO_ENABLED=0 GOOS=windows go build -ldflags '$(STAMP) -H windowsgui' -o dist/reinsw.exe ./cmd/reins
+	cd dist && sha256sum reins* >SHA256SUMS
 
 demo:
 	@.ci/install demo
@@ -33,7 +59,7 @@ race: test-tools
 
 lint: $(LINTER)
 	@.ci/install lint
-	CGO_ENABLED=0 go vet -tags live,platforms ./...
+	CGO_ENABLED=0 go vet -tags live,platforms,soak ./...
 	CGO_ENABLED=0 $(LINTER) run --timeout 10m ./...
 	@for target in windows/amd64 darwin/arm64; do \
 		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; echo "vet and lint for $$target"; \
@@ -49,15 +75,28 @@ test-live:
 	REINS_LIVE_MODELS='$(MODELS)' CGO_ENABLED=0 $(GO_TEST) -tags live -run TestLive -v ./cmd/reins/e2e
 
 bench: test-tools
+	@.ci/install bench
+	@cd cmd/reins/e2e/peers && npm ci --silent --no-audit --no-fund
 	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./cmd/reins/e2e
 
 bench-platforms:
 	@.ci/install demo test platforms
 	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 30m -tags platforms ./cmd/reins/e2e/platforms
 
+soak: test-tools
+	CGO_ENABLED=0 $(GO_TEST) -parallel 8 -timeout 60m -tags soak -run TestSoak -v ./cmd/reins/e2e
+	CGO_ENABLED=0 $(GO_TEST) -count 20 -run TestTheXServerDiesUnderARun ./cmd/reins/e2e
+	@$(MAKE) --no-print-directory fuzz
+
+FUZZ_TIME ?= 30s
+fuzz:
+	@git grep -o '^func Fuzz[A-Za-z]*' | while read -r file name; do \
+		echo "$$name"; CGO_ENABLED=0 go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZ_TIME) "./$${file%/*}" || exit 1; \
+	done
+
 $(LINTER):
 	GOBIN='$(CURDIR)/.tools' CGO_ENABLED=0 go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	mv .tools/golangci-lint $@
 
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools

@@ -56,7 +56,7 @@ func (r *run) takeDesk(ctx context.Context) error {
 	env := &tools.Env{
 		Seat:   desk.Seat.Sit(seat.Options{RingDelay: r.config.RingDelay, Held: r.noteHeld, Pause: func(why string) { r.pause(why) }}),
 		Access: desk.Access, Environ: desk.Environ, Dir: cmp.Or(r.Dir, home, "/"), View: r.view(), Listing: new(atomic.Pointer[tools.Listing]),
-		Kit: r.kit, Has: r.consent.Has,
+		Tree: desk.Tree, Kit: r.kit, Has: r.consent.Has,
 	}
 	// After an idle spell, coordinates and numbers still mean what the planner last saw.
 	if before := r.env.Load(); before != nil {

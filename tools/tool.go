@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools/desktop"
 	"reins/tools/picture"
@@ -44,6 +45,8 @@ type Env struct {
 	View   View
 	// Environ is a child process's environment, with no secret in it.
 	Environ []string
+	// Tree is what ends with a private desktop. It is nil on the person's.
+	Tree *proc.Tree
 	// Dir is where relative paths start.
 	Dir string
 	// Listing holds nil until the run has listed elements.

@@ -1,8 +1,10 @@
 package proc
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
+	"path/filepath"
 )
 
 const (
@@ -30,6 +32,38 @@ func (t *Tree) Command(environ []string, program string, args ...string) *exec.C
 	cmd.Env = append(append(cmd.Env, environ...), t.Mark())
 	Detach(cmd)
 	return cmd
+}
+
+// Launch starts a program that nobody waits for. In a tree, which may be nil, it gets
+// a root: a browser writes over its environment, and so loses the mark.
+func Launch(cmd *exec.Cmd, tree *Tree) (exited <-chan int, err error) {
+	if tree == nil {
+		Detach(cmd)
+		return startAlone(cmd)
+	}
+	program := cmd.Path
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(cmd.Dir, program)
+	}
+	// The root could only answer with an exit code.
+	if _, err := exec.LookPath(program); err != nil {
+		return nil, cmp.Or(cmd.Err, err)
+	}
+	rooted := tree.Command(cmd.Env, program, cmd.Args[1:]...)
+	rooted.Dir = cmd.Dir
+	return Start(rooted, func() {})
+}
+
+func startAlone(cmd *exec.Cmd) (exited <-chan int, err error) {
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	outcome := make(chan int, 1)
+	go func() {
+		_ = cmd.Wait()
+		outcome <- cmd.ProcessState.ExitCode()
+	}()
+	return outcome, nil
 }
 
 // BeRootIfAsked does not return in a process that Command started. Call it first in main.

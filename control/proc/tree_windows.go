@@ -52,17 +52,7 @@ func killTree(tag string, _ time.Duration) error {
 
 // Start starts what Command returned. exited gets the program's exit code. What
 // it leaves behind stays in the job until the tree is killed, so gone is never called.
-func Start(cmd *exec.Cmd, _ func()) (exited <-chan int, err error) {
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	outcome := make(chan int, 1)
-	go func() {
-		_ = cmd.Wait()
-		outcome <- cmd.ProcessState.ExitCode()
-	}()
-	return outcome, nil
-}
+func Start(cmd *exec.Cmd, _ func()) (exited <-chan int, err error) { return startAlone(cmd) }
 
 const shellFlags = "/d /s /c"
 

@@ -66,27 +66,26 @@ func (l launch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	}
 	// No context: what launch opens outlives a stop, so that the person loses no work.
 	cmd := exec.Command(l.Command, l.Args...)
+	if errors.Is(cmd.Err, exec.ErrNotFound) {
+		return tools.Result{}, fmt.Errorf("there is no program %q: install it, or give its full path; its arguments go in args", l.Command)
+	}
 	cmd.Dir, cmd.Env = dir, slices.Concat(env.Environ, []string{"PWD=" + dir}, l.Env.Entries())
-	proc.Detach(cmd)
 	env.Seat.Launching()
 	if err := context.Cause(ctx); err != nil {
 		return tools.Result{}, err
 	}
-	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) {
-		return tools.Result{}, fmt.Errorf("there is no program %q: install it, or give its full path; its arguments go in args", l.Command)
-	} else if err != nil {
+	exited, err := proc.Launch(cmd, env.Tree)
+	if err != nil {
 		return tools.Result{}, fmt.Errorf("cannot start %q: %w", l.Command, err)
 	}
 	defer env.Seat.Launched()
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
 	select {
-	case err := <-exited:
-		if err != nil {
-			return tools.Result{}, fmt.Errorf("%q ended at once: %w", l.Command, err)
+	case code := <-exited:
+		if code != 0 {
+			return tools.Result{}, fmt.Errorf("%q ended at once: exit status %d", l.Command, code)
 		}
 	case <-time.After(earlyExit):
 	case <-ctx.Done():
 	}
-	return tools.Result{Text: fmt.Sprintf("Started as process %d", cmd.Process.Pid)}, nil
+	return tools.Result{Text: "Started"}, nil
 }

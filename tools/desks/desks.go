@@ -59,7 +59,8 @@ type Desk struct {
 	Seat    *seat.Seat
 	Access  desktop.Accessibility
 	Environ []string
-	// Close is nil for the person's desktop, which outlives the run.
+	// Tree and Close are nil for the person's desktop, which outlives the run.
+	Tree  *proc.Tree
 	Close func() error
 }
 

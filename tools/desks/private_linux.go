@@ -21,6 +21,6 @@ func (d *Desks) Private(ctx context.Context, size image.Point) (Desk, error) {
 	access := atspi.NewReader(started.Environ)
 	return Desk{
 		Seat: seat.New("private", started.Display, unwitnessed), Access: access, Environ: append(started.Environ, atspi.Variables...),
-		Close: func() error { access.Close(); return started.Close() },
+		Tree: started.Tree, Close: func() error { access.Close(); return started.Close() },
 	}, nil
 }

@@ -29,4 +29,3 @@ func Fit(size image.Point) image.Point {
 	}
 	return Fill(size)
 }
-

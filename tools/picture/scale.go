@@ -2,16 +2,18 @@ package picture
 
 import (
 	"encoding/binary"
+	"math"
 
 	"reins/tools/desktop"
 )
 
-// A pixel's three channels sit in one uint64, so that one multiplication
-// weighs them all. Each lane has room for 8 bits times both axes' weights.
+// Four channels sit in one uint64, so that one multiplication weighs them all.
+// A lane of 16 bits has room for 8 bits, one axis's weight and 2 bits of fraction.
 const (
-	weightBits = 6
-	laneBits   = 21
-	lanes      = 1 | 1<<laneBits | 1<<(2*laneBits)
+	weightBits   = 6
+	fractionBits = 2
+	lanes        = 0x0001_0001_0001_0001
+	lowBytes     = 0xff * lanes
 )
 
 // span is the run of source pixels that one target pixel covers.
@@ -51,20 +53,28 @@ func scale(out []byte, frame desktop.Frame, columns, rows []span) {
 	}
 }
 
+// addRow leaves each pixel's lanes as blue, red, green and one unused.
 func addRow(line []uint64, row []byte, weight uint64) {
-	for x := range line {
-		p := uint64(binary.LittleEndian.Uint32(row[4*x:]))
-		line[x] += weight * (p&0xff | p&0xff00<<(laneBits-8) | p&0xff0000<<(2*laneBits-16))
+	for len(line) >= 2 && len(row) >= 8 {
+		pair := binary.LittleEndian.Uint64(row)
+		blueRed, green := weight*(pair&lowBytes), weight*(pair>>8&lowBytes)
+		line[0] += blueRed&math.MaxUint32 | green<<32
+		line[1] += blueRed>>32 | green&^math.MaxUint32
+		line, row = line[2:], row[8:]
+	}
+	if len(line) == 1 {
+		line[0] += weight * (uint64(row[0]) | uint64(row[2])<<16 | uint64(row[1])<<32)
 	}
 }
 
 func squeeze(out []byte, line []uint64, columns []span) {
-	for x, column := range columns {
-		sum := uint64(lanes << (2*weightBits - 1)) // rounds to nearest
-		for i, weight := range column.weights {
-			sum += weight * line[column.first+i]
+	const dropped, kept = weightBits - fractionBits, (1<<(8+fractionBits) - 1) * lanes
+	for x := range columns {
+		column, sum := &columns[x], uint64(lanes<<7) // rounds to nearest
+		for i, pixel := range line[column.first:][:len(column.weights)] {
+			sum += column.weights[i] * (pixel >> dropped & kept)
 		}
-		sum >>= 2 * weightBits
-		out[3*x], out[3*x+1], out[3*x+2] = byte(sum>>(2*laneBits)), byte(sum>>laneBits), byte(sum)
+		rgb := (*[3]byte)(out[3*x:])
+		rgb[0], rgb[1], rgb[2] = byte(sum>>24), byte(sum>>40), byte(sum>>8)
 	}
 }

@@ -31,9 +31,10 @@ type Desktop struct {
 	Display *x11.Display
 	// Environ makes a program open its windows here, and end with the desktop.
 	Environ []string
+	// Tree is all that ends with it.
+	Tree *proc.Tree
 
-	dir  string
-	tree *proc.Tree
+	dir string
 }
 
 // Start returns once the desktop is ready for windows.
@@ -45,7 +46,7 @@ func Start(ctx context.Context, options Options) (_ *Desktop, err error) {
 	if d.dir, err = os.MkdirTemp(options.Dir, ""); err != nil {
 		return nil, err
 	}
-	if d.tree, err = options.Watchdog.NewTree(); err == nil {
+	if d.Tree, err = options.Watchdog.NewTree(); err == nil {
 		err = d.start(ctx, options)
 	}
 	if err != nil {
@@ -65,7 +66,7 @@ func (d *Desktop) start(ctx context.Context, options Options) error {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(leaks, name)
 	})
-	d.Environ = append(d.Environ, d.tree.Mark(), "XAUTHORITY="+address.Authority, "XDG_SESSION_TYPE=x11",
+	d.Environ = append(d.Environ, d.Tree.Mark(), "XAUTHORITY="+address.Authority, "XDG_SESSION_TYPE=x11",
 		"GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb", "DBUS_SESSION_BUS_ADDRESS=disabled:")
 
 	number, err := d.startServer(ctx, "Xvfb", "-displayfd", "3", "-auth", address.Authority, "-nolisten", "tcp", "-noreset",
@@ -129,5 +130,5 @@ func (d *Desktop) Close() error {
 	if d.Display != nil {
 		d.Display.Close()
 	}
-	return errors.Join(d.tree.Kill(), os.RemoveAll(d.dir))
+	return errors.Join(d.Tree.Kill(), os.RemoveAll(d.dir))
 }

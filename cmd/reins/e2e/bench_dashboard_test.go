@@ -105,13 +105,18 @@ func BenchmarkStalledSubscribers(b *testing.B) {
 		return d.Await(id, store.RunFinished).When.Sub(d.Await(id, store.RunStarted).When)
 	}
 	alone := run()
-	host := strings.TrimPrefix(d.Info.URL, "http://")
-	for range 20 {
-		conn, err := new(net.Dialer).DialContext(b.Context(), "tcp", host)
-		rig.Must(b, err)
-		defer conn.Close()
-		fmt.Fprintf(conn, "GET /api/events?after=0 HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n\r\n", host, d.Info.Token)
-	}
+	d.stallSubscribers(b, 20)
 	time.Sleep(2 * time.Second) // until the past has filled their buffers
 	b.ReportMetric(float64(run())/float64(alone), "x-without")
+}
+
+// stallSubscribers opens event streams that nobody reads.
+func (d desk) stallSubscribers(t testing.TB, count int) {
+	host := strings.TrimPrefix(d.Info.URL, "http://")
+	for range count {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", host)
+		rig.Must(t, err)
+		t.Cleanup(func() { _ = conn.Close() })
+		fmt.Fprintf(conn, "GET /api/events?after=0 HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n\r\n", host, d.Info.Token)
+	}
 }

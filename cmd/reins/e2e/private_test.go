@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"regexp"
@@ -107,4 +108,15 @@ func TestSecretsReachNoChildLogOrModel(t *testing.T) {
 		rig.Must(t, err)
 		rig.Equal(t, "the mode of "+name, info.Mode().Perm(), want)
 	}
+}
+
+func TestAProgramThatHidesEndsWithItsPrivateDesktop(t *testing.T) {
+	t.Parallel()
+	reins, marker := rig.NewHome(t, rig.Environ(t), "").Serve(), "HIDDEN="+rand.Text()
+	hide := fmt.Sprintf(`launch: {command: env, args: [-i, %s, setsid, --fork, sleep, "60"]}`, marker)
+	id := reins.Submit(agent.Request{Script: rig.Steps(t, hide, longWait), Desktop: "private", Allow: []string{"launch"}})
+	rig.Eventually(t, "the program", func() bool { return slices.Equal(rig.Marked(marker), []string{"sleep"}) })
+	reins.StopAll()
+	reins.Ended(id, userStop)
+	rig.Eventually(t, "the program's end", func() bool { return len(rig.Marked(marker)) == 0 })
 }
