@@ -55,7 +55,8 @@ test-platforms:
 
 race: test-tools
 	@.ci/install race
-	CGO_ENABLED=1 $(GO_TEST) -race ./...
+	CGO_ENABLED=1 $(GO_TEST) -race $$(go list ./... | grep -v /e2e)
+	CGO_ENABLED=1 $(GO_TEST) -race -run '$(RUN)' ./cmd/reins/e2e
 
 lint: $(LINTER)
 	@.ci/install lint

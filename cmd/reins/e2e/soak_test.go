@@ -16,6 +16,7 @@ import (
 
 	"github.com/jezek/xgb/res"
 	"github.com/jezek/xgb/xproto"
+	"golang.org/x/sys/unix"
 
 	"reins/agent"
 	"reins/cmd/reins/e2e/rig"
@@ -37,36 +38,62 @@ func TestSoakStops(t *testing.T) {
 	for seed, trigger := range append(slices.Repeat([]string{"task"}, 6), "all", "chord") {
 		t.Run(trigger, func(t *testing.T) {
 			t.Parallel()
-			d, random, count := newDesk(t), rand.New(rand.NewPCG(9, uint64(seed))), 0
+			d, random := newDesk(t), rand.New(rand.NewPCG(9, uint64(seed)))
 			keymap := d.screen.Keymap()
-			presses := func() int { d.window.Flush(); return len(d.window.Got(xproto.KeyPress, xproto.ButtonPress)) }
+			var count, pressed, unconfirmed, inFlight int
 			for ; done.Add(1) <= stops && !t.Failed(); count++ {
 				d.window.Forget()
-				job := jobs[random.IntN(len(jobs))]
+				job, began := jobs[random.IntN(len(jobs))], serverClock(t)
 				id := d.Script(job.step, longWait)
 				if trigger != "task" && count > 0 {
 					d.Answer(d.Asked(id), hitl.Task) // as the last stop is recent
 				}
 				time.Sleep(time.Duration(random.IntN(job.within*1000)) * time.Microsecond)
-				switch trigger {
-				case "chord":
-					d.person.Chord()
-					d.Await(id, store.RunStopping)
-				case "all":
-					d.StopAll()
-				default:
-					_, err := d.Client.Stop(t.Context(), id)
-					rig.Must(t, err)
-				}
-				atStop := presses()
+				confirmed := d.stopBy(t, trigger, id)
+				stopped := serverClock(t)
 				d.Ended(id, userStop)
-				rig.Equal(t, "presses after the stop", presses()-atStop, 0)
 				d.awaitNothingHeld(t)
 				rig.Eventually(t, "the keymap and no ring", func() bool { return d.screen.Keymap() == keymap && !d.screen.HasRing(spot) })
+				d.window.Flush()
+				presses := d.window.Got(xproto.KeyPress, xproto.ButtonPress)
+				if len(presses) > 0 && presses[len(presses)-1].ServerTime < began {
+					t.Fatal("the X server keeps another clock")
+				}
+				pressed += min(1, len(presses))
+				late := slices.DeleteFunc(presses, func(press rig.Received) bool { return press.ServerTime <= stopped })
+				// A server that was too starved to confirm may have yet to read the one write in flight.
+				if !confirmed {
+					unconfirmed, inFlight, late = unconfirmed+1, inFlight+min(1, len(late)), late[min(1, len(late)):]
+				}
+				if len(late) > 0 {
+					t.Errorf("%.40s: presses after the stop at %d: %+v", job.step, stopped, late)
+				}
 			}
-			t.Log(count, "stops")
+			t.Logf("%d stops, %d after a press; %d not confirmed in time, %d of those with a press in flight", count, pressed, unconfirmed, inFlight)
 		})
 	}
+}
+
+// serverClock reads the clock by which an X server on this machine stamps events.
+func serverClock(t *testing.T) (ms uint32) {
+	var now unix.Timespec
+	rig.Must(t, unix.ClockGettime(unix.CLOCK_MONOTONIC, &now))
+	return uint32(now.Nano() / int64(time.Millisecond))
+}
+
+// stopBy returns once reins has acknowledged the stop.
+func (d desk) stopBy(t *testing.T, trigger, id string) (confirmed bool) {
+	switch trigger {
+	case "chord":
+		d.person.Chord()
+		d.Await(id, store.RunStopping)
+		return true
+	case "all":
+		id = ""
+	}
+	report, err := d.Client.Stop(t.Context(), id)
+	rig.Must(t, err)
+	return len(report.Unconfirmed) == 0
 }
 
 // resourcesOf counts what all clients have made on the X server.
