@@ -173,10 +173,11 @@ func csvRows(lines []string, columns Columns) (rows Values, err error) {
 	}
 	// The lines down to the header are left empty, so that the rest keep their numbers.
 	r := h.reader(strings.Repeat("\n", h.index+1) + strings.Join(lines[h.index+1:], "\n"))
+	var records []record
 	for err == nil {
 		cells, fault := r.Read()
 		if errors.Is(fault, io.EOF) {
-			break
+			return rows, checkMargins(records)
 		} else if fault != nil {
 			return rows, fmt.Errorf(`%w: put such a value in quotes, and write each " in it twice`, fault)
 		}
@@ -185,7 +186,7 @@ func csvRows(lines []string, columns Columns) (rows Values, err error) {
 		if row, err = h.row(cells, lines[line-1]); err != nil {
 			err = fmt.Errorf("line %d %w", line, err)
 		} else if row != nil {
-			err = rows.add(line, row, columns)
+			records, err = append(records, record{line, cells}), rows.add(line, row, columns)
 		}
 	}
 	return rows, err

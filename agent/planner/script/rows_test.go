@@ -52,6 +52,8 @@ func TestFaultsInRowsNameTheirLine(t *testing.T) {
 		"zip,first name\n1,\"A\n2,B\n":     "line 2",
 		"zip,first name\n1,A\n# a, b\n":    "line 3 could be a comment or a row",
 		"zip,first name\n1,Zo\xeb\n":       "line 2 is not UTF-8",
+		"first name,zip\nA,1\nTotal:,1\n":  "line 3 looks like a total",
+		"first name,zip\n,kg\nA,1\nB,2\n":  "line 2 looks like units",
 		"PK\x03\x04":                       "save it as CSV",
 		"[\n{\"zip\": 1}]":                 `line 2 has no "first name"`,
 		`[{"zip": [1], "first name": ""}]`: "line 1: a row is names with text or numbers",
@@ -59,6 +61,12 @@ func TestFaultsInRowsNameTheirLine(t *testing.T) {
 		if _, err := ParseRows([]byte(text), people); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", text, err)
 		}
+	}
+}
+
+func TestRowsThatOnlyResembleUnitsOrTotals(t *testing.T) {
+	if got, err := ParseRows([]byte("first name,zip,city\nA,none,\nTotal,1,\nTotal,2,Paris\n"), people); err != nil || len(got.Rows) != 3 {
+		t.Errorf("got %v, %v", got.Rows, err)
 	}
 }
 
