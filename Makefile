@@ -58,15 +58,15 @@ race: test-tools
 	CGO_ENABLED=1 $(GO_TEST) -race $$(go list ./... | grep -v /e2e)
 	CGO_ENABLED=1 $(GO_TEST) -race -run '$(RUN)' ./cmd/reins/e2e
 
+packages = $$(CGO_ENABLED=0 GOOS=$(1) go list -deps ./cmd/reins | sed -n 's|^reins/|./|p')
+
 lint: $(LINTER)
 	@.ci/install lint
 	CGO_ENABLED=0 go vet -tags live,platforms,soak ./...
-	CGO_ENABLED=0 $(LINTER) run --timeout 10m ./...
-	@for target in windows/amd64 darwin/arm64; do \
-		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; echo "vet and lint for $$target"; \
-		packages=$$(go list -deps ./cmd/reins | sed -n 's|^reins/|./|p'); \
-		go vet $$packages && $(LINTER) run --timeout 10m $$packages || exit 1; \
-	done
+	CGO_ENABLED=0 $(LINTER) run --timeout 15m ./...
+	@# These compile and vet too. Nothing runs the macOS code here, so it need not be optimised.
+	CGO_ENABLED=0 GOOS=windows $(LINTER) run --timeout 15m $(call packages,windows)
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 GOFLAGS="'-gcflags=all=-N -l'" $(LINTER) run --timeout 15m $(call packages,darwin)
 	cd ui/web && npm ci --silent --no-audit --no-fund && npm run --silent lint
 	ui/web/node_modules/.bin/eslint --config ui/web/eslint.config.js tools/browser/page.js tools/desktop/wayland/gnome/extension.js
 

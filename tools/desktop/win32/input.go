@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"structs"
 	"unicode/utf16"
 	"unsafe"
 
@@ -18,6 +19,7 @@ import (
 const ownMark = 0x7265696e
 
 type mouseInput struct {
+	_                 structs.HostLayout
 	kind, _           uint32
 	dx, dy            int32
 	data, flags, time uint32
@@ -25,6 +27,7 @@ type mouseInput struct {
 }
 
 type keyInput struct {
+	_           structs.HostLayout
 	kind, _     uint32
 	key, scan   uint16
 	flags, time uint32

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"structs"
 
 	"golang.org/x/sys/windows"
 
@@ -28,11 +29,13 @@ type heldKey struct {
 }
 
 type keyEvent struct {
+	_                      structs.HostLayout
 	key, scan, flags, time uint32
 	extra                  uintptr
 }
 
 type mouseEvent struct {
+	_                 structs.HostLayout
 	x, y              int32
 	data, flags, time uint32
 	extra             uintptr
