@@ -1,3 +1,5 @@
+//go:build !darwin || cgo
+
 package tray
 
 import (
@@ -6,16 +8,6 @@ import (
 	"image/color"
 	"image/png"
 	"math"
-)
-
-// state is what the icon shows, in the menu's words.
-type state string
-
-const (
-	idle    state = "Idle"
-	running state = "Running"
-	paused  state = "Paused"
-	waiting state = "Waiting for you"
 )
 
 const iconSize = 64

@@ -15,6 +15,16 @@ import (
 	"reins/store"
 )
 
+// state is what the icon shows, in the menu's words.
+type state string
+
+const (
+	idle    state = "Idle"
+	running state = "Running"
+	paused  state = "Paused"
+	waiting state = "Waiting for you"
+)
+
 // refreshGap gathers a busy run's many writes into one look.
 const refreshGap = 50 * time.Millisecond
 

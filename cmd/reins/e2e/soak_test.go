@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -28,11 +29,12 @@ func TestSoakStops(t *testing.T) {
 	const stops = 10_000
 	jobs := []struct {
 		step string
-		// within is how long after the step's start the stop may come, in milliseconds.
-		within int
+		// The stop comes within so many milliseconds of the step's start, or of its first key.
+		within, keys int
 	}{
-		{rig.Type(prose(5000)), 40}, {rig.Type(rig.Awkward), 40}, {"key: {keys: ctrl+shift+世, hold_ms: 600000}", 20},
-		{"mouse_down: {x: 300, y: 300}", 400}, {"click: {x: 300, y: 300, count: 3}", 400},
+		{rig.Type(prose(5000)), 20, 1}, {rig.Type(strings.Repeat("Quick Fox ", 500)), 10, 1}, {rig.Type(rig.Awkward), 20, 1},
+		{"key: {keys: ctrl+shift+世, hold_ms: 600000}", 5, 1}, {rig.Type(prose(5000)), 20, 0},
+		{"mouse_down: {x: 300, y: 300}", 400, 0}, {"click: {x: 300, y: 300, count: 3}", 400, 0},
 	}
 	var done atomic.Int64
 	for seed, trigger := range append(slices.Repeat([]string{"task"}, 6), "all", "chord") {
@@ -48,6 +50,8 @@ func TestSoakStops(t *testing.T) {
 				if trigger != "task" && count > 0 {
 					d.Answer(d.Asked(id), hitl.Task) // as the last stop is recent
 				}
+				d.Await(id, store.StepStarted)
+				d.awaitTyped(t, job.keys)
 				time.Sleep(time.Duration(random.IntN(job.within*1000)) * time.Microsecond)
 				confirmed := d.stopBy(t, trigger, id)
 				stopped := serverClock(t)

@@ -1,6 +1,5 @@
 // Runs inside GNOME's shell. It serves one reins at a time, and undoes all that it did for it once it leaves the bus.
 /* global Clutter, Gio, GLib, Meta, Shell, St, Main, Keyboards, global, TextDecoder */
-/* exported Helper */
 
 const PATH = "/org/reins/Helper";
 const NAME = "org.reins.Helper";
@@ -182,6 +181,7 @@ class Session {
   }
 }
 
+// eslint-disable-next-line no-unused-vars -- the installer adds the export that this shell wants
 class Helper {
   enable() {
     this._exported = Gio.DBusExportedObject.wrapJSObject(INTERFACE, this);
