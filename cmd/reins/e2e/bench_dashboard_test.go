@@ -81,8 +81,8 @@ func BenchmarkDashboard(b *testing.B) {
 
 	b.Run("10000-steps", func(b *testing.B) {
 		var steps []string
-		for i := range 5000 {
-			steps = append(steps, fmt.Sprintf("move: {x: %d, y: 100}", i%1000), "wait: {ms: 0}")
+		for i := range 1000 {
+			steps = append(append(steps, fmt.Sprintf("move: {x: %d, y: 100}", i)), slices.Repeat([]string{"wait: {ms: 0}"}, 9)...)
 		}
 		id := d.Complete(steps...).ID
 		b.ReportMetric(numbers(b, page.Eval(`(async (began) => { location.hash = "`+id+`"; return await `+whenShown(`$("#place").textContent.startsWith("1000")`)+` - began; })(performance.now())`))[0], "ms-to-open")

@@ -151,6 +151,7 @@ func BenchmarkCommands(b *testing.B) {
 		{"retrieve-1MB", 3, append(run(1, "retrieve: {query: café 一}"), "--knowledge", documents(b, 10))},
 		{"retrieve-30MB", 1, append(run(1, "retrieve: {query: café 一}"), "--knowledge", documents(b, 300))},
 		{"1000-keys", 3, run(1000, "key: {keys: a}")},
+		{"1000-moves", 1, run(1000, "move: {x: 300, y: 300}")},
 		{"1000-waits", 3, run(1000, "wait: {ms: 0}")},
 		{"100000-waits", 1, run(100_000, "wait: {ms: 0}")},
 		{"show-100000-steps", 3, []string{"show"}},
