@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"sync"
 
 	"reins/tools/desktop"
 )
@@ -80,26 +79,22 @@ func (p *Patch) Find(frame desktop.Frame) []image.Rectangle {
 	room, stride := frame.Area.Size().Sub(p.Size).Add(image.Pt(1, 1)), 4*frame.Area.Dx()
 	bands := runtime.GOMAXPROCS(0)
 	exact, nearly := make([][]image.Rectangle, bands), make([][]image.Rectangle, bands)
-	var wg sync.WaitGroup
-	for band := range bands {
-		wg.Go(func() {
-			for y := band * room.Y / bands; y < (band+1)*room.Y/bands; y++ {
-				for x := 0; x < room.X && len(exact[band])+len(nearly[band]) < MostMatches; x++ {
-					matches, whole := p.matches(frame.Pix[y*stride+4*x:], stride)
-					if !matches {
-						continue
-					}
-					place := image.Rectangle{Max: p.Size}.Add(frame.Area.Min).Add(image.Pt(x, y))
-					if whole {
-						exact[band] = append(exact[band], place)
-					} else {
-						nearly[band] = append(nearly[band], place)
-					}
+	inParallel(bands, func(band int) {
+		for y := band * room.Y / bands; y < (band+1)*room.Y/bands; y++ {
+			for x := 0; x < room.X && len(exact[band])+len(nearly[band]) < MostMatches; x++ {
+				matches, whole := p.matches(frame.Pix[y*stride+4*x:], stride)
+				if !matches {
+					continue
+				}
+				place := image.Rectangle{Max: p.Size}.Add(frame.Area.Min).Add(image.Pt(x, y))
+				if whole {
+					exact[band] = append(exact[band], place)
+				} else {
+					nearly[band] = append(nearly[band], place)
 				}
 			}
-		})
-	}
-	wg.Wait()
+		}
+	})
 	if found := slices.Concat(exact...); len(found) > 0 {
 		return found
 	}
