@@ -77,6 +77,16 @@ func (k *keyboard) catchUp(pause time.Duration) error {
 	return catchUp(k.pass, k.session.desk, k.window, busyLimit, pause)
 }
 
+// drain comes before the last wait for the window. Qt answers a ping as it reads it, and hands
+// text on only once it finds nothing more to read: without a gap, a shortcut could overtake that text.
+func (k *keyboard) drain() error {
+	const gap = 10 * time.Millisecond
+	if err := k.catchUp(0); err != nil {
+		return err
+	}
+	return control.Sleep(k.pass, gap)
+}
+
 // pace comes before each press, and waits if the window has fallen behind.
 func (k *keyboard) pace() error {
 	if k.queued == mostQueued {

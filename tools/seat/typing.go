@@ -66,6 +66,9 @@ func (t *typist) try(pass *control.Pass, target *aim) error {
 	for err == nil && !t.done() {
 		err = t.typeNext(keys)
 	}
+	if err == nil {
+		err = keys.drain()
+	}
 	if err == nil && !keys.bound {
 		err = keys.catchUp(0)
 	}
