@@ -131,7 +131,7 @@ func (a *assignment) heed(flag jetstream.KeyValueEntry) {
 		return
 	}
 	if upTo, err := strconv.ParseUint(parts[2], 10, 64); parts[0] == "stop" || err == nil && a.sequence <= upTo {
-		a.stopFor(parts[1])
+		a.worker.tally.keep(flag.Key(), func() control.Report { return a.stopFor(parts[1]) })
 	}
 }
 

@@ -138,9 +138,15 @@ func (m *Member) Answer(ctx context.Context, id string, decision hitl.Decision) 
 	return hitl.ErrNotPending
 }
 
+func stopFlag(caller string, t turn) string { return join("stop", caller, t.key()) }
+
+func stopAllFlag(caller string, upTo uint64) string {
+	return join("stopall", caller, strconv.FormatUint(upTo, 10))
+}
+
 // flag writes a stop that outlasts everything. It never changes, so that no watch can pass over it.
-func (m *Member) flag(ctx context.Context, kind, what string) (revision uint64, err error) {
-	if revision, err = m.bucket.Create(ctx, join(kind, m.Name, what), []byte(stopValue)); errors.Is(err, jetstream.ErrKeyExists) {
+func (m *Member) flag(ctx context.Context, key string) (revision uint64, err error) {
+	if revision, err = m.bucket.Create(ctx, key, []byte(stopValue)); errors.Is(err, jetstream.ErrKeyExists) {
 		return 0, nil
 	}
 	return revision, err
@@ -160,7 +166,7 @@ func (m *Member) Stop(ctx context.Context, id string) (report control.Report, er
 	}
 	durable := make(chan flagged, 1)
 	go func() {
-		revision, err := m.flag(ctx, "stop", task.turn().key())
+		revision, err := m.flag(ctx, stopFlag(m.Name, task.turn()))
 		durable <- flagged{revision, err}
 	}()
 	if task.Worker == "" {
@@ -210,7 +216,7 @@ func (m *Member) StopAll(ctx context.Context) (report control.Report, err error)
 	counting, counted := context.WithTimeout(ctx, callLimit/2)
 	defer counted()
 	blind := m.look(counting, 0, func(v *view) { report.Stopped = v.expect(m.Name, awaited) })
-	if _, err := m.flag(ctx, "stopall", strconv.FormatUint(upTo, 10)); err != nil || blind != nil {
+	if _, err := m.flag(ctx, stopAllFlag(m.Name, upTo)); err != nil || blind != nil {
 		return report, m.unreachable(cmp.Or(err, blind))
 	}
 	for late := time.After(confirmWait); len(awaited) > 0; {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nats-io/nats.go"
 
@@ -37,7 +38,27 @@ func (w *worker) obey(message *nats.Msg) {
 	}()
 }
 
-func stopAnswer(report control.Report) (answer, error) {
+// tally counts a stop once. Its flag can overtake its message, and only the message is answered.
+type tally struct {
+	mu     sync.Mutex
+	untold string // the key of the last flag that stopped a run
+}
+
+func (t *tally) keep(flag string, stop func() control.Report) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if stop().Stopped > 0 {
+		t.untold = flag
+	}
+}
+
+func (t *tally) tell(flag string, stop func() control.Report) (answer, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	report := stop()
+	if t.untold == flag {
+		t.untold, report.Stopped = "", 1
+	}
 	return answer{Stopped: report.Stopped, Frozen: len(report.Unconfirmed) > 0}, nil
 }
 
@@ -47,7 +68,7 @@ func (w *worker) carryOut(caller string, o order) (answer, error) {
 	case o.Do == doPing:
 		return answer{}, nil
 	case o.Do == doStopAll:
-		return stopAnswer(w.stopAll(caller, o.Sequence))
+		return w.tally.tell(stopAllFlag(caller, o.Sequence), func() control.Report { return w.stopAll(caller, o.Sequence) })
 	case !IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
 		return answer{}, notYours(caller, o.ID)
 	case o.Do == doShow:
@@ -55,10 +76,13 @@ func (w *worker) carryOut(caller string, o order) (answer, error) {
 		defer cancel()
 		task, err := w.Runner.TaskDetail(ctx, o.ID)
 		return answer{Task: &task}, err
-	case o.Do == doStop && (a == nil || a.turn != o.turn):
-		return answer{}, nil
 	case o.Do == doStop:
-		return stopAnswer(a.stopFor(caller))
+		return w.tally.tell(stopFlag(caller, o.turn), func() control.Report {
+			if a == nil || a.turn != o.turn {
+				return control.Report{}
+			}
+			return a.stopFor(caller)
+		})
 	case a == nil || a.turn != o.turn || a.started() == nil:
 		return answer{}, errEnded
 	}

@@ -68,7 +68,7 @@ func (m *Member) queue(ctx context.Context, j job, notice queued) error {
 	if err != nil {
 		// It may be in the stream all the same.
 		go func() {
-			_ = m.persist(m.ctx, func(ctx context.Context) error { _, err := m.flag(ctx, "stop", j.key()); return err })
+			_ = m.persist(m.ctx, func(ctx context.Context) error { _, err := m.flag(ctx, stopFlag(m.Name, j.turn)); return err })
 		}()
 		return m.unreachable(err)
 	}

@@ -31,6 +31,7 @@ type worker struct {
 	news, changed changes
 	saving        sync.Mutex
 	begun         map[turn]bool // all that this daemon has ever claimed
+	tally         tally
 
 	mu        sync.Mutex
 	suspended bool

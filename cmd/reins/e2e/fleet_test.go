@@ -201,6 +201,29 @@ func TestAStopOfOneTurnSparesTheNext(t *testing.T) {
 	rig.Equal(t, "text", bo.window.Text(), "second turn")
 }
 
+func TestAStopWhoseFlagOvertakesItsMessageIsCountedOnce(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	conn, err := nats.Connect(tm.server.URL("ann"), nats.RootCAs(tm.server.CA), nats.CustomInboxPrefix("_INBOX_ann"))
+	rig.Must(t, err)
+	defer conn.Close()
+	for _, stop := range []struct{ flag, order string }{
+		{"stop.ann.ID.1", `{"do":"stop","id":"ID","turn":1}`},
+		{"stopall.ann.2", `{"do":"stop-all","sequence":2}`},
+	} {
+		id := tm.ann.queue(t, "bo", longWait)
+		tm.ann.comesTo(t, id, "running")
+		_, err = conn.Request("$KV.reins."+strings.Replace(stop.flag, "ID", id, 1), []byte("stop"), rig.Patience)
+		rig.Must(t, err)
+		tm.ann.comesTo(t, id, userStop)
+		for _, want := range []string{`{"worker":"bo","stopped":1}`, `{"worker":"bo"}`} {
+			answer, err := conn.Request("reins.ask.ann.bo", []byte(strings.Replace(stop.order, "ID", id, 1)), rig.Patience)
+			rig.Must(t, err)
+			rig.Equal(t, "the answer after "+stop.flag, string(answer.Data), want)
+		}
+	}
+}
+
 func TestAStopAtTheWorkerWinsAndAFleetStopNamesTheSilent(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t)
