@@ -3,16 +3,20 @@
 package desks
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"reins/control"
 	"reins/control/proc"
 	"reins/tools/desktop"
+	"reins/tools/desktop/atspi"
 	"reins/tools/seat"
 )
 
@@ -40,6 +44,9 @@ func (o Options) privateDir() string { return filepath.Join(o.Home, "desktops") 
 
 // Desks is all desktops of one daemon.
 type Desks struct {
+	// Relay is for the person's desktop. Nothing listens on a private one's accessibility bus.
+	Relay atspi.Relay
+
 	options Options
 	access  desktop.Accessibility // to the person's desktop
 
@@ -141,6 +148,7 @@ func (d *Desks) connect() error {
 		return err
 	}
 	person := seat.New(address.name(), display, d.witness(address))
+	person.RelayOf = d.Relay.Of
 	err = display.Watch(func(activity desktop.Activity) {
 		d.options.Chords.Saw(activity)
 		person.Saw(activity)
@@ -187,7 +195,13 @@ func undo(data []byte, patiently bool) error {
 		return err
 	}
 	defer display.Close()
-	return seat.Undo(display, note.Ledger)
+	if guarded, asks := display.(desktop.Guarded); asks && len(note.Ledger.Keys)+len(note.Ledger.Buttons) > 0 {
+		// Long enough for a permission that is remembered. A dialog is closed again.
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		defer cancel()
+		err = guarded.Admit(ctx)
+	}
+	return errors.Join(err, seat.Undo(display, note.Ledger))
 }
 
 // Close disconnects from the person's desktop.

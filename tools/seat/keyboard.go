@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"context"
 	"errors"
 	"iter"
 	"slices"
@@ -25,7 +26,8 @@ type keyboard struct {
 	session *Session
 	pass    *control.Pass
 	window  desktop.WindowID
-	keymap  desktop.Keymap // nil until the first key
+	keymap  desktop.Keymap         // nil until the first key
+	relay   *func(context.Context) // nil until it has been looked for
 	held    []uint32
 	queued  int  // presses since the window last caught up
 	bound   bool // spare key codes are in use
@@ -68,23 +70,31 @@ func (k *keyboard) stroke(key desktop.Key, coming iter.Seq[desktop.Key]) (deskto
 	err := k.pass.Take(
 		func(l *control.Ledger) { l.Keyboard, l.Reader = k.keymap.Saved(), uint64(k.window) },
 		func() error { return k.keymap.Bind(coming) })
-	stroke, _ := k.keymap.Stroke(key)
+	stroke, ok := k.keymap.Stroke(key)
+	if err == nil && !ok {
+		err = errors.New("the keyboard layout lacks that key")
+	}
 	return stroke, err
 }
 
 func (k *keyboard) catchUp(pause time.Duration) error {
 	k.queued = 0
-	return catchUp(k.pass, k.session.desk, k.window, busyLimit, pause)
-}
-
-// drain comes before the last wait for the window. Qt answers a ping as it reads it, and hands
-// text on only once it finds nothing more to read: without a gap, a shortcut could overtake that text.
-func (k *keyboard) drain() error {
-	const gap = 10 * time.Millisecond
-	if err := k.catchUp(0); err != nil {
+	if err := catchUp(k.pass, k.session.desk, k.window, busyLimit, pause); err != nil {
 		return err
 	}
-	return control.Sleep(k.pass, gap)
+	return k.awaitRelay()
+}
+
+// awaitRelay waits for the keys that the window has read but holds back.
+func (k *keyboard) awaitRelay() error {
+	if relayOf := k.session.seat.RelayOf; k.relay == nil && relayOf != nil && k.window != desktop.NoWindow {
+		window, _ := k.session.desk.Describe(k.window) // one that has closed has no process
+		k.relay = new(relayOf(k.pass, window.PID))
+	}
+	if k.relay != nil && *k.relay != nil {
+		(*k.relay)(k.pass)
+	}
+	return context.Cause(k.pass)
 }
 
 // pace comes before each press, and waits if the window has fallen behind.
@@ -109,11 +119,11 @@ func (k *keyboard) hold(chord []desktop.Key, sent func()) error {
 	if len(chord) > 1 && !slices.ContainsFunc(chord[:len(chord)-1], func(key desktop.Key) bool { return key.Modifier() == 0 }) {
 		k.keymap.ForShortcut(chord[len(chord)-1])
 	}
-	// All strokes are found first: a remap must not come between the presses.
+	// All strokes are found first, as a remap must not come between the presses, and then again, as it may move them.
 	strokes := make([]desktop.Stroke, len(chord))
-	for i, key := range chord {
+	for i, key := range slices.Concat(chord, chord) {
 		var err error
-		if strokes[i], err = k.stroke(key, slices.Values(chord)); err != nil {
+		if strokes[i%len(chord)], err = k.stroke(key, slices.Values(chord)); err != nil {
 			return err
 		}
 	}

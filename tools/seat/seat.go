@@ -4,6 +4,7 @@
 package seat
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 
 // Seat is one desktop with its gate.
 type Seat struct {
+	// RelayOf, if set before the first run, returns a wait for the keys that a process has read but holds back, or nil if it holds none.
+	RelayOf func(ctx context.Context, pid int) func(context.Context)
+
 	desk     desktop.Desktop
 	gate     *control.Gate
 	person   person

@@ -66,9 +66,6 @@ func (t *typist) try(pass *control.Pass, target *aim) error {
 	for err == nil && !t.done() {
 		err = t.typeNext(keys)
 	}
-	if err == nil {
-		err = keys.drain()
-	}
 	if err == nil && !keys.bound {
 		err = keys.catchUp(0)
 	}
@@ -134,7 +131,7 @@ func (s *Session) Key(ctx context.Context, chord []desktop.Key, hold time.Durati
 		sent:      func() string { return pressesSent(pressed.Load(), repeat) },
 		try: func(pass *control.Pass, target *aim) error {
 			keys := s.keyboard(pass, target.focus)
-			var err error
+			err := keys.awaitRelay() // or a shortcut could overtake the last action's key
 			for err == nil && int(pressed.Load()) < repeat {
 				err = steps(keys.pace, s.desk.Sync, s.permitKeys, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
 				if err == nil && hold > 0 {

@@ -116,7 +116,7 @@ func (w watcher) watchControls(ctx context.Context, bus *dbus.Conn) {
 	if w.desks.PersonSeat() == nil {
 		return
 	}
-	err := atspi.WatchFocus(ctx, bus, func(pid int, control string) {
+	err := atspi.WatchFocus(ctx, bus, &w.desks.Relay, func(pid int, control string) {
 		if person := w.desks.PersonSeat(); person != nil {
 			person.ControlFocused(pid, control)
 		}

@@ -49,6 +49,16 @@ func TestTextAndShortcutsAreExactInEveryToolkitOnEveryLayout(t *testing.T) {
 	}
 }
 
+// Qt sends each key round the accessibility registry, but acts on a shortcut at once.
+func TestAShortcutDoesNotOvertakeTextInASlowQtApplication(t *testing.T) {
+	t.Parallel()
+	d, form := formDesk(t, "qt", "SLOW=1")
+	text := prose(150)
+	d.Complete("wait: {for: {name: Send}}", clickField("Notes"), rig.Type(text), "key: {keys: F5}", "key: {keys: x, repeat: 15}", "key: {keys: F5}")
+	rig.Equal(t, "after typing", form.Sent(1).Notes, text)
+	rig.Equal(t, "after keys", form.Sent(2).Notes, text+strings.Repeat("x", 15))
+}
+
 func TestUndoAndSaveWorkOnEveryLayout(t *testing.T) {
 	t.Parallel()
 	d, file := newDesk(t), rig.WriteFile(t, "note.txt", "")

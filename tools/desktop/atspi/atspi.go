@@ -14,8 +14,8 @@ import (
 const callLimit = 2 * time.Second
 
 // WatchFocus calls focused each time that a control gets the keyboard, until
-// ctx ends. The control's name is only good for comparing.
-func WatchFocus(ctx context.Context, session *dbus.Conn, focused func(pid int, control string)) error {
+// ctx ends. The control's name is only good for comparing. It lends its connection to relay.
+func WatchFocus(ctx context.Context, session *dbus.Conn, relay *Relay, focused func(pid int, control string)) error {
 	setUp, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	bus, err := connect(ctx, session)
@@ -23,6 +23,8 @@ func WatchFocus(ctx context.Context, session *dbus.Conn, focused func(pid int, c
 		return err
 	}
 	defer bus.Close()
+	relay.bus.Store(bus)
+	defer relay.bus.CompareAndSwap(bus, nil)
 	signals := make(chan *dbus.Signal, 64)
 	bus.Signal(signals)
 	err = bus.AddMatchSignalContext(setUp, dbus.WithMatchInterface("org.a11y.atspi.Event.Object"), dbus.WithMatchMember("StateChanged"), dbus.WithMatchArg(0, "focused"))

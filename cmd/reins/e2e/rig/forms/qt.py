@@ -1,5 +1,7 @@
 """The tests' form in Qt 5. Send, or F5, prints what it holds, as one line of JSON."""
 import json
+import os
+import time
 
 from PyQt5 import QtWidgets as Qt
 
@@ -21,5 +23,7 @@ def report():
 
 send.clicked.connect(report)
 Qt.QShortcut("F5", window, activated=report)
+if "SLOW" in os.environ:
+    notes.textChanged.connect(lambda: time.sleep(0.005))
 window.show()
 app.exec()
