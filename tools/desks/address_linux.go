@@ -9,6 +9,7 @@ import (
 	"reins/tools/desktop"
 	"reins/tools/desktop/atspi"
 	"reins/tools/desktop/wayland/gnome"
+	"reins/tools/desktop/wayland/kde"
 	"reins/tools/desktop/wayland/sway"
 	"reins/tools/desktop/x11"
 )
@@ -22,6 +23,7 @@ const (
 	onX11   = "X11"
 	onSway  = "sway"
 	onGNOME = "GNOME on Wayland"
+	onKDE   = "KDE on Wayland"
 )
 
 // address says how to reach the person's desktop.
@@ -54,8 +56,10 @@ func locate(home string) (address, error) {
 		a.Kind = onSway
 	case strings.Contains(desktop, "GNOME"):
 		a.Kind = onGNOME
+	case strings.Contains(desktop, "KDE"):
+		a.Kind = onKDE
 	default:
-		return a, errors.New("this is a Wayland session of another kind than GNOME or sway, where reins cannot be sure of a stop chord: log in with X11")
+		return a, errors.New("this is a Wayland session of another kind than GNOME, KDE or sway, where reins cannot be sure of a stop chord: log in with X11")
 	}
 	return a, nil
 }
@@ -70,7 +74,7 @@ func (a address) name() string {
 func (a address) platform() string { return a.Kind }
 
 // tidiesItself says that the desktop lets go of all that a program held when that program ends.
-func (a address) tidiesItself() bool { return a.Kind != onX11 && a.Kind != onSway }
+func (a address) tidiesItself() bool { return a.Kind == onGNOME }
 
 func (a address) open(patiently bool) (backEnd, error) {
 	switch {
@@ -78,6 +82,8 @@ func (a address) open(patiently bool) (backEnd, error) {
 		return sway.Open(a.Wayland, a.Sway)
 	case a.Kind == onGNOME:
 		return gnome.Open(a.Wayland, a.Token)
+	case a.Kind == onKDE:
+		return kde.Open(a.Wayland, a.Token)
 	case patiently:
 		return x11.OpenPatiently(a.X11)
 	}

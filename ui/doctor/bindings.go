@@ -55,6 +55,18 @@ func findBinding(ctx context.Context, chord string) *binding {
 		if b.commands != nil {
 			return &b
 		}
+	case strings.Contains(desktop, "KDE"):
+		// Settings from older versions have it still. These are Qt's numbers for the chord, and for KDE's present one, Meta+Ctrl+Esc.
+		const old, present = "218103808", "352321536"
+		call := func(method string, more ...string) []string {
+			return append([]string{"dbus-send", "--print-reply", "--dest=org.kde.kglobalaccel", "/kglobalaccel", "org.kde.KGlobalAccel." + method, "array:string:kwin,Kill Window,KWin,Kill Window"}, more...)
+		}
+		if keys, err := ask(ctx, call("shortcut")...); err == nil && strings.Contains(keys, "int32 "+old) {
+			return &binding{
+				desktop: "KDE", action: "Kill Window", commands: [][]string{call("setForeignShortcut", "array:int32:"+present)},
+				undo: "set it back from Meta+Ctrl+Esc in System Settings",
+			}
+		}
 	}
 	return nil
 }

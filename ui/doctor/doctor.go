@@ -48,7 +48,7 @@ func text(err error) string {
 }
 
 // Examine starts the daemon if need be, as it is the daemon's view that counts.
-// With fix it frees a stop chord that the desktop has bound.
+// With fix it installs what the desktop needs, and frees a stop chord that the desktop has bound.
 func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 	var r report
 	_, err := home.Load(spelling.Hint)
@@ -65,14 +65,14 @@ func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 	if err != nil {
 		return r
 	}
+	if fix {
+		status = r.equip(ctx, c, status)
+	}
 	level := Lacking
 	if status.DesktopProblem != "" && status.PrivateProblem != "" {
 		level = Broken
 	}
 	r.add("your desktop", status.Platform, status.DesktopProblem, level)
-	if fix {
-		r.extension(ctx, status.DesktopProblem)
-	}
 	if status.Hotkey != "" {
 		r.chords(ctx, c, status, fix)
 	}

@@ -18,7 +18,7 @@ import (
 // textTypes are the names that UTF-8 text goes by, the best first.
 var textTypes = []string{"text/plain;charset=utf-8", "UTF8_STRING", "text/plain"}
 
-// Clipboard is a desktop.Clipboard, by wlroots's data control.
+// Clipboard is a desktop.Clipboard, by data control.
 type Clipboard struct {
 	conn            *Conn
 	manager, device object
@@ -30,7 +30,11 @@ type Clipboard struct {
 
 // NewClipboard fails on a compositor that has no data control.
 func (c *Conn) NewClipboard() (*Clipboard, error) {
-	ids, err := c.bind("zwlr_data_control_manager_v1", "wl_seat")
+	// The same protocol has two names.
+	ids, err := c.bind("ext_data_control_manager_v1", "wl_seat")
+	if err != nil {
+		ids, err = c.bind("zwlr_data_control_manager_v1", "wl_seat")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,12 @@ import (
 	"sync"
 )
 
+// Box is a rectangle as compositors give it in JSON.
+type Box struct{ X, Y, Width, Height int }
+
+// Rectangle converts it.
+func (b Box) Rectangle() image.Rectangle { return image.Rect(b.X, b.Y, b.X+b.Width, b.Y+b.Height) }
+
 // output is a monitor, in the compositor's logical pixels.
 type output struct {
 	name      uint32

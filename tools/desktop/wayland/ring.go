@@ -16,11 +16,12 @@ type Ring struct {
 	conn               *Conn
 	compositor, shell  object
 	buffer             object
+	kind               string
 	surface, placement object // 0 while it is hidden
 }
 
-// NewRing fails on a compositor that has no layer shell.
-func (c *Conn) NewRing() (*Ring, error) {
+// NewRing fails on a compositor that has no layer shell. kind is what its surface says that it is.
+func (c *Conn) NewRing(kind string) (*Ring, error) {
 	ids, err := c.bind("wl_compositor", "zwlr_layer_shell_v1", "wl_shm")
 	if err != nil {
 		return nil, err
@@ -32,7 +33,7 @@ func (c *Conn) NewRing() (*Ring, error) {
 	defer pixels.Close()
 	const withAlpha = 0
 	size := image.Pt(desktop.RingSize, desktop.RingSize)
-	return &Ring{conn: c, compositor: ids[0], shell: ids[1], buffer: c.share(ids[2], pixels, bufferShape{withAlpha, size, 4 * size.X})}, nil
+	return &Ring{conn: c, kind: kind, compositor: ids[0], shell: ids[1], buffer: c.share(ids[2], pixels, bufferShape{withAlpha, size, 4 * size.X})}, nil
 }
 
 type bufferShape struct {
@@ -73,7 +74,7 @@ func (r *Ring) ShowRing(center image.Point) error {
 		if opcode == 0 && len(configured) == 0 {
 			configured <- event.number()
 		}
-	}, newID, number(r.surface), number(monitors[on].id), number(overlay), text("reins-ring"))
+	}, newID, number(r.surface), number(monitors[on].id), number(overlay), text(r.kind))
 	c.send(r.placement, setSize, size, size)
 	c.send(r.placement, setAnchor, number(topLeft))
 	c.send(r.placement, setZone, number(overPanels))

@@ -1,7 +1,7 @@
 //go:build platforms
 
 // Package platforms runs one suite on every back end that can run on Linux: X11,
-// Windows under Wine, sway and GNOME. Input is judged by what a window received,
+// Windows under Wine, sway, GNOME and KDE. Input is judged by what a window received,
 // and the screen is looked at by other means than reins's.
 package platforms
 
@@ -33,7 +33,7 @@ type platform struct {
 	paste func() string
 }
 
-var platforms = map[string]func(testing.TB) *platform{"x11": startX11, "wine": startWine, "sway": startSway, "gnome": startGNOME}
+var platforms = map[string]func(testing.TB) *platform{"x11": startX11, "wine": startWine, "sway": startSway, "gnome": startGNOME, "kde": startKDE}
 
 func startX11(t testing.TB) *platform {
 	screen := rig.NewScreenOf(t, screenSize)

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"reins/tools/desktop"
+	"reins/tools/desktop/wayland"
 	"reins/tools/desktop/wayland/portal"
 )
 
@@ -102,15 +103,10 @@ func (d *Display) Gone() <-chan struct{} { return d.Bus.Gone() }
 // Close leaves the bus, at which the extension and the portal undo all that reins did.
 func (d *Display) Close() { _ = d.Bus.Close() }
 
-// box is a rectangle as the extension gives it.
-type box struct{ X, Y, Width, Height int }
-
-func (b box) rectangle() image.Rectangle { return image.Rect(b.X, b.Y, b.X+b.Width, b.Y+b.Height) }
-
 // Monitors returns each monitor's part of the screen, which on GNOME begins at 0,0.
 func (d *Display) Monitors() ([]image.Rectangle, error) {
 	told, err := ask[struct {
-		List    []box
+		List    []wayland.Box
 		Changes uint64
 	}](context.Background(), d, "monitors")
 	if err != nil {
@@ -118,7 +114,7 @@ func (d *Display) Monitors() ([]image.Rectangle, error) {
 	}
 	now := &monitors{changes: told.Changes}
 	for _, monitor := range told.List {
-		now.list, now.box = append(now.list, monitor.rectangle()), now.box.Union(monitor.rectangle())
+		now.list, now.box = append(now.list, monitor.Rectangle()), now.box.Union(monitor.Rectangle())
 	}
 	d.monitors.Store(now)
 	return now.list, nil

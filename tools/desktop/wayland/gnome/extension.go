@@ -18,6 +18,7 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
+	"reins/tools/desktop/wayland"
 	"reins/tools/desktop/wayland/portal"
 )
 
@@ -32,13 +33,7 @@ var revision = fmt.Sprintf("%.6x", sha256.Sum256([]byte(source)))
 // ErrNoExtension is what Install cures.
 var ErrNoExtension = errors.New("on GNOME, reins needs its shell extension for the ring and the stop chord: run `reins doctor --fix`, then log out and in")
 
-func folder() string {
-	data := os.Getenv("XDG_DATA_HOME")
-	if data == "" {
-		data = filepath.Join(os.Getenv("HOME"), ".local", "share")
-	}
-	return filepath.Join(data, "gnome-shell", "extensions", uuid)
-}
+func folder() string { return filepath.Join(wayland.DataHome(), "gnome-shell", "extensions", uuid) }
 
 // attach proves that it can read the person's files, which a sandboxed application cannot.
 func (d *Display) attach() error {

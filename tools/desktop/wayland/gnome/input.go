@@ -3,8 +3,6 @@
 package gnome
 
 import (
-	"image"
-
 	"reins/tools/desktop"
 	"reins/tools/desktop/wayland/portal"
 	"reins/tools/desktop/wayland/xkb"
@@ -26,14 +24,4 @@ func (d *Display) Sync() error {
 	err := d.Remote.Sync()
 	d.person.update(func() { d.person.own = d.person.held })
 	return err
-}
-
-// Move notes that the motion is reins's own.
-func (d *Display) Move(to image.Point) error {
-	if _, err := d.state(); err != nil {
-		return err
-	}
-	d.person.update(func() { d.person.moved = true })
-	defer d.person.update(func() { d.person.moved = false })
-	return d.Remote.Move(to)
 }

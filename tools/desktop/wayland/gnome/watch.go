@@ -5,8 +5,6 @@ package gnome
 import (
 	"context"
 	"errors"
-	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -25,9 +23,6 @@ type person struct {
 	seen    func(desktop.Activity) // nil until Watch
 	held    uint32                 // the modifiers that reins holds
 	own     uint32                 // those, and those whose release may not have arrived yet
-	moved   bool                   // reins has sent a motion since last
-	last    portal.Spot
-	lastAt  time.Time
 	holding bool
 }
 
@@ -48,11 +43,9 @@ func (d *Display) state() (state, error) {
 	if err != nil || p.seen == nil {
 		return now, err
 	}
-	const recently = 250 * time.Millisecond
-	if !p.moved && time.Since(p.lastAt) < recently && math.Hypot(now.X-p.last.X, now.Y-p.last.Y) > 1 {
+	if d.Strayed(now.Spot) {
 		p.seen(desktop.Activity{Kind: desktop.Motion})
 	}
-	p.last, p.lastAt = now.Spot, time.Now()
 	if holds := now.Modifiers&shortcutMask&^(own|p.own) != 0; holds != p.holding {
 		activity := desktop.Activity{Kind: desktop.KeyUp, Key: desktop.Ctrl, Focus: now.Focus}
 		if p.holding = holds; holds {
@@ -121,10 +114,7 @@ func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
 		accelerators = append(accelerators, names+key)
 	}
 	d.mu.Lock()
-	number := slices.IndexFunc(d.chords, func(known []desktop.Key) bool { return slices.Equal(known, chord) })
-	if number < 0 {
-		number, d.chords = len(d.chords), append(d.chords, chord)
-	}
+	number := xkb.Number(&d.chords, chord)
 	d.mu.Unlock()
 	if bound, err := ask[bool](context.Background(), d, "bind", number, accelerators); err != nil || bound {
 		return false, err

@@ -12,7 +12,7 @@ import (
 
 type window struct {
 	desktop.Window
-	Frame box
+	Frame wayland.Box
 	// Popup is a menu or a tooltip.
 	Popup bool
 }
@@ -20,7 +20,7 @@ type window struct {
 func (d *Display) all() (all []window, err error) {
 	all, err = ask[[]window](context.Background(), d, "windows")
 	for i := range all {
-		all[i].Bounds = all[i].Frame.rectangle()
+		all[i].Bounds = all[i].Frame.Rectangle()
 	}
 	return all, err
 }

@@ -18,6 +18,9 @@ import (
 
 const prefix = "org.freedesktop.portal."
 
+// Path is the portal's object, and that of each desktop's part of it.
+const Path = "/org/freedesktop/portal/desktop"
+
 // options are a call's, or its results.
 type options = map[string]dbus.Variant
 
@@ -88,14 +91,12 @@ func (b *Bus) CloseWith(service string) error {
 	return b.AddMatchSignal(dbus.WithMatchSender("org.freedesktop.DBus"), dbus.WithMatchMember("NameOwnerChanged"), dbus.WithMatchArg(0, service))
 }
 
-func (b *Bus) portal() dbus.BusObject {
-	return b.Object(prefix+"Desktop", "/org/freedesktop/portal/desktop")
-}
+func (b *Bus) portal() dbus.BusObject { return b.Object(prefix+"Desktop", Path) }
 
 // request makes a call whose answer comes later, perhaps after a dialog. The end of ctx closes that dialog.
 func (b *Bus) request(ctx context.Context, method string, given options, args ...any) (options, error) {
 	token := "reins" + rand.Text()
-	handle := dbus.ObjectPath("/org/freedesktop/portal/desktop/request/" + strings.NewReplacer(":", "", ".", "_").Replace(b.Names()[0]) + "/" + token)
+	handle := dbus.ObjectPath(Path + "/request/" + strings.NewReplacer(":", "", ".", "_").Replace(b.Names()[0]) + "/" + token)
 	answers := make(chan []any, 1)
 	defer b.Listen(handle, prefix+"Request.Response", func(body []any) { answers <- body })()
 	all := options{"handle_token": dbus.MakeVariant(token), "session_handle_token": dbus.MakeVariant(token)}

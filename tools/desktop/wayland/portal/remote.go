@@ -32,11 +32,12 @@ type Spot struct{ X, Y float64 }
 // confirms nothing, so the compositor is asked where the pointer is. It moves by
 // distances, as a place would need a video stream of the screen.
 type Remote struct {
+	Trail
 	Bus *Bus
 	// TokenFile keeps the person's answer, where the portal can remember one.
 	TokenFile string
 	Where     func() (Spot, error)
-	// Step is the least motion that Where shows.
+	// Step is the least motion that Where shows. Only Sync needs it.
 	Step float64
 
 	admitting sync.Mutex
@@ -48,7 +49,7 @@ type Remote struct {
 func (r *Remote) Admit(ctx context.Context) error {
 	r.admitting.Lock()
 	defer r.admitting.Unlock()
-	if r.session.Load() != nil {
+	if r.Admitted() {
 		return nil
 	}
 	session, err := r.Bus.createSession(ctx, "RemoteDesktop")
@@ -79,7 +80,11 @@ func (r *Remote) Admit(ctx context.Context) error {
 	return nil
 }
 
-func (r *Remote) notify(what string, args ...any) error {
+// Admitted reports whether there is a session.
+func (r *Remote) Admitted() bool { return r.session.Load() != nil }
+
+// Notify sends one of the portal's events.
+func (r *Remote) Notify(what string, args ...any) error {
 	session := r.session.Load()
 	if session == nil {
 		return errors.New("the desktop has not allowed reins the mouse and keyboard")
@@ -98,17 +103,17 @@ func state(down bool) uint32 {
 // Key presses or releases a key, by its code or by its symbol.
 func (r *Remote) Key(code uint32, down bool) error {
 	if code&BySymbol != 0 {
-		return r.notify("KeyboardKeysym", int32(code&^BySymbol), state(down))
+		return r.Notify("KeyboardKeysym", int32(code&^BySymbol), state(down))
 	}
-	return r.notify("KeyboardKeycode", int32(code), state(down))
+	return r.Notify("KeyboardKeycode", int32(code), state(down))
 }
 
 // Button presses or releases a button. A notch of the wheel has no release.
 func (r *Remote) Button(button desktop.Button, down bool) error {
 	if code, axis, notches := xkb.Button(button); code != 0 {
-		return r.notify("PointerButton", int32(code), state(down))
+		return r.Notify("PointerButton", int32(code), state(down))
 	} else if down {
-		return r.notify("PointerAxisDiscrete", axis, int32(notches))
+		return r.Notify("PointerAxisDiscrete", axis, int32(notches))
 	}
 	return nil
 }
@@ -124,7 +129,7 @@ func (r *Remote) Pointer() (image.Point, error) {
 
 // shift moves the pointer from where it is, and returns where it then is.
 func (r *Remote) shift(from Spot, dx, dy float64) (now Spot, err error) {
-	err = r.notify("PointerMotion", dx, dy)
+	err = r.Notify("PointerMotion", dx, dy)
 	for deadline := time.Now().Add(arrivalWait); err == nil; time.Sleep(200 * time.Microsecond) {
 		if now, err = r.Where(); now != from || time.Now().After(deadline) {
 			break
@@ -137,6 +142,8 @@ func (r *Remote) shift(from Spot, dx, dy float64) (now Spot, err error) {
 // Move puts the pointer in a pixel. A motion is cut short at a monitor's edge, so it may take several.
 func (r *Remote) Move(to image.Point) error {
 	at, err := r.Where()
+	r.setMoving(true)
+	defer r.setMoving(false)
 	for try := 0; try < 4 && err == nil && (int(math.Floor(at.X)) != to.X || int(math.Floor(at.Y)) != to.Y); try++ {
 		at, err = r.shift(at, float64(to.X)-at.X, float64(to.Y)-at.Y)
 	}

@@ -43,7 +43,7 @@ func Open(waylandSocket, swaySocket string) (_ *Display, err error) {
 	var faults [6]error
 	d.Devices, faults[0] = d.NewDevices()
 	d.Capturer, faults[1] = d.NewCapturer()
-	d.Ring, faults[2] = d.NewRing()
+	d.Ring, faults[2] = d.NewRing("reins-ring")
 	d.Clipboard, faults[3] = d.NewClipboard()
 	d.ipc, faults[4] = dial(swaySocket)
 	d.events, faults[5] = dial(swaySocket)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"reins/tools/desktop"
@@ -54,10 +53,7 @@ func (d *Display) reserved() [][]desktop.Key {
 // Reserve binds the chord, in place of any binding of the person's own.
 func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
 	d.mu.Lock()
-	number := slices.IndexFunc(d.chords, func(known []desktop.Key) bool { return slices.Equal(known, chord) })
-	if number < 0 {
-		number, d.chords = len(d.chords), append(d.chords, chord)
-	}
+	number := xkb.Number(&d.chords, chord)
 	d.mu.Unlock()
 	return false, d.bind("bindsym", number, chord)
 }

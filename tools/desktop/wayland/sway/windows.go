@@ -9,11 +9,8 @@ import (
 	"slices"
 
 	"reins/tools/desktop"
+	"reins/tools/desktop/wayland"
 )
-
-type box struct{ X, Y, Width, Height int }
-
-func (b box) rectangle() image.Rectangle { return image.Rect(b.X, b.Y, b.X+b.Width, b.Y+b.Height) }
 
 // node is one of sway's tree. Only a window has a PID.
 type node struct {
@@ -21,8 +18,8 @@ type node struct {
 	Name       string
 	PID        int
 	Visible    bool
-	Rect       box
-	Inside     box                    `json:"window_rect"`
+	Rect       wayland.Box
+	Inside     wayland.Box            `json:"window_rect"`
 	App        string                 `json:"app_id"`
 	X11        struct{ Class string } `json:"window_properties"`
 	Fullscreen int                    `json:"fullscreen_mode"`
@@ -33,7 +30,7 @@ type node struct {
 // windows returns those below a node, frontmost first.
 func (n node) windows(origin image.Point) (all []desktop.Window) {
 	if n.PID != 0 {
-		bounds := n.Inside.rectangle().Add(n.Rect.rectangle().Min).Sub(origin)
+		bounds := n.Inside.Rectangle().Add(n.Rect.Rectangle().Min).Sub(origin)
 		return []desktop.Window{{ID: n.ID, Title: n.Name, App: cmp.Or(n.App, n.X11.Class), PID: n.PID, Bounds: bounds, Hidden: !n.Visible}}
 	}
 	slices.Reverse(n.Floating)

@@ -3,6 +3,7 @@
 package xkb
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"strings"
@@ -71,7 +72,9 @@ type Layout struct {
 	Apply func(*Layout) error
 	// CapsLock says that it is on, and turns the meaning of Shift round for every character.
 	CapsLock bool
-	bound    []desktop.Key // on the spare keys' first levels, and then on their second
+	// Base is XKB statements for the keys that reins does not define; a US keyboard's if empty.
+	Base  string
+	bound []desktop.Key // on the spare keys' first levels, and then on their second
 }
 
 // Stroke says how to press a key.
@@ -118,7 +121,7 @@ func (l *Layout) Bind(coming iter.Seq[desktop.Key]) error {
 // Symbols is the layout as an xkb_symbols section.
 func (l *Layout) Symbols() string {
 	var out strings.Builder
-	out.WriteString("xkb_symbols \"reins\" {\ninclude \"pc+us\"\n")
+	fmt.Fprintf(&out, "xkb_symbols \"reins\" {\n%s\n", cmp.Or(l.Base, `include "pc+us"`))
 	// This type takes CapsLock as it takes Shift, so that nothing is capitalised behind reins's back.
 	define := func(code uint32, plain, shifted desktop.Key) {
 		fmt.Fprintf(&out, "replace key <%s> { type=\"ALPHABETIC\", [ %#04x, %#04x ] };\n", keyNames[code], plain, shifted)

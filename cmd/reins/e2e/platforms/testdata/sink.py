@@ -1,5 +1,6 @@
 """A window with one text area, which prints each event that it gets as a line of JSON."""
 import json
+import sys
 import time
 
 import gi
@@ -36,5 +37,17 @@ view.get_buffer().connect("insert-text", lambda _, at, text, size: tell("text", 
 # A long line would make every key slower than the last.
 view.get_buffer().connect("changed", lambda text: text.get_char_count() == 200 and GLib.idle_add(text.set_text, "", priority=GLib.PRIORITY_HIGH))
 window.add(Gtk.ScrolledWindow(child=view))
+
+
+def grab(*_):
+    """Asks for all shortcuts, as a virtual machine's window does."""
+    window.get_display().get_default_seat().grab(window.get_window(), Gdk.SeatCapabilities.KEYBOARD, True, None, None, None)
+    window.get_display().sync()
+    tell("grab")
+
+
+if len(sys.argv) > 1:
+    window.set_title(sys.argv[1])
+    window.connect("focus-in-event", grab)
 window.show_all()
 Gtk.main()

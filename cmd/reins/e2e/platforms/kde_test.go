@@ -1,0 +1,255 @@
+//go:build platforms
+
+package platforms
+
+import (
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"reins/cmd/reins/e2e/rig"
+	"reins/store"
+	"reins/tools/desktop"
+	"reins/tools/desktop/wayland/kde"
+	"reins/tools/desktop/wayland/portal"
+)
+
+// The person's keys. Their options swap Ctrl and CapsLock.
+const kdeEsc, kdeQ, kdeCapsLock, kdeAlt, kdeCtrl = 1, 16, 29, 56, 58
+
+const kdeLayouts = "[Layout]\nLayoutList=fr,ru\nOptions=ctrl:swapcaps,keypad:hex\nResetOldOptions=true\n"
+
+// kdeDesk is a headless KWin, with a person who works it through KDE's part of the portal.
+type kdeDesk struct {
+	t    testing.TB
+	home string
+	env  []string
+	bus  *dbus.Conn
+}
+
+func newKDE(t testing.TB, options ...string) *kdeDesk {
+	k := &kdeDesk{t: t, home: t.TempDir()}
+	k.env = append(rig.Environ(t), "HOME="+k.home, "XDG_CONFIG_DIRS="+k.home+"/.config/kdedefaults:/etc/xdg", "XDG_RUNTIME_DIR="+rig.ShortTempDir(t),
+		"XDG_SESSION_TYPE=wayland", "XDG_CURRENT_DESKTOP=KDE", "WAYLAND_DISPLAY=wayland-0", "GDK_BACKEND=wayland", "QT_QPA_PLATFORM=wayland", "QT_QUICK_BACKEND=software", "GIO_USE_VFS=local")
+	address, bus := rig.StartBusOf(t, k.env, "org.a11y.Bus", "org.freedesktop.portal.Desktop", "org.freedesktop.impl.portal.desktop.kde", "org.freedesktop.impl.portal.PermissionStore")
+	k.env, k.bus = append(k.env, "DBUS_SESSION_BUS_ADDRESS="+address), bus
+	self, err := os.Executable()
+	rig.Must(t, err)
+	k.write(".local/share/applications/person.desktop", "[Desktop Entry]\nType=Application\nName=Person\nExec="+self+"\n"+kde.Permissions)
+	k.write(".config/kxkbrc", kdeLayouts)
+	k.write(".config/kglobalshortcutsrc", "[kwin]\nKill Window=Ctrl+Alt+Esc,Ctrl+Alt+Esc,Kill Window\n")
+	// A copy has no file capabilities, with which a container may refuse to start it.
+	installed, err := exec.LookPath("kwin_wayland")
+	rig.Must(t, err)
+	k.write("kwin_wayland", rig.ReadFile(installed))
+	kwin := rig.Command(t, append(slices.Clone(k.env), "KWIN_EFFECTS_FORCE_ANIMATIONS=1"), k.home+"/kwin_wayland", slices.Concat([]string{"--virtual", "--no-lockscreen", "--socket=wayland-0",
+		fmt.Sprint("--width=", screenSize.X), fmt.Sprint("--height=", screenSize.Y)}, options)...).Begin()
+	t.Cleanup(func() {
+		if t.Failed() {
+			said := kwin.Err.String()
+			t.Logf("KWin ended by saying: %s", said[max(0, len(said)-1000):])
+		}
+	})
+	rig.AwaitName(t, bus, "org.kde.KWin.ScreenShot2")
+	k.do("CreateSession", request, hands, "", noOptions)
+	k.do("SelectDevices", request, hands, "", map[string]dbus.Variant{"types": dbus.MakeVariant(uint32(3))})
+	k.do("Start", request, hands, "", "", noOptions)
+	return k
+}
+
+const request, hands dbus.ObjectPath = portal.Path + "/request/person/1", portal.Path + "/session/person/1"
+
+var noOptions = map[string]dbus.Variant{}
+
+func (k *kdeDesk) write(name, content string) {
+	path := filepath.Join(k.home, name)
+	rig.Must(k.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	rig.Must(k.t, os.WriteFile(path, []byte(content), 0o700))
+}
+
+func (k *kdeDesk) do(method string, args ...any) {
+	rig.Must(k.t, k.bus.Object("org.freedesktop.impl.portal.desktop.kde", portal.Path).Call("org.freedesktop.impl.portal.RemoteDesktop."+method, 0, args...).Err)
+}
+
+func (k *kdeDesk) press(state uint32, codes ...int32) (last time.Time) {
+	for _, code := range codes {
+		last = time.Now()
+		k.do("NotifyKeyboardKeycode", hands, noOptions, code, state)
+		time.Sleep(fingers)
+	}
+	return last
+}
+
+func (k *kdeDesk) tap(codes ...int32) (lastPress time.Time) {
+	defer k.press(0, codes...)
+	return k.press(1, codes...)
+}
+
+func (k *kdeDesk) look() image.Image {
+	in, out, err := os.Pipe()
+	rig.Must(k.t, err)
+	defer in.Close()
+	var told map[string]dbus.Variant
+	rig.Must(k.t, k.bus.Object("org.kde.KWin", "/org/kde/KWin/ScreenShot2").Call("org.kde.KWin.ScreenShot2.CaptureWorkspace", 0, noOptions, dbus.UnixFD(out.Fd())).Store(&told))
+	rig.Must(k.t, out.Close())
+	picture := image.NewRGBA(image.Rect(0, 0, int(told["width"].Value().(uint32)), int(told["height"].Value().(uint32))))
+	_, err = io.ReadFull(in, picture.Pix)
+	rig.Must(k.t, err)
+	desktop.FrameOf(picture) // which swaps red and blue
+	if dir := os.Getenv("REINS_SHOTS"); dir != "" {
+		file, err := os.Create(filepath.Join(dir, "kde.png"))
+		rig.Must(k.t, err)
+		defer file.Close()
+		rig.Must(k.t, png.Encode(file, picture))
+	}
+	return picture
+}
+
+// platform does as a new user is told to.
+func (k *kdeDesk) platform() *platform {
+	r := rig.NewHome(k.t, k.env, "").Serve()
+	refused := r.CLI("run", "--allow", "input", "--script", rig.WriteFile(k.t, "s.yaml", rig.ScriptText(rig.Type("a"))))
+	rig.Equal(k.t, "exit code with no desktop entry", refused.Code(), 1)
+	rig.Contains(k.t, refused.Err.String(), "reins doctor --fix", "--desktop private")
+	rig.Contains(k.t, r.CLI("doctor", "--fix").Succeed(), "KDE on Wayland", "ok    Ctrl+Alt+Esc: armed, and no longer KDE's Kill Window", "ok    Ctrl+Alt+Shift+Backspace: armed")
+	p := &platform{Reins: r, look: k.look, chord: func() time.Time { return k.tap(kdeCtrl, kdeAlt, kdeEsc) }}
+	p.paste = func() string { return rig.Command(k.t, k.env, "wl-paste", "-n").Begin().Succeed() }
+	return p.withSink(k.t, k.env, gtkSink...)
+}
+
+func startKDE(t testing.TB) *platform { return newKDE(t).platform() }
+
+// personTypes presses the key that is a in French and й in Russian.
+func (k *kdeDesk) personTypes(t *testing.T, p *platform, want string) {
+	t.Helper()
+	k.tap(kdeQ)
+	rig.Eventually(t, "the person's key", func() bool { return len(p.sink.got("text")) >= len([]rune(want)) })
+	rig.Equal(t, "text, and then the person's key", p.sink.text(), want)
+	p.sink.forget()
+}
+
+func (k *kdeDesk) switchTo(layout uint32) {
+	rig.Must(k.t, k.bus.Object("org.kde.keyboard", "/Layouts").Call("org.kde.KeyboardLayouts.setLayout", 0, layout).Err)
+}
+
+func (k *kdeDesk) layoutIsLent() bool {
+	_, absent := os.Lstat(k.home + "/.config/kdedefaults/kxkbrc")
+	return absent == nil
+}
+
+func TestKDE(t *testing.T) {
+	t.Parallel()
+	k := newKDE(t)
+	p := k.platform()
+	checkElements(t, p)
+	rig.Contains(t, p.CLI("demo").Succeed(), "The note is saved")
+	p.Complete("key: {keys: ctrl+q}", "focus: {title: Sink}")
+	rig.Contains(t, fmt.Sprint(k.bus.Object("org.reins.Desktop", "/").Call("org.reins.Desktop.Next", 0, "{}").Err), "for KWin alone")
+	rig.Contains(t, rig.NewHome(t, k.env, "").Serve().CLI("doctor").Succeed(), "another reins already works this desktop")
+	for _, c := range []struct {
+		name  string
+		check func(*testing.T, *platform)
+	}{{"layouts", k.checkLayouts}, {"the person's modifiers", k.checkModifiers}, {"a chord across a change of layout", k.checkLooseChord}, {"a window that takes all shortcuts", k.checkInhibited}} {
+		p.sink.forget()
+		t.Run(c.name, func(t *testing.T) { defer p.For(t)(); c.check(t, p) })
+	}
+	conform(t, p)
+	t.Run("the layout at a crash", func(t *testing.T) { defer p.For(t)(); k.checkLayoutAtACrash(t, p) })
+}
+
+// checkLayoutAtACrash follows the suite's own crash.
+func (k *kdeDesk) checkLayoutAtACrash(t *testing.T, p *platform) {
+	p.Serve()
+	p.sink.forget()
+	k.switchTo(1)
+	p.start(`type: {text: "世界世界", delay_ms: 60000}`)
+	rig.Eventually(t, "typing", func() bool { return p.sink.text() == "世" })
+	rig.Must(t, p.Daemon.Process.Kill())
+	rig.Eventually(t, "the layout to be given back after a crash", func() bool { return !k.layoutIsLent() })
+	rig.Eventually(t, "the person's key", func() bool { k.tap(kdeQ); return strings.HasSuffix(p.sink.text(), "й") })
+	rig.Equal(t, "the person's settings", rig.ReadFile(k.home+"/.config/kxkbrc"), kdeLayouts)
+}
+
+func (k *kdeDesk) checkLayouts(t *testing.T, p *platform) {
+	p.Complete(rig.Type("aqz1!"))
+	k.personTypes(t, p, "aqz1!a")
+	k.tap(kdeCapsLock)
+	p.Complete(rig.Type("Aa1! é世"))
+	k.personTypes(t, p, "Aa1! é世A")
+	k.tap(kdeCapsLock)
+	k.switchTo(1)
+	defer k.switchTo(0)
+	// Esc follows a change of layout at once, and must not be taken for the chord.
+	p.Complete(rig.Type("1.q/я"), "key: {keys: ctrl+e}", "key: {keys: esc}")
+	presses := p.sink.got("down")
+	rig.Equal(t, "the shortcut had Ctrl", presses[len(presses)-2].Ctrl, true)
+	rig.Equal(t, "the last key", presses[len(presses)-1].Code, kdeEsc+8)
+	k.personTypes(t, p, "1.q/яй")
+}
+
+func (k *kdeDesk) checkModifiers(t *testing.T, p *platform) {
+	id := p.start(rig.Type(strings.Repeat("x", 100_000)))
+	rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 20 })
+	k.press(1, kdeCtrl)
+	p.Await(id, store.RunHeld)
+	time.Sleep(2 * time.Second) // past the wait after which it looks again
+	shortcuts := slices.DeleteFunc(p.sink.got("down"), func(e event) bool { return !e.Ctrl })
+	rig.Equal(t, "at most the key in flight met their Ctrl", len(shortcuts) <= 1, true)
+	k.press(0, kdeCtrl)
+	p.sink.forget()
+	rig.Eventually(t, "typing to go on", func() bool { return len(p.sink.got("text")) > 20 })
+	p.chord()
+	p.Ended(id, userStop)
+}
+
+// checkLooseChord holds the modifiers while the layout is given back, which makes KWin forget them.
+func (k *kdeDesk) checkLooseChord(t *testing.T, p *platform) {
+	id := p.start(`type: {text: "世界", delay_ms: 1000}`, "wait: {ms: 600000}")
+	rig.Eventually(t, "typing", func() bool { return p.sink.text() != "" })
+	k.press(1, kdeCtrl, kdeAlt)
+	rig.Eventually(t, "the layout to be given back", func() bool { return !k.layoutIsLent() })
+	time.Sleep(200 * time.Millisecond) // for KWin to load it
+	k.tap(kdeEsc)
+	k.press(0, kdeCtrl, kdeAlt)
+	p.Ended(id, userStop)
+	p.sink.forget()
+	rig.Eventually(t, "Esc to be the person's again", func() bool { k.tap(kdeEsc); return len(p.sink.got("down")) > 0 })
+}
+
+func (k *kdeDesk) checkInhibited(t *testing.T, p *platform) {
+	greedy := sink{Process: rig.Command(t, k.env, gtkSink[0], gtkSink[1], "Greedy").Begin()}
+	defer p.Complete("focus: {title: Sink}")
+	defer greedy.End()
+	rig.Eventually(t, "its grab", func() bool { return len(greedy.got("grab")) > 0 })
+	for _, step := range []string{rig.Type("a"), "click: {window: Greedy}"} {
+		rig.Contains(t, p.Ended(p.start(step), "failed/error").Detail, "would not hear the stop chord")
+	}
+	rig.Equal(t, "what it got", len(greedy.got("text", "press")), 0)
+}
+
+func TestKDEWithTwoScaledMonitors(t *testing.T) {
+	t.Parallel()
+	k := newKDE(t, "--output-count=2", "--scale=2", "--width=640", "--height=500")
+	p := k.platform()
+	for range 2 {
+		p.sink.forget()
+		checkCapture(t, p)
+		checkPointer(t, p)
+		before := areaOf(p.look(), paper)
+		rig.Must(t, k.bus.Object("org.kde.kglobalaccel", "/component/kwin").Call("org.kde.kglobalaccel.Component.invokeShortcut", 0, "Window to Next Screen").Err)
+		rig.Eventually(t, "the window to move", func() bool {
+			now := areaOf(p.look(), paper)
+			return now.Size() == before.Size() && !now.Overlaps(before)
+		})
+	}
+}

@@ -1,0 +1,33 @@
+package doctor
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop/wayland/gnome"
+	"reins/tools/desktop/wayland/kde"
+	"reins/ui/api"
+	"reins/ui/client"
+	"reins/ui/session"
+)
+
+// equip installs what GNOME or KDE needs, if that is the desktop's problem, and returns how things then stand.
+func (r *report) equip(ctx context.Context, c *client.Client, status api.Status) api.Status {
+	lacks := func(what error) bool { return strings.Contains(status.DesktopProblem, what.Error()) }
+	if lacks(gnome.ErrNoExtension) {
+		r.add("GNOME's extension", "installed: log out and in, and run `reins doctor --fix` again", text(gnome.Install(ctx)), Lacking)
+	}
+	if lacks(kde.ErrNoEntry) {
+		path, err := session.WriteHiddenEntry(kde.Permissions)
+		r.add("KDE's desktop entry", "written to "+path, text(err), Lacking)
+		// KDE looks for new entries at most every 1.5 s.
+		for try := 0; try < 25 && err == nil && lacks(kde.ErrNoEntry) && control.Sleep(ctx, 200*time.Millisecond) == nil; try++ {
+			if fresh, err := c.Status(ctx); err == nil {
+				status = fresh
+			}
+		}
+	}
+	return status
+}
