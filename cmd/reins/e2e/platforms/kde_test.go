@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 	"reins/tools/desktop"
+	"reins/tools/desktop/atspi"
 	"reins/tools/desktop/wayland/kde"
 	"reins/tools/desktop/wayland/portal"
 )
@@ -35,6 +37,7 @@ type kdeDesk struct {
 	home string
 	env  []string
 	bus  *dbus.Conn
+	kwin *rig.Process
 }
 
 func newKDE(t testing.TB, options ...string) *kdeDesk {
@@ -52,11 +55,11 @@ func newKDE(t testing.TB, options ...string) *kdeDesk {
 	installed, err := exec.LookPath("kwin_wayland")
 	rig.Must(t, err)
 	k.write("kwin_wayland", rig.ReadFile(installed))
-	kwin := rig.Command(t, append(slices.Clone(k.env), "KWIN_EFFECTS_FORCE_ANIMATIONS=1"), k.home+"/kwin_wayland", slices.Concat([]string{"--virtual", "--no-lockscreen", "--socket=wayland-0",
+	k.kwin = rig.Command(t, append(slices.Clone(k.env), "KWIN_EFFECTS_FORCE_ANIMATIONS=1"), k.home+"/kwin_wayland", slices.Concat([]string{"--virtual", "--no-lockscreen", "--socket=wayland-0",
 		fmt.Sprint("--width=", screenSize.X), fmt.Sprint("--height=", screenSize.Y)}, options)...).Begin()
 	t.Cleanup(func() {
 		if t.Failed() {
-			said := kwin.Err.String()
+			said := k.kwin.Err.String()
 			t.Logf("KWin ended by saying: %s", said[max(0, len(said)-1000):])
 		}
 	})
@@ -159,7 +162,10 @@ func TestKDE(t *testing.T) {
 	for _, c := range []struct {
 		name  string
 		check func(*testing.T, *platform)
-	}{{"layouts", k.checkLayouts}, {"the person's modifiers", k.checkModifiers}, {"a chord across a change of layout", k.checkLooseChord}, {"a window that takes all shortcuts", k.checkInhibited}} {
+	}{
+		{"layouts", k.checkLayouts}, {"the person's modifiers", k.checkModifiers}, {"a chord across a change of layout", k.checkLooseChord},
+		{"a window that takes all shortcuts", k.checkInhibited}, {"Qt under KWin's title bar", k.checkQt}, {"a stop while KWin is frozen", k.checkFrozenKWin},
+	} {
 		p.sink.forget()
 		t.Run(c.name, func(t *testing.T) { defer p.For(t)(); c.check(t, p) })
 	}
@@ -235,6 +241,32 @@ func (k *kdeDesk) checkInhibited(t *testing.T, p *platform) {
 		rig.Contains(t, p.Ended(p.start(step), "failed/error").Detail, "would not hear the stop chord")
 	}
 	rig.Equal(t, "what it got", len(greedy.got("text", "press")), 0)
+}
+
+func (k *kdeDesk) checkQt(t *testing.T, p *platform) {
+	command := rig.FormCommand(t, "qt", nil)
+	form := &rig.Form{Process: rig.Command(t, slices.Concat(k.env, atspi.Variables), command[0], command[1:]...).Begin()}
+	defer p.Complete("focus: {title: Sink}")
+	defer form.End()
+	const text = "Grüße, 世界 @/z"
+	p.Complete("wait: {for: {name: Send}}", "click: {element: {name: Agree}, x: 8, y: 8}", "click: {element: {name: Name, role: field}}", rig.Type(text), "key: {keys: F5}")
+	k.look()
+	rig.Equal(t, "the form", form.Sent(1), rig.Filled{Name: text, Agree: true})
+}
+
+func (k *kdeDesk) checkFrozenKWin(t *testing.T, p *platform) {
+	id := p.start(rig.Type(strings.Repeat("x", 100_000)))
+	rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 20 })
+	k.kwin.Signal(syscall.SIGSTOP)
+	time.Sleep(1500 * time.Millisecond) // past the time in which a running KWin must answer
+	rig.Equal(t, "the typing waits", p.Task(id).Status, store.Running)
+	before := len(p.sink.got("text"))
+	p.StopAll()
+	k.kwin.Signal(syscall.SIGCONT)
+	p.Ended(id, userStop)
+	p.Ended(p.start(rig.Type("y")), "completed")
+	rig.Eventually(t, "the mark", func() bool { return strings.HasSuffix(p.sink.text(), "y") })
+	rig.Equal(t, "at most the key in flight came after the stop", len(p.sink.got("text")) <= before+2, true)
 }
 
 func TestKDEWithTwoScaledMonitors(t *testing.T) {

@@ -106,12 +106,16 @@ func (b *Bus) request(ctx context.Context, method string, given options, args ..
 	}
 	select {
 	case body := <-answers:
+		const declined = 1
 		var code uint32
 		var results options
 		if err := dbus.Store(body, &code, &results); err != nil || code == 0 {
 			return results, err
 		}
-		return nil, errDeclined
+		if code == declined {
+			return nil, errDeclined
+		}
+		return nil, fmt.Errorf("the desktop's portal did not carry out %s", method)
 	case <-ctx.Done():
 		b.Object(prefix+"Desktop", handle).Go(prefix+"Request.Close", dbus.FlagNoReplyExpected, nil)
 		return nil, context.Cause(ctx)

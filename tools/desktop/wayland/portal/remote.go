@@ -54,7 +54,7 @@ func (r *Remote) Admit(ctx context.Context) error {
 	}
 	session, err := r.Bus.createSession(ctx, "RemoteDesktop")
 	if err != nil {
-		return err
+		return refusal(err)
 	}
 	const keyboardAndPointer, untilRevoked = uint32(3), uint32(2)
 	wanted := options{"types": dbus.MakeVariant(keyboardAndPointer), "persist_mode": dbus.MakeVariant(untilRevoked)}
@@ -72,12 +72,16 @@ func (r *Remote) Admit(ctx context.Context) error {
 	token, _ := granted["restore_token"].Value().(string)
 	if err = errors.Join(err, os.WriteFile(r.TokenFile, []byte(token), 0o600)); err != nil {
 		r.Bus.Object(prefix+"Desktop", session).Go(prefix+"Session.Close", dbus.FlagNoReplyExpected, nil)
-		return fmt.Errorf("reins may not use the mouse and keyboard, as %w: try again, or use `--desktop private`", err)
+		return refusal(err)
 	}
 	// The person has ended it from the desktop's own indicator.
 	r.Bus.Listen(session, prefix+"Session.Closed", func([]any) { _ = r.Bus.Close() })
 	r.session.Store(&session)
 	return nil
+}
+
+func refusal(cause error) error {
+	return fmt.Errorf("reins may not use the mouse and keyboard, as %w: try again, or use `--desktop private`", cause)
 }
 
 // Admitted reports whether there is a session.
