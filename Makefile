@@ -48,7 +48,7 @@ test-tools:
 test: test-tools
 	CGO_ENABLED=0 $(GO_TEST) ./...
 
-# Windows under Wine, sway and GNOME.
+# Windows under Wine, sway, GNOME and KDE.
 test-platforms:
 	@.ci/install demo test platforms
 	CGO_ENABLED=0 $(GO_TEST) -parallel 2 -tags platforms ./cmd/reins/e2e/platforms
