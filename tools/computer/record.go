@@ -45,7 +45,9 @@ func record(ctx context.Context, env *tools.Env, p Place, at image.Point, meant 
 	if !env.Has(hitl.Screen) || r.top.ID != meant.ID && r.owner.ID != meant.ID {
 		return func() (Place, string) { return inWindow(at, meant, name), name }
 	}
-	r.name = nameOf(env, r.owner)
+	if r.name = name; r.owner.ID != meant.ID {
+		r.name = nameOf(env, r.owner)
+	}
 	area := env.Seat.Desktop().Bounds()
 	if r.name != "" && r.top.ID == r.owner.ID {
 		area = area.Intersect(r.top.Bounds)

@@ -67,18 +67,6 @@ func parseName(name string) (desktop.Key, error) {
 	return 0, fmt.Errorf("unknown key %q: use one character or a name such as enter, tab, left or f5, and `type` for text", name)
 }
 
-// OfSymbol returns the key that has one of XKB's names, or 0.
-func OfSymbol(name string) desktop.Key {
-	if len(name) == 1 {
-		return desktop.Key(name[0])
-	}
-	// People mean other keys by these than XKB does.
-	if name == "hyphen" || name == "caret" || strings.HasPrefix(name, "Meta") {
-		return 0
-	}
-	return byName[separators.Replace(strings.ToLower(name))]
-}
-
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // Format writes a chord for people to read, such as "Ctrl+Alt+Esc".

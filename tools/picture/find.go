@@ -3,7 +3,7 @@ package picture
 import (
 	"errors"
 	"image"
-	"image/color"
+	"image/draw"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -42,28 +42,51 @@ func near(a [3]byte, b []byte) bool {
 	return uint(int(a[0])-int(b[0])+visibleStep) <= span && uint(int(a[1])-int(b[1])+visibleStep) <= span && uint(int(a[2])-int(b[2])+visibleStep) <= span
 }
 
+// groundOf returns the commonest colour of a picture's opaque pixels, and how many of them stand out from it.
+func groundOf(picture *image.RGBA) (ground [3]byte, marked int) {
+	counts := map[[3]byte]int{}
+	// Counted in runs, as a screen is mostly flat.
+	for pix := picture.Pix; len(pix) > 0; {
+		run := 4
+		for run < len(pix) && [4]byte(pix[run:]) == [4]byte(pix) {
+			run += 4
+		}
+		if colour := [3]byte(pix); pix[3] == 0xff {
+			if counts[colour] += run / 4; counts[colour] > counts[ground] {
+				ground = colour
+			}
+		}
+		pix = pix[run:]
+	}
+	for colour, count := range counts {
+		if !near(ground, colour[:]) {
+			marked += count
+		}
+	}
+	return ground, marked
+}
+
 // NewPatch readies a picture. What is transparent in it matches anything.
 func NewPatch(picture image.Image) (*Patch, error) {
 	box := picture.Bounds()
+	plain := image.NewRGBA(box.Sub(box.Min))
+	draw.Draw(plain, plain.Rect, picture, box.Min, draw.Src)
+	ground, marked := groundOf(plain)
+	if marked < fewestMarks {
+		return nil, ErrPlain
+	}
+	ground[0], ground[2] = ground[2], ground[0]
 	var all []patchPixel
-	var ground [3]byte
-	counts := map[[3]byte]int{}
-	for y := range box.Dy() {
-		for x := range box.Dx() {
-			if c := color.NRGBAModel.Convert(picture.At(box.Min.X+x, box.Min.Y+y)).(color.NRGBA); c.A == 0xff {
-				colour := [3]byte{c.B, c.G, c.R}
-				all = append(all, patchPixel{int32(x), int32(y), colour})
-				if counts[colour]++; counts[colour] > counts[ground] {
-					ground = colour
-				}
-			}
+	for i := range box.Dx() * box.Dy() {
+		if c := plain.Pix[4*i:]; c[3] == 0xff {
+			all = append(all, patchPixel{int32(i % box.Dx()), int32(i / box.Dx()), [3]byte{c[2], c[1], c[0]}})
 		}
 	}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	isGround := func(p patchPixel) bool { return near(ground, p.colour[:]) }
 	marks := slices.DeleteFunc(slices.Clone(all), isGround)
 	grounds := slices.DeleteFunc(all, func(p patchPixel) bool { return !isGround(p) })
-	if len(marks) < fewestMarks || !slices.ContainsFunc(marks, func(p patchPixel) bool { return max(p.x-marks[0].x, marks[0].x-p.x) >= caretWidth }) {
+	if !slices.ContainsFunc(marks, func(p patchPixel) bool { return max(p.x-marks[0].x, marks[0].x-p.x) >= caretWidth }) {
 		return nil, ErrPlain
 	}
 	p := &Patch{Size: box.Size()}

@@ -18,13 +18,11 @@ var halo = image.Rect(-8, -1, 9, 2)
 // them, and makes the rest transparent. Frames, focus rings and carets change
 // from run to run, and so does what is typed into an empty field.
 func Lettering(picture *image.RGBA) *image.RGBA {
-	counts, box := map[[3]byte]int{}, picture.Rect
-	var ground [3]byte
-	for i := 0; i < len(picture.Pix); i += 4 {
-		colour := [3]byte(picture.Pix[i:])
-		if counts[colour]++; counts[colour] > counts[ground] {
-			ground = colour
-		}
+	box := picture.Rect
+	out := image.NewRGBA(box)
+	ground, marked := groundOf(picture)
+	if marked == 0 {
+		return out
 	}
 	marks := map[image.Point]bool{}
 	for y := range box.Dy() {
@@ -42,7 +40,6 @@ func Lettering(picture *image.RGBA) *image.RGBA {
 			letters = append(letters, shape...)
 		}
 	}
-	out := image.NewRGBA(box)
 	around := func(points []image.Point, reach image.Rectangle, from *image.RGBA) {
 		for _, p := range points {
 			area := reach.Add(p).Intersect(box)

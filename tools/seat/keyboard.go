@@ -13,7 +13,8 @@ import (
 
 const (
 	// mostQueued is how many presses may wait, unread, in an application.
-	mostQueued = 16
+	// It leaves room, within the 16 that may follow a stop, for those sent while the stop is on its way.
+	mostQueued = 12
 	// blindPause follows each mostQueued presses to a window that cannot tell when it has read them.
 	blindPause = 3 * time.Millisecond
 	// busyLimit is how long a window may stay silent before its action fails.

@@ -14,7 +14,6 @@ import (
 	"reins/tools/desktop"
 	"reins/tools/desktop/wayland/portal"
 	"reins/tools/desktop/wayland/xkb"
-	"reins/tools/keys"
 )
 
 // The chords are bound in KDE's own service. The GlobalShortcuts portal would open System Settings
@@ -182,7 +181,7 @@ func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
 	s.mu.Unlock()
 	// A reins that was killed may have left it loose.
 	_, err = d.bind(looseKind, number, "", nil)
-	if free, fault := d.bind(chordKind, number, "Stop everything: "+keys.Format(chord), combinations); err != nil || fault != nil || free {
+	if free, fault := d.bind(chordKind, number, "Stop everything", combinations); err != nil || fault != nil || free {
 		return false, errors.Join(err, fault)
 	}
 	return false, errors.New("a KDE shortcut has it: run `reins doctor --fix`, or free it in System Settings")

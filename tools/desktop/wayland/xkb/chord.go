@@ -11,16 +11,11 @@ import (
 // Modifiers are the four that a chord may have.
 var Modifiers = []desktop.Key{desktop.Ctrl, desktop.Alt, desktop.Shift, desktop.Super}
 
-var names = map[desktop.Key]string{
-	desktop.Escape: "Escape", desktop.Backspace: "BackSpace", desktop.Tab: "Tab", desktop.Return: "Return", desktop.Delete: "Delete", desktop.Insert: "Insert",
-	desktop.Home: "Home", desktop.End: "End", desktop.Pause: "Pause", desktop.ScrollLock: "Scroll_Lock", desktop.Print: "Print", ' ': "space",
-}
-
 // Name returns XKB's name for a chord's last key.
 func Name(key desktop.Key) (string, error) {
 	switch {
-	case names[key] != "":
-		return names[key], nil
+	case chordNames[key] != "":
+		return chordNames[key], nil
 	case key >= 'a' && key <= 'z' || key >= '0' && key <= '9':
 		return string(key.Rune()), nil
 	case key >= desktop.F1 && key < desktop.F1+24:

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"reins/tools/desktop"
-	"reins/tools/keys"
 )
 
 var (
@@ -85,7 +84,7 @@ func symbol(name string) desktop.Key {
 		value, _ := strconv.ParseUint(digits, 16, 32)
 		return desktop.Key(value)
 	}
-	return keys.OfSymbol(name)
+	return byName[name]
 }
 
 // Stroke says how to press a key in one of the layouts, with CapsLock off.

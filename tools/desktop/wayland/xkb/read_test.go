@@ -1,6 +1,8 @@
 package xkb
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"reins/tools/desktop"
@@ -33,6 +35,14 @@ xkb_symbols "(unnamed)" {
 	key <KP1> { [ KP_End, 7 ] };
 };
 };`
+
+func TestEachNamedKeyCanBeRead(t *testing.T) {
+	for key := range Named {
+		if !slices.Contains(slices.Collect(maps.Values(byName)), key) {
+			t.Errorf("the key %#x has no name", key)
+		}
+	}
+}
 
 func TestReadFindsOnlyWhatShiftCanReach(t *testing.T) {
 	compiled, err := Read(mixedKeymap)
