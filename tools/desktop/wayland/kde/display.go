@@ -112,7 +112,7 @@ func claim() (*portal.Bus, error) {
 func (d *Display) tidy() {
 	defer close(d.tidied)
 	select {
-	case <-d.Conn.Gone():
+	case <-d.Gone():
 	case <-d.bus.Gone():
 	}
 	d.Conn.Close()

@@ -91,7 +91,7 @@ func (k *keymap) Stroke(key desktop.Key) (stroke desktop.Stroke, has bool) {
 	switch {
 	case k.ours == nil:
 		stroke, has = k.theirs.Stroke(k.group, key)
-		has = has && !(k.CapsLock && key.IsCharacter())
+		has = has && (!k.CapsLock || !key.IsCharacter())
 	case named || key.Modifier() != 0:
 		stroke, has = k.ours.Stroke(0, key)
 	default:

@@ -137,7 +137,7 @@ func (d *Display) listenForShortcuts() error {
 	err := errors.Join(d.bus.AddMatchSignal(dbus.WithMatchObjectPath(path), dbus.WithMatchMember("globalShortcutPressed")),
 		d.bus.AddMatchSignal(dbus.WithMatchInterface(accelName), dbus.WithMatchMember("yourShortcutsChanged")))
 	for held := modifiers(0); held <= allModifiers && err == nil; held++ {
-		free := false
+		var free bool
 		if free, err = d.bind(probeKind, int(held), "Check of the stop chord", []int32{held.with(probeKey)}); err == nil && !free {
 			err = errors.New("a KDE shortcut has the Finance key, by which reins checks its stop chord: free it in System Settings")
 		}
