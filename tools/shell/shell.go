@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -36,7 +37,23 @@ func (s shell) Check(tools.View) error {
 	if strings.TrimSpace(s.Command) == "" || strings.Contains(s.Command, "\x00") {
 		return errors.New("command is empty, or holds a NUL")
 	}
+	if runtime.GOOS == "windows" {
+		return errors.Join(s.Env.Check(), s.checkForCmd())
+	}
 	return s.Env.Check()
+}
+
+// checkForCmd keeps a value from becoming a command: cmd.exe puts it in the place of %NAME%, and only then reads the line.
+func (s shell) checkForCmd() error {
+	command := strings.ToUpper(s.Command)
+	for _, entry := range s.Env.Entries() {
+		name, value, _ := strings.Cut(entry, "=")
+		opening := "%" + strings.ToUpper(name)
+		if strings.ContainsAny(value, "&|<>^\"%\r\n") && (strings.Contains(command, opening+"%") || strings.Contains(command, opening+":")) {
+			return fmt.Errorf("cmd.exe would read the value of %%%s%% as a part of the command: have the program read the variable itself", name)
+		}
+	}
+	return nil
 }
 
 func (s shell) Describe() string {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"reins/agent"
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 )
@@ -80,6 +81,10 @@ func TestWindowsUnderWine(t *testing.T) {
 		id := p.start(`shell: {command: 'echo "a b" & exit 3'}`)
 		step := p.Ended(id, "failed/error").Steps[0]
 		rig.Equal(t, "the command", strings.TrimSpace(step.Output)+" "+step.Error, `"a b" the command ended with exit code 3`)
+		id = p.start(`shell: {command: 'echo %who%', env: {WHO: 'Ann (lab)'}}`)
+		rig.Equal(t, "a plain value", strings.TrimSpace(p.Ended(id, "completed").Steps[0].Output), "Ann (lab)")
+		_, err := p.Client.Start(t.Context(), agent.Request{Script: rig.Steps(t, `shell: {command: 'echo %who%', env: {WHO: 'a & exit 3'}}`)})
+		rig.Contains(t, fmt.Sprint(err), "would read the value of %WHO%")
 		id = p.start(fmt.Sprintf(`shell: {command: 'start sink.exe', cwd: 'Z:%s'}`, dir), "wait: {ms: 600000}")
 		rig.Eventually(t, "a second sink", func() bool { return sinks() == 2 })
 		p.CLI("stop").Succeed()
