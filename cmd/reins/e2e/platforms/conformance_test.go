@@ -55,6 +55,11 @@ func (p *platform) screenshot(t testing.TB) image.Image {
 	return picture
 }
 
+func checkDemo(t *testing.T, p *platform) {
+	rig.Contains(t, p.CLI("demo").Succeed(), "The note is saved")
+	p.Complete("key: {keys: ctrl+q}", "focus: {title: Sink}")
+}
+
 func checkCapture(t *testing.T, p *platform) {
 	rig.Eventually(t, "a screenshot that shows the sink where it is", func() bool {
 		// Scaling a monitor down blurs an edge, by as much as each tool likes.

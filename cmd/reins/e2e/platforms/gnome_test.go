@@ -164,8 +164,7 @@ func TestGNOME(t *testing.T) {
 	p := g.platform(r)
 	rig.Equal(t, "the extension's answer to another program", g.bus.Object("org.gnome.Shell", "/org/reins/Helper").Call("org.reins.Helper.Capture", 0, uint32(0)).Err != nil, true)
 	checkElements(t, p)
-	rig.Contains(t, p.CLI("demo").Succeed(), "The note is saved")
-	p.Complete("key: {keys: ctrl+q}", "focus: {title: Sink}")
+	checkDemo(t, p)
 
 	p.sink.forget()
 	g.tap(desktop.CapsLock)

@@ -41,7 +41,7 @@ type kdeDesk struct {
 }
 
 func newKDE(t testing.TB, options ...string) *kdeDesk {
-	k := &kdeDesk{t: t, home: t.TempDir()}
+	k := &kdeDesk{t: t, home: rig.ShortTempDir(t)}
 	k.env = append(rig.Environ(t), "HOME="+k.home, "XDG_CONFIG_DIRS="+k.home+"/.config/kdedefaults:/etc/xdg", "XDG_RUNTIME_DIR="+rig.ShortTempDir(t),
 		"XDG_SESSION_TYPE=wayland", "XDG_CURRENT_DESKTOP=KDE", "WAYLAND_DISPLAY=wayland-0", "GDK_BACKEND=wayland", "QT_QPA_PLATFORM=wayland", "QT_QUICK_BACKEND=software", "GIO_USE_VFS=local")
 	address, bus := rig.StartBusOf(t, k.env, "org.a11y.Bus", "org.freedesktop.portal.Desktop", "org.freedesktop.impl.portal.desktop.kde", "org.freedesktop.impl.portal.PermissionStore")
@@ -66,7 +66,8 @@ func newKDE(t testing.TB, options ...string) *kdeDesk {
 	rig.AwaitName(t, bus, "org.kde.KWin.ScreenShot2")
 	k.do("CreateSession", request, hands, "", noOptions)
 	k.do("SelectDevices", request, hands, "", map[string]dbus.Variant{"types": dbus.MakeVariant(uint32(3))})
-	k.do("Start", request, hands, "", "", noOptions)
+	// The portal refuses until it has heard of the monitors.
+	rig.Eventually(t, "the person's session", func() bool { return k.do("Start", request, hands, "", "", noOptions)[0] == uint32(0) })
 	return k
 }
 
@@ -80,8 +81,10 @@ func (k *kdeDesk) write(name, content string) {
 	rig.Must(k.t, os.WriteFile(path, []byte(content), 0o700))
 }
 
-func (k *kdeDesk) do(method string, args ...any) {
-	rig.Must(k.t, k.bus.Object("org.freedesktop.impl.portal.desktop.kde", portal.Path).Call("org.freedesktop.impl.portal.RemoteDesktop."+method, 0, args...).Err)
+func (k *kdeDesk) do(method string, args ...any) (answer []any) {
+	call := k.bus.Object("org.freedesktop.impl.portal.desktop.kde", portal.Path).Call("org.freedesktop.impl.portal.RemoteDesktop."+method, 0, args...)
+	rig.Must(k.t, call.Err)
+	return call.Body
 }
 
 func (k *kdeDesk) press(state uint32, codes ...int32) (last time.Time) {
@@ -155,8 +158,7 @@ func TestKDE(t *testing.T) {
 	k := newKDE(t)
 	p := k.platform()
 	checkElements(t, p)
-	rig.Contains(t, p.CLI("demo").Succeed(), "The note is saved")
-	p.Complete("key: {keys: ctrl+q}", "focus: {title: Sink}")
+	checkDemo(t, p)
 	rig.Contains(t, fmt.Sprint(k.bus.Object("org.reins.Desktop", "/").Call("org.reins.Desktop.Next", 0, "{}").Err), "for KWin alone")
 	rig.Contains(t, rig.NewHome(t, k.env, "").Serve().CLI("doctor").Succeed(), "another reins already works this desktop")
 	for _, c := range []struct {

@@ -77,8 +77,7 @@ func TestSway(t *testing.T) {
 	s := newSway(t)
 	p := s.platform()
 	checkElements(t, p)
-	rig.Contains(t, p.CLI("demo").Succeed(), "The note is saved")
-	p.Complete("key: {keys: ctrl+q}", "focus: {title: Sink}")
+	checkDemo(t, p)
 	for _, upset := range []string{"reload", "mode resize"} {
 		s.run("swaymsg", upset)
 		id := p.start("key: {keys: F9}", "wait: {ms: 600000}")

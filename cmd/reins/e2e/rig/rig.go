@@ -97,13 +97,14 @@ func Contains(t testing.TB, text string, parts ...string) {
 // Environ is an environment with nothing of the developer's desktop, keys or settings.
 func Environ(t testing.TB) []string {
 	return []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + ShortTempDir(t), "LANG=C.UTF-8", "DBUS_SESSION_BUS_ADDRESS=disabled:",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + ShortTempDir(t), "TMPDIR=" + ShortTempDir(t), "LANG=C.UTF-8", "DBUS_SESSION_BUS_ADDRESS=disabled:",
 		"DBUS_SYSTEM_BUS_ADDRESS=disabled:", "OLLAMA_HOST=" + noOllama,
 		"GSETTINGS_BACKEND=memory", "GORACE=atexit_sleep_ms=0",
 	}
 }
 
-// ShortTempDir is for programs that make sockets, whose paths have a short limit.
+// ShortTempDir is for programs that make sockets, whose paths have a short limit,
+// and for those that may outlive the test and write there as they end.
 func ShortTempDir(t testing.TB) string {
 	dir, err := os.MkdirTemp("", "reins")
 	Must(t, err)
