@@ -63,7 +63,7 @@ func (r *Runner) TitleOf(request Request) (string, error) {
 		return "", err
 	}
 	request.Goal = r.options.Secrets.Mask(request.Goal)
-	return plan{Request: request}.title(), nil
+	return request.title(), nil
 }
 
 // Stop ends the run, unless it has ended.
