@@ -135,6 +135,9 @@ type Windows interface {
 	CatchUp(ctx context.Context, id WindowID) (told bool, err error)
 }
 
+// Buffering is a desktop whose CatchUp knows only that a window has read its input, and not that it has handled it.
+type Buffering interface{ Buffers() }
+
 // Guarded is a desktop that lets a program send input only once its person has agreed.
 type Guarded interface {
 	// Admit asks them if need be, and waits for the answer.

@@ -100,7 +100,11 @@ func (k *keyboard) awaitRelay() error {
 
 // pace comes before each press, and waits if the window has fallen behind.
 func (k *keyboard) pace() error {
-	if k.queued == mostQueued {
+	batch := mostQueued
+	if _, buffers := k.session.desk.(desktop.Buffering); buffers {
+		batch /= 2 // the one before may be read and still waiting
+	}
+	if k.queued == batch {
 		if err := k.catchUp(blindPause); err != nil {
 			return err
 		}

@@ -17,8 +17,14 @@ import (
 const (
 	backlogPoll = 500 * time.Microsecond
 	// blindPause is for an application whose socket cannot be seen, as behind Xwayland.
-	blindPause = 30 * time.Millisecond
+	blindPause = 15 * time.Millisecond
 )
+
+// Buffered makes a back end that uses CatchUp a desktop.Buffering.
+type Buffered struct{}
+
+// Buffers only marks it.
+func (Buffered) Buffers() {}
 
 // CatchUp waits until a process has read all that the compositor at a socket has sent it.
 // Wayland has no ping for reins to send, and a compositor disconnects a client that falls far behind.

@@ -18,8 +18,9 @@ import (
 
 // swayDesk is a headless sway, and the environment of a program on it.
 type swayDesk struct {
-	t   testing.TB
-	env []string
+	t     testing.TB
+	env   []string
+	hands *wayland.Devices
 }
 
 func newSway(t testing.TB) swayDesk {
@@ -43,7 +44,7 @@ func newSway(t testing.TB) swayDesk {
 	conn, err := wayland.Dial(filepath.Join(dir, "wayland-1"))
 	rig.Must(t, err)
 	t.Cleanup(conn.Close)
-	_, err = conn.NewDevices()
+	s.hands, err = conn.NewDevices()
 	rig.Must(t, err)
 	bus, _ := rig.StartBus(t, append(s.env, "XDG_RUNTIME_DIR="+rig.ShortTempDir(t)))
 	s.env = append(s.env, "DBUS_SESSION_BUS_ADDRESS="+bus)
@@ -57,9 +58,16 @@ func (s swayDesk) run(program string, args ...string) string {
 
 func (s swayDesk) platform() *platform {
 	p := &platform{Reins: rig.NewHome(s.t, s.env, "").Serve(), paste: func() string { return s.run("wl-paste", "-n") }}
-	p.chord = func() time.Time {
-		pressed := time.Now() // with the program's own start counted in
-		s.run("wtype", "-M", "ctrl", "-M", "alt", "-k", "Escape")
+	p.chord = func() (pressed time.Time) {
+		const ctrl, alt, esc = 29, 56, 1
+		for _, down := range []bool{true, false} {
+			for _, code := range []uint32{ctrl, alt, esc} {
+				if down {
+					pressed = time.Now()
+				}
+				rig.Must(s.t, s.hands.Key(code, down))
+			}
+		}
 		return pressed
 	}
 	p.look = func() image.Image {
@@ -81,7 +89,10 @@ func TestSway(t *testing.T) {
 	for _, upset := range []string{"reload", "mode resize"} {
 		s.run("swaymsg", upset)
 		id := p.start("key: {keys: F9}", "wait: {ms: 600000}")
-		rig.Eventually(t, "the chord to work after "+upset, func() bool { p.chord(); return !p.Task(id).Status.Live() })
+		rig.Eventually(t, "the chord to work after "+upset, func() bool {
+			s.run("wtype", "-M", "ctrl", "-M", "alt", "-k", "Escape")
+			return !p.Task(id).Status.Live()
+		})
 	}
 	s.run("swaymsg", "mode default")
 	conform(t, p)

@@ -33,6 +33,7 @@ const (
 // Display is a desktop.Desktop, a desktop.Watcher and a desktop.Guarded.
 type Display struct {
 	*portal.Remote
+	wayland.Buffered
 	monitors atomic.Pointer[monitors]
 	socket   string
 	person   person

@@ -37,6 +37,7 @@ var ErrNoEntry = errors.New("KDE shows the screen only to a program that has a d
 // Display is a desktop.Desktop, a desktop.Watcher and a desktop.Guarded.
 type Display struct {
 	*wayland.Conn
+	wayland.Buffered
 	*wayland.Ring
 	*wayland.Clipboard
 	remote *portal.Remote

@@ -17,6 +17,7 @@ import (
 // Display is a desktop.Desktop and a desktop.Watcher.
 type Display struct {
 	*wayland.Conn
+	wayland.Buffered
 	*wayland.Devices
 	*wayland.Capturer
 	*wayland.Ring
