@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"reins/control"
 	"reins/hitl"
@@ -66,8 +67,10 @@ func (r *Runner) TitleOf(request Request) (string, error) {
 	return request.title(), nil
 }
 
-// Stop ends the run, unless it has ended.
-func (v Visit) Stop(cause *control.Cause) control.Report { return v.run.control.Stop(cause) }
+// Stop ends the run, unless it has ended, and waits up to patience for its desktop to confirm.
+func (v Visit) Stop(cause *control.Cause, patience time.Duration) control.Report {
+	return v.run.control.StopWithin(cause, patience)
+}
 
 // Pause holds it; why is for its log.
 func (v Visit) Pause(why string) { v.run.pause(why) }

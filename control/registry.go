@@ -83,7 +83,7 @@ func (g *Registry) Finish(run *Run) *Cause {
 	delete(g.caught, run)
 	g.lastEnd = time.Now()
 	g.mu.Unlock()
-	halted.wait()
+	halted.wait(ConfirmWait)
 	return cause
 }
 
@@ -105,7 +105,7 @@ func (g *Registry) stopAll(cause *Cause, gap time.Duration) Report {
 		g.coolUntil = time.Now().Add(Cooldown)
 	}
 	g.mu.Unlock()
-	return halted.wait()
+	return halted.wait(ConfirmWait)
 }
 
 // stopping is a stop whose runs are halted and whose releases are under way.
@@ -146,15 +146,15 @@ func (r *Run) attached() bool {
 	return r.gate != nil
 }
 
-func (s stopping) wait() Report {
-	return Report{Stopped: s.count, Unconfirmed: s.releases.unconfirmed()}
+func (s stopping) wait(patience time.Duration) Report {
+	return Report{Stopped: s.count, Unconfirmed: s.releases.unconfirmed(patience)}
 }
 
 // releases maps each interrupted gate to the channel that confirms it.
 type releases map[*Gate]<-chan struct{}
 
-func (rs releases) unconfirmed() (names []string) {
-	deadline := time.Now().Add(ConfirmWait)
+func (rs releases) unconfirmed(patience time.Duration) (names []string) {
+	deadline := time.Now().Add(patience)
 	for gate, confirmed := range rs {
 		select {
 		case <-confirmed:

@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // State is what a person has asked of a run.
@@ -73,8 +74,11 @@ func (r *Run) OnStop(hook func()) {
 }
 
 // Stop ends the run unless an earlier cause already has.
-func (r *Run) Stop(cause *Cause) Report {
-	return stop([]*Run{r}, cause).wait()
+func (r *Run) Stop(cause *Cause) Report { return r.StopWithin(cause, ConfirmWait) }
+
+// StopWithin is Stop for a caller that can wait longer, or less long, for the desktop to confirm.
+func (r *Run) StopWithin(cause *Cause, patience time.Duration) Report {
+	return stop([]*Run{r}, cause).wait(patience)
 }
 
 // halt is the part of a stop that touches memory only. A nil cause is a run's
@@ -112,7 +116,7 @@ func (r *Run) Pause() bool {
 	gate := r.gate
 	r.mu.Unlock()
 	if gate != nil {
-		releases{gate: gate.Interrupt()}.unconfirmed()
+		releases{gate: gate.Interrupt()}.unconfirmed(ConfirmWait)
 	}
 	return true
 }

@@ -20,6 +20,9 @@ import (
 // lastWords is how long a daemon that is ending tries to tell of its run's end.
 const lastWords = 500 * time.Millisecond
 
+// releaseWait is how long a worker waits for its desktop, so that a busy one is not named as frozen.
+const releaseWait = confirmWait / 4
+
 var errLostServer = &control.Cause{Reason: control.Failure, Message: "the worker lost the fleet's server, where a stop could not have reached it"}
 
 // assignment is one job on this worker, from before its claim to after its result.
@@ -63,7 +66,7 @@ func (a *assignment) stop(cause *control.Cause) (report control.Report) {
 		}
 	})
 	if visit != nil {
-		return visit.Stop(cause)
+		return visit.Stop(cause, releaseWait)
 	}
 	return report
 }
@@ -147,7 +150,7 @@ func (a *assignment) start(ctx context.Context) (visit agent.Visit, err error) {
 			cause, a.visit, a.lease = a.cause, &arrived, time.AfterFunc(leaseLength, func() { a.stop(errLostServer) })
 		})
 		if cause != nil {
-			arrived.Stop(cause)
+			arrived.Stop(cause, 0)
 		}
 	}}
 	if a.Turn > 1 {

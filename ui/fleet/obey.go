@@ -38,17 +38,18 @@ func (w *worker) obey(message *nats.Msg) {
 	}()
 }
 
-// tally counts a stop once. Its flag can overtake its message, and only the message is answered.
+// tally tells a stop's outcome once. Its flag can overtake its message, and only the message is answered.
 type tally struct {
 	mu     sync.Mutex
-	untold string // the key of the last flag that stopped a run
+	flag   string // the key of the last one that stopped a run
+	untold control.Report
 }
 
 func (t *tally) keep(flag string, stop func() control.Report) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if stop().Stopped > 0 {
-		t.untold = flag
+	if report := stop(); report.Stopped > 0 {
+		t.flag, t.untold = flag, report
 	}
 }
 
@@ -56,8 +57,8 @@ func (t *tally) tell(flag string, stop func() control.Report) (answer, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	report := stop()
-	if t.untold == flag {
-		t.untold, report.Stopped = "", 1
+	if t.flag == flag {
+		t.flag, report = "", t.untold
 	}
 	return answer{Stopped: report.Stopped, Frozen: len(report.Unconfirmed) > 0}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jezek/xgb/xproto"
 	"github.com/nats-io/nats.go"
 
 	"reins/agent"
@@ -222,6 +223,18 @@ func TestAStopWhoseFlagOvertakesItsMessageIsCountedOnce(t *testing.T) {
 			rig.Equal(t, "the answer after "+stop.flag, string(answer.Data), want)
 		}
 	}
+}
+
+func TestAFleetStopNamesAWorkerWhoseDesktopIsFrozen(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	id := tm.ann.queue(t, "bo", "key: {keys: shift, hold_ms: 600000}")
+	rig.Eventually(t, "the key", func() bool { return len(tm.bo.window.Got(xproto.KeyPress)) > 0 })
+	tm.bo.screen.Server.Signal(syscall.SIGSTOP)
+	defer tm.bo.screen.Server.Signal(syscall.SIGCONT)
+	report, err := tm.ann.Client.Stop(t.Context(), id)
+	rig.Must(t, err)
+	rig.Equal(t, "who did not confirm", fmt.Sprint(report.Unconfirmed), "[bo]")
 }
 
 func TestAStopAtTheWorkerWinsAndAFleetStopNamesTheSilent(t *testing.T) {
