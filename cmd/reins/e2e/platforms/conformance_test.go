@@ -167,7 +167,7 @@ func checkStopInText(t *testing.T, p *platform) {
 	got := []rune(strings.TrimSuffix(p.sink.text(), "|"))
 	// Where the person shares the keyboard, a character or two may meet their Ctrl on the way.
 	if lost := sent - len(got); lost < 0 || lost > 2 || string(got[:100]) != string([]rune(text)[:100]) {
-		t.Errorf("%d characters were said to be sent, and the window got %d", sent, len(got))
+		t.Errorf("%d characters were said to be sent, and the window got %d, ending in %q", sent, len(got), string(got[max(0, len(got)-12):]))
 	}
 }
 
