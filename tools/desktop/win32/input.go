@@ -106,12 +106,12 @@ func (*Display) Sync() error { return nil }
 // Key presses or releases a virtual key, or a character.
 func (d *Display) Key(code uint32, down bool) error {
 	const keyboard, extended, up, unicode = 1, 0x1, 0x2, 0x4
-	input := keyInput{kind: keyboard, flags: up, extra: ownMark}
+	input := keyInput{kind: keyboard, flags: up, extra: ownRelease}
 	if down {
 		if err := mayReach(windows.GetForegroundWindow()); err != nil {
 			return err
 		}
-		input.flags = 0
+		input.flags, input.extra = 0, ownMark
 	}
 	d.unread.Add(2)
 	if code&character == 0 {

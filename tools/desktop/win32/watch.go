@@ -89,11 +89,15 @@ func (w *watcher) report(activity desktop.Activity) {
 	}
 }
 
+// ownRelease marks the release of a key of reins's. Under Wine, the flags of a character's release are those of its press.
+const ownRelease = ownMark + 1
+
 func (w *watcher) key(_, address uintptr) (swallow bool) {
 	const released = 0x80
 	event := at[keyEvent](address)
-	a := desktop.Activity{Code: event.key, Key: legends[byte(event.key)], Time: event.time, Own: event.extra == ownMark, Focus: desktop.WindowID(windows.GetForegroundWindow())}
-	if event.flags&released != 0 {
+	own := event.extra == ownMark || event.extra == ownRelease
+	a := desktop.Activity{Code: event.key, Key: legends[byte(event.key)], Time: event.time, Own: own, Focus: desktop.WindowID(windows.GetForegroundWindow())}
+	if event.extra == ownRelease || !own && event.flags&released != 0 {
 		a.Kind = desktop.KeyUp
 	}
 	w.forgetReleased(event.time)
