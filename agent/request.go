@@ -117,7 +117,7 @@ func (r *Runner) openScript(p *plan, screen image.Point, skip int) error {
 }
 
 // spec is what the log keeps for a later run, which inherits no permission and no secret.
-func (p *plan) spec() ([]byte, error) {
+func (p plan) spec() ([]byte, error) {
 	p.Allow = nil
 	p.Values, _ = p.Split(p.Script)
 	return json.Marshal(p.Request)
@@ -201,7 +201,7 @@ func (r *Runner) screenSize(p plan) (image.Point, error) {
 	return desk.Seat.Desktop().Bounds().Size(), nil
 }
 
-func (p *plan) privateSize() image.Point {
+func (p plan) privateSize() image.Point {
 	return image.Pt(p.config.Private.Width, p.config.Private.Height)
 }
 

@@ -1,0 +1,14 @@
+package agent
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestSpecLeavesOutPermissionsAndLeavesThePlanAlone(t *testing.T) {
+	p := plan{Request: Request{Goal: "Think", Allow: []string{"shell"}}}
+	spec, err := p.spec()
+	if err != nil || strings.Contains(string(spec), "shell") || len(p.Allow) != 1 {
+		t.Errorf("the spec is %s (%v), and the plan then allows %v", spec, err, p.Allow)
+	}
+}
