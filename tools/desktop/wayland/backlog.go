@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"reins/tools/desktop"
 )
 
 const (
@@ -26,14 +28,18 @@ type Buffered struct{}
 // Buffers only marks it.
 func (Buffered) Buffers() {}
 
-// CatchUp waits until a process has read all that the compositor at a socket has sent it.
+// CatchUp waits until a window's process has read all that the compositor at a socket has sent it.
 // Wayland has no ping for reins to send, and a compositor disconnects a client that falls far behind.
-func CatchUp(ctx context.Context, pid int, compositor string) (told bool, err error) {
+func CatchUp(ctx context.Context, d desktop.Desktop, id desktop.WindowID, compositor string) (told bool, err error) {
+	if err := d.Sync(); err != nil {
+		return false, err
+	}
+	window, _ := d.Describe(id) // one that has closed has no process
 	kernel, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
 	var sockets []uint32
 	if err == nil {
 		defer unix.Close(kernel)
-		sockets = slices.DeleteFunc(socketsOf(pid), func(inode uint32) bool {
+		sockets = slices.DeleteFunc(socketsOf(window.PID), func(inode uint32) bool {
 			return diagnose(kernel, diagnose(kernel, inode).peer).name != compositor
 		})
 	}

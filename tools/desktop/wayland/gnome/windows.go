@@ -53,9 +53,5 @@ func (d *Display) Activate(id desktop.WindowID) error { return d.tell("activate"
 
 // CatchUp waits until the window's application has read its events.
 func (d *Display) CatchUp(ctx context.Context, id desktop.WindowID) (bool, error) {
-	if err := d.Sync(); err != nil {
-		return false, err
-	}
-	window, _ := d.Describe(id) // one that has closed has no process
-	return wayland.CatchUp(ctx, window.PID, d.socket)
+	return wayland.CatchUp(ctx, d, id, d.socket)
 }
