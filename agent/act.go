@@ -34,7 +34,7 @@ func (r *run) act(ctx context.Context, c *call) (result tools.Result, err error)
 	if result, err = control.Abandonable(ctx, func() (tools.Result, error) { return c.action.Run(ctx, env) }); err == nil {
 		return result, nil
 	}
-	if sent := env.Seat.Sent(); sent != "" && c.tool.SendsInput {
+	if sent := env.Seat.Sent().Words; sent != "" && c.tool.SendsInput {
 		err = fmt.Errorf("%w; %s", err, sent)
 	}
 	if ctx.Err() != nil {

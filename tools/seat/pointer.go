@@ -123,7 +123,7 @@ func (s *Session) Click(ctx context.Context, at image.Point, button desktop.Butt
 	return s.perform(ctx, action{
 		aim:       s.aimAt(at),
 		resumable: func() bool { return pressed.Load() == 0 },
-		sent:      func() string { return pressesSent(pressed.Load(), count) },
+		sent:      func() Delivery { return pressesSent(pressed.Load(), count) },
 		try: func(pass *control.Pass, target *aim) error {
 			keys := s.keyboard(pass, target.focus)
 			err := s.press(pass, at, button, keys, modifiers, &pressed)
@@ -153,14 +153,14 @@ func doneAnyway(err error) error {
 	return err
 }
 
-func pressesSent(sent int64, of int) string {
+func pressesSent(sent int64, of int) Delivery {
 	switch {
 	case sent == 0:
-		return "press not sent"
+		return Delivery{Words: "press not sent"}
 	case of == 1:
-		return "the press was sent"
+		return Delivery{Count: 1, Words: "the press was sent"}
 	default:
-		return fmt.Sprintf("%d of %d presses sent", sent, of)
+		return delivered(sent, of, "presses")
 	}
 }
 
@@ -179,11 +179,11 @@ func (s *Session) Drag(ctx context.Context, path []image.Point, button desktop.B
 	return s.perform(ctx, action{
 		aim:       s.aimAt(path[0]),
 		resumable: func() bool { return pressed.Load() == 0 },
-		sent: func() string {
+		sent: func() Delivery {
 			if pressed.Load() == 0 {
 				return pressesSent(0, 1)
 			}
-			return "the drag went back to where it began, and was released there"
+			return Delivery{Count: 1, Words: "the drag went back to where it began, and was released there"}
 		},
 		try: func(pass *control.Pass, target *aim) error {
 			keys := s.keyboard(pass, target.focus)
@@ -221,7 +221,7 @@ func (s *Session) MouseDown(ctx context.Context, at image.Point, button desktop.
 	return s.perform(ctx, action{
 		aim:       s.aimAt(at),
 		resumable: func() bool { return pressed.Load() == 0 },
-		sent:      func() string { return pressesSent(pressed.Load(), 1) },
+		sent:      func() Delivery { return pressesSent(pressed.Load(), 1) },
 		try: func(pass *control.Pass, target *aim) error {
 			if err := s.press(pass, at, button, s.keyboard(pass, target.focus), nil, &pressed); err != nil {
 				return err
@@ -266,7 +266,7 @@ func (s *Session) Scroll(ctx context.Context, at, notches image.Point, modifiers
 	var turned atomic.Int64
 	return s.perform(ctx, action{
 		aim:  s.aimAt(at),
-		sent: func() string { return fmt.Sprintf("%d of %d notches sent", turned.Load(), len(turns)) },
+		sent: func() Delivery { return delivered(turned.Load(), len(turns), "notches") },
 		try: func(pass *control.Pass, target *aim) error {
 			keys := s.keyboard(pass, target.window.ID)
 			err := keys.hold(modifiers, nil)

@@ -3,6 +3,7 @@ package seat
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"sync"
 	"time"
@@ -20,7 +21,7 @@ type Session struct {
 
 	mu       sync.Mutex
 	acting   bool             // an action has begun to send, and has not ended
-	sent     func() string    // nil unless an action is under way or has failed
+	sent     func() Delivery  // nil unless an action is under way or has failed
 	scene    *scene           // nil unless the run was interrupted since it last looked
 	launched bool             // a program was started, and no action has been aimed since
 	upsets   int              // counts pauses, approvals and the person's presses
@@ -49,7 +50,19 @@ type action struct {
 	// resumable reports whether try may be called again after an interruption.
 	resumable func() bool
 	// sent says how much has gone out. Any goroutine may call it.
-	sent func() string
+	sent func() Delivery
+}
+
+// Delivery is how much of an action went out.
+type Delivery struct {
+	// Count is in the action's own unit: characters, presses or notches of the wheel.
+	Count int
+	// Words say the same to a person. They are empty for an action that has no parts.
+	Words string
+}
+
+func delivered(sent int64, of int, unit string) Delivery {
+	return Delivery{Count: int(sent), Words: fmt.Sprintf("%d of %d %s sent", sent, of, unit)}
 }
 
 var errCutShort = errors.New("interrupted by a pause or by the person, and all that it held was let go")
@@ -125,11 +138,11 @@ func (s *Session) attempt(ctx context.Context, a action, target *aim) error {
 }
 
 // Sent says how much of an action that failed or was abandoned went out, once.
-func (s *Session) Sent() string {
-	var sent func() string
+func (s *Session) Sent() Delivery {
+	var sent func() Delivery
 	s.update(func() { sent, s.sent = s.sent, nil })
 	if sent == nil {
-		return ""
+		return Delivery{}
 	}
 	return sent()
 }

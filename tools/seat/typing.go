@@ -26,7 +26,7 @@ func (s *Session) Type(ctx context.Context, text []rune, delay time.Duration) er
 	return s.perform(ctx, action{
 		aim:  t.aim,
 		try:  t.try,
-		sent: func() string { return fmt.Sprintf("%d of %d characters sent", t.sent.Load(), len(text)) },
+		sent: func() Delivery { return delivered(t.sent.Load(), len(text), "characters") },
 	})
 }
 
@@ -128,7 +128,7 @@ func (s *Session) Key(ctx context.Context, chord []desktop.Key, hold time.Durati
 	return s.perform(ctx, action{
 		aim:       s.aimKeys,
 		resumable: func() bool { return !holding },
-		sent:      func() string { return pressesSent(pressed.Load(), repeat) },
+		sent:      func() Delivery { return pressesSent(pressed.Load(), repeat) },
 		try: func(pass *control.Pass, target *aim) error {
 			keys := s.keyboard(pass, target.focus)
 			err := keys.awaitRelay() // or a shortcut could overtake the last action's key
