@@ -30,7 +30,7 @@ const redraw = perFrame(() => {
   drawControls(openID() ? page.task : (live.findLast((task) => task.status !== "queued") ?? live.at(-1)));
   drawApprovals(approvals);
   history.draw(openID());
-  document.title = approvals.length ? "Waiting for you · reins" : "reins";
+  document.title = approvals.length ? "Waiting for you · reins dashboard" : "reins dashboard";
 });
 
 const history = new History(redraw);
