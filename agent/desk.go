@@ -21,10 +21,13 @@ import (
 	"reins/tools/seat"
 )
 
+// joinQueue takes the last place in the queue for the run's kind of desktop.
+func (r *run) joinQueue() { r.ticket.Store(r.queue.Join()) }
+
 // awaitLease waits for the run's turn at its desktop, and for the end of a pause.
 func (r *run) awaitLease(ctx context.Context) error {
 	if r.ticket.Load() == nil {
-		r.ticket.Store(r.queue.Join())
+		r.joinQueue()
 	}
 	select {
 	case <-r.ticket.Load().Ready():
@@ -225,6 +228,12 @@ func (k *keptDesks) take(key string) (desks.Desk, bool) {
 	default:
 		return desk, true
 	}
+}
+
+// discard ends the desktop that is kept for a task, if there is one.
+func (k *keptDesks) discard(taskID string) {
+	desk, _ := k.take(taskID)
+	closeDesk(desk)
 }
 
 func (k *keptDesks) has(key string) bool {
