@@ -38,15 +38,20 @@ func parseSet(entries []string) (map[string]script.Text, error) {
 	return values, nil
 }
 
+// scriptInput is a script with its values, and the table that its rows came from.
+type scriptInput struct {
+	agent.Again
+	table script.Table
+}
+
 // read checks the files whole. A value comes from the row, or else --set, the environment, or its default.
-func (f Files) read() (read agent.Again, err error) {
+func (f Files) read() (read scriptInput, err error) {
 	if read.Set, err = parseSet(f.Set); err != nil {
 		return read, err
 	}
 	if read.Script, err = script.ReadFile(f.Script, belt.All()); err != nil {
 		return read, Usage(err)
 	}
-	given := read.Defaults()
 	for _, name := range read.Declared() {
 		if value, found := os.LookupEnv(script.Variable(name)); found {
 			if _, set := read.Set[name]; !set {
@@ -54,17 +59,25 @@ func (f Files) read() (read agent.Again, err error) {
 			}
 		}
 	}
-	if maps.Copy(given, read.Set); f.Each == "" {
+	if f.Each == "" {
 		return read, nil
 	}
-	columns := script.Columns{Used: read.Names()}
-	columns.Needed = slices.DeleteFunc(slices.Clone(columns.Used), func(name string) bool { _, has := given[name]; return has })
-	table, err := script.ReadRows(f.Each, columns)
-	if err != nil {
+	if read.table, err = script.ReadRows(f.Each, read.Columns(read.Set)); err != nil {
 		return read, Usage(err)
 	}
-	read.Rows, read.RowLines = table.Rows, table.RowLines
+	read.Rows, read.RowLines = read.table.Rows, read.table.RowLines
 	return read, nil
+}
+
+// showTable says what was read of the table, if there is one, and what was left out.
+func (t *Terminal) showTable(files Files, read scriptInput) {
+	if files.Each == "" {
+		return
+	}
+	t.tell("%s: %s", files.Each, count(len(read.Rows), "row"))
+	for _, line := range read.table.Preview(read.Script, read.Set) {
+		t.tell("  %s", line)
+	}
 }
 
 // secrets returns all values that might be a continued script's secrets.
@@ -90,7 +103,8 @@ func (t *Terminal) ContinueRows(ctx context.Context, id string, followUp agent.F
 		if err != nil {
 			return err
 		}
-		followUp.Again = &again
+		t.showTable(files, again)
+		followUp.Again = &again.Again
 	}
 	c, err := client.Ensure(ctx, t.Home)
 	if err != nil {

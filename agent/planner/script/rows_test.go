@@ -56,7 +56,7 @@ func TestFaultsInRowsNameTheirLine(t *testing.T) {
 		"first name,zip\n,kg\nA,1\nB,2\n":  "line 2 looks like units",
 		"PK\x03\x04":                       "save it as CSV",
 		"[\n{\"zip\": 1}]":                 `line 2 has no "first name"`,
-		`[{"zip": [1], "first name": ""}]`: "line 1: a row is names with text or numbers",
+		`[{"zip": [1], "first name": ""}]`: `line 1 has a list or an object as "zip"`,
 	} {
 		if _, err := ParseRows([]byte(text), people); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", text, err)

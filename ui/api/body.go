@@ -1,0 +1,62 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	"reins/agent/planner/script"
+)
+
+// largestBody has room for a script and a table that are each at their limit.
+const largestBody = script.MostBytes + script.MostRowBytes
+
+var (
+	errBodyTooLarge = refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d MiB, not counting any rows: split the task", script.MostBytes>>20)
+	errRowsTooLarge = refuse(http.StatusRequestEntityTooLarge, "a request may have %d MiB, and %d MiB more for rows: split the task", script.MostBytes>>20, script.MostRowBytes>>20)
+)
+
+// readBody returns a request's body, if it is within the limits.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength > largestBody {
+		return nil, errRowsTooLarge
+	}
+	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestBody))
+	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return nil, errRowsTooLarge
+	case err != nil:
+		return nil, refuse(http.StatusBadRequest, "the request's body did not arrive whole: %v", err)
+	case len(data) > script.MostBytes && len(data)-bytesOfRows(data) > script.MostBytes:
+		return nil, errBodyTooLarge
+	}
+	return data, nil
+}
+
+// jsonSize takes the length of a JSON value in place of the value.
+type jsonSize int
+
+func (s *jsonSize) UnmarshalJSON(data []byte) error {
+	*s = jsonSize(len(data))
+	return nil
+}
+
+// rowSizes are the parts of a request that have room of their own: the rows, and the line numbers that a file does not spell out.
+type rowSizes struct {
+	Rows     jsonSize `json:"rows"`
+	RowLines jsonSize `json:"row_lines"`
+	Lines    jsonSize `json:"lines"`
+}
+
+func (s rowSizes) total() int { return int(s.Rows + s.RowLines + s.Lines) }
+
+// bytesOfRows measures the rows of a new task, or of a follow-up that gives them again.
+func bytesOfRows(body []byte) int {
+	var sizes struct {
+		rowSizes
+		Again rowSizes `json:"again"`
+	}
+	_ = json.Unmarshal(body, &sizes) // what is not JSON has no rows
+	return sizes.total() + sizes.Again.total()
+}
