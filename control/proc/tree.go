@@ -2,8 +2,10 @@ package proc
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"log/slog"
+	"os"
 	"time"
 )
 
@@ -21,16 +23,22 @@ const (
 // Tree is a family of processes that end together, also after a crash.
 type Tree struct {
 	tag      string
+	scratch  []string
 	watchdog *Watchdog
 }
 
-// NewTree announces a tree to the watchdog. The caller must call Kill.
-func (w *Watchdog) NewTree() (*Tree, error) {
-	t := &Tree{tag: rand.Text(), watchdog: w}
+// NewTree announces a tree to the watchdog. The caller must call Kill. The
+// scratch paths are removed once the tree has ended, also after a crash.
+func (w *Watchdog) NewTree(scratch ...string) (*Tree, error) {
+	t := &Tree{tag: rand.Text(), scratch: scratch, watchdog: w}
+	note, err := json.Marshal(scratch)
+	if err != nil {
+		return nil, err
+	}
 	if err := openTree(t.tag); err != nil {
 		return nil, err
 	}
-	return t, w.Tell(treePrefix+t.tag, []byte("live"))
+	return t, w.Tell(treePrefix+t.tag, note)
 }
 
 // Mark is the environment entry that makes a process a member.
@@ -49,5 +57,14 @@ func (t *Tree) End() {
 }
 
 func (t *Tree) kill(grace time.Duration) error {
-	return errors.Join(killTree(t.tag, grace), t.watchdog.Tell(treePrefix+t.tag, nil))
+	return errors.Join(endTree(t.tag, grace, t.scratch), t.watchdog.Tell(treePrefix+t.tag, nil))
+}
+
+// endTree removes the scratch paths last, as a program may write there while it ends.
+func endTree(tag string, grace time.Duration, scratch []string) error {
+	err := killTree(tag, grace)
+	for _, path := range scratch {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	return err
 }

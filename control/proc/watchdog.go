@@ -5,6 +5,7 @@ package proc
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -152,7 +153,9 @@ func Watch(pipe io.Reader, undo func(note []byte) error) error {
 	for key, note := range notes {
 		go func() {
 			if tag, ok := strings.CutPrefix(key, treePrefix); ok {
-				failures <- killTree(tag, termGrace)
+				var scratch []string
+				err := json.Unmarshal(note, &scratch)
+				failures <- errors.Join(err, endTree(tag, termGrace, scratch))
 			} else {
 				failures <- undo(note)
 			}
