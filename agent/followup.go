@@ -124,7 +124,6 @@ func (r *Runner) Delete(ctx context.Context, id string) error {
 	r.mu.Lock()
 	r.conversations = r.conversations.without(id)
 	r.mu.Unlock()
-	kept, _ := r.kept.take(id)
-	closeDesk(kept)
+	r.kept.discard(id)
 	return r.options.Store.DeleteTask(id)
 }

@@ -39,6 +39,8 @@ type Request struct {
 	Tools    []string `json:"tools,omitzero"` // nil offers them all
 	Model    string   `json:"model,omitempty"`
 	Desktop  string   `json:"desktop,omitempty"`
+	// Profile names the kept profile that a private desktop's applications use.
+	Profile string `json:"profile,omitempty"`
 	// On names a worker of the fleet, a label, or any.
 	On string `json:"on,omitempty"`
 	// Dir is where relative paths start.
@@ -165,10 +167,26 @@ func (r *Runner) loadConfig() (config.Config, error) {
 	return settings, err
 }
 
+// withProfileGrant grants the profile that a new task names. A follow-up inherits no grant, and is asked.
+func (r Request) withProfileGrant() Request {
+	if r.Profile != "" {
+		r.Allow = append(slices.Clip(r.Allow), string(hitl.Profile.Narrowed(r.Profile)))
+	}
+	return r
+}
+
 func (p *plan) checkSettings() error {
+	if p.Profile != "" {
+		if _, err := hitl.ProfileScope(p.Profile); err != nil {
+			return err
+		}
+		p.Desktop = cmp.Or(p.Desktop, PrivateDesktop)
+	}
 	switch p.Desktop = cmp.Or(strings.ToLower(p.Desktop), MainDesktop); {
 	case p.Desktop != MainDesktop && p.Desktop != PrivateDesktop:
 		return fmt.Errorf("the desktop must be %s or %s, not %q", MainDesktop, PrivateDesktop, p.Desktop)
+	case p.Desktop == MainDesktop && p.Profile != "":
+		return errors.New("a profile is for a private desktop: on the main one, applications use your own settings")
 	case p.Dir != "" && !filepath.IsAbs(p.Dir):
 		return fmt.Errorf("dir must be a full path, not %q", p.Dir)
 	}
