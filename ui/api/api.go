@@ -2,6 +2,7 @@
 package api
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 
 	"reins/agent"
 	"reins/agent/latch"
-	"reins/agent/planner/script"
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
@@ -179,13 +179,12 @@ func done(w http.ResponseWriter, err error) error {
 	return reply(w, http.StatusOK, Done{OK: true})
 }
 
-var errTooLarge = refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d MiB: split the task", script.MostBytes>>20)
-
 func read[T any](w http.ResponseWriter, r *http.Request) (body T, err error) {
-	if r.ContentLength > script.MostBytes {
-		return body, errTooLarge
+	data, err := readBody(w, r)
+	if err != nil {
+		return body, err
 	}
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, script.MostBytes))
+	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err = decoder.Decode(&body); err == nil {
 		if _, end := decoder.Token(); !errors.Is(end, io.EOF) {
@@ -196,8 +195,6 @@ func read[T any](w http.ResponseWriter, r *http.Request) (body T, err error) {
 	switch {
 	case err == nil:
 		return body, nil
-	case errors.As(err, new(*http.MaxBytesError)):
-		return body, errTooLarge
 	case errors.Is(err, io.EOF), isWrongType && wrong.Field == "":
 		return body, refuse(http.StatusBadRequest, "the request needs a JSON object as its body")
 	case isWrongType:
