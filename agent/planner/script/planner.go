@@ -47,6 +47,9 @@ func New(s Script, o Options) (*Planner, error) {
 	case total > MostSteps:
 		return nil, fmt.Errorf("%d rows of %d steps are more than the limit of %d steps: split the rows", len(o.Rows), len(s.Steps), MostSteps)
 	}
+	if err := CheckRows(s, o.Values); err != nil {
+		return nil, err
+	}
 	base, err := newFiller(s, o.Values)
 	if err != nil {
 		return nil, err

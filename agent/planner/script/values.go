@@ -36,7 +36,7 @@ type Values struct {
 	// Set goes before a default, and must be used.
 	Set map[string]Text `json:"set,omitempty"`
 	// Rows run the script once each.
-	Rows []map[string]Text `json:"rows,omitzero"`
+	Rows RowList `json:"rows,omitzero"`
 	// RowLines says where each row stands in the file that it came from.
 	RowLines []int `json:"row_lines,omitempty"`
 }
