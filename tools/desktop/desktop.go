@@ -130,13 +130,19 @@ type Windows interface {
 	At(point image.Point) (WindowID, error)
 	// Activate asks for the window to be raised and focused.
 	Activate(id WindowID) error
-	// CatchUp waits until the window has handled all input sent so far. For a
+	// CatchUp waits until the window has answered for all input sent so far. For a
 	// window that cannot tell, it returns false at once.
 	CatchUp(ctx context.Context, id WindowID) (told bool, err error)
 }
 
 // Buffering is a desktop whose CatchUp knows only that a window has read its input, and not that it has handled it.
 type Buffering interface{ Buffers() }
+
+// ProcessFinder is a desktop that knows a window's process better than the window's own word, which is Window.PID.
+type ProcessFinder interface {
+	// ProcessOf returns 0 if the process is not known.
+	ProcessOf(id WindowID) int
+}
 
 // Guarded is a desktop that lets a program send input only once its person has agreed.
 type Guarded interface {

@@ -24,6 +24,8 @@ type Display struct {
 	size    atomic.Pointer[image.Point]
 	changes atomic.Uint64 // of the monitors
 	devices devices
+	// knowsProcesses says that the server has the X-Resource extension.
+	knowsProcesses bool
 
 	sent      sentLog
 	pings     pings
@@ -90,6 +92,7 @@ func (d *Display) setUp() error {
 	if _, err := d.conn.Request(xkbName, xkbUseExtension, []byte{1, 0, 0, 0}, true); err != nil {
 		return err
 	}
+	d.knowsProcesses = d.conn.Use(resourceName) == nil
 	var err error
 	if d.devices, err = findDevices(d.conn); err != nil {
 		return err
