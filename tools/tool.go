@@ -16,6 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"reins/control/proc"
+	"reins/control/userpath"
 	"reins/hitl"
 	"reins/tools/desktop"
 	"reins/tools/picture"
@@ -71,6 +72,7 @@ type Env struct {
 
 // Folder returns the full path of a folder to start a program in.
 func (e *Env) Folder(dir string) (string, error) {
+	dir = userpath.Expand(dir)
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(e.Dir, dir)
 	}

@@ -17,6 +17,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"reins/control/userpath"
 	"reins/tools"
 )
 
@@ -85,12 +86,12 @@ func (s Server) open(ctx context.Context, kit *tools.Kit, environ []string) (_ s
 	for name, value := range s.Env {
 		environ = append(environ, name+"="+value)
 	}
-	cmd, complaints := tree.Command(environ, s.Command, s.Args...), &lastWords{}
+	cmd, complaints := tree.Command(environ, userpath.Expand(s.Command), userpath.ExpandArgs(s.Args)...), &lastWords{}
 	answers, answersEnd, err := os.Pipe()
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	cmd.Dir, cmd.Stdout, cmd.Stderr = s.Dir, answersEnd, complaints
+	cmd.Dir, cmd.Stdout, cmd.Stderr = userpath.Expand(s.Dir), answersEnd, complaints
 	requests, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
