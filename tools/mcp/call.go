@@ -60,8 +60,11 @@ func (c call) Check(tools.View) error {
 }
 
 func (c call) Describe() string {
-	args, _ := json.Marshal(c.Args) // they were just read from JSON
-	return tools.Visible(fmt.Sprintf("Call %s of the MCP server %s with %s", c.Tool, c.Server, args))
+	var args strings.Builder
+	encoder := json.NewEncoder(&args)
+	encoder.SetEscapeHTML(false) // a person is to read them
+	_ = encoder.Encode(c.Args)   // they were just read from JSON
+	return tools.Line(fmt.Sprintf("Call %s of the MCP server %s with %s", c.Tool, c.Server, strings.TrimSpace(args.String())))
 }
 
 func (c call) Scopes(*tools.Env) ([]hitl.Scope, error) {

@@ -34,7 +34,7 @@ func (f fetch) Check(tools.View) error {
 	return err
 }
 
-func (f fetch) Describe() string { return "Fetch " + tools.Visible(f.URL) }
+func (f fetch) Describe() string { return "Fetch " + tools.Line(f.URL) }
 
 func (f fetch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	// Each connection is checked, so a redirect is too. The transport's own
