@@ -4,19 +4,24 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"slices"
 
-	"reins/agent/planner/script"
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
+	"reins/tools"
 	"reins/tools/desktop"
 )
 
 // confirm returns nil only once the run may make the call.
 func (r *run) confirm(ctx context.Context, c *call) error {
+	// Any call can reach the logins of the desktop's profile, if only by looking.
+	if r.Profile != "" {
+		if err := r.require(ctx, c, hitl.Profile.Narrowed(r.Profile)); err != nil {
+			return err
+		}
+	}
 	if c.safety != "" {
 		if err := r.ask(ctx, c, hitl.Request{Scope: hitl.Safety, Reason: c.safety}); err != nil {
 			return err
@@ -25,11 +30,8 @@ func (r *run) confirm(ctx context.Context, c *call) error {
 	if r.rehearses(c) {
 		return r.ask(ctx, c, hitl.Request{Scope: hitl.Step, Also: r.lacking(c.scopes)})
 	}
-	if len(r.lacking(c.scopes)) > 0 && r.Rows != nil && r.scripted() && !r.askedForRows {
-		r.askedForRows = true
-		if err := r.askForRows(ctx, c); err != nil {
-			return err
-		}
+	if len(r.lacking(c.scopes)) > 0 && r.Rows != nil && r.scripted() {
+		return r.askForRows(ctx, c)
 	}
 	for _, scope := range c.scopes {
 		if err := r.require(ctx, c, scope); err != nil {
@@ -46,33 +48,6 @@ func (r *run) rehearses(c *call) bool {
 
 func (r *run) lacking(scopes []hitl.Scope) []hitl.Scope {
 	return slices.DeleteFunc(slices.Clone(scopes), r.consent.Has)
-}
-
-// askForRows makes one request for all that the rest of a table will need.
-func (r *run) askForRows(ctx context.Context, c *call) error {
-	steps, env, offered := r.planner.(*script.Planner), r.env.Load(), r.tools
-	left, scopes := steps.Left(), r.lacking(c.scopes)
-	scopes, err := control.Abandonable(ctx, func() ([]hitl.Scope, error) {
-		for _, coming := range left {
-			tool, action, err := offered.Prepare(coming.Tool, coming.Args, env.View)
-			if err != nil || ctx.Err() != nil {
-				break // that step will say so
-			}
-			needed, _ := tool.ScopesOf(action, env) // likewise
-			for _, scope := range r.lacking(needed) {
-				if !slices.Contains(scopes, scope) && (scope != hitl.Input || !r.consent.Confined()) {
-					scopes = append(scopes, scope)
-				}
-			}
-		}
-		return scopes, nil //nolint:nilerr // see above
-	})
-	if err != nil {
-		return err
-	}
-	first, rows := left[0], len(r.Rows)
-	action := fmt.Sprintf("Run the script for rows %d to %d. Row %[1]d is:\n%[3]s", first.Row, rows, steps.Describe(left[:len(r.Steps)-first.Position+1]))
-	return r.ask(ctx, c, hitl.Request{Scope: scopes[0], Also: scopes[1:], Whole: true, Action: r.mask(action[:len(action)-1])})
 }
 
 // require asks for a scope that the run does not hold.
@@ -102,13 +77,14 @@ func (r *run) ask(ctx context.Context, c *call, request hitl.Request) error {
 	return err
 }
 
+// fillIn completes a request. Every way to answer shows these texts, so they are made readable here.
 func (r *run) fillIn(request hitl.Request, c *call) hitl.Request {
-	request.Task, request.Desktop, request.Step, request.Tool, request.AfterStop = r.mask(r.title()), r.Desktop, c.step.N, c.tool.Name, r.caught
-	if request.Action == "" {
-		request.Action = c.words
-	}
+	request.Task, request.Desktop, request.AfterStop = tools.Line(r.mask(r.title())), r.Desktop, r.caught
+	request.Step, request.Tool = c.step.N, c.tool.Name
+	request.Action = tools.Readable(cmp.Or(request.Action, c.words))
+	request.Reason = tools.Readable(request.Reason)
 	if slices.ContainsFunc(c.scopes, isInput) && c.tool.Name != "focus" {
-		request.Window, request.App = shorten(r.mask(c.aim.Window.Title)), shorten(c.aim.Window.App)
+		request.Window, request.App = tools.Line(shorten(r.mask(c.aim.Window.Title))), tools.Line(shorten(c.aim.Window.App))
 		request.Picture = pictureFor(c.step, c.aim.Window)
 	}
 	return request

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +21,11 @@ const (
 	Task Decision = "task"
 	Deny Decision = "deny"
 )
+
+// TimeToSee is how long a request must have been shown before a person's answer
+// counts. It is longer than the gap in a double click. A program's answer names
+// its request, and so the broker itself takes answers at once.
+const TimeToSee = 600 * time.Millisecond
 
 // Errors of Broker.Answer.
 var (
@@ -42,12 +48,10 @@ type Request struct {
 	// Worker names the machine, if it is another.
 	Worker string `json:"worker,omitempty"`
 	Scope  Scope  `json:"scope"`
-	// Also are more scopes that the answer covers.
+	// Also are more scopes that are asked for. Once still allows only the one call.
 	Also []Scope `json:"also,omitempty"`
-	// Whole says that the request is for all of a batch, so that once means the same as task.
-	Whole bool   `json:"whole,omitempty"`
-	Step  int    `json:"step"`
-	Tool  string `json:"tool"`
+	Step int     `json:"step"`
+	Tool string  `json:"tool"`
 	// Action says in full what will happen, and Window where.
 	Action  string   `json:"action"`
 	Window  string   `json:"window,omitempty"`
@@ -63,11 +67,12 @@ type Request struct {
 
 // Scopes lists all that is asked for.
 func (r Request) Scopes() string {
-	text := string(r.Scope)
+	var text strings.Builder
+	text.WriteString(string(r.Scope))
 	for _, scope := range r.Also {
-		text += " and " + string(scope)
+		text.WriteString(" and " + string(scope))
 	}
-	return text
+	return text.String()
 }
 
 // Picture shows what an action is aimed at. Its numbers are screen pixels.
@@ -142,7 +147,7 @@ func (b *Broker) Answer(id string, decision Decision) error {
 		if c.pending == nil || c.pending.ID != id {
 			continue
 		}
-		if (decision == Task || decision == Once && c.pending.Whole) && c.pending.Scope != Safety {
+		if decision == Task && c.pending.Scope != Safety {
 			for _, scope := range append([]Scope{c.pending.Scope}, c.pending.Also...) {
 				c.granted[scope] = true
 			}

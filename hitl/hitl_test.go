@@ -38,6 +38,7 @@ func TestCompetingAnswersAndAStopSettleOnce(t *testing.T) {
 func TestParseScope(t *testing.T) {
 	for text, want := range map[string]Scope{
 		"Input": Input, "shell": "shell", "files:/Docs": "files:/Docs", "files:a/../b": "files:/from/b", "": "", "all": "", "files": "", "input:Editor": "input:editor", "input:": "", "shell:ls": "",
+		"read:a": "read:/from/a", "read": "", "read:": "", "safety": "", "step": "", "mcp": "", "mcp:Hub": "mcp:Hub", "profile:work": "profile:work", "profile:../x": "",
 	} {
 		if got, err := ParseScope(text, "/from"); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q gave %q, %v", text, got, err)

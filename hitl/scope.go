@@ -3,12 +3,12 @@
 package hitl
 
 import (
-	"cmp"
 	"fmt"
 	"net"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
+
+	"reins/control/userpath"
 )
 
 // Scope names a kind of action that a person can allow. After a colon it may be narrowed.
@@ -24,37 +24,124 @@ const (
 	Shell     Scope = "shell"
 	// Net is the public web. Narrowed to HOST or HOST:PORT, it is that one private address instead.
 	Net Scope = "net"
-	// Files is always narrowed to a folder, and MCP to a server.
+	// Read is always narrowed to a file or a folder. So is Files, which allows writing too.
+	Read  Scope = "read"
 	Files Scope = "files"
-	MCP   Scope = "mcp"
+	// MCP is always narrowed to a server.
+	MCP Scope = "mcp"
 	// Safety stands in a Request for a vendor's own safety prompt. It can never be granted.
 	Safety Scope = "safety"
 	// Step is what a rehearsed script asks for before each action. A grant of it ends the asking.
 	Step Scope = "step"
 )
 
-// ParseScope checks a scope as a person wrote it. A relative folder starts at dir.
-func ParseScope(text, dir string) (Scope, error) {
-	name, detail, narrowed := strings.Cut(strings.TrimSpace(text), ":")
-	switch kind := Scope(strings.ToLower(name)); {
-	case kind == Files && detail != "":
-		return Files.Narrowed(RealPath(dir, detail)), nil
-	case (kind == Net || kind == Input) && strings.TrimSpace(detail) != "":
-		return kind.Narrowed(strings.ToLower(strings.TrimSpace(detail))), nil
-	case kind == MCP && detail != "":
-		return MCP.Narrowed(detail), nil
-	case kind == Files || kind == MCP:
-		return "", fmt.Errorf("scope %q needs a name, as in files:~/Documents or mcp:github", text)
-	case kind != Screen && kind != Input && kind != Launch && kind != Shell && kind != Net && kind != Clipboard:
-		return "", fmt.Errorf("unknown scope %q: use input, input:APP, launch, clipboard, shell, net, files:FOLDER or mcp:SERVER", text)
-	case narrowed:
-		return "", fmt.Errorf("scope %q cannot be narrowed to %q: allow %[1]q, or leave it out and be asked", kind, detail)
-	default:
-		return kind, nil
-	}
+// form is one way to write a scope: bare, or narrowed.
+type form struct {
+	kind Scope
+	// detail stands for what follows the colon, in messages. It is empty for a bare scope.
+	detail string
+	// parse puts a detail into the spelling that is compared. Nil takes it as it is.
+	parse func(detail, dir string) (string, error)
+	// covers says what a grant allows beside itself. Nil allows nothing more.
+	covers func(held, needed Scope) bool
+	// onlyAsked marks what can be in a request, but not in --allow.
+	onlyAsked bool
+	// warning says what a person gives away with the scope.
+	warning string
 }
 
-// Narrowed returns the scope for one folder, application, host or server.
+const inputWarning = "With a terminal in reach, the mouse and keyboard can do all that you can."
+
+// forms is every scope that there is.
+var forms = []form{
+	{kind: Screen, warning: "The task sees all that is on the screen."},
+	{kind: Input, covers: coversKind, warning: inputWarning},
+	{kind: Input, detail: "APP", parse: lowerCase, warning: inputWarning},
+	{kind: Launch, warning: "A launched program runs with your full authority."},
+	{kind: Clipboard, warning: "The clipboard may hold a password, or anything else that you have copied."},
+	{kind: Shell, warning: "A command runs with your full authority."},
+	{kind: Net, warning: "The task can send what it has seen to any public website."},
+	{kind: Net, detail: "HOST", parse: lowerCase, covers: coversPorts,
+		warning: "This address is on your own computer or network, where services often trust whoever reaches them."},
+	{kind: Read, detail: "PATH", parse: realPath, covers: coversPath,
+		warning: "For the task, this covers reading that file or, if it is a folder, all below it."},
+	{kind: Files, detail: "PATH", parse: realPath, covers: coversPath,
+		warning: "For the task, this covers reading and writing that file or, if it is a folder, all below it."},
+	{kind: MCP, detail: "SERVER", warning: "For the task, this covers all of that server's tools."},
+	{kind: Profile, detail: "NAME", parse: validProfile, warning: "The task's applications can use every login that is kept in this profile."},
+	{kind: Safety, onlyAsked: true, warning: "The model's maker wants you to check this action first."},
+	{kind: Step, onlyAsked: true, warning: "Allow once goes on to the next step. Allow for this task runs the rest without asking."},
+}
+
+func lowerCase(detail, _ string) (string, error) { return strings.ToLower(detail), nil }
+
+func realPath(detail, dir string) (string, error) { return userpath.Real(dir, detail), nil }
+
+func validProfile(name, _ string) (string, error) {
+	scope, err := ProfileScope(name)
+	return scope.Detail(), err
+}
+
+func coversKind(held, needed Scope) bool { return needed.Kind() == held }
+
+func coversPorts(held, needed Scope) bool {
+	host, _, err := net.SplitHostPort(needed.Detail())
+	return needed.Kind() == Net && err == nil && host == held.Detail()
+}
+
+func coversPath(held, needed Scope) bool {
+	if needed.Kind() != Read && needed.Kind() != held.Kind() {
+		return false
+	}
+	// Within comes first, as it needs no look at the disk.
+	return userpath.Within(needed.Detail(), held.Detail()) && ReachOf(held.Detail()).Includes(needed.Detail())
+}
+
+// form returns the scope's entry in the table, or the zero form.
+func (s Scope) form() form {
+	narrowed := s != s.Kind()
+	at := slices.IndexFunc(forms, func(f form) bool { return f.kind == s.Kind() && (f.detail != "") == narrowed })
+	if at < 0 {
+		return form{}
+	}
+	return forms[at]
+}
+
+// ParseScope checks a scope as a person wrote it. A relative path starts at dir.
+func ParseScope(text, dir string) (Scope, error) {
+	name, detail, narrowed := strings.Cut(strings.TrimSpace(text), ":")
+	kind, detail := Scope(strings.ToLower(name)), strings.TrimSpace(detail)
+	bare, narrow := kind.form(), kind.Narrowed(detail).form()
+	switch {
+	case bare.onlyAsked || bare.kind == "" && narrow.kind == "":
+		return "", fmt.Errorf("unknown scope %q: use %s", text, grantableForms())
+	case !narrowed && bare.kind != "":
+		return kind, nil
+	case narrow.kind == "":
+		return "", fmt.Errorf("scope %q cannot be narrowed to %q: allow %[1]q, or leave it out and be asked", kind, detail)
+	case detail == "":
+		return "", fmt.Errorf("scope %q needs a name, as in %s", text, kind.Narrowed(narrow.detail))
+	case narrow.parse == nil:
+		return kind.Narrowed(detail), nil
+	}
+	detail, err := narrow.parse(detail, dir)
+	if err != nil {
+		return "", fmt.Errorf("scope %q: %w", text, err)
+	}
+	return kind.Narrowed(detail), nil
+}
+
+func grantableForms() string {
+	var names []string
+	for _, f := range forms {
+		if !f.onlyAsked {
+			names = append(names, strings.TrimSuffix(string(f.kind.Narrowed(f.detail)), ":"))
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// Narrowed returns the scope for one path, application, host or server.
 func (s Scope) Narrowed(detail string) Scope { return s + ":" + Scope(detail) }
 
 // Kind is the scope without its detail.
@@ -69,58 +156,15 @@ func (s Scope) Detail() string {
 	return detail
 }
 
-// Covers reports whether a grant of s allows what needs the other scope.
+// Covers reports whether a grant of s allows what needs the other scope. For a
+// path it may look at the disk.
 func (s Scope) Covers(needed Scope) bool {
-	switch {
-	case s == needed, s == Input && needed.Kind() == Input:
-		return true
-	case s.Kind() != needed.Kind() || s.Detail() == "":
-		return false
-	case s.Kind() == Files:
-		return Within(needed.Detail(), s.Detail())
-	}
-	host, _, err := net.SplitHostPort(needed.Detail())
-	return s.Kind() == Net && err == nil && host == s.Detail()
+	covers := s.form().covers
+	return s == needed || covers != nil && covers(s, needed)
 }
 
 // Warning says what a person gives away with the scope.
-func (s Scope) Warning() string {
-	if s.Kind() == Net && s != Net {
-		return "This address is on your own computer or network, where services often trust whoever reaches them."
-	}
-	return map[Scope]string{
-		Screen:    "The task sees all that is on the screen.",
-		Input:     "With a terminal in reach, the mouse and keyboard can do all that you can.",
-		Clipboard: "The clipboard may hold a password, or anything else that you have copied.",
-		Step:      "Allow once goes on to the next step. Allow for this task runs the rest without asking.",
-		Launch:    "A launched program runs with your full authority.",
-		Shell:     "A command runs with your full authority.",
-		Net:       "The task can send what it has seen to any public website.",
-		Files:     "For the task, this covers reading and writing all in that folder and below it.",
-		MCP:       "For the task, this covers all of that server's tools.",
-		Safety:    "The model's maker wants you to check this action first.",
-	}[s.Kind()]
-}
+func (s Scope) Warning() string { return s.form().warning }
 
-// Within reports whether a clean, full path is a folder or lies below it.
-func Within(path, folder string) bool {
-	below, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(below)
-}
-
-// RealPath makes a path full, from dir or from ~, and follows the links in as much of it as exists.
-func RealPath(dir, path string) string {
-	home, _ := os.UserHomeDir()
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = home + path[1:]
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(cmp.Or(dir, home, "/"), path)
-	}
-	rest := ""
-	for path = filepath.Clean(path); ; path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest) {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-			return filepath.Join(resolved, rest)
-		}
-	}
-}
+// RealPath is userpath.Real.
+func RealPath(dir, path string) string { return userpath.Real(dir, path) }

@@ -1,4 +1,4 @@
-// Package files is the tools that read, write and edit a file in a granted folder.
+// Package files is the tools that read, write and edit a file.
 package files
 
 import (
@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"reins/control/userpath"
 	"reins/hitl"
 	"reins/tools"
 )
@@ -16,11 +16,13 @@ import (
 // Tools returns the family.
 func Tools() tools.Registry {
 	return tools.Registry{
-		tools.Define[read]("read_file", hitl.Files, "Read a text file, or list a folder.").Looking(),
+		tools.Define[read]("read_file", hitl.Read, "Read a text file, or list a folder.").Looking(),
 		tools.Define[write]("write_file", hitl.Files, "Create or replace a file, and the folders above it."),
 		tools.Define[edit]("edit_file", hitl.Files, "Replace exact text in a file."),
 	}
 }
+
+var errNotPlain = errors.New("it is not a plain file")
 
 // Target is the argument that names a file.
 type Target struct {
@@ -34,55 +36,60 @@ func (t Target) check() error {
 	return nil
 }
 
-// resolve follows every link, so that consent is asked for where the file really is.
-func (t Target) resolve(env *tools.Env) (string, error) {
-	path := hitl.RealPath(env.Dir, t.Path)
-	if hitl.Within(path, hitl.RealPath("", env.Kit.Home)) {
-		return "", fmt.Errorf("%s is in reins's own folder, which no grant covers", t.Path)
+// scopes asks for the one path. Every link is followed, so that consent is asked for where the file really is.
+func (t Target) scopes(env *tools.Env, kind hitl.Scope) ([]hitl.Scope, error) {
+	path := userpath.Real(env.Dir, t.Path)
+	if userpath.Within(path, userpath.Real("", env.Kit.Home)) {
+		return nil, fmt.Errorf("%s is in reins's own folder, which no grant covers", t.Path)
 	}
-	return path, nil
+	// A write to a folder can only fail, but a grant for it would cover all below.
+	if info, err := os.Stat(path); kind == hitl.Files && err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder", t.Path)
+	}
+	return []hitl.Scope{kind.Narrowed(path)}, nil
 }
 
-// Scopes asks for the file's folder.
-func (t Target) Scopes(env *tools.Env) ([]hitl.Scope, error) {
-	path, err := t.resolve(env)
-	if info, absent := os.Stat(path); absent != nil || !info.IsDir() {
-		path = filepath.Dir(path)
+// use runs work on the path that was agreed to, unless a link has changed since, and names the file in any error.
+func (t Target) use(env *tools.Env, work func(path string) (string, error)) (tools.Result, error) {
+	agreed := env.Scopes[0].Detail()
+	if now := userpath.Real(env.Dir, t.Path); now != agreed {
+		return tools.Result{}, fmt.Errorf("%s now leads to %s, and not to %s, which was allowed", t.Path, now, agreed)
 	}
-	return []hitl.Scope{hitl.Files.Narrowed(path)}, err
-}
-
-// open returns the folder that was agreed to, and the file's name in it. The
-// root keeps a link that has changed since from leading anywhere else.
-func (t Target) open(env *tools.Env, create bool) (root *os.Root, name string, err error) {
-	path, err := t.resolve(env)
+	text, err := work(agreed)
 	if err != nil {
-		return nil, "", err
+		return tools.Result{}, fmt.Errorf("%s: %w", t.Path, withoutPath(err))
 	}
-	folder := env.Scopes[0].Detail()
-	if name, err = filepath.Rel(folder, path); err != nil || !filepath.IsLocal(name) {
-		return nil, "", fmt.Errorf("%s has come to lie outside %s", t.Path, folder)
-	}
-	if create {
-		err = os.MkdirAll(folder, 0o777)
-	}
-	if err == nil {
-		root, err = os.OpenRoot(folder)
-	}
-	return root, name, t.explain(err)
+	return tools.Result{Text: text}, nil
 }
 
-func (t Target) explain(err error) error {
+// withoutPath drops the system call and the path, which may be a draft's, from a system error.
+func withoutPath(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", t.Path, failure.Err)
+		return failure.Err
 	}
 	return err
 }
 
-// plain refuses a pipe or a device, whose opening could wait for ever or have effects.
-func (t Target) plain(info fs.FileInfo) error {
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a plain file", t.Path)
+// openPlain refuses a pipe or a device, whose opening could wait for ever or
+// have effects, and a link that has just taken the file's place.
+func openPlain(path string, flag int) (*os.File, fs.FileInfo, error) {
+	named, err := os.Lstat(path)
+	if err != nil {
+		return nil, nil, err
 	}
-	return nil
+	if !named.Mode().IsRegular() {
+		return nil, nil, errNotPlain
+	}
+	file, err := os.OpenFile(path, flag, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	opened, err := file.Stat()
+	if err == nil && !os.SameFile(named, opened) {
+		err = errors.New("another program has just replaced it: try again")
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, opened, nil
 }

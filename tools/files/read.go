@@ -1,89 +1,104 @@
 package files
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"reins/hitl"
 	"reins/tools"
 )
 
 type read struct {
 	Target
 	Offset int `json:"offset,omitempty" jsonschema:"the byte to begin at, for a long file"`
+	Encoded
 }
 
 func (r read) Check(tools.View) error {
 	if r.Offset < 0 {
 		return errors.New("offset must not be negative")
 	}
-	return r.check()
+	return cmp.Or(r.check(), r.checkEncoding())
 }
 
-func (r read) Describe() string { return fmt.Sprintf("Read %q", r.Path) }
+func (r read) Describe() string { return "Read " + tools.Quote(r.Path) + r.describe() }
+
+func (r read) Scopes(env *tools.Env) ([]hitl.Scope, error) { return r.scopes(env, hitl.Read) }
 
 func (r read) Run(_ context.Context, env *tools.Env) (tools.Result, error) {
-	root, name, err := r.open(env, false)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer root.Close()
-	info, err := root.Stat(name)
-	var text string
-	switch {
-	case err != nil:
-	case info.IsDir():
-		text, err = list(root, name)
-		text = tools.Page(text, r.Offset)
-	default:
-		text, err = r.page(root, name, info)
-	}
-	return tools.Result{Text: text}, r.explain(err)
+	return r.use(env, func(path string) (string, error) {
+		if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+			return r.page(path)
+		}
+		names, err := list(path, env.Has)
+		return tools.Page(names, r.Offset), err
+	})
 }
 
-func list(root *os.Root, name string) (string, error) {
-	entries, err := fs.ReadDir(root.FS(), name)
+// list names a folder's entries, without the home's hidden ones that the run may not read.
+func list(folder string, has func(hitl.Scope) bool) (string, error) {
+	entries, err := os.ReadDir(folder)
+	reach, leftOut := hitl.ReachOf(folder), 0
 	var names strings.Builder
 	for _, entry := range entries {
-		names.WriteString(entry.Name() + map[bool]string{true: "/"}[entry.IsDir()] + "\n")
+		path := filepath.Join(folder, entry.Name())
+		switch {
+		case !reach.Includes(path) && !has(hitl.Read.Narrowed(path)):
+			leftOut++
+		case entry.IsDir():
+			names.WriteString(entry.Name() + "/\n")
+		default:
+			names.WriteString(entry.Name() + "\n")
+		}
+	}
+	if leftOut > 0 {
+		fmt.Fprintf(&names, "[Hidden entries left out: %d. Each needs consent of its own.]\n", leftOut)
 	}
 	return names.String(), err
 }
 
 // page reads no further than it shows. Its offsets count the file's text as UTF-8.
-func (r read) page(root *os.Root, name string, info fs.FileInfo) (string, error) {
-	if err := r.plain(info); err != nil {
-		return "", err
-	}
-	file, err := root.Open(name)
+func (r read) page(path string) (string, error) {
+	file, info, err := openPlain(path, os.O_RDONLY)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	if _, err := io.CopyN(io.Discard, text, int64(r.Offset)); err != nil {
-		return "", fmt.Errorf("%s is shorter than the offset: %w", r.Path, err)
+	content := bufio.NewReader(file)
+	start, _ := content.Peek(utf8.UTFMax) // a file may be shorter than any mark
+	charset, err := r.charset(start)
+	if err != nil {
+		return "", err
 	}
-	data, err := io.ReadAll(io.LimitReader(text, tools.MostText+1))
-	if bytes.IndexByte(data, 0) >= 0 {
-		return "", fmt.Errorf("%s is not text", r.Path)
+	_, _ = content.Discard(len(charset.mark)) // it was just seen there
+	decoded := charset.codec.NewDecoder().Reader(content)
+
+	// A few bytes before the offset are read too, as it may fall inside a character.
+	skipped := max(0, r.Offset-utf8.UTFMax)
+	if _, err := io.CopyN(io.Discard, decoded, int64(skipped)); err != nil && !errors.Is(err, io.EOF) {
+		return "", err
 	}
-	more := ""
-	if len(data) > tools.MostText {
-		data = data[:tools.RuneStart(data, tools.MostText)]
-		more = tools.More(r.Offset+len(data), info.Size())
+	from := r.Offset - skipped
+	data, err := io.ReadAll(io.LimitReader(decoded, int64(from+tools.MostText+1)))
+	if err != nil {
+		return "", err
 	}
-	if !utf8.Valid(data) {
-		more += "\n[Some bytes are not UTF-8, and show as \uFFFD.]"
+	if len(data) < from {
+		return "", errors.New("it is shorter than the offset")
 	}
-	return strings.ToValidUTF8(string(data), "\uFFFD") + more, err
+	end, more := len(data), ""
+	if end > from+tools.MostText {
+		end = tools.RuneStart(data, from+tools.MostText)
+		more = tools.More(skipped+end, info.Size())
+	}
+	text := string(data[tools.RuneStart(data, from):end])
+	return text + more, charset.check(text)
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"reins/control"
+	"reins/control/userpath"
 	"reins/hitl"
 	"reins/tools"
 )
@@ -30,6 +31,7 @@ type builder struct {
 	ctx     context.Context
 	kit     *tools.Kit
 	home    string // reins's own folder, with its links followed
+	reach   hitl.Reach
 	root    *os.Root
 	insert  *sql.Stmt
 	skipped []string
@@ -42,7 +44,7 @@ func build(ctx context.Context, kit *tools.Kit) (_ *sql.DB, note string, err err
 		return nil, "", err
 	}
 	db.SetMaxOpenConns(1)
-	b := &builder{ctx: ctx, kit: kit, home: hitl.RealPath("", kit.Home)}
+	b := &builder{ctx: ctx, kit: kit, home: userpath.Real("", kit.Home), reach: hitl.ReachOf(kit.Knowledge)}
 	if err := b.fill(db); err != nil {
 		_ = db.Close()
 		return nil, "", cmp.Or(context.Cause(ctx), fmt.Errorf("the documents cannot be searched: %w", err))
@@ -82,16 +84,23 @@ func (b *builder) visit(name string, entry fs.DirEntry, err error) error {
 	case err != nil:
 		b.skipped = append(b.skipped, name)
 	case entry.IsDir():
-		if name != "." && strings.HasPrefix(entry.Name(), ".") || hitl.Within(filepath.Join(b.kit.Knowledge, name), b.home) {
+		if b.leavesOut(name) {
 			return fs.SkipDir
 		}
-	case !strings.HasPrefix(entry.Name(), "."):
+	case !b.leavesOut(name):
 		if text, ok := b.read(name, entry); ok {
 			return b.add(name, text)
 		}
 		b.skipped = append(b.skipped, name)
 	}
 	return context.Cause(b.ctx)
+}
+
+// leavesOut reports whether an entry is hidden, is reins's own, or is beyond what naming the folder allows.
+func (b *builder) leavesOut(name string) bool {
+	path := filepath.Join(b.kit.Knowledge, name)
+	hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
+	return hidden || userpath.Within(path, b.home) || !b.reach.Includes(path)
 }
 
 func (b *builder) read(name string, entry fs.DirEntry) (text string, ok bool) {

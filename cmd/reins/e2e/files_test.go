@@ -33,7 +33,7 @@ func TestFilesKeepToTheirFolder(t *testing.T) {
 	for _, path := range []string{"link/secret", "../" + filepath.Base(outside) + "/secret"} {
 		id := d.task(t, allowed(dir, "files:."), "write_file: {path: "+path+", content: theirs}")
 		asked := d.Asked(id)
-		rig.Equal(t, "asked for", asked.Scope, hitl.Files.Narrowed(outside))
+		rig.Equal(t, "asked for", asked.Scope, hitl.Files.Narrowed(outside+"/secret"))
 		d.Answer(asked, hitl.Deny)
 		d.Ended(id, "stopped/denied")
 	}

@@ -1,0 +1,105 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Encoded is the argument that names a file's encoding, which is never guessed.
+type Encoded struct {
+	Encoding string `json:"encoding,omitempty" jsonschema:"such as windows-1252, if it is not UTF-8"`
+}
+
+// charset is how a file's bytes stand for text.
+type charset struct {
+	name  string
+	mark  string // the byte-order mark that the file begins with, or ""
+	codec encoding.Encoding
+}
+
+// UTF-8 passes unchanged, since its decoder would replace the faulty bytes that must be reported.
+var plainUTF8 = charset{name: "UTF-8", codec: encoding.Nop}
+
+var markedCharsets = []charset{
+	{name: "UTF-8", mark: "\xef\xbb\xbf", codec: encoding.Nop},
+	{name: "UTF-16", mark: "\xff\xfe", codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{name: "UTF-16", mark: "\xfe\xff", codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
+// charset returns what the byte-order mark at a file's start says, or else the argument, or else UTF-8.
+func (e Encoded) charset(start []byte) (charset, error) {
+	for _, marked := range markedCharsets {
+		if bytes.HasPrefix(start, []byte(marked.mark)) {
+			return marked, nil
+		}
+	}
+	codec, err := htmlindex.Get(e.Encoding)
+	switch {
+	case e.Encoding == "" || codec == unicode.UTF8:
+		return plainUTF8, nil
+	case err != nil:
+		return charset{}, fmt.Errorf("unknown encoding %q: use a name such as windows-1252, shift_jis or utf-16le", e.Encoding)
+	}
+	return charset{name: e.Encoding, codec: codec}, nil
+}
+
+func (e Encoded) checkEncoding() error {
+	_, err := e.charset(nil)
+	return err
+}
+
+func (e Encoded) describe() string {
+	if e.Encoding == "" {
+		return ""
+	}
+	return " as " + e.Encoding
+}
+
+// check fails for decoded text that is not what the file says.
+func (c charset) check(text string) error {
+	if strings.Contains(text, "\x00") {
+		return errors.New("it is not text, or is UTF-16 with no byte-order mark: for that, set encoding to utf-16le or utf-16be")
+	}
+	for at, r := range text {
+		// A decoder leaves U+FFFD for bytes that it cannot read. In UTF-8 it may be the file's own.
+		if r != utf8.RuneError || c.codec == encoding.Nop && strings.HasPrefix(text[at:], "\uFFFD") {
+			continue
+		}
+		line := strings.Count(text[:at], "\n") + 1
+		if c.mark != "" {
+			return fmt.Errorf("it is marked as %s, but line %d of the text is not", c.name, line)
+		}
+		return fmt.Errorf("line %d of the text is not %s: set encoding to the file's own, such as windows-1252", line, c.name)
+	}
+	return nil
+}
+
+// decode returns a whole file's text, and fails unless encode would give the same bytes back.
+func (c charset) decode(data []byte) (string, error) {
+	text, err := c.codec.NewDecoder().String(string(data[len(c.mark):]))
+	if err != nil {
+		return "", err
+	}
+	if err := c.check(text); err != nil {
+		return "", err
+	}
+	if again, err := c.encode(text); err != nil || !bytes.Equal(again, data) {
+		return "", fmt.Errorf("saving it as %s would change other bytes too", c.name)
+	}
+	return text, nil
+}
+
+func (c charset) encode(text string) ([]byte, error) {
+	data, err := c.codec.NewEncoder().Bytes([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("the new text has a character that %s lacks", c.name)
+	}
+	return append([]byte(c.mark), data...), nil
+}
