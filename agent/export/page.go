@@ -9,12 +9,15 @@ import (
 	"time"
 
 	"reins/store"
+	"reins/tools"
 )
 
 //go:embed page.html
 var pageSource string
 
 var page = template.Must(template.New("").Funcs(template.FuncMap{
+	"visible":  tools.Visible,
+	"readable": tools.Readable,
 	"took": func(step store.Step) time.Duration {
 		return max(0, step.FinishedAt.Sub(step.StartedAt)).Round(time.Millisecond)
 	},

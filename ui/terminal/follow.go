@@ -21,6 +21,7 @@ type follower struct {
 	run     int
 	prompt  *prompt
 	words   io.Writer // for the model's text
+	reply   margin    // for that text, if it goes to a terminal
 	midLine io.Writer // the one whose last line is open, or nil
 	rows    int       // of a script that runs once for each
 }
@@ -41,6 +42,7 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 	if t.JSON {
 		f.words = t.Err
 	}
+	f.reply = margin{prefix: quoteMark, columns: screenOf(f.words).columns}
 	f.prompt = newPrompt(ctx, t, c)
 	f.introduce(ctx)
 	// A stream that broke, as after Ctrl+Z, resumes where it was.
@@ -56,7 +58,7 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 		_ = events.Close()
 		if ended {
 			f.endLine()
-			t.tell("%s", describeOutcome(outcome))
+			t.tell("%s", screenOf(t.Err).hang(quoteMark, describeOutcome(outcome)))
 			if outcome.Status == store.NeedsInput {
 				t.tell(`Answer with: reins say %s "..."`, id)
 			} else if f.rows > 0 && outcome.Status != store.Completed {
@@ -98,25 +100,23 @@ func (f *follower) read(ctx context.Context, events *client.Events) (outcome sto
 
 func (f *follower) show(ctx context.Context, event store.Event) {
 	if event.Type == store.ReplyText {
-		fmt.Fprint(f.words, tools.Visible(event.Text))
-		if f.midLine = f.words; strings.HasSuffix(event.Text, "\n") {
-			f.midLine = nil
-		}
+		f.showReply(event.Text)
 		return
 	}
 	if f.showProgress(event) {
 		return
 	}
 	f.endLine()
+	s := screenOf(f.Err)
 	switch event.Type {
 	case store.RunQueued:
 		if event.Status == store.Queued {
 			f.tell("Queued: another task has the desktop.")
 		}
 	case store.StepStarted:
-		f.tell("%s", stepHeading(*event.Step))
+		f.tell("%s", s.stepHeading(*event.Step, event.Step.Summary))
 	case store.StepFinished:
-		if result := stepResult(*event.Step); result != "" {
+		if result := s.stepResult(*event.Step); result != "" {
 			f.tell("%s", result)
 		}
 	case store.ApprovalRequested:
@@ -124,39 +124,55 @@ func (f *follower) show(ctx context.Context, event store.Event) {
 	case store.ApprovalAnswered, store.RunStopping:
 		f.prompt.withdraw()
 	case store.RunPaused:
-		f.tell("Paused: %s. `reins resume` goes on.", strings.TrimPrefix(event.Text, "paused "))
+		f.tell("%s", s.hang(quoteMark, "Paused: "+strings.TrimPrefix(event.Text, "paused ")+". `reins resume` goes on."))
 	case store.RunResumed:
 		f.tell("Resumed.")
 	case store.RunHeld, store.ModelRetry, store.Notice:
-		f.tell("      %s", event.Text)
+		f.tell("%s", s.indent(stepIndent, event.Text))
 	default:
+	}
+}
+
+// showReply leaves the model's words as they are for a program that reads them.
+func (f *follower) showReply(text string) {
+	if isTerminal(f.words) {
+		fmt.Fprint(f.words, f.reply.indent(text))
+	} else {
+		fmt.Fprint(f.words, tools.Visible(text))
+	}
+	f.midLine = f.words
+	if strings.HasSuffix(text, "\n") {
+		f.midLine = nil
 	}
 }
 
 func (f *follower) endLine() {
 	if f.midLine != nil {
 		fmt.Fprintln(f.midLine)
-		f.midLine = nil
+		f.midLine, f.reply.midRow = nil, false
 	}
 }
 
-func describeStep(step store.Step) string {
-	return strings.TrimSuffix(stepHeading(step)+"\n"+stepResult(step), "\n")
+// stepIndent sets what a step gave back under its heading.
+const stepIndent = "      "
+
+func describeStep(step store.Step) string { return screen{}.describeStep(step) }
+
+// describeStep shows all of what a step did, and its result.
+func (s screen) describeStep(step store.Step) string {
+	return strings.TrimSuffix(s.stepHeading(step, step.Summary)+"\n"+s.stepResult(step), "\n")
 }
 
-func stepHeading(step store.Step) string {
-	return fmt.Sprintf("%4d  %s%s", step.N, strings.Repeat("| ", step.Depth), step.Summary)
+func (s screen) stepHeading(step store.Step, action string) string {
+	return s.hang(stepIndent+"| ", fmt.Sprintf("%4d  %s%s", step.N, strings.Repeat("| ", step.Depth), tools.Readable(action)))
 }
 
-func stepResult(step store.Step) string {
+func (s screen) stepResult(step store.Step) string {
 	text := step.Output
 	if step.Status != store.StepOK {
 		text = strings.TrimSpace(strings.TrimRight(text, "\n") + "\n" + strings.TrimSuffix(string(step.Status)+": "+step.Error, ": "))
 	}
-	if text == "" {
-		return ""
-	}
-	return "      " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n      ")
+	return s.indent(stepIndent, strings.TrimRight(text, "\n"))
 }
 
 func describeOutcome(outcome store.Outcome) string {

@@ -34,7 +34,7 @@ func (t *Terminal) List(ctx context.Context, page store.Page) error {
 	table := tabwriter.NewWriter(t.Out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tSTATUS\tSTARTED\tTASK")
 	for _, task := range tasks {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.70s\n", task.ID, statusText(task.Outcome), task.CreatedAt.Local().Format("Jan _2 15:04"), tools.Visible(task.Title))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.70s\n", task.ID, statusText(task.Outcome), task.CreatedAt.Local().Format("Jan _2 15:04"), tools.Line(task.Title))
 	}
 	return table.Flush()
 }
@@ -84,22 +84,24 @@ func orLatest(ctx context.Context, c *client.Client, id string) (string, error) 
 }
 
 func (t *Terminal) showRun(task store.TaskDetail, run store.Run) {
-	if t.say(""); run.Message != "" {
-		t.say("> %s", run.Message)
+	s := screenOf(t.Out)
+	t.say("")
+	if run.Message != "" {
+		t.say("%s", s.indent("> ", run.Message))
 	}
 	row := 0
 	for reply, step := range task.Turns(run.N) {
 		if reply != nil {
-			t.say("%s", strings.TrimSpace(fmt.Sprintf("%s [%s]", reply.Text, count(int(reply.Usage.Total()), "token"))))
+			t.say("%s", s.indent(quoteMark, strings.TrimSpace(fmt.Sprintf("%s [%s]", reply.Text, count(int(reply.Usage.Total()), "token")))))
 			continue
 		}
 		if step.Row > row {
 			row = step.Row
 			t.say("Row %d", row)
 		}
-		t.say("%s", describeStep(*step))
+		t.say("%s", s.describeStep(*step))
 	}
-	t.say("%s (%s)", describeOutcome(run.Outcome), statusText(run.Outcome))
+	t.say("%s (%s)", s.hang(quoteMark, describeOutcome(run.Outcome)), statusText(run.Outcome))
 }
 
 func (t *Terminal) showRows(task store.TaskDetail) {

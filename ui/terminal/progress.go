@@ -2,10 +2,7 @@ package terminal
 
 import (
 	"fmt"
-	"os"
 	"strings"
-
-	"golang.org/x/term"
 
 	"reins/store"
 )
@@ -18,7 +15,7 @@ func (f *follower) showProgress(event store.Event) (shown bool) {
 		return false
 	case event.Type == store.StepFinished && step.Status != store.StepOK:
 		f.endLine()
-		f.tell("Row %d:\n%s", step.Row, describeStep(*step))
+		f.tell("Row %d:\n%s", step.Row, screenOf(f.Err).describeStep(*step))
 		return true
 	case step.Row == 0:
 		return true
@@ -27,7 +24,7 @@ func (f *follower) showProgress(event store.Event) (shown bool) {
 	if step.EndsRow && event.Type == store.StepFinished {
 		done++
 	}
-	if screen, isFile := f.Err.(*os.File); isFile && term.IsTerminal(int(screen.Fd())) {
+	if isTerminal(f.Err) {
 		const width = 30
 		fmt.Fprintf(f.Err, "\r[%-*s] %d of %d rows", width, strings.Repeat("#", done*width/f.rows), done, f.rows)
 		f.midLine = f.Err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/term"
 
@@ -30,6 +31,7 @@ type prompt struct {
 
 	mu      sync.Mutex
 	pending string // the approval being asked about, or ""
+	shownAt time.Time
 }
 
 func (t *Terminal) interactive() bool { return term.IsTerminal(int(t.In.Fd())) && inForeground(t.In) }
@@ -39,7 +41,7 @@ func newPrompt(ctx context.Context, t *Terminal, c *client.Client) *prompt {
 	p.listen = sync.OnceFunc(func() {
 		go func() {
 			for lines := bufio.NewScanner(t.In); lines.Scan(); {
-				p.answer(ctx, lines.Text())
+				p.answer(ctx, lines.Text(), time.Now())
 			}
 		}()
 	})
@@ -52,7 +54,7 @@ func (p *prompt) ask(ctx context.Context, id string) {
 	if at < 0 {
 		return
 	}
-	p.tell("%s", describeRequest(pending[at]))
+	p.tell("%s", screenOf(p.Err).describeRequest(pending[at]))
 	if !p.interactive() {
 		p.tell("Waiting for `reins approve %s [--task]` or `reins deny %[1]s`, or for an answer in the dashboard.", id)
 		return
@@ -61,7 +63,7 @@ func (p *prompt) ask(ctx context.Context, id string) {
 	defer p.mu.Unlock()
 	// What was typed before the question, perhaps by the task itself, is no answer to it.
 	discardInput(p.In)
-	p.pending = id
+	p.pending, p.shownAt = id, time.Now()
 	p.listen()
 	p.offer()
 }
@@ -77,13 +79,19 @@ func (p *prompt) withdraw() {
 	}
 }
 
-func (p *prompt) answer(ctx context.Context, line string) {
+func (p *prompt) answer(ctx context.Context, line string, typedAt time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.pending == "" {
 		return
 	}
-	if decision, known := decisions[strings.ToLower(strings.TrimSpace(line))]; known {
+	decision, known := decisions[strings.ToLower(strings.TrimSpace(line))]
+	switch {
+	case !known:
+	case decision != hitl.Deny && typedAt.Sub(p.shownAt) < hitl.TimeToSee:
+		// It was meant for the question before, as when Enter is pressed twice.
+		p.tell("That came before you could have read the request, so it does not count.")
+	default:
 		err := p.client.Answer(ctx, p.pending, api.Answer{Decision: decision, Typed: true})
 		if err == nil {
 			p.pending = ""
@@ -92,21 +100,4 @@ func (p *prompt) answer(ctx context.Context, line string) {
 		p.tell("%v", err)
 	}
 	p.offer()
-}
-
-func describeRequest(request hitl.Request) string {
-	text := fmt.Sprintf("Task %s asks for %s: %s", request.TaskID, request.Scopes(), request.Action)
-	if request.Window != "" {
-		text += fmt.Sprintf(", in the window %q", request.Window)
-	}
-	if request.Worker != "" {
-		text += ", on the worker " + request.Worker
-	}
-	if request.Reason != "" {
-		text += "\nThe reason given: " + request.Reason
-	}
-	if request.AfterStop {
-		text += "\nIt began right after a stop, so what it was allowed up front does not count."
-	}
-	return text + "\n" + request.Warning
 }

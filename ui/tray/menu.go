@@ -5,8 +5,12 @@ package tray
 import (
 	"context"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"fyne.io/systray"
+
+	"reins/hitl"
 )
 
 type menu struct {
@@ -16,13 +20,13 @@ type menu struct {
 
 func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
 	// A click is dropped unless somebody is receiving, so each item has a goroutine that never waits.
-	item := func(label string, act func()) *systray.MenuItem {
+	item := func(label string, clicked func()) *systray.MenuItem {
 		entry := systray.AddMenuItem(label, "")
 		go func() {
 			for {
 				select {
 				case <-entry.ClickedCh:
-					go act()
+					go clicked()
 				case <-ctx.Done():
 					return
 				}
@@ -32,29 +36,41 @@ func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
 	}
 	systray.SetTitle(title)
 	m := &menu{}
-	m.current = item("", func() {
+	m.current = item("", oncePerDoubleClick(func() {
 		if live := o.Runner.Overview(); len(live) > 0 {
 			o.Open(current(live).TaskID)
 		}
-	})
+	}))
 	systray.AddSeparator()
 	m.pause = item("Pause", func() { o.Runner.PauseAll("paused from the tray") })
-	m.resume = item("Resume", func() {
+	m.resume = item("Resume", oncePerDoubleClick(func() {
 		if notifier.byPerson(ctx) {
 			o.Runner.ResumeAll()
 		}
-	})
+	}))
 	item("Stop all", o.StopAll)
-	m.mcp = item("Let MCP clients go on", func() {
+	m.mcp = item("Let MCP clients go on", oncePerDoubleClick(func() {
 		if notifier.byPerson(ctx) {
 			o.ResumeMCP()
 		}
-	})
+	}))
 	systray.AddSeparator()
-	item("Open dashboard", func() { o.Open("") })
+	item("Open dashboard", oncePerDoubleClick(func() { o.Open("") }))
 	item("Quit", func() { o.StopAll(); o.Quit() })
 	m.show(lookOf(nil))
 	return m
+}
+
+// oncePerDoubleClick drops a click that follows hard on the one before, as it was
+// not meant for what has happened since. Items that stop or pause take every click.
+func oncePerDoubleClick(act func()) func() {
+	var last atomic.Pointer[time.Time]
+	return func() {
+		now := time.Now()
+		if before := last.Swap(&now); before == nil || now.Sub(*before) >= hitl.TimeToSee {
+			act()
+		}
+	}
 }
 
 // show leaves Stop all enabled always: the menu may lag behind a run that has just begun.

@@ -6,40 +6,50 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 
 	"reins/agent"
 	"reins/hitl"
+	"reins/tools"
 	"reins/tools/desks"
 	"reins/ui/session"
 )
 
-const (
-	notifications = "org.freedesktop.Notifications"
-	// longestShown is the most that a notification can be trusted to show uncut.
-	// Nothing longer can be allowed from one.
-	longestShown = 120
-)
+const notifications = "org.freedesktop.Notifications"
 
 // notifier tells the person of requests and endings, and takes their answers.
 type notifier struct {
 	Options
 	service dbus.BusObject
 
+	// unanswered wakes the tray when a request must be shown again.
+	unanswered chan struct{}
+
 	mu    sync.Mutex
 	shown map[uint32]subject // by notification ID
+	// moved is when one of ours last came, went or was clicked. The others then
+	// shift, and another request's button may have come under the pointer.
+	moved time.Time
+	// refused are the approvals whose notification was clicked, and so closed, to no effect.
+	refused []string
 
 	// Only update uses the rest.
 	asked      map[string]uint32 // the notification of each pending approval
 	lastEnding uint32
 }
 
-// subject is what a notification is about; approvalID may be empty.
-type subject struct{ taskID, approvalID string }
+// subject is what a notification is about.
+type subject struct {
+	taskID     string
+	approvalID string // empty unless it asks
+	// answers are the buttons that it has.
+	answers []hitl.Decision
+}
 
 func newNotifier(ctx context.Context, o Options) *notifier {
-	n := &notifier{Options: o, shown: map[uint32]subject{}, asked: map[string]uint32{}}
+	n := &notifier{Options: o, unanswered: make(chan struct{}, 1), shown: map[uint32]subject{}, asked: map[string]uint32{}}
 	if o.Bus == nil {
 		return n
 	}
@@ -58,19 +68,54 @@ func newNotifier(ctx context.Context, o Options) *notifier {
 }
 
 func (n *notifier) handle(ctx context.Context, id uint32, action string, closed bool) {
+	if action == "" && !closed {
+		return
+	}
+	about, ours, seen := n.touch(id, closed)
+	switch decision := hitl.Decision(action); {
+	case !ours || closed:
+	case action == "default" && seen:
+		go n.Open(about.taskID)
+	case seen && slices.Contains(about.answers, decision) && (decision == hitl.Deny || n.byPerson(ctx)):
+		_ = n.Runner.Answer(about.approvalID, decision) // it may have been answered elsewhere
+	default:
+		n.askAgain(about.approvalID)
+	}
+}
+
+// touch notes that a notification was clicked or closed. seen says that ours had stood still long enough to be read.
+func (n *notifier) touch(id uint32, closed bool) (about subject, ours, seen bool) {
+	// Not in the lock, which is held while the next notification is sent.
+	now := time.Now()
 	n.mu.Lock()
-	about, ours := n.shown[id]
+	defer n.mu.Unlock()
+	about, ours = n.shown[id]
+	seen = now.Sub(n.moved) >= hitl.TimeToSee
+	if ours {
+		n.moved = time.Now()
+	}
 	if closed {
 		delete(n.shown, id)
 	}
-	n.mu.Unlock()
-	switch decision := hitl.Decision(action); {
-	case !ours || action == "":
-	case action == "default":
-		go n.Open(about.taskID)
-	case decision == hitl.Deny || n.byPerson(ctx):
-		_ = n.Runner.Answer(about.approvalID, decision) // it may have been answered elsewhere
+	return about, ours, seen
+}
+
+func (n *notifier) askAgain(approvalID string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.refused = append(n.refused, approvalID)
+	select {
+	case n.unanswered <- struct{}{}:
+	default:
 	}
+}
+
+func (n *notifier) takeRefused() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	refused := n.refused
+	n.refused = nil
+	return refused
 }
 
 // byPerson reports whether a click can be trusted, and says so if it cannot.
@@ -84,9 +129,9 @@ func (n *notifier) byPerson(ctx context.Context) bool {
 
 // update shows what is new, and withdraws the requests that are no longer pending.
 func (n *notifier) update(ctx context.Context) {
-	pending := n.Runner.Approvals()
+	pending, refused := n.Runner.Approvals(), n.takeRefused()
 	for approvalID, id := range n.asked {
-		if !slices.ContainsFunc(pending, func(r hitl.Request) bool { return r.ID == approvalID }) {
+		if slices.Contains(refused, approvalID) || !slices.ContainsFunc(pending, func(r hitl.Request) bool { return r.ID == approvalID }) {
 			session.Call(ctx, n.service, notifications+".CloseNotification", id)
 			delete(n.asked, approvalID)
 		}
@@ -108,7 +153,7 @@ func (n *notifier) update(ctx context.Context) {
 	}
 	if len(ended) > 0 {
 		last := ended[len(ended)-1]
-		n.lastEnding = n.send(ctx, subject{taskID: last.TaskID}, endingTitle(ended), strings.TrimSpace(last.Title+"\n"+last.Detail))
+		n.lastEnding = n.send(ctx, subject{taskID: last.TaskID}, endingTitle(ended), tools.Readable(strings.TrimSpace(last.Title+"\n"+last.Detail)))
 	}
 }
 
@@ -125,29 +170,34 @@ func endingTitle(ended []agent.Ended) string {
 }
 
 func (n *notifier) ask(ctx context.Context, request hitl.Request) uint32 {
-	body := strings.TrimSpace(request.Reason + "\n" + request.Action)
-	if request.Window != "" {
-		body += ", in " + request.Window
+	q := questionFor(request, slices.Contains(n.capabilities(ctx), "body"))
+	return n.send(ctx, subject{request.TaskID, request.ID, q.answers}, q.title, q.body)
+}
+
+// capabilities is empty if the desktop shows no notifications.
+func (n *notifier) capabilities(ctx context.Context) (can []string) {
+	ctx, cancel := context.WithTimeout(ctx, 2*session.CallLimit)
+	defer cancel()
+	if n.Bus != nil {
+		// Unlike session.Call, this starts the desktop's service if it is not running yet.
+		_ = n.service.CallWithContext(ctx, notifications+".GetCapabilities", 0).Store(&can)
 	}
-	actions := []string{string(hitl.Deny), "Deny"}
-	if len(body) <= longestShown {
-		if request.Scope != hitl.Safety {
-			actions = append([]string{string(hitl.Task), "Allow for this task"}, actions...)
-		}
-		actions = append([]string{string(hitl.Once), "Allow once"}, actions...)
-	}
-	return n.send(ctx, subject{request.TaskID, request.ID}, "A task asks for "+request.Scopes(), fmt.Sprintf("%.400s\n%s", body, request.Warning), actions...)
+	return can
 }
 
 var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 // send returns 0 if the desktop shows no notifications. A title is never text from outside.
-func (n *notifier) send(ctx context.Context, about subject, title, body string, actions ...string) (id uint32) {
+func (n *notifier) send(ctx context.Context, about subject, title, body string) (id uint32) {
+	can := n.capabilities(ctx)
+	if can == nil {
+		return 0
+	}
 	ctx, cancel := context.WithTimeout(ctx, 2*session.CallLimit)
 	defer cancel()
-	var can []string
-	if n.Bus == nil || n.service.CallWithContext(ctx, notifications+".GetCapabilities", 0).Store(&can) != nil {
-		return 0
+	actions := []string{"default", "Open dashboard"}
+	for _, answer := range about.answers {
+		actions = append(actions, string(answer), answerLabels[answer])
 	}
 	if slices.Contains(can, "body-markup") {
 		body = markup.Replace(body)
@@ -160,9 +210,9 @@ func (n *notifier) send(ctx context.Context, about subject, title, body string, 
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	err := n.service.CallWithContext(ctx, notifications+".Notify", 0, "reins", uint32(0), "", title, body,
-		append([]string{"default", "Open dashboard"}, actions...), map[string]dbus.Variant{}, timeout).Store(&id)
+		actions, map[string]dbus.Variant{}, timeout).Store(&id)
 	if err == nil {
-		n.shown[id] = about
+		n.shown[id], n.moved = about, time.Now()
 	}
 	return id
 }

@@ -13,6 +13,7 @@ import (
 	"reins/agent"
 	"reins/control"
 	"reins/store"
+	"reins/tools"
 )
 
 // state is what the icon shows, in the menu's words.
@@ -68,6 +69,7 @@ func Run(ctx context.Context, o Options) {
 		}
 		select {
 		case <-change.Done:
+		case <-notifier.unanswered:
 		case <-ctx.Done():
 		}
 		if control.Sleep(ctx, refreshGap) != nil {
@@ -96,7 +98,7 @@ func lookOf(live []agent.Live) look {
 		l.state = paused
 	default:
 	}
-	if l.line = fmt.Sprintf("%s: %.60s", l.state, task.Title); len(live) > 1 {
+	if l.line = fmt.Sprintf("%s: %.60s", l.state, tools.Line(task.Title)); len(live) > 1 {
 		l.line += fmt.Sprintf(" (and %d more)", len(live)-1)
 	}
 	for _, run := range live {

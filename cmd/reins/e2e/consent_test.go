@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"github.com/jezek/xgb/xproto"
@@ -110,6 +111,7 @@ func TestTheTerminalAsks(t *testing.T) {
 	run, keyboard, shown := atTerminal(t, d.Reins, "run", "--script", rig.WriteFile(t, "s.yaml", rig.ScriptText("wait: {ms: 300}", rig.Type("1"), rig.Type("2"))))
 	fmt.Fprint(keyboard, "d\n") // typed before the question, so no answer to it
 	rig.Eventually(t, "the question", func() bool { return strings.Contains(shown.String(), "[d]eny?") })
+	time.Sleep(hitl.TimeToSee)
 	fmt.Fprint(keyboard, "what\nt\n")
 	rig.Equal(t, "exit code", run.Code(), 0)
 	rig.Contains(t, shown.String(), `asks for input: Type "1", in the window "Recorder"`)

@@ -40,7 +40,7 @@ func xfceHome(t *testing.T, screen *rig.Screen, channel, settings string) *dbus.
 
 // fakeBrowser puts an xdg-open on the path that writes its link to the returned file.
 func fakeBrowser(t *testing.T, r *rig.Reins) string {
-	opener := rig.WriteFile(t, "xdg-open", "#!/bin/sh\necho \"$1\" > \"$0.link\"\n")
+	opener := rig.WriteFile(t, "xdg-open", "#!/bin/sh\necho \"$1\" >> \"$0.link\"\n")
 	r.Env = append(r.Env, "PATH="+filepath.Dir(opener)+":"+os.Getenv("PATH"))
 	return opener + ".link"
 }
@@ -122,6 +122,7 @@ func TestTrayInARealPanel(t *testing.T) {
 	d.screen.RecorderWith(rig.RecorderOptions{Title: "Go", Bounds: aside})
 	shows(color.RGBA{R: 0xf0, G: 0xa8}, "Waiting for you: my__task")
 	menu.click("Open dashboard")
+	menu.click("Open dashboard")
 	rig.Eventually(t, "the browser", func() bool { return strings.HasPrefix(rig.ReadFile(opened), d.Info.URL+"/login?code=") })
 
 	// The person opens the real menu, and picks its third entry that is enabled.
@@ -142,6 +143,7 @@ func TestTrayInARealPanel(t *testing.T) {
 	rig.Equal(t, "the menu is open", menuIsOpen(t, d.screen), false)
 	rig.Equal(t, "the paused task", d.Task(paused).Status, store.Paused)
 
+	rig.Equal(t, "pages that the double click opened", strings.Count(rig.ReadFile(opened), "\n"), 1)
 	menu.click("Quit")
 	d.Daemon.Succeed()
 	rig.Equal(t, "the paused task", d.Await(paused, store.RunFinished).Reason, "user_stop")
@@ -188,6 +190,7 @@ func TestNotificationsInARealNotificationDaemon(t *testing.T) {
 	id := d.Unallowed(rig.Type("<b>hi</b>"))
 	displayed(1)
 	d.screen.Shot("notification")
+	time.Sleep(timeToRead)
 	d.person.Click(image.Pt(1150, 70), 1)
 	d.Ended(id, "completed")
 	rig.Equal(t, "text", d.window.Text(), "<b>hi</b>")
