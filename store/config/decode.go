@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"reflect"
 	"strconv"
 	"strings"
@@ -18,7 +17,11 @@ type Hint func(word string, known []string) string
 // decode fills config from YAML. Unlike the library's own decoding it ignores
 // the case of names, and words each fault for the person who wrote the file.
 func (hint Hint) decode(data []byte, config *Config) error {
-	if plain, isJSON := yamldoc.JSON(bytes.TrimPrefix(data, []byte("\uFEFF"))); isJSON {
+	data, err := yamldoc.UTF8(data)
+	if err != nil {
+		return err
+	}
+	if plain, isJSON := yamldoc.JSON(data); isJSON {
 		data = plain
 	}
 	root, err := yamldoc.Parse(data)
@@ -29,6 +32,14 @@ func (hint Hint) decode(data []byte, config *Config) error {
 }
 
 func (hint Hint) decodeValue(node *yaml.Node, into reflect.Value, name string) error {
+	switch target := into.Addr().Interface().(type) {
+	case *string:
+		return decodeText(node, target, name)
+	case *[]string:
+		return decodeList(node, target, name)
+	case *map[string]string:
+		return decodeVariables(node, target, name)
+	}
 	if yamldoc.IsNull(node) {
 		return nil
 	}
@@ -51,29 +62,65 @@ func (hint Hint) decodeValue(node *yaml.Node, into reflect.Value, name string) e
 			return yamldoc.Fault(node, "%s must be yes or no, not %q", name, node.Value)
 		}
 		*target = &yes
-	case *string:
-		if node.Kind != yaml.ScalarNode {
-			return yamldoc.Fault(node, "%s must be text", name)
-		}
-		*target = node.Value
-	case *[]string:
-		if node.Kind == yaml.ScalarNode {
-			*target = []string{node.Value}
-		} else if node.Decode(target) != nil {
-			return yamldoc.Fault(node, "%s must be a list such as [a, b]", name)
-		}
 	default:
 		return hint.decodeFields(node, into, name)
 	}
 	return nil
 }
 
-func (hint Hint) decodeFields(node *yaml.Node, into reflect.Value, name string) error {
-	read := yamldoc.Fields
-	if into.Type() == reflect.TypeFor[map[string]string]() {
-		read = yamldoc.ExactFields // http_proxy is not HTTP_PROXY
+func decodeText(node *yaml.Node, into *string, name string) error {
+	text, err := yamldoc.Text(node, name)
+	// YAML reads ~ as nothing, but as a folder it is the home.
+	if !yamldoc.IsNull(node) || name == "cwd" && text == "~" {
+		*into = text
 	}
-	fields, err := read(node, name)
+	return err
+}
+
+// decodeList takes one value for a list of one.
+func decodeList(node *yaml.Node, into *[]string, name string) error {
+	items := node.Content
+	switch {
+	case node.Kind == yaml.MappingNode:
+		return yamldoc.Fault(node, "%s must be a list such as [a, b]", name)
+	case yamldoc.IsNull(node):
+		_, err := yamldoc.Text(node, name)
+		return err
+	case node.Kind == yaml.ScalarNode:
+		items = []*yaml.Node{node}
+	}
+	*into = []string{}
+	for _, item := range items {
+		text, err := yamldoc.DefiniteText(item, "an entry of "+name)
+		if err != nil {
+			return err
+		}
+		if !yamldoc.IsNull(yamldoc.Resolve(item)) { // a dash left on a line of its own
+			*into = append(*into, text)
+		}
+	}
+	return nil
+}
+
+// decodeVariables minds the case of names: http_proxy is not HTTP_PROXY.
+func decodeVariables(node *yaml.Node, into *map[string]string, name string) error {
+	fields, err := yamldoc.ExactFields(node, name)
+	if err != nil || yamldoc.IsNull(node) {
+		return err
+	}
+	*into = map[string]string{}
+	for _, field := range fields {
+		text, err := yamldoc.DefiniteText(field.Value, field.Name)
+		if err != nil {
+			return err
+		}
+		(*into)[field.Key.Value] = text
+	}
+	return nil
+}
+
+func (hint Hint) decodeFields(node *yaml.Node, into reflect.Value, name string) error {
+	fields, err := yamldoc.Fields(node, name)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package script
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,9 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"reins/hitl"
 	"reins/store/config/yamldoc"
@@ -87,8 +85,7 @@ func decodeText(data []byte) ([]byte, error) {
 	if len(data) > MostBytes {
 		return nil, errTooLarge
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return data, err
+	return yamldoc.UTF8(data)
 }
 
 // Parse reads a script's text: its fields and steps, or a bare list of steps.
@@ -105,7 +102,19 @@ func Parse(data []byte, registry tools.Registry) (s Script, err error) {
 	if err != nil {
 		return s, err
 	}
-	return s, checkLength(len(s.Steps))
+	return s, cmp.Or(s.checkParams(), checkLength(len(s.Steps)))
+}
+
+// checkParams refuses two spellings of one name, of which either might win.
+func (s Script) checkParams() error {
+	seen := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(s.Params)) {
+		if other, twice := seen[Fold(name)]; twice {
+			return fmt.Errorf("params has both %q and %q, which are one name: remove one", other, name)
+		}
+		seen[Fold(name)] = name
+	}
+	return nil
 }
 
 // field is one of a script's, beside its steps.

@@ -16,7 +16,9 @@ type jsonReader struct {
 }
 
 func newJSONReader(data []byte) *jsonReader {
-	return &jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data)), data: data}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber() // or a token could fail for being too large
+	return &jsonReader{Decoder: decoder, data: data}
 }
 
 // line returns the line on which the next value begins.
@@ -27,7 +29,35 @@ func (r *jsonReader) line() int {
 	return r.lines + 1
 }
 
+// checkNames refuses an object that has a name twice, in the next value or anywhere inside it.
+func (r *jsonReader) checkNames() error {
+	opening, err := r.Token()
+	if err != nil || opening != json.Delim('{') && opening != json.Delim('[') {
+		return err
+	}
+	seen := map[string]bool{}
+	for r.More() {
+		if opening == json.Delim('{') {
+			line := r.line()
+			token, _ := r.Token()
+			name, _ := token.(string)
+			if seen[name] {
+				return fmt.Errorf("line %d: %q stands twice in one object", line, name)
+			}
+			seen[name] = true
+		}
+		if err := r.checkNames(); err != nil {
+			return err
+		}
+	}
+	_, err = r.Token()
+	return err
+}
+
 func parseJSON(data []byte) (s Script, err error) {
+	if err := newJSONReader(data).checkNames(); err != nil {
+		return s, err
+	}
 	r := newJSONReader(data)
 	switch opening, _ := r.Token(); opening {
 	case json.Delim('['):

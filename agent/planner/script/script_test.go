@@ -78,7 +78,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"- windows\n- type: hello":               "line 2: type wants named arguments, as in {text: ...}",
 		"- click:\n    x: 1\n    y: two":         `line 3: y must be a whole number, not "two"`,
 		"- click: {x: 1, y: 1, x: 2}":            `line 1: "x" stands twice`,
-		"- type: {text: Hello, world}":           `line 1: type: unknown argument "world"`,
+		"- type: {text: Hello, world}":           "line 1: text is cut short at a comma",
 		"- type:\n    text: [a]":                 "line 2: text must be text: put it in quotes",
 		"- type:\n    text: !wow yes":            "line 2: text begins with !",
 		"- windows\n- wait: {}":                  "line 2 (step 2): wait: needs ms or for",

@@ -55,12 +55,28 @@ func readField(s *Script, given yamldoc.Field) error {
 	case given.Value.Kind == yaml.SequenceNode:
 		schema = &jsonschema.Schema{Type: "array", Items: text}
 	}
+	if given.Name == "params" {
+		if err := checkDefaults(given.Value); err != nil {
+			return err
+		}
+	}
 	w := &jsonWriter{}
 	if err := w.value(given.Value, schema, given.Name); err != nil {
 		return err
 	}
 	if json.Unmarshal(w.out, field.into) != nil {
 		return yamldoc.Fault(given.Key, "%s must be %s", given.Name, field.form)
+	}
+	return nil
+}
+
+// checkDefaults refuses null as a default, which would be typed as that word.
+func checkDefaults(params *yaml.Node) error {
+	fields, _ := yamldoc.ExactFields(params, "params") // the caller reports any other form
+	for _, param := range fields {
+		if _, err := yamldoc.DefiniteText(param.Value, "the default of "+param.Name); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -72,16 +88,15 @@ func readSteps(s *Script, list *yaml.Node, registry tools.Registry) error {
 	if err := checkLength(len(list.Content)); err != nil {
 		return err
 	}
-	w := &jsonWriter{}
 	for _, node := range list.Content {
 		if yamldoc.IsNull(node) {
 			continue // a dash left on a line of its own
 		}
-		start := len(w.out)
+		w := &jsonWriter{}
 		if err := w.step(yamldoc.Resolve(node), registry); err != nil {
 			return err
 		}
-		s.Steps, s.Lines = append(s.Steps, slices.Clone(w.out[start:])), append(s.Lines, node.Line)
+		s.Steps, s.Lines = append(s.Steps, w.out), append(s.Lines, node.Line)
 	}
 	return nil
 }
@@ -94,7 +109,10 @@ func (w *jsonWriter) step(node *yaml.Node, registry tools.Registry) error {
 	key, args := node, &yaml.Node{Kind: yaml.MappingNode}
 	if node.Kind != yaml.ScalarNode {
 		fields, err := yamldoc.Fields(node, "a step")
-		if err != nil || len(fields) == 0 {
+		if err != nil && node.Kind == yaml.MappingNode {
+			return err
+		}
+		if len(fields) == 0 {
 			return yamldoc.Fault(node, "%s", errStepForm)
 		}
 		if len(fields) > 1 {
@@ -113,21 +131,22 @@ func (w *jsonWriter) step(node *yaml.Node, registry tools.Registry) error {
 }
 
 func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name string) error {
-	// Aliases can make a small file stand for a huge one.
-	if len(w.out) > MostBytes {
-		return errTooLarge
-	}
 	node = yamldoc.Resolve(node)
 	if schema.AnyOf != nil {
 		// What is not a number is told of the other form.
-		_, notNumber := strconv.Atoi(node.Value)
-		schema = tools.Form(schema, map[bool]string{true: "object"}[notNumber != nil])
+		form := ""
+		if _, err := strconv.Atoi(node.Value); err != nil {
+			form = "object"
+		}
+		schema = tools.Form(schema, form)
 	}
 	is := func(kind string) bool { return schema.Type == kind || slices.Contains(schema.Types, kind) }
 	switch {
 	case schema.Type == "" && schema.Types == nil:
 		return w.untyped(node, name)
-	case yamldoc.IsNull(node) && (node.Value == "" || !is("string")):
+	case is("string"):
+		return w.text(node, name)
+	case yamldoc.IsNull(node):
 		w.out = append(w.out, "null"...)
 	case is("object"):
 		return w.object(node, schema, name)
@@ -146,12 +165,8 @@ func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name stri
 			return yamldoc.Fault(node, "%s must be true or false, not %q", name, node.Value)
 		}
 		w.out = strconv.AppendBool(w.out, b)
-	case node.Kind != yaml.ScalarNode:
-		return yamldoc.Fault(node, "%s must be text: put it in quotes", name)
-	case node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!"):
-		return yamldoc.Fault(node, "%s begins with !, which YAML takes for a tag: put it in quotes", name)
 	default:
-		w.text(node.Value)
+		return w.text(node, name)
 	}
 	return nil
 }
@@ -164,17 +179,38 @@ func (w *jsonWriter) untyped(node *yaml.Node, name string) error {
 		return w.object(node, &jsonschema.Schema{AdditionalProperties: anything}, name)
 	case node.Kind == yaml.SequenceNode:
 		return w.array(node, &jsonschema.Schema{Items: anything}, name)
+	}
+	// Unlike null, ~ is as likely to mean the home folder as nothing.
+	read := yamldoc.Text
+	if node.Value == "~" {
+		read = yamldoc.DefiniteText
+	}
+	text, err := read(node, name)
+	switch {
+	case err != nil:
+		return err
 	case yamldoc.IsNull(node):
 		w.out = append(w.out, "null"...)
-	case node.ShortTag() != "!!str" && json.Valid([]byte(node.Value)):
-		w.out = append(w.out, node.Value...)
+	case node.ShortTag() != "!!str" && json.Valid([]byte(text)):
+		w.out = append(w.out, text...)
 	default:
-		w.text(node.Value)
+		w.quote(text)
 	}
 	return nil
 }
 
-func (w *jsonWriter) text(value string) {
+// text writes null only where nothing was written: `text: null` types that word.
+func (w *jsonWriter) text(node *yaml.Node, name string) error {
+	text, err := yamldoc.Text(node, name)
+	if yamldoc.IsNull(node) && text == "" {
+		w.out = append(w.out, "null"...)
+	} else {
+		w.quote(text)
+	}
+	return err
+}
+
+func (w *jsonWriter) quote(value string) {
 	quoted, _ := json.Marshal(value) // a string cannot fail
 	w.out = append(w.out, quoted...)
 }
@@ -189,7 +225,7 @@ func (w *jsonWriter) array(node *yaml.Node, schema *jsonschema.Schema, name stri
 			w.out = append(w.out, ',')
 		}
 		if yamldoc.IsNull(item) && item.Value == "" {
-			return yamldoc.Fault(item, "%s has an empty entry", name)
+			return yamldoc.Fault(item, "%s has an empty entry: remove it or, if it is text that begins with #, put it in quotes", name)
 		}
 		if err := w.value(item, schema.Items, name); err != nil {
 			return err
@@ -225,7 +261,7 @@ func (w *jsonWriter) object(node *yaml.Node, schema *jsonschema.Schema, name str
 		if i > 0 {
 			w.out = append(w.out, ',')
 		}
-		w.text(field.Name)
+		w.quote(field.Name)
 		w.out = append(w.out, ':')
 		if err := w.value(field.Value, member, field.Name); err != nil {
 			return err

@@ -14,7 +14,15 @@ import (
 
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+// UTF8 returns a file's text without its byte-order mark.
+func UTF8(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
 
 // JSON reports whether data is JSON, perhaps with comments and trailing commas, and returns it with spaces for those.
 func JSON(data []byte) (plain []byte, isJSON bool) {
@@ -26,14 +34,18 @@ func JSON(data []byte) (plain []byte, isJSON bool) {
 	return plain, err == nil
 }
 
-// Parse returns the root of the file's one document, or nil if it is empty.
+// Parse returns the root of the one document in UTF-8 text, or nil if it is empty.
+// Its aliases are safe to follow. Read its text with Text.
 func Parse(data []byte) (*yaml.Node, error) {
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return root, nil
-		} else if err != nil {
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, nil
+		case errors.Is(err, io.EOF):
+			return root, check(root, data)
+		case err != nil:
 			return nil, fmt.Errorf("not valid YAML: %w%s", err, likelyCause(data))
 		}
 		if len(document.Content) == 0 || IsNull(document.Content[0]) {
@@ -46,7 +58,7 @@ func Parse(data []byte) (*yaml.Node, error) {
 	}
 }
 
-// slips are what pasting leaves in a file, and the library's message does not name.
+// slips are what pasting or a lack of quotes leaves in a file, and the library's message does not name.
 var slips = []struct {
 	sign   *regexp.Regexp
 	advice string
@@ -54,6 +66,8 @@ var slips = []struct {
 	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
 	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
 	{regexp.MustCompile(`(?m)(^ *|[:-])\x{A0}`), "has a no-break space: type a plain one"},
+	{regexp.MustCompile(`(?m)^[^#"'\n]*[{[][^#"'\n}\]]* #\S.*[}\]]`), "has a # inside brackets, which begins a comment: put the text in quotes"},
+	{regexp.MustCompile("(?m)^[^#\"'\n]*: +[*&!@%`]"), "has a value that begins with one of * & ! @ % `: if it is text, put it in quotes"},
 }
 
 func likelyCause(data []byte) string {
