@@ -18,11 +18,27 @@ func (r *Runner) StopAll(trigger string) control.Report {
 
 // Stop stops one task. Stopping one that has ended is a success that stops nothing.
 func (r *Runner) Stop(ctx context.Context, id, trigger string) (control.Report, error) {
-	if live := r.find(id); live != nil {
-		return live.control.Stop(control.StoppedBy(trigger)), nil
+	live := r.find(id)
+	switch {
+	case live == nil:
+		_, err := r.options.Store.Task(ctx, id)
+		return control.Report{}, err
+	case live.remote != nil && live.control.State() != control.Stopped:
+		return r.stopMCP(control.StoppedBy(trigger)), nil
 	}
-	_, err := r.options.Store.Task(ctx, id)
-	return control.Report{}, err
+	return live.control.Stop(control.StoppedBy(trigger)), nil
+}
+
+// stopMCP stops the runs of all MCP clients. The latch is set first, so that a run which is missed here is refused.
+func (r *Runner) stopMCP(cause *control.Cause) control.Report {
+	r.options.Latch.Set()
+	var runs []*control.Run
+	for _, live := range r.liveRuns() {
+		if live.remote != nil {
+			runs = append(runs, live.control)
+		}
+	}
+	return control.StopTogether(runs, cause)
 }
 
 // Pause holds one task; why is for its log.

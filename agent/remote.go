@@ -25,6 +25,7 @@ type Caller struct {
 	Name    string   `json:"name,omitempty"`
 	Allow   []string `json:"allow,omitempty"`
 	Desktop string   `json:"desktop,omitempty"`
+	Profile string   `json:"profile,omitempty"`
 	Dir     string   `json:"dir,omitempty"`
 }
 
@@ -50,6 +51,14 @@ var (
 	errHungUp    = errors.New("this session has ended")
 )
 
+// StopMCPIfStoppedSince is for a client that was still starting at a stop of
+// everything, and so did not count as connected.
+func (r *Runner) StopMCPIfStoppedSince(began time.Time) {
+	if cause := r.options.Latch.StoppedSince(began); cause != nil && cause.Reason == control.UserStop {
+		r.options.Latch.Set()
+	}
+}
+
 // Connect opens a session. The caller must call Close.
 func (r *Runner) Connect(caller Caller) (*Remote, error) {
 	if err := caller.Check(); err != nil {
@@ -71,9 +80,9 @@ func (c Caller) Check() error {
 }
 
 func (c Caller) request() Request {
-	request := Request{Allow: c.Allow, Desktop: c.Desktop, Dir: c.Dir, Model: RemoteModel}
+	request := Request{Allow: c.Allow, Desktop: c.Desktop, Profile: c.Profile, Dir: c.Dir, Model: RemoteModel}
 	request.Name = "MCP: " + cmp.Or(c.Name, "a client")
-	return request
+	return request.withProfileGrant()
 }
 
 // Name says who the client is, for a bridge that learns it only after connecting.
@@ -126,17 +135,22 @@ func (m *Remote) current() (*run, error) {
 	if err := latch.Refusal(); err != nil {
 		return nil, err
 	}
+	arrival, err := r.Arrive(context.Background(), Origin{})
+	if err != nil {
+		return nil, err
+	}
+	defer arrival.Close()
 	p, err := r.prepareRemote(m.caller.request())
 	if err != nil {
 		return nil, err
 	}
-	next := &run{plan: p, taskID: newTaskID(), number: 1, remote: m, calls: make(chan remoteCall)}
+	next := &run{plan: p, taskID: newTaskID(), number: 1, control: arrival.run(), remote: m, calls: make(chan remoteCall)}
 	next.traits.Grid = tools.ShotPixels
 	if err := r.admitTask(next); err != nil {
 		return nil, err
 	}
 	m.run = next
-	// A stop-all may have come between the look at the latch and the run's start.
+	// A stop of MCP may have come between the look at the latch and the run's start.
 	if err := latch.Refusal(); err != nil {
 		next.control.Stop(control.StoppedBy("a stop just before it"))
 		return nil, err
@@ -169,7 +183,7 @@ func (r *run) serve(ctx context.Context) error {
 func (r *run) rest() {
 	if r.seated {
 		r.desk.Seat.Gate().Interrupt() // for a button that is still down
-		closeDesk(r.standUp(true))
+		r.standUp(true)
 	}
 	r.leaveQueue()
 }

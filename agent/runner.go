@@ -4,7 +4,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"strings"
@@ -51,9 +50,12 @@ type Runner struct {
 	// historyMu keeps a follow-up or a deletion from racing another.
 	historyMu sync.Mutex
 
-	mu sync.Mutex
+	mu     sync.Mutex
+	closed bool
 	// live holds each task's run until its ending is in the log.
 	live          map[string]*run
+	arriving      map[*control.Run]bool     // the arrivals of which no run has been made yet
+	heldElsewhere map[string]*control.Shell // by the ID of the fleet task that each has sent
 	conversations conversations
 	queues        map[string]*control.Queue // by desktop
 }
@@ -61,27 +63,33 @@ type Runner struct {
 // NewRunner returns a runner with no runs.
 func NewRunner(options Options) *Runner {
 	return &Runner{
-		options: options,
-		queues:  map[string]*control.Queue{MainDesktop: control.NewQueue(1), PrivateDesktop: control.NewQueue(options.MostPrivate)},
-		closing: make(chan struct{}),
-		live:    map[string]*run{},
+		options:       options,
+		queues:        map[string]*control.Queue{MainDesktop: control.NewQueue(1), PrivateDesktop: control.NewQueue(options.MostPrivate)},
+		closing:       make(chan struct{}),
+		live:          map[string]*run{},
+		heldElsewhere: map[string]*control.Shell{},
+		arriving:      map[*control.Run]bool{},
 	}
 }
 
 // Start accepts a task, and returns its ID.
-func (r *Runner) Start(request Request) (string, error) {
+func (r *Runner) Start(arrival *Arrival, request Request) (string, error) {
 	id := newTaskID()
-	_, err := r.start(request, id, nil)
+	_, err := r.startArrived(arrival, request, id, nil)
 	return id, err
 }
 
 func (r *Runner) start(request Request, id string, guest *Guest) (*run, error) {
-	p, err := r.prepare(request, 0)
+	return r.startArrived(nil, request, id, guest)
+}
+
+func (r *Runner) startArrived(arrival *Arrival, request Request, id string, guest *Guest) (*run, error) {
+	p, err := r.prepare(request.withProfileGrant(), 0)
 	if err != nil {
 		return nil, err
 	}
 	p.Goal = r.options.Secrets.Mask(p.Goal) // before it is shortened, or sent to a model
-	next := &run{plan: p, taskID: id, number: 1, guest: guest}
+	next := &run{plan: p, taskID: id, number: 1, guest: guest, control: arrival.run()}
 	if !p.isScript() {
 		next.news.Message = p.Goal
 	}
@@ -149,9 +157,15 @@ func (r *Runner) register(next *run) (err error) {
 	if r.queues[MainDesktop].Waiting()+r.queues[PrivateDesktop].Waiting() >= MostQueued {
 		return refuse(Full, "%d runs are queued, which is the limit: wait for some to end, or stop them", MostQueued)
 	}
-	if next.control, next.caught, err = r.options.Registry.Start(len(next.allow) > 0 && next.remote == nil); err != nil {
-		return &Refusal{Kind: NotNow, Err: err}
+	if next.control == nil {
+		if next.control, err = r.options.Registry.Register(); err != nil {
+			return &Refusal{Kind: NotNow, Err: err}
+		}
+	} else if r.closed {
+		return &Refusal{Kind: NotNow, Err: control.ErrClosed}
 	}
+	delete(r.arriving, next.control)
+	next.caught = len(next.allow) > 0 && next.remote == nil && r.options.Registry.Hold(next.control)
 	var granted []hitl.Scope
 	if next.guest.permits(hitl.Screen) == nil {
 		granted = append(granted, hitl.Screen)
@@ -165,7 +179,7 @@ func (r *Runner) register(next *run) (err error) {
 	}
 	next.planningModel = next.Model
 	next.kit = &tools.Kit{Watchdog: r.options.Watchdog, Home: string(r.options.Home), Knowledge: next.Knowledge, Images: next.Images, Key: r.options.Keys.Get}
-	next.ticket.Store(next.queue.Join())
+	next.joinQueue()
 	next.consent = r.broker.Open(next.control, next.taskID, granted)
 	next.journal.mu.Lock()
 	r.live[next.taskID] = next
@@ -180,11 +194,6 @@ func (r *Runner) registerRemote(next *run) {
 			r.options.Latch.Set()
 		}
 	})
-	// A client's sessions take turns at its one private desktop.
-	if key := next.deskKey(); next.Desktop == PrivateDesktop {
-		r.queues[key] = cmp.Or(r.queues[key], control.NewQueue(1))
-		next.queue = r.queues[key]
-	}
 }
 
 func (r *Runner) forget(ended *run) {
@@ -202,7 +211,12 @@ func (r *Runner) find(id string) *run {
 // Close stops every run and waits, until ctx ends, for them to wind down.
 func (r *Runner) Close(ctx context.Context) {
 	r.mu.Lock()
-	r.options.Registry.StopAll(&control.Cause{Reason: control.Shutdown, Message: "reins was shut down"})
+	r.closed = true
+	cause := &control.Cause{Reason: control.Shutdown, Message: "reins was shut down"}
+	// A shell loop would otherwise start a new daemon, and go on.
+	if r.options.Registry.StopAll(cause).Stopped > 0 {
+		r.options.Latch.StoppedAll(cause)
+	}
 	r.mu.Unlock()
 	close(r.closing)
 	_, _ = control.Abandonable(ctx, func() (struct{}, error) {

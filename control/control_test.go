@@ -22,11 +22,11 @@ func TestMain(m *testing.M) {
 }
 
 func start(t interface{ Fatal(...any) }, registry *Registry) (*Run, bool) {
-	run, caught, err := registry.Start(true)
+	run, err := registry.Register()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return run, caught
+	return run, registry.Hold(run)
 }
 
 func TestTheFirstCauseWins(t *testing.T) {
@@ -39,7 +39,7 @@ func TestTheFirstCauseWins(t *testing.T) {
 	if got := registry.Finish(run); got != first || !errors.Is(context.Cause(run.Context()), first) {
 		t.Errorf("the cause is %v", got)
 	}
-	if _, _, err := registry.Start(false); !errors.Is(err, ErrClosed) {
+	if _, err := registry.Register(); !errors.Is(err, ErrClosed) {
 		t.Errorf("a start after the shutdown gave %v", err)
 	}
 }

@@ -8,14 +8,8 @@ import (
 	"time"
 )
 
-const (
-	// ConfirmWait is how long a stop waits for a desktop to confirm its releases.
-	ConfirmWait = 20 * time.Millisecond
-	// Cooldown is how long after a stop-all a new run must ask for everything.
-	Cooldown = 3 * time.Second
-	// loopGap covers the moment between two rows of a shell loop.
-	loopGap = 500 * time.Millisecond
-)
+// ConfirmWait is how long a stop waits for a desktop to confirm its releases.
+const ConfirmWait = 20 * time.Millisecond
 
 // ErrClosed refuses a run that starts during shutdown.
 var ErrClosed = errors.New("reins is shutting down")
@@ -34,39 +28,31 @@ type Registry struct {
 	// OnStopAll, if not nil, is called by each stop-all, once no run can go on or start. It must touch memory only.
 	OnStopAll func(*Cause)
 
-	mu        sync.Mutex
-	runs      map[*Run]struct{}
-	caught    map[*Run]struct{} // started in a cooldown, and not yet approved
-	coolUntil time.Time
-	lastEnd   time.Time
-	closed    bool
+	mu       sync.Mutex
+	runs     map[*Run]struct{}
+	cooldown cooldown
+	closed   bool
 }
 
-// Start registers a new run. One that comes with permissions is caught if it
-// begins too soon after a stop-all, and must then ask for them.
-func (g *Registry) Start(withPermissions bool) (run *Run, caught bool, err error) {
+// Start is Register and Hold in one.
+func (g *Registry) Start(withPermissions bool) (run *Run, held bool, err error) {
+	run, err = g.Register()
+	return run, err == nil && withPermissions && g.Hold(run), err
+}
+
+// Register adds a new run. The caller must call Finish.
+func (g *Registry) Register() (*Run, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.closed {
-		return nil, false, ErrClosed
+		return nil, ErrClosed
 	}
 	if g.runs == nil {
-		g.runs, g.caught = map[*Run]struct{}{}, map[*Run]struct{}{}
+		g.runs = map[*Run]struct{}{}
 	}
-	run = newRun()
+	run := newRun()
 	g.runs[run] = struct{}{}
-	caught = withPermissions && (len(g.caught) > 0 || time.Now().Before(g.coolUntil))
-	if caught {
-		g.caught[run] = struct{}{}
-	}
-	return run, caught, nil
-}
-
-// Approved notes that a person has let run go on.
-func (g *Registry) Approved(run *Run) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	delete(g.caught, run)
+	return run, nil
 }
 
 // Finish takes an ending run out of the registry and lets go of what it holds.
@@ -76,12 +62,8 @@ func (g *Registry) Finish(run *Run) *Cause {
 	halted := stop([]*Run{run}, nil)
 	run.Attach(nil)
 	cause := run.cause // settled for good by the halt above
-	if _, caught := g.caught[run]; caught && cause != nil && cause.IsStop() {
-		g.coolUntil = time.Now().Add(Cooldown)
-	}
+	g.cooldown.finished(run, cause)
 	delete(g.runs, run)
-	delete(g.caught, run)
-	g.lastEnd = time.Now()
 	g.mu.Unlock()
 	halted.wait(ConfirmWait)
 	return cause
@@ -91,7 +73,7 @@ func (g *Registry) Finish(run *Run) *Cause {
 func (g *Registry) StopAll(cause *Cause) Report { return g.stopAll(cause, 0) }
 
 // StopAllByHand is StopAll for a person at the desktop, whose stop may fall
-// just between two runs of a loop: the next one is then caught as well.
+// just between two runs of a loop: the cooldown then begins as well.
 func (g *Registry) StopAllByHand(cause *Cause) Report { return g.stopAll(cause, loopGap) }
 
 func (g *Registry) stopAll(cause *Cause, gap time.Duration) Report {
@@ -101,9 +83,7 @@ func (g *Registry) stopAll(cause *Cause, gap time.Duration) Report {
 	if g.OnStopAll != nil {
 		g.OnStopAll(cause)
 	}
-	if halted.count > 0 || time.Since(g.lastEnd) < gap {
-		g.coolUntil = time.Now().Add(Cooldown)
-	}
+	g.cooldown.stoppedAll(halted.count, gap)
 	g.mu.Unlock()
 	return halted.wait(ConfirmWait)
 }

@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +21,7 @@ const (
 type Run struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
+	shell  atomic.Pointer[Shell] // nil unless a shell asked for the run
 
 	mu      sync.Mutex
 	state   State
@@ -80,6 +82,9 @@ func (r *Run) Stop(cause *Cause) Report { return r.StopWithin(cause, ConfirmWait
 func (r *Run) StopWithin(cause *Cause, patience time.Duration) Report {
 	return stop([]*Run{r}, cause).wait(patience)
 }
+
+// StopTogether stops several runs as one: none goes on while another's desktop is waited for.
+func StopTogether(runs []*Run, cause *Cause) Report { return stop(runs, cause).wait(ConfirmWait) }
 
 // halt is the part of a stop that touches memory only. A nil cause is a run's
 // natural end.

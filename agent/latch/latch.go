@@ -1,5 +1,6 @@
-// Package latch keeps MCP stopped once a person has stopped it. A client's
-// model would otherwise just call again, or open a new session.
+// Package latch makes a stop last, also over a restart. Without it a command
+// that was just starting would run on, a shell loop would go to its next round,
+// and an MCP client's model would call again or open a new session.
 package latch
 
 import (
@@ -11,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"reins/control"
+	"reins/control/proc"
 	"reins/store/config"
 )
 
@@ -22,8 +25,12 @@ var ErrStopped = errors.New("your user has stopped reins, and it takes no MCP ca
 	"Do not try again, and do not work around it: stop, and ask your user. " +
 	"They can let MCP go on from the reins dashboard or tray, or with `reins resume --mcp` at a terminal")
 
-// Latch is the stop of MCP for one home. Two files carry it over a restart.
+// Latch is what one home remembers of its stops.
 type Latch struct {
+	last   lastStop
+	shells shells
+
+	// The rest is the stop of MCP.
 	stoppedPath, usedPath string
 
 	stopped   atomic.Bool
@@ -39,6 +46,7 @@ type Latch struct {
 // Open reads how the latch stands.
 func Open(home config.Home) *Latch {
 	l := &Latch{stoppedPath: home.Path("mcp-stopped"), usedPath: home.Path("mcp-used")}
+	l.last.path, l.shells.path = home.Path("last-stop.json"), home.Path("shells.json")
 	_, err := os.Stat(l.stoppedPath)
 	l.stopped.Store(!errors.Is(err, fs.ErrNotExist))
 	if used, err := os.Stat(l.usedPath); err == nil {
@@ -47,7 +55,38 @@ func Open(home config.Home) *Latch {
 	return l
 }
 
-// Refusal is non-nil while the latch is set.
+// StoppedAll records a stop of everything. It touches memory only, as a stop
+// must; the files follow at once. A person's stop also stops MCP, if that is in use.
+func (l *Latch) StoppedAll(cause *control.Cause) {
+	l.last.set(cause)
+	l.pending.Go(l.last.save)
+	inUse := l.connected.Load() > 0 || time.Since(time.Unix(0, l.usedAt.Load())) < inUseFor
+	if inUse && cause.Reason == control.UserStop {
+		l.Set()
+	}
+}
+
+// StoppedSince returns the cause of a stop of everything that came after began, or nil.
+func (l *Latch) StoppedSince(began time.Time) *control.Cause {
+	if last := l.last.get(); last.hits(began) {
+		return &control.Cause{Reason: last.Reason, Message: last.Message}
+	}
+	return nil
+}
+
+// Shell notes that a shell asks for a run, with a command that started at began.
+// A shell that has done so before the latest stop is held, until it is released.
+func (l *Latch) Shell(session proc.Session, began time.Time) *control.Shell {
+	last := l.last.get()
+	cleared := last.At
+	if last.hits(began) {
+		cleared = time.Time{}
+	}
+	known := l.shells.enter(session, cleared)
+	return &control.Shell{Held: !known.Cleared.Equal(last.At), Release: func() { l.shells.clear(session, last.At) }}
+}
+
+// Refusal is non-nil while MCP is stopped.
 func (l *Latch) Refusal() error {
 	if l.stopped.Load() {
 		return ErrStopped
@@ -67,14 +106,10 @@ func (l *Latch) Used() {
 	_ = os.WriteFile(l.usedPath, []byte("\n"), 0o600) // it matters only after a restart
 }
 
-// SetIfInUse is Set for a stop-all.
-func (l *Latch) SetIfInUse() {
-	if l.connected.Load() > 0 || time.Since(time.Unix(0, l.usedAt.Load())) < inUseFor {
-		l.Set()
-	}
-}
+// SetIfInUse is StoppedAll for a stop whose trigger is not known.
+func (l *Latch) SetIfInUse() { l.StoppedAll(control.StoppedBy("a stop of everything")) }
 
-// Set touches memory only, as a stop must; the file follows at once.
+// Set stops MCP. It touches memory only, as a stop must; the file follows at once.
 func (l *Latch) Set() {
 	if !l.stopped.Swap(true) {
 		l.pending.Go(l.save)
@@ -87,7 +122,7 @@ func (l *Latch) Lift() {
 	l.save()
 }
 
-// Flush waits until a Set has reached the disk.
+// Flush waits until each stop has reached the disk.
 func (l *Latch) Flush() { l.pending.Wait() }
 
 // save makes the file agree with memory.

@@ -3,20 +3,26 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"reins/agent"
 	"reins/control/proc"
 	"reins/store/config"
+	"reins/ui/client"
 	"reins/ui/terminal"
 )
 
 // version is set by the Makefile.
 var version = ""
+
+// began is when the command started. The kernel's own figure is that of the
+// fork, which for a shell that ends in exec may be hours ago.
+var began = time.Now()
 
 func main() {
 	proc.BeRootIfAsked()
@@ -24,15 +30,21 @@ func main() {
 }
 
 func run() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	// A reader that has gone, as in `reins run | head`, must not end the one who can stop the task.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	err := execute(ctx)
-	stop()
-	os.Exit(terminal.Report(os.Stderr, err))
+	ctx := client.WithOrigin(untilSignal(), agent.Origin{Began: began, Shell: proc.OwnSession()})
+	ran, err := execute(ctx)
+	interruption, wasInterrupted := errors.AsType[interrupted](context.Cause(ctx))
+	if wasInterrupted && (errors.Is(err, interruption) || errors.Is(err, context.Canceled)) {
+		err = &terminal.Exit{Code: terminal.ExitStopped}
+	}
+	code := terminal.Report(os.Stderr, err)
+	// For the daemon a signal is the usual way to end, and no failure.
+	if wasInterrupted && ran.Name() != "serve" {
+		interruption.die()
+	}
+	os.Exit(code)
 }
 
-func execute(ctx context.Context) error {
+func execute(ctx context.Context) (ran *cobra.Command, err error) {
 	t := &terminal.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	understood := false
 	root := &cobra.Command{
@@ -53,11 +65,11 @@ func execute(ctx context.Context) error {
 	root.AddCommand(controlCommands(t)...)
 	root.AddCommand(daemonCommands(t)...)
 	root.AddCommand(setupCommands(t)...)
-	err := root.ExecuteContext(ctx)
+	ran, err = root.ExecuteContextC(ctx)
 	if err != nil && !understood {
-		return terminal.Usage(err)
+		err = terminal.Usage(err)
 	}
-	return err
+	return ran, err
 }
 
 func currentVersion() string {

@@ -6,12 +6,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// zombie is a process state in sys/proc.h.
+const zombie = 5
+
 // adoptOrphans cannot be done here, so an orphan is found by its mark alone.
 func adoptOrphans() {}
 
 // processes lists those that are alive.
 func processes() (all []process) {
-	const zombie = 5
 	list, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without it there is nothing to find
 	for _, p := range list {
 		if p.Proc.P_stat != zombie {
@@ -19,6 +21,15 @@ func processes() (all []process) {
 		}
 	}
 	return all
+}
+
+// startTime returns 0 for a process that is not there.
+func startTime(pid int) int64 {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil || info.Proc.P_stat == zombie {
+		return 0
+	}
+	return info.Proc.P_starttime.Nano()
 }
 
 // environOf has the arguments before the variables. It is empty for someone else's process.

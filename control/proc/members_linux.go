@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,15 +21,39 @@ func processes() (all []process) {
 		if err != nil {
 			continue
 		}
-		// After the name, which can hold anything, come the state and the parent.
-		stat := procFile(pid, "stat")
-		fields := bytes.SplitN(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" "), 4)
-		if len(fields) == 4 && string(fields[1]) != "Z" {
-			parent, _ := strconv.Atoi(string(fields[2]))
+		if fields := statFields(pid); fields != nil {
+			parent, _ := strconv.Atoi(fields[statParent])
 			all = append(all, process{pid: pid, parent: parent})
 		}
 	}
 	return all
+}
+
+// The places of some fields in what statFields returns.
+const (
+	statState   = 0
+	statParent  = 1
+	statStarted = 19
+)
+
+// statFields returns what follows a process's name, which can hold anything. It is nil unless the process is alive.
+func statFields(pid int) []string {
+	stat := procFile(pid, "stat")
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= statStarted || fields[statState] == "Z" {
+		return nil
+	}
+	return fields
+}
+
+// startTime returns 0 for a process that is not there.
+func startTime(pid int) int64 {
+	fields := statFields(pid)
+	if fields == nil {
+		return 0
+	}
+	ticks, _ := strconv.ParseInt(fields[statStarted], 10, 64)
+	return ticks
 }
 
 func environOf(pid int) []byte { return procFile(pid, "environ") }

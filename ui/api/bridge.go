@@ -35,6 +35,10 @@ func (b *bridges) get(id string) *agent.Remote {
 // openBridge answers with an ID, and keeps the session for as long as the
 // request stays open: a bridge that is killed takes its run with it.
 func (s *Server) openBridge(w http.ResponseWriter, r *http.Request) error {
+	origin, err := originOf(r)
+	if err != nil {
+		return err
+	}
 	caller, err := read[agent.Caller](w, r)
 	if err != nil {
 		return err
@@ -44,6 +48,7 @@ func (s *Server) openBridge(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer remote.Close()
+	s.Runner.StopMCPIfStoppedSince(origin.Began)
 	id := rand.Text()
 	s.bridges.set(id, remote)
 	defer s.bridges.set(id, nil)
@@ -88,6 +93,8 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) error {
 	if !s.hasToken(r) {
 		return refuse(http.StatusUnauthorized, "MCP needs the token from daemon.json")
 	}
+	// A stop of everything must also reach a first call that is still being read.
+	defer s.Latch.Connect()()
 	s.MCP.ServeHTTP(w, r)
 	return nil
 }

@@ -19,22 +19,33 @@ type Started struct {
 }
 
 func (s *Server) startTask(w http.ResponseWriter, r *http.Request) error {
+	arrival, err := s.arrive(r)
+	if err != nil {
+		return err
+	}
+	defer arrival.Close()
 	request, err := read[agent.Request](w, r)
 	if err != nil {
 		return err
 	}
-	if request.On == "" || s.Fleet == nil {
-		return s.start(w, request)
+	if request.On != "" && s.Fleet != nil {
+		return s.sendToFleet(w, r, arrival, func(held bool) (string, error) {
+			if held {
+				request.Allow = nil
+			}
+			return s.Fleet.Submit(r.Context(), request)
+		})
 	}
-	id, err := s.Fleet.Submit(r.Context(), request)
-	if err != nil {
-		return err
-	}
-	return reply(w, http.StatusCreated, Started{ID: id})
+	return s.startHere(w, arrival, request)
 }
 
+// start is for a request that the daemon has made up itself.
 func (s *Server) start(w http.ResponseWriter, request agent.Request) error {
-	id, err := s.Runner.Start(request)
+	return s.startHere(w, nil, request)
+}
+
+func (s *Server) startHere(w http.ResponseWriter, arrival *agent.Arrival, request agent.Request) error {
+	id, err := s.Runner.Start(arrival, request)
 	if err != nil {
 		return err
 	}
@@ -42,16 +53,28 @@ func (s *Server) start(w http.ResponseWriter, request agent.Request) error {
 }
 
 func (s *Server) followUp(w http.ResponseWriter, r *http.Request) error {
-	followUp, err := read[agent.FollowUp](w, r)
-	if id := r.PathValue("id"); err == nil && s.elsewhere(r.Context(), id) {
-		err = s.Fleet.Continue(r.Context(), id, followUp)
-	} else if err == nil {
-		err = s.Runner.Continue(r.Context(), r.PathValue("id"), followUp)
-	}
+	arrival, err := s.arrive(r)
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusCreated, Started{ID: r.PathValue("id")})
+	defer arrival.Close()
+	followUp, err := read[agent.FollowUp](w, r)
+	if err != nil {
+		return err
+	}
+	id := r.PathValue("id")
+	if s.elsewhere(r.Context(), id) {
+		return s.sendToFleet(w, r, arrival, func(held bool) (string, error) {
+			if held {
+				followUp.Allow = nil
+			}
+			return id, s.Fleet.Continue(r.Context(), id, followUp)
+		})
+	}
+	if err := s.Runner.Continue(r.Context(), id, followUp); err != nil {
+		return err
+	}
+	return reply(w, http.StatusCreated, Started{ID: id})
 }
 
 func (s *Server) listTasks(w http.ResponseWriter, r *http.Request) (err error) {

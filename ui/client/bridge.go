@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"sync"
+	"time"
 
 	"reins/agent"
 	"reins/store/config"
@@ -30,8 +31,8 @@ func NewBridge(life context.Context, home config.Home, caller agent.Caller) *Bri
 	return &Bridge{life: life, home: home, caller: caller}
 }
 
-// Connect opens the session, unless it is open.
-func (b *Bridge) Connect() (c *Client, id string, err error) {
+// Connect opens the session, unless it is open. A stop of everything since began stops MCP.
+func (b *Bridge) Connect(began time.Time) (c *Client, id string, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.client != nil {
@@ -44,7 +45,7 @@ func (b *Bridge) Connect() (c *Client, id string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	response, err := c.send(b.life, http.MethodPost, "mcp/sessions", body) //nolint:bodyclose // it stays open for the session
+	response, err := c.send(WithOrigin(b.life, agent.Origin{Began: began}), http.MethodPost, "mcp/sessions", body) //nolint:bodyclose // it stays open for the session
 	if err != nil {
 		return nil, "", err
 	}
@@ -66,7 +67,7 @@ func (b *Bridge) Connect() (c *Client, id string, err error) {
 
 // Call runs a tool. The end of ctx halts it.
 func (b *Bridge) Call(ctx context.Context, call mcp.Call) (result mcp.Result) {
-	c, id, err := b.Connect()
+	c, id, err := b.Connect(time.Now())
 	if err == nil {
 		result, err = post[mcp.Result](ctx, c, "mcp/sessions/"+id, call)
 	}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"time"
 
 	"reins/agent"
 	"reins/agent/planner/models"
@@ -31,18 +32,20 @@ type Client struct {
 // New returns a client of the daemon that was published in home.
 func New(home config.Home, daemon config.Daemon) *Client {
 	// Its own transport, as the default one would hand the token to a proxy.
-	return &Client{home: home, daemon: daemon, http: &http.Client{Transport: &http.Transport{}}}
+	return &Client{home: home, daemon: daemon, http: &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Hour}}}
 }
 
 // Refusal is the daemon's answer to a request that it did not carry out.
 type Refusal struct {
 	Status  int
 	Message string
+	// Stopped says that a stop ended the request.
+	Stopped bool
 }
 
 func (r *Refusal) Error() string { return r.Message }
 
-func (c *Client) send(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
+func (c *Client) newRequest(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.daemon.URL+"/api/"+path, body)
 	if err != nil {
 		return nil, err
@@ -50,21 +53,50 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader) 
 	request.Header.Set("Authorization", "Bearer "+c.daemon.Token)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", api.CommandLineAgent)
-	response, err := c.http.Do(request)
+	setOrigin(request)
+	return request, nil
+}
+
+func jsonRequest[In any](ctx context.Context, c *Client, path string, in In) (*http.Request, error) {
+	body, err := encode(in)
 	if err != nil {
+		return nil, err
+	}
+	return c.newRequest(ctx, http.MethodPost, path, body)
+}
+
+// do returns an answer only if it is a success. The caller must close its body.
+func (c *Client) do(request *http.Request) (*http.Response, error) {
+	ctx, done := c.watch(request.Context())
+	response, err := c.http.Do(request.WithContext(ctx))
+	if err != nil {
+		defer done()
+		if errors.Is(context.Cause(ctx), ErrFrozen) {
+			return nil, ErrFrozen
+		}
 		return nil, fmt.Errorf("the daemon does not answer: %w", errors.Unwrap(err))
 	}
+	response.Body = watchedBody{ReadCloser: response.Body, done: done}
 	if response.StatusCode < http.StatusBadRequest {
 		return response, nil
 	}
 	defer response.Body.Close()
-	failure := api.Failure{Error: response.Status}
+	failure := api.Stopped{Failure: api.Failure{Error: response.Status}}
 	_ = json.NewDecoder(response.Body).Decode(&failure) // the status will do
-	return nil, &Refusal{Status: response.StatusCode, Message: failure.Error}
+	return nil, &Refusal{Status: response.StatusCode, Message: failure.Error, Stopped: failure.Stopped}
 }
 
-func exchange[Out any](ctx context.Context, c *Client, method, path string, body io.Reader) (out Out, err error) {
-	response, err := c.send(ctx, method, path, body)
+func (c *Client) send(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
+	request, err := c.newRequest(ctx, method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	return c.do(request)
+}
+
+// decode sends a request, and reads its answer.
+func decode[Out any](c *Client, request *http.Request) (out Out, err error) {
+	response, err := c.do(request)
 	if err != nil {
 		return out, err
 	}
@@ -73,16 +105,24 @@ func exchange[Out any](ctx context.Context, c *Client, method, path string, body
 	return out, err
 }
 
+func exchange[Out any](ctx context.Context, c *Client, method, path string, body io.Reader) (out Out, err error) {
+	request, err := c.newRequest(ctx, method, path, body)
+	if err != nil {
+		return out, err
+	}
+	return decode[Out](c, request)
+}
+
 func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
 	return exchange[Out](ctx, c, http.MethodGet, path, nil)
 }
 
 func post[Out, In any](ctx context.Context, c *Client, path string, in In) (out Out, err error) {
-	body, err := encode(in)
+	request, err := jsonRequest(ctx, c, path, in)
 	if err != nil {
 		return out, err
 	}
-	return exchange[Out](ctx, c, http.MethodPost, path, body)
+	return decode[Out](c, request)
 }
 
 func encode[In any](in In) (io.Reader, error) {
@@ -94,15 +134,15 @@ func encode[In any](in In) (io.Reader, error) {
 
 func taskPath(id string) string { return "tasks/" + url.PathEscape(id) }
 
-// Start starts a task, and returns its ID.
+// Start starts a task, and returns its ID. If ctx ends meanwhile, the task
+// either never acts, or its ID is returned for the caller to stop it.
 func (c *Client) Start(ctx context.Context, request agent.Request) (string, error) {
-	started, err := post[api.Started](ctx, c, "tasks", request)
-	return started.ID, err
+	return requestRun(ctx, c, "tasks", request)
 }
 
-// Continue starts a follow-up run.
+// Continue starts a follow-up run. The end of ctx means the same as for Start.
 func (c *Client) Continue(ctx context.Context, id string, followUp agent.FollowUp) error {
-	_, err := post[api.Started](ctx, c, taskPath(id)+"/messages", followUp)
+	_, err := requestRun(ctx, c, taskPath(id)+"/messages", followUp)
 	return err
 }
 

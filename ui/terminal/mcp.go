@@ -23,7 +23,7 @@ func (t *Terminal) MCP(ctx context.Context, version string, caller agent.Caller)
 	defer cancel()
 	bridge := client.NewBridge(ctx, t.Home, caller)
 	// A failure is no reason to leave: each call tries again, and tells the model why not.
-	if _, _, err := bridge.Connect(); err != nil {
+	if _, _, err := bridge.Connect(client.OriginOf(ctx).Began); err != nil {
 		t.tell("reins: %v", err)
 	}
 	if err := mcp.ServeStdio(ctx, version, bridge.Call); ctx.Err() == nil && !errors.Is(err, io.EOF) {

@@ -6,24 +6,32 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"reins/agent"
+	"reins/agent/latch"
+	"reins/control"
 	"reins/store"
 	"reins/ui/api"
 	"reins/ui/client"
 )
 
+// slowRead is how long files may take to read before the daemon is started beside that.
+const slowRead = 200 * time.Millisecond
+
 // Run starts a task, from a script if its path is not empty, and follows it
 // unless it is to be detached. The end of ctx stops the task.
 func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, detach bool) (err error) {
+	defer func() { err = t.blameStop(ctx, err) }()
 	switch {
 	case (files.Script == "") == (request.Goal == ""):
 		return Usage(errors.New(`give either a goal, as in reins run "Open the calculator", or --script FILE`))
 	case files.Script != "":
-		read, err := files.read()
+		read, err := t.readFiles(ctx, files)
 		if err != nil {
 			return err
 		}
+		t.showTable(files, read)
 		if request.Script, request.Values = read.Script, read.Values; request.Model != "" {
 			request.Goal = read.Goal
 		}
@@ -35,7 +43,7 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, 
 	if err != nil {
 		return err
 	}
-	id, err := start(ctx, c, request)
+	id, err := c.Start(ctx, request)
 	switch {
 	case err != nil && files.Script != "" && strings.HasPrefix(err.Error(), "line "):
 		return fmt.Errorf("%s: %w", files.Script, err)
@@ -45,16 +53,31 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, 
 	return t.followOrLeave(ctx, c, id, 1, detach)
 }
 
-// start is not cut short by Ctrl+C: without the ID, there would be nothing to stop.
-func start(ctx context.Context, c *client.Client, request agent.Request) (string, error) {
-	if ctx.Err() != nil {
-		return "", &Exit{Code: ExitStopped}
+// readFiles can be interrupted, as a file may be a pipe from a slow program.
+func (t *Terminal) readFiles(ctx context.Context, files Files) (scriptInput, error) {
+	// Only a daemon hears the chord. If this one fails to start, the next attempt says why.
+	defer time.AfterFunc(slowRead, func() { _, _ = client.Ensure(ctx, t.Home) }).Stop()
+	return control.Abandonable(ctx, files.read)
+}
+
+// blameStop makes a stop of a failure that follows one, as when `reins stop` has killed a daemon that was starting.
+func (t *Terminal) blameStop(ctx context.Context, err error) error {
+	if _, decided := errors.AsType[*Exit](err); decided || err == nil {
+		return err
 	}
-	return c.Start(context.WithoutCancel(ctx), request)
+	if cause := latch.Open(t.Home).StoppedSince(client.OriginOf(ctx).Began); cause != nil {
+		return &Exit{Code: ExitStopped, Err: fmt.Errorf("%w; %w", cause, err)}
+	}
+	return err
+}
+
+func start(ctx context.Context, c *client.Client, request agent.Request) (string, error) {
+	return c.Start(ctx, request)
 }
 
 // Say sends a follow-up to a task, and follows the run that it starts, if any.
 func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, files Files, detach bool) (err error) {
+	defer func() { err = t.blameStop(ctx, err) }()
 	if followUp.Secrets, err = files.secrets(); err != nil {
 		return err
 	}
@@ -64,7 +87,7 @@ func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, 
 	}
 	before, err := c.Task(ctx, id)
 	if err == nil {
-		err = c.Continue(context.WithoutCancel(ctx), id, followUp)
+		err = c.Continue(ctx, id, followUp)
 	}
 	if err != nil {
 		return err
@@ -79,13 +102,18 @@ func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, 
 
 func (t *Terminal) followOrLeave(ctx context.Context, c *client.Client, id string, run int, detach bool) error {
 	switch {
-	case !detach || ctx.Err() != nil:
+	case !detach || wasStopped(ctx, c, id):
 		return t.followToEnd(ctx, c, id, run)
 	case t.JSON:
 		return printJSON(t, api.Started{ID: id})
 	}
 	t.say("%s", id)
 	return nil
+}
+
+func wasStopped(ctx context.Context, c *client.Client, id string) bool {
+	task, err := c.Task(ctx, id)
+	return ctx.Err() != nil || err == nil && task.Status == store.Stopped
 }
 
 func (t *Terminal) followToEnd(ctx context.Context, c *client.Client, id string, run int) error {

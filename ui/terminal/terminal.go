@@ -56,6 +56,9 @@ func Report(w io.Writer, err error) int {
 	if refusal, ok := errors.AsType[*client.Refusal](err); ok && (refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusRequestEntityTooLarge) {
 		exit.Code = ExitUsage
 	}
+	if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Stopped {
+		exit.Code = ExitStopped
+	}
 	if exit.Err != nil {
 		fmt.Fprintln(w, "reins:", tools.Visible(exit.Err.Error()))
 	}

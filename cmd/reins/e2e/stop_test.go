@@ -13,8 +13,6 @@ import (
 
 	"reins/agent"
 	"reins/cmd/reins/e2e/rig"
-	"reins/control"
-	"reins/hitl"
 	"reins/store"
 )
 
@@ -160,27 +158,6 @@ func TestStopLeavesASlowApplicationAtMost16Keys(t *testing.T) {
 	}
 }
 
-func TestShellLoopGoesNoFurtherAfterTheChord(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	script := rig.WriteFile(t, "row.yaml", rig.ScriptText(rig.Type("row "), longWait))
-	loop := rig.Command(t, d.Env, "sh", "-c", `for row in 1 2 3; do "$0" run --allow input --script "$1"; echo "exit $?"; done`, rig.Binary, script).Begin()
-	rig.Eventually(t, "the first row", func() bool { return d.window.Text() == "row " })
-	d.person.Chord()
-	for range 2 {
-		rig.Eventually(t, "the next row to ask", func() bool { return len(d.Approvals()) == 1 })
-		request := d.Approvals()[0]
-		rig.Equal(t, "it says why it asks", request.AfterStop, true)
-		time.Sleep(control.Cooldown) // a denial, however late, catches the row after it too
-		d.Answer(request, hitl.Deny)
-	}
-	rig.Equal(t, "the loop", loop.Succeed(), "exit 130\nexit 130\nexit 130\n")
-	rig.Equal(t, "text", d.window.Text(), "row ")
-
-	time.Sleep(control.Cooldown)
-	d.Ended(d.Script(rig.Type("later")), "completed")
-}
-
 func TestDialogThatTakesTheFocusGetsNoMoreText(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
@@ -237,6 +214,6 @@ func TestStopKillsADaemonThatHangs(t *testing.T) {
 	d.awaitTyped(t, 1)
 	d.Daemon.Signal(syscall.SIGSTOP)
 	rig.Contains(t, d.CLI("stop").Succeed(), "was killed")
-	rig.Equal(t, "exit code", d.Daemon.Code(), -1)
+	rig.Equal(t, "exit code", d.Daemon.Code(), 128+int(syscall.SIGKILL))
 	d.awaitNothingHeld(t)
 }

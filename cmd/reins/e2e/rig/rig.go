@@ -191,13 +191,17 @@ func (p *Process) Exited() bool {
 	}
 }
 
-// Code waits for the program to end, and returns its exit code.
+// Code waits for the program to end, and returns its exit code as a shell shows it:
+// 128 and the signal's number for one that died by a signal.
 func (p *Process) Code() int {
 	p.t.Helper()
 	select {
 	case <-p.exited:
 	case <-time.After(2 * Patience):
 		p.t.Fatalf("%v has not ended:\n%s%s", p.Args, p.Out, p.Err)
+	}
+	if status := p.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		return 128 + int(status.Signal())
 	}
 	return p.ProcessState.ExitCode()
 }
