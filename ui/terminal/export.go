@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 
+	"reins/control/userpath"
 	"reins/ui/client"
 )
 
@@ -43,6 +44,7 @@ func (t *Terminal) Export(ctx context.Context, id string, how Export) error {
 		_, err = io.Copy(t.Out, body)
 		return err
 	}
+	how.Output = userpath.Expand(how.Output)
 	// A script that is there may have been edited by hand.
 	file, err := os.OpenFile(how.Output, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

@@ -46,3 +46,15 @@ func (s screen) describeRequest(request hitl.Request) string {
 	}
 	return text
 }
+
+// describeAnswer says what a decision has allowed or refused.
+func (s screen) describeAnswer(request hitl.Request, decision hitl.Decision) string {
+	switch decision {
+	case hitl.Once:
+		return s.hang(quoteMark, "Allowed once: "+request.Action)
+	case hitl.Task:
+		return s.hang(quoteMark, "Allowed for this task: "+request.Action) + "\n" + s.hang(quoteMark, "The task now holds "+tools.Line(request.Scopes())+".")
+	default:
+		return s.hang(quoteMark, "Denied: "+request.Action)
+	}
+}
