@@ -3,6 +3,8 @@
 package config
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -51,6 +53,19 @@ func (h Home) LockPath() string { return h.Path("daemon.lock") }
 // PIDPath holds its process ID. On Windows nobody could read that in a locked file.
 func (h Home) PIDPath() string { return h.Path("daemon.pid") }
 
+// Spare returns a folder outside the home, in which its daemon holds a second lock and names itself again.
+// That is how a daemon is found once its home has been moved or deleted.
+func (h Home) Spare() (Home, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	// Machines may share a cache folder, and a process ID holds on only one.
+	host, err := os.Hostname()
+	name := sha256.Sum256([]byte(host + "\x00" + string(h)))
+	return Home(filepath.Join(cache, "reins", "daemons", hex.EncodeToString(name[:16]))), err
+}
+
 // DaemonPID reports whether a daemon holds the lock, and which; 0 if it has yet to say.
 func (h Home) DaemonPID() (pid int, running bool) {
 	lock := flock.New(h.LockPath(), flock.SetFlag(os.O_RDONLY))
@@ -70,11 +85,12 @@ type Daemon struct {
 	PID   int    `json:"pid"`
 }
 
-const daemonFile = "daemon.json"
+// DaemonPath is the file that holds it.
+func (h Home) DaemonPath() string { return h.Path("daemon.json") }
 
 // ReadDaemon returns what the last daemon published; it may have died since.
 func (h Home) ReadDaemon() (daemon Daemon, err error) {
-	data, err := os.ReadFile(h.Path(daemonFile))
+	data, err := os.ReadFile(h.DaemonPath())
 	if err == nil {
 		err = json.Unmarshal(data, &daemon)
 	}
@@ -87,11 +103,11 @@ func (h Home) PublishDaemon(daemon Daemon) error {
 	if err != nil {
 		return err
 	}
-	return WriteFile(h.Path(daemonFile), data)
+	return WriteFile(h.DaemonPath(), data)
 }
 
 // WithdrawDaemon removes what PublishDaemon wrote.
-func (h Home) WithdrawDaemon() { _ = os.Remove(h.Path(daemonFile)) } // clients trust the lock, not this file
+func (h Home) WithdrawDaemon() { _ = os.Remove(h.DaemonPath()) } // clients trust the lock, not this file
 
 // WriteFile replaces a file whole or not at all, with mode 0600.
 func WriteFile(path string, data []byte) error {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"reins/control"
 	"reins/hitl"
 	"reins/ui/hotkey"
 )
@@ -19,6 +20,13 @@ type Answer struct {
 	Decision hitl.Decision `json:"decision"`
 	// Typed says that the answer was typed at a prompt, where reins could have typed it.
 	Typed bool `json:"typed,omitempty"`
+}
+
+// StoppedAll is the outcome of a stop of everything.
+type StoppedAll struct {
+	control.Report
+	// InFleet is the part of Unconfirmed where a task may still be running.
+	InFleet []string `json:"unconfirmed_in_fleet,omitempty"`
 }
 
 // Changed counts the runs that were paused or resumed.
@@ -84,7 +92,23 @@ func (s *Server) controlTask(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) stopAll(w http.ResponseWriter, r *http.Request) error {
-	return reply(w, http.StatusOK, s.Runner.StopAll(s.trigger(r)))
+	stopped := StoppedAll{Report: s.Runner.StopAll(s.trigger(r))}
+	if s.Fleet != nil {
+		tellWaiting(w, r)
+		sent := s.Fleet.AwaitStop()
+		stopped.Stopped += sent.Stopped
+		stopped.Unconfirmed = append(stopped.Unconfirmed, sent.Unconfirmed...)
+		stopped.InFleet = sent.Unconfirmed
+	}
+	return reply(w, http.StatusOK, stopped)
+}
+
+// tellWaiting tells `reins stop`, which kills a daemon that is slow to answer, that only the fleet is still to be heard.
+// Other clients are not told, as some take any interim answer for the final one.
+func tellWaiting(w http.ResponseWriter, r *http.Request) {
+	if r.UserAgent() == CommandLineAgent {
+		w.WriteHeader(http.StatusProcessing)
+	}
 }
 
 func (s *Server) pauseAll(w http.ResponseWriter, r *http.Request) error {

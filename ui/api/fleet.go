@@ -68,6 +68,7 @@ func (s *Server) controlElsewhere(w http.ResponseWriter, r *http.Request, action
 	if action != "stop" {
 		return done(w, s.Fleet.Pause(r.Context(), r.PathValue("id"), action == "pause"))
 	}
+	tellWaiting(w, r)
 	report, err := s.Fleet.Stop(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return err

@@ -4,24 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"strings"
 	"time"
 
-	"reins/agent/latch"
 	"reins/control"
 	"reins/control/proc"
 	"reins/store/config"
-	"reins/ui/fleet"
 )
 
 const (
 	// answerWait is how long a daemon has to answer a stop before it is killed.
 	answerWait = time.Second
-	startWait  = 15 * time.Second
-	quitWait   = 6 * time.Second
-	poll       = 3 * time.Millisecond
+	// strayWait is how long one that has lost its home has to notice that, and to end.
+	strayWait = 2 * time.Second
+	startWait = 15 * time.Second
+	quitWait  = 6 * time.Second
+	poll      = 3 * time.Millisecond
 )
 
 // ErrNoDaemon says that no daemon runs for the home.
@@ -100,44 +99,6 @@ func spawn(home config.Home) (exited <-chan error, err error) {
 	return ended, nil
 }
 
-// Stopped is the outcome of StopOrKill.
-type Stopped struct {
-	control.Report
-	// Killed says that the daemon did not answer. Its watchdog lets go of what it held.
-	Killed bool `json:"killed,omitempty"`
-}
-
-// StopOrKill stops one task or, with no ID, all, whatever state the daemon is in.
-func StopOrKill(ctx context.Context, home config.Home, id string) (stopped Stopped, err error) {
-	ctx, cancel := context.WithTimeout(ctx, answerWait)
-	defer cancel()
-	for ctx.Err() == nil {
-		c, err := Find(ctx, home)
-		if errors.Is(err, ErrNoDaemon) && fleet.IsTask(id) {
-			return stopped, fmt.Errorf("%w here, so the stop cannot be passed on to the fleet", err)
-		} else if errors.Is(err, ErrNoDaemon) {
-			stopMCP(home)
-			return stopped, nil
-		}
-		if err == nil {
-			stopped.Report, err = c.Stop(ctx, id)
-		}
-		if refusal, refused := errors.AsType[*Refusal](err); err == nil || refused && (refusal.Status == http.StatusNotFound || fleet.IsTask(id)) {
-			return stopped, err
-		}
-		_ = control.Sleep(ctx, poll)
-	}
-	stopMCP(home)
-	return Stopped{Killed: true}, kill(home)
-}
-
-// stopMCP does for MCP what the daemon cannot: a bridge would start a new one, and go on.
-func stopMCP(home config.Home) {
-	stop := latch.Open(home)
-	stop.SetIfInUse()
-	stop.Flush()
-}
-
 func kill(home config.Home) error {
 	pid, running := home.DaemonPID()
 	if !running {
@@ -173,9 +134,4 @@ func (c *Client) Quit(ctx context.Context) error {
 		return kill(c.home)
 	}
 	return nil
-}
-
-// StopOrKill is the function of that name, for this client's home.
-func (c *Client) StopOrKill(ctx context.Context, id string) (Stopped, error) {
-	return StopOrKill(ctx, c.home, id)
 }

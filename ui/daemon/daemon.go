@@ -67,6 +67,8 @@ type daemon struct {
 	runner      *agent.Runner
 	fleet       atomic.Pointer[fleet.Member] // nil outside a fleet
 	trayProblem func() string                // nil until the session is joined
+	homeFiles   homeFiles
+	warnings    chan string // for the desktop's notifications
 	closers     []func()
 }
 
@@ -75,7 +77,7 @@ func Watchdog(pipe io.Reader) error { return proc.Watch(pipe, desks.Undo) }
 
 // Serve runs the daemon until ctx ends or it is asked to quit.
 func Serve(ctx context.Context, options Options) error {
-	d := &daemon{Options: options, secrets: config.NewSecrets()}
+	d := &daemon{Options: options, secrets: config.NewSecrets(), homeFiles: homeFiles{}, warnings: make(chan string, 1)}
 	defer func() {
 		for i := len(d.closers) - 1; i >= 0; i-- {
 			d.closers[i]()
@@ -98,6 +100,7 @@ func (d *daemon) assemble(ctx context.Context) error {
 		return err
 	}
 	d.onClose(unlock)
+	d.homeFiles.add(d.Home.LockPath(), d.Home.PIDPath())
 	if d.config, err = d.Home.Load(spelling.Hint); err != nil {
 		return err
 	}
@@ -116,10 +119,11 @@ func (d *daemon) assemble(ctx context.Context) error {
 	d.onClose(d.latch.Flush)
 	d.registry.OnStopAll = func(cause *control.Cause) {
 		if cause.Reason == control.UserStop {
-			d.latch.SetIfInUse()
+			d.latch.StoppedAll(cause)
 		}
 		if member := d.fleet.Load(); member != nil && cause.Reason == control.UserStop {
 			member.Suspend()
+			member.StopOwn()
 		}
 	}
 	watchdog, err := proc.StartWatchdog(d.watchdogCommand)
@@ -151,12 +155,30 @@ func (d *daemon) joinFleet() error {
 			d.secrets.Add(password)
 		}
 	}
-	member, err := fleet.Join(fleet.Options{Fleet: settings, Home: d.Home, Runner: d.runner, Store: d.store})
+	member, err := fleet.Join(fleet.Options{Fleet: settings, Home: d.Home, Runner: d.runner, Store: d.store, OnUnconfirmed: d.warnUnconfirmed})
 	if err == nil {
 		d.fleet.Store(member)
 		d.onClose(member.Leave)
 	}
 	return err
+}
+
+// warnUnconfirmed is for the chord and the tray, which have no answer in which to say it.
+func (d *daemon) warnUnconfirmed(names []string) {
+	warning := "In the fleet, " + fleet.DescribeUnconfirmed(names) + "."
+	select {
+	case d.warnings <- warning:
+	default: // an earlier one is still to be shown, or there is no tray
+	}
+	fmt.Fprintln(d.Out, warning)
+}
+
+// stopAsUnreachable leaves nothing running that `reins stop` would have had to reach through this daemon.
+func (d *daemon) stopAsUnreachable(why error) {
+	d.registry.StopAll(&control.Cause{Reason: control.Shutdown, Message: why.Error()})
+	if member := d.fleet.Load(); member != nil {
+		member.StopOwn()
+	}
 }
 
 func (d *daemon) watchdogCommand() *exec.Cmd {
@@ -200,10 +222,17 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err = d.Home.PublishDaemon(published); err != nil {
 		err = fmt.Errorf("%w: free some space on that disk, then try again", err)
 	} else {
+		d.homeFiles.add(d.Home.DaemonPath())
+		lost := make(chan error, 1)
+		go func() { lost <- d.homeFiles.watch(ctx) }()
 		d.greet(published.URL, d.status())
 		select {
 		case <-ctx.Done():
+		case err = <-lost:
 		case err = <-failed:
+		}
+		if err != nil {
+			d.stopAsUnreachable(err)
 		}
 	}
 
@@ -213,7 +242,10 @@ func (d *daemon) serve(ctx context.Context) error {
 		member.StopTaking()
 	}
 	d.runner.Close(patience)
-	d.Home.WithdrawDaemon()
+	// If the home was lost, the file at that path may be another daemon's by now.
+	if current, _ := d.Home.ReadDaemon(); current == published {
+		d.Home.WithdrawDaemon()
+	}
 	hangUp()
 	patience, cancel = context.WithTimeout(context.WithoutCancel(ctx), hangUpWait)
 	defer cancel()

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -96,7 +95,7 @@ func (a *assignment) run(ctx context.Context) store.Outcome {
 	// The flags are read as the watch on them begins, so there is no moment at which one could be missed.
 	checked := make(chan struct{})
 	ready := sync.OnceFunc(func() { close(checked) })
-	go w.watch(ctx, []string{join("stop.*", a.key()), "stopall.>"}, func(entry jetstream.KeyValueEntry) {
+	go w.watch(ctx, []string{join("stop.*", a.key()), "stopall.>", join("stopown", a.caller, "*")}, func(entry jetstream.KeyValueEntry) {
 		if entry == nil {
 			ready()
 		} else {
@@ -108,10 +107,10 @@ func (a *assignment) run(ctx context.Context) store.Outcome {
 	case <-w.ctx.Done():
 		a.stop(&control.Cause{Reason: control.Shutdown, Message: "reins was shut down"})
 	}
-	var stoppedTo map[string]uint64
+	var stoppedTo map[bulkStop]uint64
 	w.update(func() { stoppedTo = maps.Clone(w.stoppedTo) })
-	for caller, upTo := range stoppedTo {
-		w.stopAll(caller, upTo)
+	for stop, upTo := range stoppedTo {
+		w.stopAll(stop, upTo)
 	}
 	visit, err := a.start(ctx)
 	if err != nil {
@@ -133,7 +132,8 @@ func (a *assignment) heed(flag jetstream.KeyValueEntry) {
 	if string(flag.Value()) != stopValue || len(parts) < 3 {
 		return
 	}
-	if upTo, err := strconv.ParseUint(parts[2], 10, 64); parts[0] == "stop" || err == nil && a.sequence <= upTo {
+	_, upTo, isBulk := bulkStopOf(parts)
+	if parts[0] == "stop" || isBulk && a.sequence <= upTo {
 		a.worker.tally.keep(flag.Key(), func() control.Report { return a.stopFor(parts[1]) })
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -20,7 +19,7 @@ import (
 	"reins/store"
 )
 
-// confirmWait is how long a stop waits for a worker's word. It is short of the time in which a client gives up on its daemon.
+// confirmWait is how long a stop waits for a worker's word.
 const confirmWait = 600 * time.Millisecond
 
 // ErrNotYours refuses to control another member's task.
@@ -99,7 +98,10 @@ func (m *Member) Pause(ctx context.Context, id string, paused bool) error {
 	if err != nil {
 		return err
 	}
-	return m.order(ctx, task, order{Do: map[bool]string{true: doPause, false: doResume}[paused]})
+	if paused {
+		return m.order(ctx, task, order{Do: doPause})
+	}
+	return m.order(ctx, task, order{Do: doResume})
 }
 
 // Approvals lists the requests on other workers that this member may answer.
@@ -133,16 +135,16 @@ func (m *Member) Answer(ctx context.Context, id string, decision hitl.Decision) 
 		if err != nil {
 			return err
 		}
-		return m.order(ctx, task, order{Do: doAnswer, Approval: id, Decision: decision})
+		err = m.order(ctx, task, order{Do: doAnswer, Approval: id, Decision: decision})
+		if err == nil && decision != hitl.Deny {
+			m.Runner.ApprovedElsewhere(request.TaskID)
+		}
+		return err
 	}
 	return hitl.ErrNotPending
 }
 
 func stopFlag(caller string, t turn) string { return join("stop", caller, t.key()) }
-
-func stopAllFlag(caller string, upTo uint64) string {
-	return join("stopall", caller, strconv.FormatUint(upTo, 10))
-}
 
 // flag writes a stop that outlasts everything. It never changes, so that no watch can pass over it.
 func (m *Member) flag(ctx context.Context, key string) (revision uint64, err error) {
@@ -197,12 +199,11 @@ func (m *Member) StopAll(ctx context.Context) (report control.Report, err error)
 	if err := m.ready(ctx); err != nil {
 		return report, err
 	}
-	// A fresh handle, as the library's own is not for two callers at once.
-	stream, err := m.js.Stream(ctx, streamName)
+	upTo, err := m.lastInStream(ctx)
 	if err != nil {
 		return report, m.unreachable(err)
 	}
-	upTo, inbox, replies := stream.CachedInfo().State.LastSeq, m.conn.NewInbox(), make(chan *nats.Msg, 1<<14)
+	inbox, replies := m.conn.NewInbox(), make(chan *nats.Msg, 1<<14)
 	listening, err := m.conn.ChanSubscribe(inbox, replies)
 	if err != nil {
 		return report, m.unreachable(err)
@@ -216,7 +217,7 @@ func (m *Member) StopAll(ctx context.Context) (report control.Report, err error)
 	counting, counted := context.WithTimeout(ctx, callLimit/2)
 	defer counted()
 	blind := m.look(counting, 0, func(v *view) { report.Stopped = v.expect(m.Name, awaited) })
-	if _, err := m.flag(ctx, stopAllFlag(m.Name, upTo)); err != nil || blind != nil {
+	if _, err := m.flag(ctx, bulkStop{caller: m.Name}.flag(upTo)); err != nil || blind != nil {
 		return report, m.unreachable(cmp.Or(err, blind))
 	}
 	for late := time.After(confirmWait); len(awaited) > 0; {
@@ -235,10 +236,25 @@ func (m *Member) StopAll(ctx context.Context) (report control.Report, err error)
 	return report, nil
 }
 
+func (m *Member) lastInStream(ctx context.Context) (uint64, error) { return m.lastIn(ctx, streamName) }
+
+// lastIn returns a stream's last sequence number.
+func (m *Member) lastIn(ctx context.Context, name string) (uint64, error) {
+	if err := m.ready(ctx); err != nil {
+		return 0, err
+	}
+	// A fresh handle, as the library's own is not for two callers at once.
+	stream, err := m.js.Stream(ctx, name)
+	if err != nil {
+		return 0, err
+	}
+	return stream.CachedInfo().State.LastSeq, nil
+}
+
 // expect notes the workers that are to confirm a stop-all, and counts the queued tasks that it is the first to stop.
 func (v *view) expect(caller string, awaited map[string]bool) (queued int) {
 	for name, w := range v.workers {
-		if w.alive() || !w.Left && w.Run != nil && time.Since(w.at) < time.Hour {
+		if w.alive() || w.fellSilentInRun() {
 			awaited[name] = true
 		}
 	}

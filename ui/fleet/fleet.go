@@ -37,6 +37,8 @@ type Options struct {
 	Home   config.Home
 	Runner *agent.Runner
 	Store  *store.Store
+	// OnUnconfirmed is told who did not confirm a stop of this member's tasks.
+	OnUnconfirmed func(names []string)
 }
 
 // Member is one daemon's part in a fleet.
@@ -46,9 +48,10 @@ type Member struct {
 	ceiling []hitl.Scope
 	conn    *nats.Conn
 	js      jetstream.JetStream
-	ctx     context.Context
-	end     context.CancelFunc
-	working sync.WaitGroup
+	// ctx ends as a shutdown begins, and connected once the fleet has been told of it.
+	ctx, connected  context.Context
+	end, disconnect context.CancelFunc
+	working         sync.WaitGroup
 
 	// joined is closed once bucket and stream are set.
 	joined  chan struct{}
@@ -58,8 +61,10 @@ type Member struct {
 	// link changes at each new connection, when every watch must begin again.
 	link changes
 
-	worker worker
-	view   view
+	worker     worker
+	view       view
+	outbox     outbox
+	latestStop atomic.Pointer[ownStop] // nil until the first
 }
 
 // Join checks the settings, and goes on trying the server for as long as it takes.
@@ -73,13 +78,19 @@ func Join(o Options) (m *Member, err error) {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
 	m.ctx, m.end = context.WithCancel(context.Background())
+	m.connected, m.disconnect = context.WithCancel(context.Background())
 	m.worker.init(m)
+	m.view.init()
+	m.outbox.home, m.outbox.sent = o.Home, hasMark(o.Home, sentFile)
 	if m.conn, err = nats.Connect(o.URL, m.connectOptions()...); err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
 	if m.js, err = jetstream.New(m.conn, jetstream.WithDefaultTimeout(callLimit)); err != nil {
 		m.conn.Close()
 		return nil, err
+	}
+	if hasMark(o.Home, stoppingFile) {
+		m.StopOwn()
 	}
 	m.working.Go(m.work)
 	return m, nil
@@ -112,7 +123,8 @@ func (m *Member) connectOptions() []nats.Option {
 	}
 	options := []nats.Option{
 		nats.Name(m.Name), nats.CustomInboxPrefix(inboxPrefix + m.Name),
-		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectWait(retryGap), nats.IgnoreAuthErrorAbort(),
+		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectWait(retryGap), nats.ReconnectJitter(retryGap, retryGap),
 		nats.PingInterval(callLimit), nats.MaxPingsOutstanding(3),
 		// A write that has timed out must not arrive later.
 		nats.ReconnectBufSize(-1),
@@ -139,6 +151,7 @@ func (m *Member) work() {
 	}
 	close(m.joined)
 	m.working.Go(m.worker.beat)
+	m.working.Go(m.trackSent)
 	m.worker.pickUp()
 }
 
@@ -177,11 +190,16 @@ func (m *Member) setUp(ctx context.Context) (err error) {
 	if _, err := m.ask(ctx, m.Name, order{Do: doPing}); err == nil {
 		return fmt.Errorf("another daemon is in the fleet as %q: give this one another --name", m.Name)
 	}
+	if err := m.findSent(ctx); err != nil {
+		return err
+	}
 	return m.worker.setUp(ctx)
 }
 
-func (m *Member) targets() []string {
-	return slices.Compact(slices.Sorted(slices.Values(append([]string{m.Name, Any}, m.Labels...))))
+func (m *Member) targets() []string { return sortedSet([]string{m.Name, Any}, m.Labels) }
+
+func sortedSet(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // Problem says why the fleet cannot be reached just now, or is nil.
@@ -213,10 +231,12 @@ func (m *Member) ready(ctx context.Context) error {
 // StopTaking comes before the runs are stopped for a shutdown.
 func (m *Member) StopTaking() { m.end() }
 
-// Leave comes after the runs have been stopped. It waits a moment to tell the fleet how they ended.
+// Leave comes after the runs have been stopped. It waits a moment to tell the fleet how they ended, and for a stop that is on its way.
 func (m *Member) Leave() {
 	m.end()
+	m.AwaitStop()
 	m.working.Wait()
+	m.disconnect()
 	m.conn.Close()
 }
 

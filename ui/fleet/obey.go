@@ -68,8 +68,9 @@ func (w *worker) carryOut(caller string, o order) (answer, error) {
 	switch {
 	case o.Do == doPing:
 		return answer{}, nil
-	case o.Do == doStopAll:
-		return w.tally.tell(stopAllFlag(caller, o.Sequence), func() control.Report { return w.stopAll(caller, o.Sequence) })
+	case o.Do == doStopAll || o.Do == doStopOwn:
+		stop := bulkStop{caller: caller, ownOnly: o.Do == doStopOwn}
+		return w.tally.tell(stop.flag(o.Sequence), func() control.Report { return w.stopAll(stop, o.Sequence) })
 	case !IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
 		return answer{}, notYours(caller, o.ID)
 	case o.Do == doShow:

@@ -19,6 +19,7 @@ func invalid(err error) error { return &agent.Refusal{Kind: agent.Invalid, Err: 
 
 // Submit queues a task for a worker, a label or any, and returns its ID.
 func (m *Member) Submit(ctx context.Context, request agent.Request) (string, error) {
+	stopsBefore := m.outbox.stopCount()
 	target := strings.ToLower(request.On)
 	if err := checkName("a worker or a label", target); err != nil && target != Any {
 		return "", invalid(err)
@@ -28,11 +29,12 @@ func (m *Member) Submit(ctx context.Context, request agent.Request) (string, err
 		return "", err
 	}
 	first := job{turn: turn{ID: m.Name + "_" + strings.ToLower(rand.Text()[:9]), Turn: 1}, Request: &request}
-	return first.ID, m.queue(ctx, first, queued{Title: title, On: target})
+	return first.ID, m.queue(ctx, first, queued{Title: title, On: target}, stopsBefore)
 }
 
 // Continue corrects a live task, or queues its next turn for the worker that has its history.
 func (m *Member) Continue(ctx context.Context, id string, followUp agent.FollowUp) error {
+	stopsBefore := m.outbox.stopCount()
 	task, err := m.own(ctx, id)
 	switch {
 	case err != nil:
@@ -42,11 +44,11 @@ func (m *Member) Continue(ctx context.Context, id string, followUp agent.FollowU
 	case task.Worker == "" && task.Turn == 1:
 		return &agent.Refusal{Kind: agent.NotNow, Err: errors.New("no worker ever began the task: start it again")}
 	}
-	return m.queue(ctx, job{turn: turn{ID: id, Turn: task.Turn + 1}, FollowUp: &followUp}, queued{On: cmp.Or(task.Worker, task.On)})
+	return m.queue(ctx, job{turn: turn{ID: id, Turn: task.Turn + 1}, FollowUp: &followUp}, queued{On: cmp.Or(task.Worker, task.On)}, stopsBefore)
 }
 
 // queue lists a job before it can run, so that none runs which nobody could find and stop.
-func (m *Member) queue(ctx context.Context, j job, notice queued) error {
+func (m *Member) queue(ctx context.Context, j job, notice queued, stopsBefore int) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*callLimit)
 	defer cancel()
 	data, err := json.Marshal(j)
@@ -56,6 +58,11 @@ func (m *Member) queue(ctx context.Context, j job, notice queued) error {
 	if most := m.conn.MaxPayload(); int64(len(data)) > most-512 {
 		return invalid(fmt.Errorf("the task has %d bytes, and the fleet's server takes %d: raise its max_payload", len(data), most))
 	}
+	finish, err := m.outbox.admit(ctx, stopsBefore)
+	if err != nil {
+		return err
+	}
+	defer finish()
 	list := func() (uint64, error) {
 		value, _ := json.Marshal(notice) // plain data cannot fail
 		return m.bucket.Put(ctx, join("task", m.Name, j.key()), value)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -29,10 +28,12 @@ const mostListed = 50
 type Overview struct {
 	Name string `json:"name"`
 	// Problem says why the rest may be out of date.
-	Problem   string   `json:"problem,omitempty"`
-	Suspended bool     `json:"suspended,omitempty"`
-	Workers   []Worker `json:"workers"`
-	Tasks     []Task   `json:"tasks"`
+	Problem   string `json:"problem,omitempty"`
+	Suspended bool   `json:"suspended,omitempty"`
+	// Unconfirmed names those who have yet to confirm the last stop of this member's tasks.
+	Unconfirmed []string `json:"unconfirmed,omitempty"`
+	Workers     []Worker `json:"workers"`
+	Tasks       []Task   `json:"tasks"`
 }
 
 // Worker is one member.
@@ -67,12 +68,16 @@ type view struct {
 	begin   sync.Once
 	changed changes
 
-	mu       sync.Mutex
-	loaded   bool
-	revision uint64
-	workers  map[string]seenWorker
-	tasks    map[string]map[int]*record // by ID and turn
-	stopAlls map[string]uint64          // for each caller, the last job that it covers
+	mu        sync.Mutex
+	loaded    bool
+	revision  uint64
+	workers   map[string]seenWorker
+	tasks     map[string]map[int]*record // by ID and turn
+	bulkStops map[bulkStop]uint64        // the last job that each covers
+}
+
+func (v *view) init() {
+	v.workers, v.tasks, v.bulkStops = map[string]seenWorker{}, map[string]map[int]*record{}, map[bulkStop]uint64{}
 }
 
 type seenWorker struct {
@@ -81,6 +86,11 @@ type seenWorker struct {
 }
 
 func (w seenWorker) alive() bool { return !w.Left && time.Since(w.at) < w.lasts() }
+
+// fellSilentInRun reports whether its last word, not long ago, was of a run.
+func (w seenWorker) fellSilentInRun() bool {
+	return !w.Left && w.Run != nil && time.Since(w.at) < time.Hour
+}
 
 func (w seenWorker) serves(name, target string) bool {
 	return target == Any || target == name || slices.Contains(w.Labels, target)
@@ -132,12 +142,12 @@ func (v *view) hear(entry jetstream.KeyValueEntry) {
 		return
 	}
 	kind, name, isStop := parts[0], parts[1], string(entry.Value()) == stopValue
+	if stop, upTo, valid := bulkStopOf(parts); valid && isStop {
+		v.bulkStops[stop] = max(v.bulkStops[stop], upTo)
+	}
 	switch t, isTurn := turnOf(parts[len(parts)-2:]); {
 	case kind == "worker":
 		v.workers[name] = seenWorker{decoded[heartbeat](entry), at}
-	case kind == "stopall" && isStop:
-		upTo, _ := strconv.ParseUint(parts[len(parts)-1], 10, 64)
-		v.stopAlls[name] = max(v.stopAlls[name], upTo)
 	case !isTurn:
 	case kind == "task":
 		v.record(t).queued[name], v.record(t).at = decoded[queued](entry), entry.Created()
@@ -156,10 +166,7 @@ func (m *Member) look(ctx context.Context, revision uint64, read func(*view)) er
 		return err
 	}
 	v := &m.view
-	v.begin.Do(func() {
-		v.workers, v.tasks, v.stopAlls = map[string]seenWorker{}, map[string]map[int]*record{}, map[string]uint64{}
-		go m.watch(m.ctx, []string{">"}, v.hear)
-	})
+	v.begin.Do(func() { go m.watch(m.connected, []string{">"}, v.hear) })
 	for late := time.After(2 * callLimit); ; {
 		changed := v.changed.coming()
 		v.mu.Lock()
@@ -177,6 +184,22 @@ func (m *Member) look(ctx context.Context, revision uint64, read func(*view)) er
 			return &agent.Refusal{Kind: agent.NotNow, Err: errors.New("the fleet's server does not answer")}
 		}
 	}
+}
+
+// lookAfresh is look, for all that the server has at this moment.
+func (m *Member) lookAfresh(ctx context.Context, read func(*view)) error {
+	revision, err := m.lastIn(ctx, "KV_"+bucketName)
+	if err != nil {
+		return err
+	}
+	return m.look(ctx, revision, read)
+}
+
+// peek calls read at once, however far behind the view is.
+func (v *view) peek(read func(*view)) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	read(v)
 }
 
 // obeyed reports whether the worker that has a task, or else every one that might take it, would obey the caller.
@@ -199,7 +222,7 @@ func (v *view) task(id, viewer string) (latest Task, found bool) {
 		for caller, q := range r.queued {
 			if caller == ownerOf(id) || found && v.obeyed(caller, latest) {
 				next = Task{ID: id, Turn: number, Title: cmp.Or(latest.Title, q.Title), Owner: ownerOf(id), On: q.On, Worker: r.claim.Worker, CreatedAt: r.at}
-				v.settle(&next, r, q.Sequence)
+				v.settle(&next, r, caller)
 			}
 		}
 		if next.ID == "" {
@@ -212,7 +235,7 @@ func (v *view) task(id, viewer string) (latest Task, found bool) {
 }
 
 // settle works out how a turn stands.
-func (v *view) settle(t *Task, r *record, sequence uint64) {
+func (v *view) settle(t *Task, r *record, queuedBy string) {
 	w, justClaimed := v.workers[t.Worker], time.Since(r.claimedAt) < leaseLength
 	if result, ended := r.results[t.Worker]; ended {
 		t.Outcome = result
@@ -221,9 +244,10 @@ func (v *view) settle(t *Task, r *record, sequence uint64) {
 	switch t.Status = store.Queued; {
 	case t.Worker == "":
 		stoppers := slices.Clone(r.stoppers)
-		for caller, upTo := range v.stopAlls {
-			if sequence != 0 && sequence <= upTo {
-				stoppers = append(stoppers, caller)
+		sequence := r.queued[queuedBy].Sequence
+		for stop, upTo := range v.bulkStops {
+			if sequence != 0 && sequence <= upTo && stop.isFor(queuedBy) {
+				stoppers = append(stoppers, stop.caller)
 			}
 		}
 		if at := slices.IndexFunc(stoppers, func(caller string) bool { return v.obeyed(caller, *t) }); at >= 0 {
@@ -241,7 +265,7 @@ func (v *view) settle(t *Task, r *record, sequence uint64) {
 
 // Overview lists the workers, the live tasks, and the latest that have ended.
 func (m *Member) Overview(ctx context.Context) Overview {
-	o := Overview{Name: m.Name, Suspended: m.Suspended(), Workers: []Worker{}, Tasks: []Task{}}
+	o := Overview{Name: m.Name, Suspended: m.Suspended(), Unconfirmed: m.unconfirmed(), Workers: []Worker{}, Tasks: []Task{}}
 	err := m.look(ctx, 0, func(v *view) {
 		for _, name := range slices.Sorted(maps.Keys(v.workers)) {
 			o.Workers = append(o.Workers, v.workers[name].describe(name))

@@ -23,6 +23,7 @@ import (
 //	task.CALLER.ID.TURN         that a job was queued
 //	stop.CALLER.ID.TURN         a stop of one turn
 //	stopall.CALLER.SEQUENCE     a stop of all jobs up to that one in the stream
+//	stopown.CALLER.SEQUENCE     the same, for only the jobs that the caller queued
 //	claim.ID.TURN               who runs it
 //	worker.NAME                 a heartbeat
 //	result.WORKER.ID.TURN       how it ended
@@ -82,6 +83,31 @@ func mayControl(caller, id, worker string, operators []string) bool {
 	return caller == ownerOf(id) || caller == worker || slices.Contains(operators, caller)
 }
 
+// bulkStop is a stop of all jobs up to a sequence number: those that its caller may control, or only those that it queued.
+type bulkStop struct {
+	caller  string
+	ownOnly bool
+}
+
+func (s bulkStop) flag(upTo uint64) string {
+	kind := "stopall"
+	if s.ownOnly {
+		kind = "stopown"
+	}
+	return join(kind, s.caller, strconv.FormatUint(upTo, 10))
+}
+
+func bulkStopOf(flag []string) (s bulkStop, upTo uint64, valid bool) {
+	if len(flag) != 3 || flag[0] != "stopall" && flag[0] != "stopown" {
+		return s, 0, false
+	}
+	upTo, err := strconv.ParseUint(flag[2], 10, 64)
+	return bulkStop{caller: flag[1], ownOnly: flag[0] == "stopown"}, upTo, err == nil
+}
+
+// isFor says nothing of whether the caller has the right.
+func (s bulkStop) isFor(queuedBy string) bool { return !s.ownOnly || s.caller == queuedBy }
+
 // job is a message of the stream: a task's first turn, or a later one.
 type job struct {
 	turn
@@ -123,6 +149,7 @@ type liveRun struct {
 const (
 	doStop    = "stop"
 	doStopAll = "stop-all"
+	doStopOwn = "stop-own"
 	doPause   = "pause"
 	doResume  = "resume"
 	doAnswer  = "answer"

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -21,6 +20,8 @@ const (
 	redeliverAfter = 5 * time.Second
 	// lookEvery finds such a job, of which nobody is told.
 	lookEvery = 2 * time.Second
+	// stopsFirst is how long after an outage a worker takes no job, so that the stops which were made during it arrive first.
+	stopsFirst = 2 * time.Second
 )
 
 // worker takes jobs one at a time.
@@ -35,17 +36,14 @@ type worker struct {
 
 	mu        sync.Mutex
 	suspended bool
-	current   *assignment       // nil between jobs
-	stoppedTo map[string]uint64 // for each caller, the last job that its stop-all covers
+	current   *assignment         // nil between jobs
+	stoppedTo map[bulkStop]uint64 // the last job that each covers
 }
 
 func (w *worker) init(m *Member) {
-	w.Member, w.stoppedTo, w.begun = m, map[string]uint64{}, map[turn]bool{}
-	_, absent := os.Stat(w.suspendedPath())
-	w.suspended = absent == nil
+	w.Member, w.stoppedTo, w.begun = m, map[bulkStop]uint64{}, map[turn]bool{}
+	w.suspended = hasMark(w.Home, suspendedFile)
 }
-
-func (w *worker) suspendedPath() string { return w.Home.Path("fleet-suspended") }
 
 // Suspend ends the taking of jobs, also across a restart. It touches memory only, so a stop can call it.
 func (m *Member) Suspend() { m.worker.setSuspended(true) }
@@ -79,12 +77,7 @@ func (w *worker) setSuspended(is bool) {
 func (w *worker) saveSuspended() {
 	w.saving.Lock()
 	defer w.saving.Unlock()
-	// If the disk fails, it holds until the daemon ends.
-	if w.Suspended() {
-		_ = os.WriteFile(w.suspendedPath(), nil, 0o600)
-	} else {
-		_ = os.Remove(w.suspendedPath())
-	}
+	_ = setMark(w.Home, suspendedFile, w.Suspended()) // if the disk fails, it holds until the daemon ends
 }
 
 func (w *worker) setUp(ctx context.Context) error {
@@ -110,7 +103,13 @@ func (w *worker) setUp(ctx context.Context) error {
 
 // pickUp fetches only when it can start at once, so that no job waits here while another worker is free.
 func (w *worker) pickUp() {
+	var reconnects uint64
 	for first := 0; w.ctx.Err() == nil; first++ {
+		if now := w.conn.Stats().Reconnects; now != reconnects {
+			reconnects = now
+			_ = control.Sleep(w.ctx, stopsFirst)
+			continue
+		}
 		news, took := w.news.coming(), false
 		for i := 0; i < len(w.consumers) && !took && !w.Suspended() && w.ctx.Err() == nil; i++ {
 			// By turns, so that no queue starves another.
@@ -201,10 +200,10 @@ func (w *worker) assignment() (a *assignment) {
 	return a
 }
 
-func (w *worker) stopAll(caller string, upTo uint64) control.Report {
-	w.update(func() { w.stoppedTo[caller] = max(w.stoppedTo[caller], upTo) })
-	if a := w.assignment(); a != nil && a.sequence <= upTo {
-		return a.stopFor(caller)
+func (w *worker) stopAll(stop bulkStop, upTo uint64) control.Report {
+	w.update(func() { w.stoppedTo[stop] = max(w.stoppedTo[stop], upTo) })
+	if a := w.assignment(); a != nil && a.sequence <= upTo && stop.isFor(a.caller) {
+		return a.stopFor(stop.caller)
 	}
 	return control.Report{}
 }

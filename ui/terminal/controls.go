@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,26 +11,38 @@ import (
 	"reins/hitl"
 	"reins/ui/api"
 	"reins/ui/client"
+	"reins/ui/fleet"
 )
 
 // Stop stops one task or, with no ID, all.
 func (t *Terminal) Stop(ctx context.Context, id string) error {
-	_, running := t.Home.DaemonPID()
 	stopped, err := client.StopOrKill(context.WithoutCancel(ctx), t.Home, id)
-	switch {
-	case err != nil:
+	if err != nil && stopped.InFleet == nil {
 		return err
+	}
+	return cmp.Or(err, t.reportStop(stopped))
+}
+
+// reportStop fails if a task may still be running. On a desktop that is slow to confirm, the run itself has ended.
+func (t *Terminal) reportStop(stopped client.Stopped) (err error) {
+	switch {
 	case t.JSON:
-		return printJSON(t, stopped)
+		err = printJSON(t, stopped)
 	case stopped.Killed:
 		t.say("The daemon did not answer, and was killed. Its watchdog lets go of what it held.")
-	case running:
+	case stopped.Ended:
+		t.say("The daemon has shut down, which stopped all its runs.")
+	case stopped.Answered:
 		t.say("Stopped %s.", count(stopped.Stopped, "run"))
 	}
-	if len(stopped.Unconfirmed) > 0 {
-		t.tell("Not confirmed yet by %s; reins keeps trying to let go of its keys.", strings.Join(stopped.Unconfirmed, ", "))
+	desktops := slices.DeleteFunc(slices.Clone(stopped.Unconfirmed), func(name string) bool { return slices.Contains(stopped.InFleet, name) })
+	if len(desktops) > 0 && !t.JSON {
+		t.tell("Not confirmed yet by %s; reins keeps trying to let go of its keys.", strings.Join(desktops, ", "))
 	}
-	return nil
+	if len(stopped.InFleet) > 0 {
+		return errors.New(fleet.DescribeUnconfirmed(stopped.InFleet))
+	}
+	return err
 }
 
 // Control pauses or resumes one task or, with no ID, all.
@@ -83,6 +96,9 @@ func (t *Terminal) Answer(ctx context.Context, id string, decision hitl.Decision
 
 // Quit stops every run and ends the daemon, if there is one.
 func (t *Terminal) Quit(ctx context.Context) error {
+	if _, _, err := client.EndStray(t.Home); err != nil {
+		return err
+	}
 	c, err := client.Find(ctx, t.Home)
 	if errors.Is(err, client.ErrNoDaemon) {
 		return nil

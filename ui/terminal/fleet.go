@@ -67,16 +67,12 @@ func (t *Terminal) StopFleet(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("only this machine was stopped: %w", err)
 	}
-	report.Stopped, report.Unconfirmed = report.Stopped+here.Stopped, append(report.Unconfirmed, here.Unconfirmed...)
-	if t.JSON {
-		err = printJSON(t, report)
-	} else {
-		t.say("Stopped %s.", count(report.Stopped, "run"))
-	}
-	if len(report.Unconfirmed) > 0 {
-		return fmt.Errorf("not confirmed by %s; a worker that has lost the server stops by itself within 5 s", strings.Join(report.Unconfirmed, ", "))
-	}
-	return err
+	// This stop covers the member's own tasks again, so its word on the workers is the later one.
+	desktops := here.Unconfirmed[:len(here.Unconfirmed)-len(here.InFleet)]
+	here.Stopped += report.Stopped
+	here.Unconfirmed = slices.Concat(report.Unconfirmed, desktops)
+	here.InFleet = here.Unconfirmed
+	return t.reportStop(here)
 }
 
 // followInFleet is follow for a task whose log is on its worker. Of quick steps it shows only some.

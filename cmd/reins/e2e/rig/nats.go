@@ -5,13 +5,16 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http/httptest"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 )
@@ -21,6 +24,7 @@ type NATS struct {
 	// CA is the file that vouches for its certificate.
 	CA       string
 	settings string
+	storeDir string
 	port     int
 	server   *server.Server
 	t        testing.TB
@@ -42,7 +46,8 @@ func StartNATS(t testing.TB, names ...string) *NATS {
 	key, err := x509.MarshalPKCS8PrivateKey(borrowed.TLS.Certificates[0].PrivateKey)
 	Must(t, err)
 	n := &NATS{t: t, port: server.RANDOM_PORT, CA: WriteFile(t, "server.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: borrowed.Certificate().Raw})))}
-	head = strings.NewReplacer("/var/lib/nats", t.TempDir(), "/etc/nats/server.pem", n.CA,
+	n.storeDir = t.TempDir()
+	head = strings.NewReplacer("/var/lib/nats", n.storeDir, "/etc/nats/server.pem", n.CA,
 		"/etc/nats/server.key", WriteFile(t, "server.key", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))).Replace(head)
 	n.settings = WriteFile(t, "nats.conf", head+"users: [\n"+strings.Join(users, "\n")+"\n]}\n")
 	n.Start()
@@ -71,6 +76,18 @@ func (n *NATS) Stop() {
 	n.server.WaitForShutdown()
 }
 
+// FilesWith lists the files of the server's store that hold text.
+func (n *NATS) FilesWith(text string) (paths []string) {
+	// The server removes files as it goes, and those hold nothing.
+	_ = filepath.WalkDir(n.storeDir, func(path string, _ fs.DirEntry, _ error) error {
+		if strings.Contains(ReadFile(path), text) {
+			paths = append(paths, strings.TrimPrefix(path, n.storeDir))
+		}
+		return nil
+	})
+	return paths
+}
+
 // URL is how a user reaches it.
 func (n *NATS) URL(name string) string { return urlOf(name, n.port) }
 
@@ -80,8 +97,8 @@ func urlOf(name string, port int) string {
 
 // Link is a way to the server that can fall silent, as a pulled cable does.
 type Link struct {
-	URL string
-	cut atomic.Bool
+	URL       string
+	cut, held atomic.Bool
 }
 
 // Link returns one for a user.
@@ -119,12 +136,18 @@ func (l *Link) carry(near net.Conn, address string) {
 // Cut has the link drop all that it is given, or carry it again.
 func (l *Link) Cut(cut bool) { l.cut.Store(cut) }
 
+// Hold has the link keep back all that it is given, as a congested one does, or pass it on.
+func (l *Link) Hold(held bool) { l.held.Store(held) }
+
 type gated struct {
 	io.Writer
 	link *Link
 }
 
 func (g gated) Write(data []byte) (int, error) {
+	for g.link.held.Load() {
+		time.Sleep(time.Millisecond)
+	}
 	if g.link.cut.Load() {
 		return len(data), nil
 	}

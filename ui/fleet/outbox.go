@@ -1,0 +1,183 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"sync"
+
+	"reins/agent"
+	"reins/store/config"
+)
+
+// These files in the home carry the member's state over a restart. Each says yes by existing.
+const (
+	sentFile      = "fleet-sent"
+	stoppingFile  = "fleet-stopping"
+	suspendedFile = "fleet-suspended"
+)
+
+func hasMark(home config.Home, name string) bool {
+	_, err := os.Stat(home.Path(name))
+	return err == nil
+}
+
+func setMark(home config.Home, name string, set bool) error {
+	if set {
+		return os.WriteFile(home.Path(name), nil, 0o600)
+	}
+	if err := os.Remove(home.Path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// StopAtNextStart is the stop of everything for a home whose daemon is not running.
+// It reports whether jobs that the home sent to the fleet may be live until then.
+func StopAtNextStart(home config.Home) (live bool, err error) {
+	if !hasMark(home, sentFile) {
+		return false, nil
+	}
+	return true, errors.Join(setMark(home, stoppingFile, true), setMark(home, suspendedFile, true))
+}
+
+// outbox puts this member's submissions and its stops of everything in one order.
+// No job enters the stream from a stop until the server has that stop, so the stream's
+// last sequence number divides the jobs that the stop covers from those that came after it.
+type outbox struct {
+	home    config.Home
+	changed changes
+	saving  sync.Mutex
+
+	mu sync.Mutex
+	// sent is false only if none of this member's jobs can be live.
+	sent bool
+	// admitted counts the submissions ever let through, and inFlight those that have not finished.
+	admitted, inFlight int
+	// stops counts the stops, and recorded is the last one that the server has, up to job recordedTo.
+	stops, recorded int
+	recordedTo      uint64
+}
+
+var errStoppedMeanwhile = &agent.Refusal{Kind: agent.NotNow, Err: errors.New("everything was stopped while the task was being sent, so it was not queued")}
+
+func (o *outbox) update(change func()) {
+	defer o.changed.announce()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	change()
+}
+
+// await returns once ready, which is called under the lock, has reported true.
+func (o *outbox) await(ctx context.Context, ready func() bool) error {
+	for {
+		changed := o.changed.coming()
+		o.mu.Lock()
+		done := ready()
+		o.mu.Unlock()
+		if done {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// save makes the files agree with memory.
+func (o *outbox) save() {
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	o.mu.Lock()
+	sent, stopping := o.sent, o.recorded < o.stops
+	o.mu.Unlock()
+	if err := errors.Join(setMark(o.home, sentFile, sent), setMark(o.home, stoppingFile, stopping)); err != nil {
+		slog.Warn("a stop of the tasks that were sent to the fleet may not outlast a restart", "error", err)
+	}
+}
+
+func (o *outbox) stopCount() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.stops
+}
+
+func (o *outbox) hasSent() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.sent
+}
+
+// admit lets a submission through, unless a stop has come since it began, when the count was stopsBefore.
+func (o *outbox) admit(ctx context.Context, stopsBefore int) (finish func(), err error) {
+	overtaken := false
+	err = o.await(ctx, func() bool {
+		overtaken = o.stops != stopsBefore
+		if overtaken || o.recorded < o.stops {
+			return overtaken
+		}
+		o.sent = true
+		o.admitted++
+		o.inFlight++
+		return true
+	})
+	if err != nil {
+		return nil, &agent.Refusal{Kind: agent.NotNow, Err: fmt.Errorf("the fleet's server has not taken the last stop yet: %w", err)}
+	}
+	if overtaken {
+		return nil, errStoppedMeanwhile
+	}
+	o.save()
+	return func() { o.update(func() { o.inFlight-- }) }, nil
+}
+
+// beginStop returns the new stop's number. It touches memory only.
+func (o *outbox) beginStop() (number int) {
+	o.update(func() {
+		o.stops++
+		number = o.stops
+	})
+	return number
+}
+
+// lastCovered returns the sequence number of the last job that a stop covers. lastInStream asks the server.
+func (o *outbox) lastCovered(ctx context.Context, stop int, lastInStream func(context.Context) (uint64, error)) (uint64, error) {
+	if err := o.await(ctx, func() bool { return o.inFlight == 0 || o.recorded >= stop }); err != nil {
+		return 0, err
+	}
+	last, err := lastInStream(ctx)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.recorded >= stop {
+		return o.recordedTo, nil // the stream may have later jobs by now
+	}
+	return last, err
+}
+
+func (o *outbox) isRecorded(stop int) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.recorded >= stop
+}
+
+// noteRecorded lets submissions go on.
+func (o *outbox) noteRecorded(stop int, upTo uint64) {
+	o.update(func() { o.recorded, o.recordedTo = max(o.recorded, stop), max(o.recordedTo, upTo) })
+	o.save()
+}
+
+// forgetSent clears sent if allEnded says so, and no submission came while it was finding out.
+func (o *outbox) forgetSent(allEnded func() bool) {
+	o.mu.Lock()
+	quiet, admitted := o.sent && o.inFlight == 0, o.admitted
+	o.mu.Unlock()
+	if quiet && allEnded() {
+		o.update(func() { o.sent = o.admitted != admitted })
+		o.save()
+	}
+}
