@@ -12,7 +12,7 @@ import (
 func TestCompetingAnswersAndAStopSettleOnce(t *testing.T) {
 	for range 500 {
 		var broker Broker
-		run, _, _ := new(control.Registry).Start(false)
+		run, _ := new(control.Registry).Register()
 		question := broker.Open(run, "task", []Scope{Screen}).Ask(Request{Scope: Input})
 		var accepted atomic.Value
 		var wg sync.WaitGroup

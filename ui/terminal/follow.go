@@ -50,6 +50,8 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 		events, err := c.Events(ctx, id, after)
 		if err != nil && interrupt.Err() != nil {
 			return store.Outcome{}, &Exit{Code: ExitStopped, Err: errors.New("the daemon did not answer, and was killed")}
+		} else if errors.Is(err, client.ErrFrozen) {
+			return store.Outcome{}, fmt.Errorf("%w. Otherwise task %s goes on if the daemon wakes", err, id)
 		} else if err != nil {
 			return store.Outcome{}, fmt.Errorf("the daemon ended in the middle of the task: `reins show %s` tells how far it got", id)
 		}

@@ -35,7 +35,7 @@ func (s screen) describeRequest(request hitl.Request) string {
 		parts = append(parts, s.hang(quoteMark, "The reason given: "+request.Reason))
 	}
 	if request.AfterStop {
-		parts = append(parts, "It began right after a stop, so what it was allowed up front does not count.")
+		parts = append(parts, "It comes after a stop of everything, so what it was allowed up front does not count.")
 	}
 	text := strings.Join(append(parts, request.Warning), "\n")
 
