@@ -21,6 +21,7 @@ type Seat struct {
 	gate     *control.Gate
 	person   person
 	controls focusedControls
+	queue    inputQueue
 
 	mu      sync.Mutex
 	session *Session          // nil while no run holds the desktop
