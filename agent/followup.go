@@ -26,6 +26,8 @@ type FollowUp struct {
 	Allow []string `json:"allow,omitempty"`
 	// Rehearse asks before each action.
 	Rehearse bool `json:"rehearse,omitempty"`
+	// Arrival, if not nil, has stood for the run since its request came in.
+	Arrival *Arrival `json:"-"`
 }
 
 // Again is a script with its values.
@@ -64,7 +66,7 @@ func (r *Runner) followUp(ctx context.Context, id string, followUp FollowUp, gue
 		return nil, err
 	}
 	request.Allow, request.Rehearse = followUp.Allow, followUp.Rehearse
-	next := &run{taskID: id, guest: guest, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
+	next := &run{control: followUp.Arrival.run(), taskID: id, guest: guest, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
 	switch {
 	case past.Model == RemoteModel:
 		return nil, refuse(NotNow, "an MCP client plans this task: write to that client")

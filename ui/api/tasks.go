@@ -71,6 +71,7 @@ func (s *Server) followUp(w http.ResponseWriter, r *http.Request) error {
 			return id, s.Fleet.Continue(r.Context(), id, followUp)
 		})
 	}
+	followUp.Arrival = arrival
 	if err := s.Runner.Continue(r.Context(), id, followUp); err != nil {
 		return err
 	}
