@@ -14,6 +14,7 @@ import (
 	"reins/agent/planner"
 	"reins/agent/planner/models"
 	"reins/agent/planner/script"
+	"reins/control/userpath"
 	"reins/hitl"
 	"reins/store/config"
 	"reins/tools"
@@ -176,6 +177,7 @@ func (r Request) withProfileGrant() Request {
 }
 
 func (p *plan) checkSettings() error {
+	p.Dir = userpath.Expand(p.Dir)
 	if p.Profile != "" {
 		if _, err := hitl.ProfileScope(p.Profile); err != nil {
 			return err
@@ -191,7 +193,7 @@ func (p *plan) checkSettings() error {
 		return fmt.Errorf("dir must be a full path, not %q", p.Dir)
 	}
 	if p.Knowledge != "" {
-		p.Knowledge = hitl.RealPath(p.Dir, p.Knowledge)
+		p.Knowledge = userpath.Real(p.Dir, p.Knowledge)
 		if info, err := os.Stat(p.Knowledge); err != nil || !info.IsDir() {
 			return fmt.Errorf("knowledge must be a folder, and there is none at %s", p.Knowledge)
 		}

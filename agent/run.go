@@ -40,14 +40,13 @@ type run struct {
 	takeover takeover
 
 	mind
-	kit          *tools.Kit
-	secrets      taskSecrets
-	inbox        inbox
-	question     *needsInput // set by ask_user
-	steps        int         // the number of the task's last step, and of its last reply
-	replies      int
-	askedForRows bool  // the one request for all of a table has been made
-	tokens       int64 // this run's, without those read from a cache
+	kit      *tools.Kit
+	secrets  taskSecrets
+	inbox    inbox
+	question *needsInput // set by ask_user
+	steps    int         // the number of the task's last step, and of its last reply
+	replies  int
+	tokens   int64 // this run's, without those read from a cache
 
 	acting  atomic.Pointer[acting]       // nil between calls
 	latest  atomic.Pointer[string]       // the latest step, in words

@@ -18,6 +18,9 @@ var mayImport = map[string][]string{
 	"ui":            {"agent", "control", "hitl", "store", "tools", "tools/desktop"},
 }
 
+// everyonesPackage may be used by any part, so that a path means the same everywhere.
+const everyonesPackage = "reins/control/userpath"
+
 func partOf(path string) string {
 	path = strings.TrimPrefix(path, "reins/")
 	if strings.HasPrefix(path, "tools/desktop") {
@@ -35,7 +38,7 @@ func TestEachPartImportsOnlyWhatIsBelowIt(t *testing.T) {
 		paths := strings.Fields(line)
 		part := partOf(paths[0])
 		for _, imported := range paths[1:] {
-			if used := partOf(imported); strings.HasPrefix(imported, "reins/") && part != "cmd" && used != part && !slices.Contains(mayImport[part], used) {
+			if used := partOf(imported); strings.HasPrefix(imported, "reins/") && imported != everyonesPackage && part != "cmd" && used != part && !slices.Contains(mayImport[part], used) {
 				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}
