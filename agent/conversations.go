@@ -7,6 +7,7 @@ import (
 
 	"reins/agent/planner"
 	"reins/store"
+	"reins/tools"
 )
 
 func (r *Runner) continueConversation(next *run, request Request, past store.TaskDetail, message string) (err error) {
@@ -27,11 +28,27 @@ func (r *Runner) continueConversation(next *run, request Request, past store.Tas
 		return nil
 	}
 	next.secrets.add(kept.secrets...)
-	if next.news = kept.news; kept.planner != nil {
-		next.planner, next.reopen = kept.planner, nil
-	}
+	next.inheritHistory(kept.planner)
+	next.news = kept.news
 	next.news.Message, next.news.Observed = joinMessages(kept.news.Message, message), nil // the screen has moved on
 	return nil
+}
+
+// inheritHistory gives the plan's planner an earlier one's history, also if setup opens it again with more tools.
+// The planner itself is new, so that a key or a setting that has been corrected counts.
+func (p *plan) inheritHistory(earlier planner.Planner) {
+	inherit := func(fresh planner.Planner) {
+		if heir, ok := fresh.(planner.Continuer); ok {
+			heir.ContinueFrom(earlier)
+		}
+	}
+	inherit(p.planner)
+	open := p.reopen
+	p.reopen = func(offered tools.Registry) (planner.Planner, error) {
+		fresh, err := open(offered)
+		inherit(fresh)
+		return fresh, err
+	}
 }
 
 // recap stands in for a history that is no longer in memory.
@@ -64,7 +81,7 @@ const keptConversations = 4
 // conversation is a model's history, with what it has yet to be told.
 type conversation struct {
 	taskID  string
-	planner planner.Planner // nil if no run has got through its setup
+	planner planner.Planner
 	news    planner.News
 	secrets []string // its history holds them
 }
@@ -89,10 +106,7 @@ func (r *Runner) keepConversation(ended *run) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	latest := conversation{taskID: ended.taskID, news: ended.news, secrets: ended.secrets.list()}
-	if ended.reopen == nil {
-		latest.planner = ended.planner
-	}
+	latest := conversation{taskID: ended.taskID, planner: ended.planner, news: ended.news, secrets: ended.secrets.list()}
 	kept := append(r.conversations.without(ended.taskID), latest)
 	r.conversations = slices.Delete(kept, 0, max(0, len(kept)-keptConversations))
 }

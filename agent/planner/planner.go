@@ -22,6 +22,12 @@ type Planner interface {
 	Next(ctx context.Context, news News, stream Stream) ([]Call, error)
 }
 
+// Continuer is a planner whose history outlives a run.
+type Continuer interface {
+	// ContinueFrom takes over the history of the last run's planner, and none of its settings.
+	ContinueFrom(earlier Planner)
+}
+
 // Traits are what the loop must know of a planner.
 type Traits struct {
 	Grid tools.Grid

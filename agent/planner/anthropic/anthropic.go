@@ -37,9 +37,10 @@ func New(options conversation.Options) conversation.Dialect {
 	return &dialect{messages: sdk.NewClient(settings...).Messages, model: options.Model, tools: declare(options.Tools)}
 }
 
-// Prepare keeps no images, as removing one would void the thinking that came after it.
-func (*dialect) Prepare(context.Context) (conversation.Profile, error) {
-	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels}, MostImages: 60, MostTokens: 140_000}, nil
+// Prepare keeps no images, as removing one would void the thinking that came after it. So would a change of tools.
+func (d *dialect) Prepare(context.Context) (conversation.Profile, error) {
+	declared, err := json.Marshal(d.tools)
+	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels}, MostImages: 60, MostTokens: 140_000, Form: string(declared)}, err
 }
 
 func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (conversation.Reply, error) {
@@ -79,14 +80,23 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 
 func read(message sdk.Message) (reply conversation.Reply, err error) {
 	switch message.StopReason {
+	case sdk.StopReasonEndTurn, sdk.StopReasonStopSequence:
+	case sdk.StopReasonToolUse:
+		if !slices.ContainsFunc(message.Content, func(block sdk.ContentBlockUnion) bool { return block.Type == "tool_use" }) {
+			return reply, conversation.ErrLostCall
+		}
+	case sdk.StopReasonPauseTurn:
+		reply.Paused = true
 	case sdk.StopReasonMaxTokens:
 		return reply, conversation.ErrCutOff
 	case sdk.StopReasonRefusal:
-		return reply, conversation.ErrDeclined
+		return reply, conversation.Declined(message.StopDetails.Explanation)
 	case sdk.StopReasonModelContextWindowExceeded:
 		return reply, conversation.ErrTooLong
+	case "":
+		return reply, conversation.Unfinished(nil)
 	default:
-		reply.Paused = message.StopReason == sdk.StopReasonPauseTurn
+		return reply, conversation.EndedOddly(string(message.StopReason))
 	}
 	for _, block := range message.Content {
 		reply.Text += block.Text

@@ -5,10 +5,6 @@ package chat
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/json"
-	"maps"
-	"slices"
 
 	sdk "github.com/openai/openai-go/v3"
 
@@ -42,45 +38,30 @@ func New(options conversation.Options) conversation.Dialect {
 
 func (d *dialect) Prepare(context.Context) (conversation.Profile, error) { return d.model.Profile, nil }
 
-// partialCall is a tool call whose pieces are still arriving.
-type partialCall struct{ id, name, args string }
-
-func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (reply conversation.Reply, err error) {
+func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (conversation.Reply, error) {
 	chunks := d.completions.NewStreaming(ctx, sdk.ChatCompletionNewParams{
 		Model: d.name, Messages: d.render(history), Tools: d.tools,
 		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
 	})
 	defer chunks.Close()
-	calls, finish := map[int64]partialCall{}, ""
+	whole := answer{calls: map[int64]partialCall{}}
 	for chunks.Next() {
 		chunk := chunks.Current()
 		if u := chunk.Usage; u.PromptTokens > 0 {
 			cached := u.PromptTokensDetails.CachedTokens
 			stream.Usage(store.Usage{InputTokens: u.PromptTokens - cached, OutputTokens: u.CompletionTokens, CacheReadTokens: cached})
 		}
-		for _, choice := range chunk.Choices[:min(1, len(chunk.Choices))] {
-			finish, reply.Text = cmp.Or(choice.FinishReason, finish), reply.Text+choice.Delta.Content
-			stream.Text(choice.Delta.Content)
-			for _, piece := range choice.Delta.ToolCalls {
-				call := calls[piece.Index]
-				calls[piece.Index] = partialCall{cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name), call.args + piece.Function.Arguments}
-			}
+		if len(chunk.Choices) > 0 {
+			choice := chunk.Choices[0]
+			whole.add(choice)
+			stream.Text(choice.Delta.Content + choice.Delta.Refusal)
 		}
 	}
-	switch finish {
-	case "", "error":
-		return reply, conversation.Unfinished(chunks.Err())
-	case "length":
-		return reply, conversation.ErrCutOff
-	case "content_filter":
-		return reply, conversation.ErrDeclined
+	if err := whole.checkEnding(chunks.Err()); err != nil {
+		return conversation.Reply{}, err
 	}
-	for _, index := range slices.Sorted(maps.Keys(calls)) {
-		call := calls[index]
-		// Some servers send no ID, and then want one back.
-		reply.Asks = append(reply.Asks, conversation.Function(cmp.Or(call.id, rand.Text()[:9]), call.name, json.RawMessage(call.args)))
-	}
-	return reply, nil
+	reply := whole.reply()
+	return reply, d.model.Check(reply)
 }
 
 func (d *dialect) render(history []conversation.Exchange) []sdk.ChatCompletionMessageParamUnion {

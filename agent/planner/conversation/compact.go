@@ -43,16 +43,22 @@ func (c *Conversation) prune() {
 	if c.profile.KeptImages == 0 || len(images) <= c.profile.MostImages {
 		return
 	}
-	old := images[:len(images)-c.profile.KeptImages]
+	c.dropImages(images[:len(images)-c.profile.KeptImages])
+}
+
+func (c *Conversation) dropImages(old []*Image) {
 	for i := range c.history {
-		input := &c.history[i].Input
-		if slices.Contains(old, input.Screen) {
-			input.Screen = nil
-		}
-		for j := range input.Answers {
-			if answer := &input.Answers[j]; slices.Contains(old, answer.Image) {
-				answer.Image, answer.Text = nil, "(An old screenshot, since removed.)"
-			}
+		c.history[i].dropImages(old)
+	}
+}
+
+func (in *Input) dropImages(old []*Image) {
+	if slices.Contains(old, in.Screen) {
+		in.Screen = nil
+	}
+	for i := range in.Answers {
+		if answer := &in.Answers[i]; slices.Contains(old, answer.Image) {
+			answer.Image, answer.Text = nil, "(An old screenshot, since removed.)"
 		}
 	}
 }
@@ -80,7 +86,10 @@ func (c *Conversation) compact(ctx context.Context, stream planner.Stream) error
 	if _, passing := errors.AsType[*planner.Transient](err); passing || ctx.Err() != nil {
 		return err
 	}
-	// Without a summary, the one before it and the latest actions must do.
+	// Without a whole summary, the one before it and the latest actions must do.
+	if err != nil {
+		reply.Text = ""
+	}
 	c.restart(strings.TrimSpace(reply.Text))
 	return planner.ErrGoOn
 }

@@ -24,9 +24,14 @@ const (
 type Conversation struct {
 	dialect Dialect
 	service Service
+	profile Profile // set by Prepare
+	*state
+}
 
+// state is what a task's runs hand on to each other.
+type state struct {
 	mu      sync.Mutex // an abandoned call may still be on its way out
-	profile Profile
+	form    string     // the Profile.Form under which the history was written
 	history []Exchange
 	unsent  Input // the next request's news so far
 	asked   []Ask // the last reply's calls, until they are answered
@@ -38,7 +43,7 @@ type Conversation struct {
 
 // New starts a conversation. It sends nothing yet.
 func New(dialect Dialect, service Service) *Conversation {
-	return &Conversation{dialect: dialect, service: service}
+	return &Conversation{dialect: dialect, service: service, state: &state{}}
 }
 
 // Prepare asks the dialect about its model.
@@ -59,6 +64,7 @@ func (c *Conversation) Next(ctx context.Context, news planner.News, stream plann
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.absorb(news)
+	c.fitHistory(stream)
 	if c.broken {
 		stream.Note("the model's service would not take the history as it was, so it goes on from a summary")
 		c.restart("")
@@ -72,8 +78,11 @@ func (c *Conversation) Next(ctx context.Context, news planner.News, stream plann
 		return nil, planner.ErrGoOn // from a summary, as the history is now marked broken
 	}
 	// A reply that was cut off, or is empty, stays out of the history.
-	if err != nil || strings.TrimSpace(reply.Text) == "" && len(reply.Asks) == 0 && !reply.Paused {
+	if err != nil {
 		return nil, err
+	}
+	if strings.TrimSpace(reply.Text) == "" && len(reply.Asks) == 0 && !reply.Paused {
+		return nil, ErrEmpty
 	}
 	c.history, c.unsent, c.asked = append(c.history, Exchange{Input: c.unsent, Reply: reply}), Input{}, reply.Asks
 	c.memory.said(reply.Text)
@@ -116,8 +125,7 @@ func (c *Conversation) ask(ctx context.Context, next Input, stream planner.Strea
 func (c *Conversation) absorb(news planner.News) {
 	images := map[*picture.Picture]*Image{nil: nil}
 	imageOf := func(p *picture.Picture) *Image {
-		// A model that works from elements cannot see.
-		if _, known := images[p]; !known && c.profile.Observe != "elements" {
+		if _, known := images[p]; !known && !c.blind() {
 			images[p] = NewImage(p.MIME, p.Data)
 		}
 		return images[p]

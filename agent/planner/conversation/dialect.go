@@ -34,7 +34,8 @@ type Dialect interface {
 	// Prepare learns what it must of the model.
 	Prepare(ctx context.Context) (Profile, error)
 	// Ask sends the history, whose last exchange has no reply yet. Its requests
-	// must go through HTTPClient, with ctx.
+	// must go through HTTPClient, with ctx. A reply with no calls ends the task, so
+	// it returns one only for an ending that it knows to mean that the model has finished.
 	Ask(ctx context.Context, history []Exchange, stream planner.Stream) (Reply, error)
 }
 
@@ -47,6 +48,8 @@ type Profile struct {
 	MostImages, KeptImages int
 	// MostTokens is the size of request at which the history is compacted.
 	MostTokens int64
+	// Form is whatever a history cannot be sent without. One that was written under another is told as text.
+	Form string
 }
 
 // Exchange is one request's news, and the model's reply.

@@ -20,8 +20,10 @@ var (
 	ErrTooLong = errors.New("the conversation does not fit the model's context")
 	// ErrCutOff is final: the answer's last call may be half written, so none of it is acted on.
 	ErrCutOff = Final(errors.New("the model's answer was cut off at its length limit: ask for less at a time"))
-	// ErrDeclined is final too.
-	ErrDeclined = Final(errors.New("the model declined to go on with this task"))
+	// ErrEmpty is final, as the same request is apt to get the same answer. A follow-up changes the request.
+	ErrEmpty = Final(errors.New("the model's answer was empty, so the task may not be done: look, and tell it how to go on"))
+	// ErrLostCall is worth another try.
+	ErrLostCall = errors.New("the model wrote a call that its own service could not read")
 
 	errBrokenOff = errors.New("the stream ended before the answer did")
 	errBadJSON   = errors.New("the arguments are not valid JSON")
@@ -31,6 +33,20 @@ type finalError struct{ error }
 
 // Final marks a failure that trying again would not mend.
 func Final(err error) error { return finalError{err} }
+
+// Declined is the error for a refusal or a content filter. why is in the vendor's words, and may be empty.
+func Declined(why string) error {
+	const declined = "the model declined to go on with this task"
+	if why == "" {
+		return Final(errors.New(declined))
+	}
+	return Final(fmt.Errorf("%s: %.500s", declined, why))
+}
+
+// EndedOddly is the error for an ending that a dialect does not know.
+func EndedOddly(reason string) error {
+	return Final(fmt.Errorf("the model's answer ended for the reason %.100q, so the task may not be done", reason))
+}
 
 // Service is how a vendor is named in messages.
 type Service struct {

@@ -4,7 +4,6 @@ package gemini
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"google.golang.org/genai"
@@ -54,7 +53,7 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 			})
 		}
 		if chunk.PromptFeedback != nil && chunk.PromptFeedback.BlockReason != "" {
-			return conversation.Reply{}, conversation.ErrDeclined
+			return conversation.Reply{}, conversation.Declined(string(chunk.PromptFeedback.BlockReason))
 		}
 		if len(chunk.Candidates) == 0 {
 			continue
@@ -78,12 +77,14 @@ func replyOf(parts []*genai.Part, finish genai.FinishReason) (reply conversation
 	case genai.FinishReasonStop:
 	case "":
 		return reply, conversation.Unfinished(nil)
-	case genai.FinishReasonMaxTokens:
+	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
 		return reply, conversation.ErrCutOff
-	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall:
-		return reply, errors.New("the model wrote a call that its own service could not read")
+	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall, genai.FinishReasonMalformedResponse:
+		return reply, conversation.ErrLostCall
+	case genai.FinishReasonSafety, genai.FinishReasonRecitation, genai.FinishReasonBlocklist, genai.FinishReasonProhibitedContent, genai.FinishReasonSPII:
+		return reply, conversation.Declined(string(finish))
 	default:
-		return reply, conversation.ErrDeclined
+		return reply, conversation.EndedOddly(string(finish))
 	}
 	// The parts go back as they came, for their thought signatures; but an empty one is refused.
 	parts = slices.DeleteFunc(parts, func(part *genai.Part) bool {

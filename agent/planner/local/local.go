@@ -61,6 +61,7 @@ func Describe(options conversation.Options, family string, sees bool, context in
 	switch {
 	case uitars.Speaks(options):
 		m.Functions, m.Instructions = nil, uitars.Instructions(options.Tools)
+		m.Profile.Form = config.TextActions
 	case settings.Vision != nil && !*settings.Vision || settings.Vision == nil && !sees:
 		m.Functions, m.Profile.Observe = options.Tools.Without("screenshot"), "elements"
 		m.Instructions += "\nYou cannot see the screen. Each turn you get a numbered list of its elements: click one by its number."

@@ -115,12 +115,14 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 		return nil
 	})
 	switch finish {
+	case "stop":
+		return reply, d.model.Check(reply)
 	case "":
 		return reply, conversation.Unfinished(err)
 	case "length": // no limit is set but the context's own
 		return reply, conversation.ErrTooLong
 	}
-	return reply, nil
+	return reply, conversation.EndedOddly(finish)
 }
 
 func (d *dialect) render(history []conversation.Exchange) []api.Message {

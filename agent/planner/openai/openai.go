@@ -2,6 +2,7 @@
 package openai
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -85,28 +86,45 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 	return conversation.Reply{}, conversation.Unfinished(events.Err())
 }
 
-func replyOf(response responses.Response) (reply conversation.Reply, err error) {
-	switch {
-	case response.IncompleteDetails.Reason == "max_output_tokens":
-		return reply, conversation.ErrCutOff
-	case response.Status == responses.ResponseStatusIncomplete:
-		return reply, conversation.ErrDeclined
+// checkEnding returns nil for a response that was completed.
+func checkEnding(response responses.Response) error {
+	switch reason := response.IncompleteDetails.Reason; {
+	case reason == "max_output_tokens":
+		return conversation.ErrCutOff
+	case reason == "content_filter":
+		return conversation.Declined(reason)
 	case response.Status == responses.ResponseStatusFailed:
-		err = errors.New(string(response.Error.Code) + ": " + response.Error.Message)
-		if code := response.Error.Code; code != "server_error" && code != "rate_limit_exceeded" && code != "context_length_exceeded" {
-			err = conversation.Final(err)
+		code := response.Error.Code
+		err := errors.New(string(code) + ": " + response.Error.Message)
+		if code != "server_error" && code != "rate_limit_exceeded" && code != "context_length_exceeded" {
+			return conversation.Final(err)
 		}
+		return err
+	case response.Status != responses.ResponseStatusCompleted:
+		return conversation.EndedOddly(cmp.Or(reason, string(response.Status)))
+	}
+	return nil
+}
+
+func replyOf(response responses.Response) (reply conversation.Reply, err error) {
+	if err := checkEnding(response); err != nil {
 		return reply, err
 	}
 	var items []json.RawMessage
 	for _, item := range response.Output {
 		items = append(items, json.RawMessage(item.RawJSON()))
+		if item.Status == "incomplete" {
+			return reply, conversation.ErrCutOff
+		}
 		for _, part := range item.Content {
 			if part.Type == "refusal" {
-				return reply, conversation.ErrDeclined
+				return reply, conversation.Declined(part.Refusal)
 			}
 		}
 		switch item.Type {
+		case "message":
+			// Commentary is said on the way, and is no final answer.
+			reply.Paused = item.AsMessage().Phase == responses.ResponseOutputMessagePhaseCommentary
 		case "function_call":
 			call := item.AsFunctionCall()
 			reply.Asks = append(reply.Asks, conversation.Function(call.CallID, call.Name, json.RawMessage(call.Arguments)))
