@@ -26,7 +26,7 @@ func actions(text string) (all []tools.Action, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, call := range p.calls {
+	for _, call := range p.Left() {
 		_, action, _ := registry.Prepare(call.Tool, call.Args, view)
 		all = append(all, action)
 	}
