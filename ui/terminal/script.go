@@ -13,6 +13,7 @@ import (
 	"reins/agent"
 	"reins/agent/planner/script"
 	"reins/control"
+	"reins/control/userpath"
 	"reins/store"
 	"reins/store/config"
 	"reins/tools/belt"
@@ -49,7 +50,7 @@ func (f Files) read() (read scriptInput, err error) {
 	if read.Set, err = parseSet(f.Set); err != nil {
 		return read, err
 	}
-	if read.Script, err = script.ReadFile(f.Script, belt.All()); err != nil {
+	if read.Script, err = script.ReadFile(userpath.Expand(f.Script), belt.All()); err != nil {
 		return read, Usage(err)
 	}
 	for _, name := range read.Declared() {
@@ -62,7 +63,7 @@ func (f Files) read() (read scriptInput, err error) {
 	if f.Each == "" {
 		return read, nil
 	}
-	if read.table, err = script.ReadRows(f.Each, read.Columns(read.Set)); err != nil {
+	if read.table, err = script.ReadRows(userpath.Expand(f.Each), read.Columns(read.Set)); err != nil {
 		return read, Usage(err)
 	}
 	read.Rows, read.RowLines = read.table.Rows, read.table.RowLines
@@ -130,7 +131,7 @@ func (t *Terminal) askAboutRow(ctx context.Context, task store.TaskDetail, row i
 	steps := slices.DeleteFunc(task.Steps, func(step store.Step) bool { return step.Row != row })
 	for _, step := range steps {
 		if step.Run == steps[len(steps)-1].Run {
-			t.tell("%s", describeStep(step))
+			t.tell("%s", screenOf(t.Err).describeStep(step))
 		}
 	}
 	t.tell("Look at the application. Either undo what the row did and retry it, or finish it by hand and skip it.")

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"reins/hitl"
+	"reins/control/userpath"
 	"reins/store/config/yamldoc"
 	"reins/tools"
 	"reins/tools/spelling"
@@ -68,7 +68,7 @@ func (s *Script) readImages(path string, registry tools.Registry) error {
 			if s.Images[file] != nil || strings.HasPrefix(file, "data:") {
 				continue
 			}
-			data, err := readLimited(hitl.RealPath(dir, file))
+			data, err := readLimited(userpath.Real(dir, file))
 			if err != nil {
 				return fmt.Errorf("%s: the image is neither under images: nor a file beside the script: %w", s.place(i), err)
 			}

@@ -51,7 +51,7 @@ func TestTwoHundredRowsAreStoppedAndContinuedWithNoneLostOrDoubled(t *testing.T)
 	request := d.Approvals()[0]
 	id := request.TaskID
 	rig.Contains(t, request.Action, "rows 1 to 200", `4. Type "Köln; 1\n"`)
-	d.Answer(request, hitl.Once)
+	d.Answer(request, hitl.Task)
 	for _, row := range []int{50, 100} {
 		form.Lines(row)
 	}
