@@ -100,7 +100,7 @@ func (t *Terminal) ContinueRows(ctx context.Context, id string, followUp agent.F
 		return Usage(errors.New("--continue takes both --script and --each again, or neither"))
 	}
 	if files.Script != "" {
-		again, err := files.read()
+		again, err := t.readFiles(ctx, files)
 		if err != nil {
 			return err
 		}
