@@ -95,7 +95,7 @@ func (r *run) beginTakeover() (context.Context, error) {
 		return nil, refuse(NotNow, "pause the task before you take over its desktop")
 	}
 	if t.run == nil {
-		turn, _, err := t.registry.Start(false)
+		turn, err := t.registry.Register()
 		if err != nil {
 			return nil, err
 		}
