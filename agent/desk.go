@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"slices"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,32 +18,9 @@ import (
 	"reins/tools/seat"
 )
 
-// joinQueue takes the last place in the queue for the run's kind of desktop.
-func (r *run) joinQueue() { r.ticket.Store(r.queue.Join()) }
-
-// awaitLease waits for the run's turn at its desktop, and for the end of a pause.
-func (r *run) awaitLease(ctx context.Context) error {
-	if r.ticket.Load() == nil {
-		r.joinQueue()
-	}
-	select {
-	case <-r.ticket.Load().Ready():
-	case <-ctx.Done():
-	}
-	return control.AwaitResume(ctx)
-}
-
-// takeDesk seats a run that holds the lease.
+// takeDesk seats a run that holds the lease, and readies the tools' view of its desktop.
 func (r *run) takeDesk(ctx context.Context) error {
-	var desk desks.Desk
-	var err error
-	if kept, found := r.runner.kept.take(r.deskKey()); found {
-		desk = kept
-	} else if r.Desktop == PrivateDesktop {
-		desk, err = r.startPrivate(ctx)
-	} else {
-		desk, err = control.Abandonable(ctx, r.runner.options.Desks.Person)
-	}
+	desk, err := r.openDesk(ctx)
 	if err != nil {
 		return err
 	}
@@ -67,6 +41,21 @@ func (r *run) takeDesk(ctx context.Context) error {
 	}
 	r.env.Store(env)
 	return r.beAdmitted(ctx)
+}
+
+func (r *run) openDesk(ctx context.Context) (desks.Desk, error) {
+	if r.Desktop != PrivateDesktop {
+		return control.Abandonable(ctx, r.runner.options.Desks.Person)
+	}
+	if kept := r.runner.kept.take(r.ticket.Load()); kept != nil {
+		select {
+		case <-kept.desk.Seat.Desktop().Gone():
+			closeDesk(kept.desk)
+		default:
+			return kept.desk, nil
+		}
+	}
+	return r.startPrivate(ctx)
 }
 
 // beAdmitted has the desktop ask its own question, if it has one, before a model is paid for.
@@ -99,7 +88,7 @@ func (r *run) startPrivate(ctx context.Context) (desks.Desk, error) {
 	}
 	handOver := make(chan started)
 	r.runner.running.Go(func() {
-		desk, err := r.runner.options.Desks.Private(ctx, r.privateSize())
+		desk, err := r.runner.options.Desks.Private(ctx, r.privateSize(), r.Profile)
 		select {
 		case handOver <- started{desk, err}:
 		case <-ctx.Done():
@@ -114,8 +103,8 @@ func (r *run) startPrivate(ctx context.Context) (desks.Desk, error) {
 	}
 }
 
-// standUp ends the run's use of its desktop. It returns a private one that is
-// now to be closed, unless keep says that it is wanted again.
+// standUp ends the run's use of its desktop. If keep is set a private one is
+// kept, with the run's lease; if not, it is returned to be closed.
 func (r *run) standUp(keep bool) (unwanted desks.Desk) {
 	if !r.seated {
 		return desks.Desk{}
@@ -123,32 +112,15 @@ func (r *run) standUp(keep bool) (unwanted desks.Desk) {
 	r.seated = false
 	r.env.Load().Seat.Leave()
 	r.control.Attach(nil)
-	if keep && r.desk.Close != nil {
-		return r.runner.kept.put(r.deskKey(), r.desk, r.runner.options.MostPrivate)
+	if !keep || r.Desktop != PrivateDesktop {
+		return r.desk
 	}
-	return r.desk
-}
-
-func (r *run) leaveQueue() {
-	if ticket := r.ticket.Swap(nil); ticket != nil {
-		ticket.Leave()
+	kept := &keptDesk{key: r.deskKey(), taskID: r.taskID, desk: r.desk, ticket: r.ticket.Swap(nil), log: r.runner.options.Store}
+	if r.remote != nil {
+		kept.clientLeft = r.remote.hungUp
 	}
-}
-
-// hasLease is false for a run that is queued, and for an idle MCP session.
-func (r *run) hasLease() bool {
-	ticket := r.ticket.Load()
-	return ticket != nil && ticket.Holds()
-}
-
-const clientDeskPrefix = "mcp "
-
-// deskKey names the private desktop that the run may find kept for it.
-func (r *run) deskKey() string {
-	if r.remote != nil && r.Desktop == PrivateDesktop {
-		return clientDeskPrefix + r.Name
-	}
-	return r.taskID
+	r.runner.kept.put(kept)
+	return desks.Desk{}
 }
 
 func (r *run) view() tools.View {
@@ -177,78 +149,4 @@ func closeDesk(desk desks.Desk) {
 	if err := desk.Close(); err != nil {
 		slog.Warn("a private desktop did not end cleanly", "error", err)
 	}
-}
-
-// keptDesks are private desktops that no run holds: an MCP client's, and those
-// of tasks that wait for an answer.
-type keptDesks struct {
-	mu   sync.Mutex
-	list []keptDesk // oldest first
-}
-
-type keptDesk struct {
-	key  string
-	desk desks.Desk
-}
-
-// put returns the oldest task's desktop if there are now more than most of those.
-func (k *keptDesks) put(key string, desk desks.Desk, most int) (evicted desks.Desk) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.list = append(k.list, keptDesk{key, desk})
-	tasks := slices.DeleteFunc(slices.Clone(k.list), func(kept keptDesk) bool { return strings.HasPrefix(kept.key, clientDeskPrefix) })
-	if len(tasks) > most {
-		evicted, _ = k.remove(tasks[0].key)
-	}
-	return evicted
-}
-
-func (k *keptDesks) remove(key string) (desk desks.Desk, found bool) {
-	k.list = slices.DeleteFunc(k.list, func(kept keptDesk) bool {
-		if kept.key == key {
-			desk, found = kept.desk, true
-		}
-		return kept.key == key
-	})
-	return desk, found
-}
-
-// take hands a desktop over, if it is kept and still works.
-func (k *keptDesks) take(key string) (desks.Desk, bool) {
-	k.mu.Lock()
-	desk, found := k.remove(key)
-	k.mu.Unlock()
-	if !found {
-		return desk, false
-	}
-	select {
-	case <-desk.Seat.Desktop().Gone():
-		closeDesk(desk)
-		return desks.Desk{}, false
-	default:
-		return desk, true
-	}
-}
-
-// discard ends the desktop that is kept for a task, if there is one.
-func (k *keptDesks) discard(taskID string) {
-	desk, _ := k.take(taskID)
-	closeDesk(desk)
-}
-
-func (k *keptDesks) has(key string) bool {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return slices.ContainsFunc(k.list, func(kept keptDesk) bool { return kept.key == key })
-}
-
-func (k *keptDesks) closeAll() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	var wg sync.WaitGroup
-	for _, kept := range k.list {
-		wg.Go(func() { closeDesk(kept.desk) })
-	}
-	wg.Wait()
-	k.list = nil
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -12,26 +13,30 @@ const (
 	// saveRetry spaces out attempts to log an ending on a full disk.
 	saveRetry       = time.Second
 	lastPictureWait = time.Second
-	// lastWords lets the programs on a private desktop act on the final key or click.
-	lastWords = 300 * time.Millisecond
+	// longFinish is when the person is told that the run waits for its programs.
+	longFinish = 2 * time.Second
 )
 
 // windDown is the one end of every run. failure is what its work returned.
 func (r *run) windDown(failure error, closeKit func()) {
 	var ending store.Ending
 	r.news.Message = joinMessages(r.news.Message, r.inbox.close())
-	if ctx := r.control.Context(); r.seated && ctx.Err() == nil {
-		ctx, clock := control.StartClock(ctx, "last picture", lastPictureWait)
-		ending.Picture = r.journal.stored(r.glance(ctx, false))
-		clock.Stop()
+	ending.Picture = r.lastPicture()
+	unfinished, err := r.finishPrograms(r.keepsDesk(failure))
+	if unfinished != "" {
+		ending.Picture = cmp.Or(r.lastPicture(), ending.Picture) // it shows what stayed open
 	}
+	failure = cmp.Or(failure, err)
 	// From here on no stop can count this run, and all that it held is let go.
 	if cause := r.runner.options.Registry.Finish(r.control); cause != nil {
 		failure = cause
 	}
 	ending.Outcome, ending.Step, ending.Reply = OutcomeOf(failure), r.journal.unsavedStep, r.journal.unsavedReply
-	ending.Detail = r.mask(ending.Detail)
-	unwanted := r.standUp(r.remote != nil || ending.Status == store.NeedsInput)
+	if unfinished != "" && ending.Detail != "" {
+		ending.Detail += "; "
+	}
+	ending.Detail = r.mask(ending.Detail + unfinished)
+	unwanted := r.standUp(r.keepsDesk(failure))
 	r.runner.keepConversation(r)
 	r.runner.ended.add(Ended{TaskID: r.taskID, Title: r.mask(r.title()), Outcome: ending.Outcome})
 	saved := r.save(ending)
@@ -40,9 +45,6 @@ func (r *run) windDown(failure error, closeKit func()) {
 	close(r.done)
 
 	closeKit()
-	if unwanted.Close != nil && failure == nil {
-		time.Sleep(lastWords)
-	}
 	closeDesk(unwanted)
 	r.leaveQueue()
 	for !saved {
@@ -53,6 +55,41 @@ func (r *run) windDown(failure error, closeKit func()) {
 			return // the next start marks it as interrupted
 		}
 	}
+}
+
+// lastPicture is nil for a run that was stopped, or has no desktop.
+func (r *run) lastPicture() *store.Picture {
+	ctx := r.control.Context()
+	if !r.seated || ctx.Err() != nil {
+		return nil
+	}
+	ctx, clock := control.StartClock(ctx, "last picture", lastPictureWait)
+	defer clock.Stop()
+	return r.journal.stored(r.glance(ctx, false))
+}
+
+// keepsDesk reports whether a private desktop outlives a run that ends so.
+func (r *run) keepsDesk(failure error) bool {
+	return r.remote != nil || OutcomeOf(failure).Status == store.NeedsInput
+}
+
+// finishPrograms lets the programs on a private desktop act on the last step, and words what
+// is about to be ended unfinished. It is still a part of the run, so a stop cuts it short.
+func (r *run) finishPrograms(keepDesk bool) (unfinished string, err error) {
+	ctx := r.control.Context()
+	if !r.seated || r.Desktop != PrivateDesktop || ctx.Err() != nil {
+		return "", nil
+	}
+	if keepDesk { // those that a command has started end with the run all the same
+		return "", r.desk.Programs.AwaitIdle(ctx)
+	}
+	notice := time.AfterFunc(longFinish, func() { r.note(store.Notice, "waiting for the programs on the private desktop to finish") })
+	defer notice.Stop()
+	left, err := r.desk.Programs.Finish(ctx, r.desk.Seat.Gate())
+	if err != nil || left.String() == "" {
+		return "", err
+	}
+	return left.String() + " when the private desktop ended, so anything unsaved there is lost", nil
 }
 
 // save logs the ending. Until that works, the run stays in memory to tell it.

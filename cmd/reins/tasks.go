@@ -6,24 +6,34 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/agent"
+	"reins/hitl"
 	"reins/store"
+	"reins/tools/desks"
 	"reins/ui/terminal"
 )
 
 const (
 	allowHelp   = "scopes to allow without asking, such as input,launch,shell,net,files:FOLDER"
 	desktopHelp = "main (yours) or private (its own, out of sight)"
+	profileHelp = "keep the private desktop's application settings and logins under this name"
 )
 
 func taskCommands(t *terminal.Terminal) []*cobra.Command {
 	return []*cobra.Command{
-		runCommand(t), sayCommand(t), demoCommand(t), listCommand(t), mcpCommand(t), exportCommand(t),
+		announcing(t, runCommand(t)), announcing(t, sayCommand(t)), announcing(t, demoCommand(t)), announcing(t, mcpCommand(t)),
+		listCommand(t), exportCommand(t),
 		command("show [ID]", "Show a task step by step (default: the latest)", t.Show),
 		{
 			Use: "rm ID...", Short: "Delete tasks with their screenshots", Args: cobra.MinimumNArgs(1),
 			RunE: func(cmd *cobra.Command, ids []string) error { return t.Remove(cmd.Context(), ids) },
 		},
 	}
+}
+
+// announcing has a command that starts tasks see to it that the chords work on the display where it was typed.
+func announcing(t *terminal.Terminal, cmd *cobra.Command) *cobra.Command {
+	cmd.PreRun = func(*cobra.Command, []string) { desks.Announce(string(t.Home)) }
+	return cmd
 }
 
 func runCommand(t *terminal.Terminal) *cobra.Command {
@@ -33,6 +43,9 @@ func runCommand(t *terminal.Terminal) *cobra.Command {
 	var detach bool
 	cmd := command(`run ["GOAL" | --script FILE]`, "Run a task, and follow it", func(ctx context.Context, goal string) error {
 		if request.Goal = goal; continued != "" {
+			if request.Profile != "" { // the task names its own, which this allows again
+				request.Allow = append(request.Allow, string(hitl.Profile.Narrowed(request.Profile)))
+			}
 			return t.ContinueRows(ctx, continued, agent.FollowUp{Text: goal, Row: row, Allow: request.Allow, Rehearse: request.Rehearse}, files, detach)
 		}
 		return t.Run(ctx, request, files, detach)
@@ -48,6 +61,7 @@ func runCommand(t *terminal.Terminal) *cobra.Command {
 	flags.StringSliceVar(&request.Tools, "tools", nil, "the only tools that the task is offered")
 	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml); for a script, one to take over where an anchor is gone")
 	flags.StringVar(&request.Desktop, "desktop", "", desktopHelp)
+	flags.StringVar(&request.Profile, "profile", "", profileHelp)
 	flags.StringVar(&request.On, "on", "", "queue it in the fleet, for a worker, a label, or any")
 	flags.StringVar(&request.Knowledge, "knowledge", "", "a folder of documents for the retrieve tool")
 	flags.BoolVar(&detach, "detach", false, "print the task's ID and return")
@@ -86,6 +100,7 @@ func mcpCommand(t *terminal.Terminal) *cobra.Command {
 	cmd := bare("mcp", "Serve MCP on standard input and output", func(ctx context.Context) error { return t.MCP(ctx, currentVersion(), caller) })
 	cmd.Flags().StringSliceVar(&caller.Allow, "allow", nil, allowHelp)
 	cmd.Flags().StringVar(&caller.Desktop, "desktop", "", desktopHelp)
+	cmd.Flags().StringVar(&caller.Profile, "profile", "", profileHelp)
 	return cmd
 }
 

@@ -18,6 +18,8 @@ func (address) name() string { return "macOS" }
 
 func (address) platform() string { return "macOS (compiled, never run)" }
 
+func (address) standsAlone() bool { return false }
+
 func (address) tidiesItself() bool { return false }
 
 func (address) open(bool) (backEnd, error) { return darwin.Open() }

@@ -2,6 +2,7 @@ package desks
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,7 +44,7 @@ func locate(home string) (address, error) {
 	if socket == "" || os.Getenv("XDG_SESSION_TYPE") == "x11" {
 		a := address{Kind: onX11, X11: x11.AddressFromEnv()}
 		if a.X11.Display == "" {
-			return a, errors.New("there is no display: DISPLAY was not set when the daemon started, so run `reins quit` and start again from your desktop")
+			return a, fmt.Errorf("%w: DISPLAY was not set when the daemon started, so run `reins quit` and start again from your desktop", errNoDisplay)
 		}
 		return a, nil
 	}
@@ -72,6 +73,9 @@ func (a address) name() string {
 }
 
 func (a address) platform() string { return a.Kind }
+
+// standsAlone says that another process can connect by the address alone, with nothing of this session's environment.
+func (a address) standsAlone() bool { return a.Kind == onX11 || a.Kind == onSway }
 
 // tidiesItself says that the desktop lets go of all that a program held when that program ends.
 func (a address) tidiesItself() bool { return a.Kind == onGNOME }

@@ -18,6 +18,8 @@ func (address) name() string { return "Windows" }
 
 func (address) platform() string { return "Windows (tested under Wine only)" }
 
+func (address) standsAlone() bool { return false }
+
 func (address) tidiesItself() bool { return false }
 
 func (address) open(bool) (backEnd, error) { return win32.Open() }

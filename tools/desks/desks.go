@@ -17,8 +17,14 @@ import (
 	"reins/control/proc"
 	"reins/tools/desktop"
 	"reins/tools/desktop/atspi"
+	"reins/tools/private"
 	"reins/tools/seat"
 )
+
+// privateVariable is set for the programs on a private desktop.
+const privateVariable = "REINS_PRIVATE_DESKTOP"
+
+var errNoDisplay = errors.New("there is no display")
 
 // Chords is the stop hotkey.
 type Chords interface {
@@ -53,6 +59,9 @@ type Desks struct {
 	connecting sync.Mutex
 	person     atomic.Pointer[seat.Seat] // nil before the first connection
 	platform   atomic.Pointer[string]
+	announced  atomic.Pointer[backEnd] // nil unless the chords are armed on a display that is not the daemon's own
+	reconnects sync.Once
+	closing    chan struct{}
 }
 
 // backEnd is a way to the person's desktop.
@@ -66,19 +75,28 @@ type Desk struct {
 	Seat    *seat.Seat
 	Access  desktop.Accessibility
 	Environ []string
-	// Tree and Close are nil for the person's desktop, which outlives the run.
-	Tree  *proc.Tree
-	Close func() error
+	// The rest is nil for the person's desktop, which outlives the run.
+	Tree     *proc.Tree
+	Programs Programs
+	Close    func() error
+}
+
+// Programs are those on a private desktop.
+type Programs interface {
+	AwaitIdle(context.Context) error
+	Finish(context.Context, *control.Gate) (private.Unfinished, error)
 }
 
 // New connects to nothing yet.
 func New(options Options) (*Desks, error) {
-	return &Desks{options: options, access: newAccess(options.Environ())}, os.RemoveAll(options.privateDir())
+	_ = os.Remove(announcement(options.Home)) // most often there is none
+	return &Desks{options: options, access: newAccess(options.Environ()), closing: make(chan struct{})}, removeLeftovers(options.privateDir())
 }
 
 // Person returns the person's desktop. It connects, and arms the chords, if
-// there is no connection yet or the last one was lost.
+// there is no connection yet or the last one was lost. From the first call on, that also happens unasked.
 func (d *Desks) Person() (Desk, error) {
+	defer d.reconnects.Do(func() { go d.stayConnected() })
 	d.connecting.Lock()
 	defer d.connecting.Unlock()
 	if d.PersonSeat() == nil {
@@ -92,14 +110,18 @@ func (d *Desks) Person() (Desk, error) {
 // PersonSeat returns the person's desktop if it is connected, or nil.
 func (d *Desks) PersonSeat() *seat.Seat {
 	person := d.person.Load()
-	if person == nil {
+	if person == nil || isGone(person.Desktop()) {
 		return nil
 	}
+	return person
+}
+
+func isGone(desk desktop.Desktop) bool {
 	select {
-	case <-person.Desktop().Gone():
-		return nil
+	case <-desk.Gone():
+		return true
 	default:
-		return person
+		return false
 	}
 }
 
@@ -137,7 +159,7 @@ func (d *Desks) connect() error {
 		return err
 	}
 	if d.person.Load() != nil {
-		d.Close()
+		d.person.Load().Desktop().Close()
 		// If only the connection was lost, what it held is still down.
 		if note := d.options.Watchdog.Note(address.name()); note != nil && undo(note, false) == nil {
 			_ = d.options.Watchdog.Tell(address.name(), nil) // at worst it is undone twice
@@ -147,6 +169,7 @@ func (d *Desks) connect() error {
 	if err != nil {
 		return err
 	}
+	d.closeAnnounced()
 	person := seat.New(address.name(), display, d.witness(address))
 	person.RelayOf = d.Relay.Of
 	err = display.Watch(func(activity desktop.Activity) {
@@ -204,8 +227,14 @@ func undo(data []byte, patiently bool) error {
 	return errors.Join(err, seat.Undo(display, note.Ledger))
 }
 
-// Close disconnects from the person's desktop.
+// Close disconnects from the person's desktop for good.
 func (d *Desks) Close() {
+	close(d.closing)
+	d.disconnect()
+}
+
+func (d *Desks) disconnect() {
+	d.closeAnnounced()
 	if person := d.person.Load(); person != nil {
 		person.Desktop().Close()
 	}

@@ -9,5 +9,9 @@ import (
 	"reins/tools/private"
 )
 
+func removeLeftovers(string) error { return nil }
+
 // Private says why there is none.
-func (*Desks) Private(context.Context, image.Point) (Desk, error) { return Desk{}, private.Check() }
+func (*Desks) Private(context.Context, image.Point, string) (Desk, error) {
+	return Desk{}, private.Check()
+}

@@ -1,5 +1,6 @@
 // Package private starts a desktop for one run alone: an X server that only
-// its cookie opens, a window manager, and a session bus.
+// its cookie opens, a window manager, a session bus, and folders for its
+// applications' profiles.
 package private
 
 import (

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	mathrand "math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"reins/control/proc"
@@ -20,8 +20,11 @@ import (
 // Options say how to start a desktop.
 type Options struct {
 	Size image.Point
-	// Dir is where the desktop makes a folder for its cookie and its log.
-	Dir      string
+	// Dir is where the desktop makes a folder for its cookie, its logs and its profile.
+	Dir string
+	// Profile, if not empty, is the folder of a kept profile to use instead.
+	Profile string
+	// Environ is the person's.
 	Environ  []string
 	Watchdog *proc.Watchdog
 }
@@ -34,51 +37,43 @@ type Desktop struct {
 	// Tree is all that ends with it.
 	Tree *proc.Tree
 
-	dir string
+	folders folders
 }
 
 // Start returns once the desktop is ready for windows.
 func Start(ctx context.Context, options Options) (_ *Desktop, err error) {
-	d := &Desktop{}
-	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
+	d := &Desktop{folders: newFolders(options.Dir, options.Profile)}
+	if d.Tree, err = options.Watchdog.NewTree(d.folders.temp, d.folders.own); err != nil {
 		return nil, err
 	}
-	if d.dir, err = os.MkdirTemp(options.Dir, ""); err != nil {
-		return nil, err
-	}
-	if d.Tree, err = options.Watchdog.NewTree(); err == nil {
-		err = d.start(ctx, options)
-	}
-	if err != nil {
+	if err := d.start(ctx, options); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
 func (d *Desktop) start(ctx context.Context, options Options) error {
-	address := x11.Address{Authority: filepath.Join(d.dir, "Xauthority")}
+	variables, err := d.folders.create(options.Environ)
+	if err != nil {
+		return fmt.Errorf("make the private desktop's folders: %w", err)
+	}
+	address := x11.Address{Display: unusedDisplay(), Authority: filepath.Join(d.folders.own, "Xauthority")}
 	if err := os.WriteFile(address.Authority, x11.AuthorityFile([]byte(rand.Text()[:16])), 0o600); err != nil {
 		return err
 	}
-	// Any of these would lead a program back to the person's own desktop.
-	leaks := []string{"WAYLAND_DISPLAY", "SWAYSOCK", "SESSION_MANAGER", "AT_SPI_BUS_ADDRESS", "GTK_IM_MODULE", "QT_IM_MODULE", "XMODIFIERS", "XDG_CURRENT_DESKTOP"}
-	d.Environ = slices.DeleteFunc(slices.Clone(options.Environ), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(leaks, name)
-	})
+	d.Environ = append(withoutSession(options.Environ), variables...)
 	d.Environ = append(d.Environ, d.Tree.Mark(), "XAUTHORITY="+address.Authority, "XDG_SESSION_TYPE=x11",
 		"GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb", "DBUS_SESSION_BUS_ADDRESS=disabled:")
 
-	number, err := d.startServer(ctx, "Xvfb", "-displayfd", "3", "-auth", address.Authority, "-nolisten", "tcp", "-noreset",
+	_, err = d.startServer(ctx, "Xvfb", address.Display, "-displayfd", "3", "-auth", address.Authority, "-nolisten", "tcp", "-noreset",
 		"-screen", "0", fmt.Sprintf("%dx%dx24", options.Size.X, options.Size.Y))
 	if err != nil {
 		return err
 	}
-	address.Display = ":" + number
 	d.Environ = append(d.Environ, "DISPLAY="+address.Display)
 	// On the person's bus, an application that is already running would open the window there.
 	if _, err := exec.LookPath("dbus-daemon"); err == nil {
-		bus, err := d.startServer(ctx, "dbus-daemon", "--session", "--nofork", "--nopidfile", "--print-address=3")
+		bus, err := d.startServer(ctx, "dbus-daemon", "--session", "--nofork", "--nopidfile", "--address=unix:runtime=yes", "--print-address=3")
 		if err != nil {
 			return err
 		}
@@ -92,10 +87,22 @@ func (d *Desktop) start(ctx context.Context, options Options) error {
 	return err
 }
 
+// unusedDisplay picks a high number. Left to itself the server takes the lowest
+// that is free, which is the person's own while their server restarts.
+func unusedDisplay() string {
+	const lowest, count = 1000, 50_000
+	for {
+		number := lowest + mathrand.IntN(count)
+		if _, err := os.Lstat(fmt.Sprint("/tmp/.X11-unix/X", number)); err != nil {
+			return fmt.Sprint(":", number)
+		}
+	}
+}
+
 // startServer starts a program, and returns the line that it writes to
 // descriptor 3 when it is ready.
 func (d *Desktop) startServer(ctx context.Context, program string, args ...string) (string, error) {
-	logPath := filepath.Join(d.dir, program+".log")
+	logPath := filepath.Join(d.folders.own, program+".log")
 	log, err := os.Create(logPath)
 	if err != nil {
 		return "", err
@@ -125,10 +132,10 @@ func (d *Desktop) startServer(ctx context.Context, program string, args ...strin
 	return strings.TrimSpace(line), nil
 }
 
-// Close ends the desktop and every program on it.
+// Close ends the desktop and every program on it at once, and removes its files.
 func (d *Desktop) Close() error {
 	if d.Display != nil {
 		d.Display.Close()
 	}
-	return errors.Join(d.Tree.Kill(), os.RemoveAll(d.dir))
+	return d.Tree.Kill()
 }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -38,7 +39,7 @@ type httpSession struct {
 	expiry *time.Timer
 }
 
-// NewHandler serves every protocol version. The address may carry ?allow=input,launch&desktop=private.
+// NewHandler serves every protocol version. The address may carry ?allow=input,launch&desktop=private&profile=NAME.
 func NewHandler(version string, runner *agent.Runner, stop *latch.Latch) *Handler {
 	h := &Handler{runner: runner, sessions: map[string]*httpSession{}}
 	server := sync.OnceValue(func() *sdk.Server {
@@ -58,7 +59,7 @@ func NewHandler(version string, runner *agent.Runner, stop *latch.Latch) *Handle
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	r.Header.Set(callerHeader, r.URL.Query().Get("desktop")+" "+r.URL.Query().Get("allow"))
+	r.Header.Set(callerHeader, r.URL.Query().Encode())
 	if id := r.Header.Get("Mcp-Session-Id"); r.Method == http.MethodDelete {
 		h.end(id) // first, as the SDK waits for the session's open calls
 	}
@@ -74,8 +75,9 @@ func (h *Handler) run(ctx context.Context, request *sdk.CallToolRequest, call Ca
 	if key == "" {
 		key = "sessionless " + settings + " " + call.Client
 	}
-	desktop, allow, _ := strings.Cut(settings, " ")
-	remote, err := h.remote(key, agent.Caller{Name: call.Client, Desktop: desktop, Allow: strings.FieldsFunc(allow, func(r rune) bool { return r == ',' })})
+	query, _ := url.ParseQuery(settings) // ServeHTTP has encoded it
+	allow := strings.FieldsFunc(query.Get("allow"), func(r rune) bool { return r == ',' })
+	remote, err := h.remote(key, agent.Caller{Name: call.Client, Desktop: query.Get("desktop"), Profile: query.Get("profile"), Allow: allow})
 	if err != nil {
 		return ResultOf(planner.Result{Err: err})
 	}

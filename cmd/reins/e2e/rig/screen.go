@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	mathrand "math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,7 +49,36 @@ func NewScreenOf(t testing.TB, size image.Point, more ...string) *Screen {
 func NewBareScreen(t testing.TB, size image.Point, more ...string) *Screen {
 	t.Helper()
 	s := &Screen{t: t, Env: Environ(t)}
-	s.Address.Authority = WriteFile(t, "Xauthority", string(x11.AuthorityFile([]byte(rand.Text()[:16]))))
+	s.Address.Authority = newAuthority(t)
+	s.startServer(size, more...)
+	s.Env = append(s.Env, "DISPLAY="+s.Address.Display, "XAUTHORITY="+s.Address.Authority)
+	return s
+}
+
+// NewAbsentScreen is a screen with no server until Restart. Its number is
+// high, so that no other server takes it in the meantime.
+func NewAbsentScreen(t testing.TB) *Screen {
+	s := &Screen{t: t, Address: x11.Address{Display: fmt.Sprint(":", 100_000+mathrand.IntN(900_000)), Authority: newAuthority(t)}}
+	s.Env = append(Environ(t), "DISPLAY="+s.Address.Display, "XAUTHORITY="+s.Address.Authority)
+	return s
+}
+
+// Restart ends the server, if there is one, and starts another at the same address.
+func (s *Screen) Restart() {
+	s.t.Helper()
+	if s.Server != nil {
+		s.Server.End()
+	}
+	s.startServer(image.Pt(640, 480), s.Address.Display)
+}
+
+func newAuthority(t testing.TB) string {
+	return WriteFile(t, "Xauthority", string(x11.AuthorityFile([]byte(rand.Text()[:16]))))
+}
+
+func (s *Screen) startServer(size image.Point, more ...string) {
+	t := s.t
+	t.Helper()
 	number, announce, err := os.Pipe()
 	Must(t, err)
 	defer number.Close()
@@ -62,9 +92,7 @@ func NewBareScreen(t testing.TB, size image.Point, more ...string) *Screen {
 		t.Fatalf("Xvfb did not start: %s", s.Server.Err)
 	}
 	s.Address.Display = ":" + strings.TrimSpace(line)
-	s.Env = append(s.Env, "DISPLAY="+s.Address.Display, "XAUTHORITY="+s.Address.Authority)
 	s.Conn = s.Dial(func([]byte) {})
-	return s
 }
 
 // Dial opens a connection that ends with the test.
@@ -109,6 +137,17 @@ func (s *Screen) AwaitWindow(part string) (found desktop.Window) {
 		return false
 	})
 	return found
+}
+
+// Titles lists the windows' titles, one to a line.
+func (s *Screen) Titles() string {
+	windows, err := s.Open().List()
+	Must(s.t, err)
+	var titles strings.Builder
+	for _, window := range windows {
+		titles.WriteString(window.Title + "\n")
+	}
+	return titles.String()
 }
 
 // MoveWindow moves a window by about that much.
