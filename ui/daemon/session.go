@@ -29,8 +29,8 @@ func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func
 		wg.Go(func() {
 			tray.Run(ctx, tray.Options{
 				Bus: bus, Runner: d.runner, Store: d.store, JustPressed: d.desks.JustPressed, Quit: quit,
-				ResumeMCP: d.latch.Lift,
-				StopAll:   func() { d.registry.StopAllByHand(control.StoppedBy("the tray")) },
+				ResumeMCP: d.latch.Lift, Warnings: d.warnings,
+				StopAll: func() { d.registry.StopAllByHand(control.StoppedBy("the tray")) },
 				Open: func(taskID string) {
 					if err := session.OpenURL(handler.NewLink(taskID).URL, d.secrets.ChildEnv()); err != nil {
 						slog.Warn("the dashboard was not opened", "error", err)

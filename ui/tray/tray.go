@@ -38,6 +38,8 @@ type Options struct {
 	// JustPressed reports whether a click that arrives now could be reins's own.
 	JustPressed              func() bool
 	StopAll, ResumeMCP, Quit func()
+	// Warnings are shown as notifications. They tell of a stop that was not confirmed.
+	Warnings <-chan string
 	// Open shows the dashboard, at a task if its ID is not empty.
 	Open func(taskID string)
 }
@@ -70,6 +72,8 @@ func Run(ctx context.Context, o Options) {
 		select {
 		case <-change.Done:
 		case <-notifier.unanswered:
+		case warning := <-o.Warnings:
+			notifier.send(ctx, subject{}, "A task may still be running", warning)
 		case <-ctx.Done():
 		}
 		if control.Sleep(ctx, refreshGap) != nil {
