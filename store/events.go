@@ -120,8 +120,8 @@ func (b *batch) event(event Event) {
 	}
 	event.At = time.Now()
 	var data []byte
-	data, b.err = json.Marshal(event)
-	b.exec(`INSERT INTO events (task_id, data) VALUES (?, ?)`, event.TaskID, string(data))
+	data, b.err = json.Marshal(event.Masked(b.store.options.Mask))
+	b.exec(`INSERT INTO events (task_id, data) VALUES (?, ?)`, event.TaskID, maskedText(data))
 }
 
 // Note stores an event that changes nothing else.

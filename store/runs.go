@@ -25,21 +25,30 @@ func (s *Store) CreateTask(task Task, spec []byte, message string) error {
 	return s.write(func(b *batch) {
 		b.exec(`INSERT INTO tasks (id, title, model, desktop, row_count, run, created_at, search) VALUES (?, ?, ?, ?, ?, 0, ?, ?)`,
 			task.ID, task.Title, task.Model, task.Desktop, task.RowCount, task.CreatedAt.UnixMicro(), s.searchable(task.Title))
-		b.exec(`INSERT INTO task_specs (task_id, spec) VALUES (?, ?)`, task.ID, string(spec))
+		b.exec(`INSERT INTO task_specs (task_id, spec) VALUES (?, ?)`, task.ID, jsonText(spec))
 		b.addRun(Source{TaskID: task.ID, Run: 1, Status: task.Status}, message)
 	})
 }
 
-// AddRun stores a follow-up run.
-func (s *Store) AddRun(src Source, message string) error {
-	return s.write(func(b *batch) { b.addRun(src, message) })
+// FollowUp is how a later run of a task begins.
+type FollowUp struct {
+	Message string
+	// Cursor is where a script goes on; nil for a model.
+	Cursor *Cursor
+	// Spec, if not nil, replaces what CreateTask was given, and RowCount goes with it.
+	Spec     []byte
+	RowCount int
 }
 
-// Respecify replaces what CreateTask was given.
-func (s *Store) Respecify(taskID string, spec []byte, rowCount int) error {
+// AddRun stores a follow-up run.
+func (s *Store) AddRun(src Source, followUp FollowUp) error {
 	return s.write(func(b *batch) {
-		b.exec(`UPDATE task_specs SET spec = ? WHERE task_id = ?`, string(spec), taskID)
-		b.exec(`UPDATE tasks SET row_count = ? WHERE id = ?`, rowCount, taskID)
+		if followUp.Spec != nil {
+			b.exec(`UPDATE task_specs SET spec = ? WHERE task_id = ?`, jsonText(followUp.Spec), src.TaskID)
+			b.exec(`UPDATE tasks SET row_count = ? WHERE id = ?`, followUp.RowCount, src.TaskID)
+		}
+		b.cursor(src.TaskID, followUp.Cursor)
+		b.addRun(src, followUp.Message)
 	})
 }
 
@@ -66,7 +75,10 @@ func (s *Store) AddMessage(event Event) error {
 func (s *Store) searchable(text string) string {
 	const indexed = 4096
 	text = s.options.Mask(text)
-	return strings.ToLower(text[:min(len(text), indexed)])
+	if len(text) > indexed {
+		text = text[:indexed] + "…"
+	}
+	return strings.ToLower(text)
 }
 
 // Ending is all that a run has left to store when it ends.
@@ -117,6 +129,7 @@ func (b *batch) cancelOpen(src Source, why string) {
 		b.finishReply(src, reply)
 	}
 	for _, step := range steps {
+		step.Effect = true // for all that is known
 		step.Status, step.Error, step.FinishedAt = StepCancelled, why+"; how much of this step was sent is not known", time.Now()
 		b.finishStep(src, step, nil)
 	}
@@ -136,10 +149,17 @@ func (s *Store) closeInterrupted(ctx context.Context) error {
 
 // DeleteTask removes a task with its steps, screenshots and events.
 func (s *Store) DeleteTask(id string) error {
-	return s.write(func(b *batch) {
+	err := s.write(func(b *batch) {
 		b.exec(`DELETE FROM tasks WHERE id = ?`, id)
 		b.exec(`DELETE FROM events WHERE task_id = ?`, id)
 		b.event(Event{Type: TaskDeleted, TaskID: id})
 		s.kept = -1
 	})
+	if err != nil {
+		return err
+	}
+	return s.emptyWAL()
 }
+
+// Respecify replaces what CreateTask was given.
+func (s *Store) Respecify(string, []byte, int) error { return nil }

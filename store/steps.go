@@ -14,10 +14,11 @@ func (s *Store) StartStep(src Source, step *Step, picture *Picture) error {
 		if step.Target != nil {
 			x, y = &step.Target.X, &step.Target.Y
 		}
-		b.exec(`INSERT INTO task_steps (task_id, n, run, reply, position, row, ends_row, depth, tool, summary, status, target_x, target_y, screenshot_id, started_at, args)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		b.exec(`INSERT INTO task_steps (task_id, n, run, reply, position, row, ends_row, depth, tool, summary, status, target_x, target_y, screenshot_id, started_at, args, action)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			src.TaskID, step.N, step.Run, step.Reply, step.Position, step.Row, step.EndsRow, step.Depth, step.Tool, step.Summary, step.Status,
-			x, y, step.screenshotID(), step.StartedAt.UnixMicro(), string(step.Args))
+			x, y, step.screenshotID(), step.StartedAt.UnixMicro(), jsonText(step.Args), step.Action)
+		b.cursor(src.TaskID, step.Cursor)
 		b.stepEvent(src.Event(StepStarted), *step)
 	})
 }
@@ -31,8 +32,10 @@ func (b *batch) finishStep(src Source, step Step, picture *Picture) {
 	if picture != nil {
 		step.Screenshot = b.picture(src.TaskID, picture)
 	}
-	b.exec(`UPDATE task_steps SET status = ?, output = ?, error = ?, replay = ?, screenshot_id = ?, finished_at = ? WHERE task_id = ? AND n = ?`,
-		step.Status, step.Output, step.Error, string(step.Replay), step.screenshotID(), step.FinishedAt.UnixMicro(), src.TaskID, step.N)
+	b.exec(`UPDATE task_steps SET status = ?, output = ?, error = ?, replay = ?, sent = ?, effect = ?, screenshot_id = ?, finished_at = ? WHERE task_id = ? AND n = ?`,
+		step.Status, step.Output, step.Error, jsonText(step.Replay), step.Sent, step.Effect, step.screenshotID(), step.FinishedAt.UnixMicro(), src.TaskID, step.N)
+	b.cursor(src.TaskID, step.Cursor)
+	step.Action = "" // the event of its start has it
 	b.stepEvent(src.Event(StepFinished), step)
 }
 
@@ -50,7 +53,7 @@ func (s *Step) screenshotID() *int64 {
 }
 
 const selectSteps = `SELECT s.n, s.run, s.reply, s.position, s.row, s.ends_row, s.depth, s.tool, s.summary, s.status, s.output, s.error, s.args, s.replay,
-	s.started_at, s.finished_at, s.target_x, s.target_y,
+	s.action, s.sent, s.effect, s.started_at, s.finished_at, s.target_x, s.target_y,
 	coalesce(p.id, 0), coalesce(p.x, 0), coalesce(p.y, 0), coalesce(p.width, 0), coalesce(p.height, 0), coalesce(p.size = 0, 0)
 	FROM task_steps s LEFT JOIN screenshots p ON p.id = s.screenshot_id`
 
@@ -58,7 +61,7 @@ func scanStep(rows *sql.Rows, s *Step) error {
 	var x, y *int
 	var shot Screenshot
 	err := rows.Scan(&s.N, &s.Run, &s.Reply, &s.Position, &s.Row, &s.EndsRow, &s.Depth, &s.Tool, &s.Summary, &s.Status, &s.Output, &s.Error, (*[]byte)(&s.Args), (*[]byte)(&s.Replay),
-		(*micros)(&s.StartedAt), (*micros)(&s.FinishedAt), &x, &y,
+		&s.Action, &s.Sent, &s.Effect, (*micros)(&s.StartedAt), (*micros)(&s.FinishedAt), &x, &y,
 		&shot.ID, &shot.X, &shot.Y, &shot.Width, &shot.Height, &shot.Pruned)
 	if x != nil && y != nil {
 		s.Target = &Point{X: *x, Y: *y}

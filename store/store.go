@@ -6,39 +6,20 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"sync"
 	"time"
 
-	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // registers the driver
-)
 
-//go:embed migrations/*.sql
-var migrations embed.FS
+	"reins/store/redact"
+)
 
 // maxReaders bounds the connections, each with a page cache, that streams share.
 const maxReaders = 4
-
-// ErrNotFound is the answer for an ID that the log does not hold.
-var ErrNotFound = errors.New("not found")
-
-// WriteError says that the log could not be written. Nothing of that change was kept.
-type WriteError struct {
-	Path string
-	Err  error
-}
-
-func (e *WriteError) Error() string {
-	return fmt.Sprintf("cannot write the log %s (%v): free some space on its disk, then try again", e.Path, e.Err)
-}
-
-func (e *WriteError) Unwrap() error { return e.Err }
 
 // Options tune a Store.
 type Options struct {
@@ -70,7 +51,7 @@ func Open(ctx context.Context, path string, options Options) (*Store, error) {
 	}
 	s := &Store{path: path, options: options, kept: -1, change: newChange()}
 	if err := s.open(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the log %s: %w", path, err), s.Close())
+		return nil, errors.Join(fmt.Errorf("cannot open the log %s: %w", path, explain(err)), s.Close())
 	}
 	return s, nil
 }
@@ -107,26 +88,6 @@ func (s *Store) connect(connections int, settings url.Values) (*sql.DB, error) {
 		db.SetMaxIdleConns(connections)
 	}
 	return db, err
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.writer, files)
-	if err != nil {
-		return err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return fmt.Errorf("%w; if the file is damaged, move it aside to start a new log", err)
-	}
-	if current > known {
-		return fmt.Errorf("a newer reins wrote it (format %d, and this one knows %d): upgrade reins", current, known)
-	}
-	_, err = provider.Up(ctx)
-	return err
 }
 
 // Close ends all use of the log.
@@ -166,7 +127,7 @@ func (s *Store) write(fill func(*batch)) error {
 	var failure error
 	if b.err != nil {
 		s.kept = -1
-		failure = &WriteError{Path: s.path, Err: b.err}
+		failure = s.explainWrite(b.err)
 	} else {
 		for _, done := range b.committed {
 			done()
@@ -176,14 +137,25 @@ func (s *Store) write(fill func(*batch)) error {
 	return failure
 }
 
-// exec runs a statement with every string argument masked, and returns the new row's ID.
+// Arguments of a statement that are not plain text.
+type (
+	// jsonText is masked value by value, as its escapes could hide a secret and a mark could break them.
+	jsonText []byte
+	// maskedText has been masked already.
+	maskedText string
+)
+
+// exec runs a statement with all its text masked, and returns the new row's ID.
 func (b *batch) exec(query string, args ...any) (id int64) {
 	if b.err != nil {
 		return 0
 	}
 	for i, arg := range args {
-		if text, ok := arg.(string); ok {
+		switch text := arg.(type) {
+		case string:
 			args[i] = b.store.options.Mask(text)
+		case jsonText:
+			args[i] = string(redact.JSON(text, b.store.options.Mask))
 		}
 	}
 	var result sql.Result
@@ -202,7 +174,7 @@ type querier interface {
 func collect[T any](ctx context.Context, db querier, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	defer rows.Close()
 	list := []T{}
@@ -213,7 +185,7 @@ func collect[T any](ctx context.Context, db querier, scan func(*sql.Rows, *T) er
 		}
 		list = append(list, item)
 	}
-	return list, rows.Err()
+	return list, explain(rows.Err())
 }
 
 // first reads the one row of a query, or returns ErrNotFound.

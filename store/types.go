@@ -71,6 +71,8 @@ type Task struct {
 	Usage      Usage     `json:"usage"`
 	CreatedAt  time.Time `json:"created_at"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
+	// Cursor is nil for a model's task, and for a script that has not begun.
+	Cursor *Cursor `json:"cursor,omitempty"`
 }
 
 // TaskDetail is a task with all that happened in it.
@@ -136,6 +138,14 @@ type Step struct {
 	Status   StepStatus      `json:"status"`
 	Output   string          `json:"output,omitempty"`
 	Error    string          `json:"error,omitempty"`
+	// Action is all that the step does, where Summary, which is one short line, is not. Of the events, only step_started has it.
+	Action string `json:"action,omitempty"`
+	// Effect says that the step changed something, or may have, be it that it then failed.
+	Effect bool `json:"effect,omitempty"`
+	// Sent is how many characters, presses or notches of a failed step have gone out, with those of its earlier attempts.
+	Sent int `json:"sent,omitempty"`
+	// Cursor, if not nil, is stored with the step as its script's. It is read back as the task's.
+	Cursor *Cursor `json:"-"`
 	// Replay is the step as an exported script is to have it, or empty.
 	Replay json.RawMessage `json:"-"`
 	// Target is where the pointer is to act, in screen pixels.

@@ -4,7 +4,8 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
+
+	"reins/store/redact"
 )
 
 // keyVariables hold the vendors' keys. None of them reaches a child process.
@@ -20,10 +21,7 @@ const ValuePrefix = "REINS_SET_"
 const shortestSecret = 12
 
 // Secrets knows the values that must stay out of the log, of models and of children.
-type Secrets struct {
-	mu     sync.RWMutex
-	values []string
-}
+type Secrets struct{ redactor redact.Redactor }
 
 // NewSecrets starts with the keys in the environment.
 func NewSecrets() *Secrets {
@@ -36,22 +34,16 @@ func NewSecrets() *Secrets {
 
 // Add makes value a secret.
 func (s *Secrets) Add(value string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if value = strings.TrimSpace(value); len(value) >= shortestSecret && !slices.Contains(s.values, value) {
-		s.values = append(s.values, value)
+	if value = strings.TrimSpace(value); len(value) >= shortestSecret {
+		s.redactor.Add(value)
 	}
 }
 
 // Mask replaces each secret in text.
-func (s *Secrets) Mask(text string) string {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for _, value := range s.values {
-		text = strings.ReplaceAll(text, value, "[secret]")
-	}
-	return text
-}
+func (s *Secrets) Mask(text string) string { return s.redactor.Text(text) }
+
+// With returns a redactor of these secrets and of a task's own.
+func (s *Secrets) With(own ...string) *redact.Redactor { return s.redactor.Child(own...) }
 
 // ChildEnv is the daemon's environment without any secret, under whatever name.
 func (s *Secrets) ChildEnv() []string {

@@ -66,6 +66,12 @@ func (r *Redactor) Text(text string) string { return replace(text, r.find(text, 
 // and may therefore begin or end inside a secret.
 func (r *Redactor) Excerpt(text string) string { return replace(text, r.find(text, true)) }
 
+// HasMark reports whether text holds Mark, escaped or not.
+func HasMark(text string) (found bool) {
+	eachReading(text, func(reading string, _ func(span) span) { found = found || strings.Contains(reading, Mark) })
+	return found
+}
+
 // JSON applies mask to the values in valid JSON. An inline image is left alone, as its letters are no text.
 func JSON(data []byte, mask func(string) string) []byte {
 	return jsontext.Change(data, func(field, text string) string {
