@@ -26,7 +26,7 @@ func (e *Env) Look(ctx context.Context, frame func(whole View) (area image.Recta
 	}
 	notes := []string{stillnessWords[stillness]}
 	if view != nil {
-		e.Seat.Looked()
+		e.Seat.Observed()
 		if view.Area != e.Seat.Desktop().Bounds() {
 			notes = append(notes, "Until the next screenshot, coordinates count in this picture.")
 		}

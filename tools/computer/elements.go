@@ -33,7 +33,7 @@ func (e elements) Run(ctx context.Context, env *tools.Env) (tools.Result, error)
 	if _, err := env.Seat.Settle(ctx); err != nil {
 		return tools.Result{}, err
 	}
-	env.Seat.Looked()
+	env.Seat.Observed()
 	env.Listing.Store(nil)
 	wanted, all, err := searched(env, e.Window)
 	if err != nil || len(wanted) == 0 {

@@ -105,7 +105,7 @@ func (p Place) awaitAnchor(ctx context.Context, env *tools.Env) (found, error) {
 	}
 	anchor, err := p.await(ctx, env, limit, false)
 	if err == nil {
-		env.Seat.Looked()
+		env.Seat.Observed()
 	}
 	return anchor, err
 }

@@ -39,11 +39,14 @@ type aim struct {
 }
 
 // takeScene consumes the scene, if there is one, and starts an aim from it.
-func (s *Session) takeScene(ctx context.Context) (target *aim, from *scene, err error) {
+func (s *Session) takeScene(ctx context.Context, forKeys bool) (target *aim, from *scene, err error) {
 	target = &aim{}
 	var outdated, launched bool
 	s.update(func() {
-		from, s.scene, target.upsets = s.scene, nil, s.upsets
+		if s.scene != nil && (forKeys || !s.scene.focusOnly) {
+			from, s.scene = s.scene, nil
+		}
+		target.upsets = s.upsets
 		outdated, launched, s.launched = from != nil && from.outdated, s.launched, false
 	})
 	if target.focus, err = s.desk.Focused(); err != nil || from == nil {
@@ -67,13 +70,13 @@ func (s *Session) takeScene(ctx context.Context) (target *aim, from *scene, err 
 }
 
 func (s *Session) aimKeys(ctx context.Context) (*aim, error) {
-	target, _, err := s.takeScene(ctx)
+	target, _, err := s.takeScene(ctx, true)
 	return target, err
 }
 
 func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 	return func(ctx context.Context) (*aim, error) {
-		target, from, err := s.takeScene(ctx)
+		target, from, err := s.takeScene(ctx, false)
 		if err != nil {
 			return nil, err
 		}
@@ -100,10 +103,14 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 func (s *Session) regain(pass *control.Pass, target *aim) error {
 	upset := false
 	s.update(func() {
-		if s.scene != nil && target.controls == nil {
+		upset = s.upsets != target.upsets
+		if s.scene == nil || s.scene.focusOnly {
+			return
+		}
+		if target.controls == nil {
 			target.controls = s.scene.controls
 		}
-		upset, s.scene = s.upsets != target.upsets, nil
+		s.scene = nil
 	})
 	if !upset && !target.interrupted {
 		return nil

@@ -68,6 +68,11 @@ func (s *Session) press(pass *control.Pass, at image.Point, button desktop.Butto
 	if err == nil {
 		err = s.buttonDown(pass, at, button, count)
 	}
+	s.update(func() {
+		if err == nil && s.scene != nil && s.scene.focusOnly {
+			s.scene = nil // the press has set the focus
+		}
+	})
 	return err
 }
 
@@ -183,7 +188,8 @@ func (s *Session) Drag(ctx context.Context, path []image.Point, button desktop.B
 			if pressed.Load() == 0 {
 				return pressesSent(0, 1)
 			}
-			return Delivery{Count: 1, Words: "the drag went back to where it began, and was released there"}
+			// Nothing was dropped anywhere, so it counts as not sent.
+			return Delivery{Words: "the drag went back to where it began, and was released there"}
 		},
 		try: func(pass *control.Pass, target *aim) error {
 			keys := s.keyboard(pass, target.focus)

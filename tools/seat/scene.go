@@ -18,6 +18,8 @@ type scene struct {
 	frame    desktop.Frame
 	// outdated, guarded by Session.mu, says that the pixels were expected to change.
 	outdated bool
+	// focusOnly, guarded by Session.mu, says that a script has looked at the desktop since. Its pointer goes by that look, and its keys still by the scene.
+	focusOnly bool
 }
 
 // remember starts a scene, unless an earlier interruption already has. A focus
@@ -26,16 +28,20 @@ func (s *Session) remember(focus desktop.WindowID) *scene {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.upsets++
-	if s.scene == nil {
+	if earlier := s.scene; earlier == nil || earlier.focusOnly {
 		s.scene = &scene{ready: make(chan struct{}), focus: focus, controls: s.seat.controls.now()}
-		go s.scene.read(s.desk)
+		go s.scene.read(s.desk, earlier)
 	}
 	return s.scene
 }
 
-// read leaves out what it cannot get, and the action then aims at what it finds.
-func (c *scene) read(desk desktop.Desktop) {
+// read leaves out what it cannot get, and the action then aims at what it finds. An earlier scene, if not nil, gives the focus.
+func (c *scene) read(desk desktop.Desktop, earlier *scene) {
 	defer close(c.ready)
+	if earlier != nil {
+		<-earlier.ready
+		c.focus = earlier.focus
+	}
 	_ = desk.Capture(desk.Bounds(), func(frame desktop.Frame) {
 		c.frame = desktop.Frame{Area: frame.Area, Pix: slices.Clone(frame.Pix)}
 	})
@@ -71,7 +77,11 @@ func (s *Session) Asking(ctx context.Context) error {
 // has put in front since: the one at point, or with no point the one that has the keys.
 func (s *Session) Meant(ctx context.Context, point *image.Point) (_ desktop.Window, err error) {
 	var from *scene
-	s.update(func() { from = s.scene })
+	s.update(func() {
+		if s.scene != nil && (point == nil || !s.scene.focusOnly) {
+			from = s.scene
+		}
+	})
 	var id desktop.WindowID
 	switch {
 	case from != nil:
@@ -90,8 +100,26 @@ func (s *Session) Meant(ctx context.Context, point *image.Point) (_ desktop.Wind
 	return window, err
 }
 
-// Looked says that the run has seen, or itself set, how the desktop now is.
+// Looked says that the run takes the desktop as it now is: it has set the focus itself, or the person has on its behalf.
 func (s *Session) Looked() { s.update(func() { s.scene = nil }) }
+
+// Observed says that the run has seen how the desktop now is. That changes nothing of where a script means its keys to go.
+func (s *Session) Observed() {
+	s.update(func() {
+		if s.scene != nil && s.terms.Scripted {
+			s.scene.focusOnly, s.scene.outdated = true, true
+		} else {
+			s.scene = nil
+		}
+	})
+}
+
+// ReturnTo has the next action bring a window back to the front, as after an interruption that began there.
+func (s *Session) ReturnTo(window desktop.WindowID) {
+	s.Looked()
+	s.remember(window)
+	s.Waited() // its pixels are not known
+}
 
 // Expect says that a window which the run waited for is open. If the person
 // has been at work meanwhile, the next keys are meant for that window.
@@ -99,8 +127,7 @@ func (s *Session) Expect(window desktop.WindowID) {
 	interrupted := false
 	s.update(func() { interrupted, s.scene, s.stir = s.scene != nil, nil, newStir(0) })
 	if interrupted {
-		s.remember(window)
-		s.Waited() // it is still drawing itself
+		s.ReturnTo(window)
 	}
 }
 

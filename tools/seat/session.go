@@ -115,9 +115,16 @@ func (s *Session) attempt(ctx context.Context, a action, target *aim) error {
 		s.options.Held("")
 	}
 	s.update(func() { s.acting = true })
-	if target != nil {
+	terms := s.currentTerms()
+	if terms.StillWanted != nil {
+		err = terms.StillWanted()
+	}
+	if err == nil && target != nil {
 		target.interrupted = target.interrupted || yielding
 		err = s.regain(pass, target)
+	}
+	if err == nil && target != nil && target.point == nil && !terms.MayReachDashboard {
+		err = s.refuseDashboard(pass, target.focus)
 	}
 	if err == nil {
 		err = a.try(pass, target)

@@ -19,6 +19,12 @@ type Terms struct {
 	Apps []string
 	// Layout is that of the screen on which the points were chosen; 0 if there are none.
 	Layout uint64
+	// Scripted says that the planner does not see what it is shown, so that a look leaves its keys meant for the same window.
+	Scripted bool
+	// MayReachDashboard is for keys that take a browser away from its page.
+	MayReachDashboard bool
+	// StillWanted, if not nil, is asked before an action begins and after each interruption. Its error ends the action.
+	StillWanted func() error
 }
 
 // Abide sets the terms for the next actions.

@@ -37,7 +37,7 @@ func (o *output) Write(data []byte) (int, error) {
 	if room := mostStreamed - o.total; room > 0 && !o.ended {
 		o.unshown = append(o.unshown, data[:min(int64(len(data)), room)]...)
 		if int64(len(data)) >= room {
-			o.unshown = append(o.unshown, "\n[No more is shown until the command ends.]\n"...)
+			o.unshown = append(o.unshown, "\n[Cut: no more is shown until the command ends.]\n"...)
 		}
 		if o.timer == nil {
 			o.timer = time.AfterFunc(streamEvery, o.flush)
