@@ -41,6 +41,17 @@ func (r *run) takeQuestion() (question *needsInput) {
 	return question
 }
 
+// errWithdrawn ends an action that was planned before the person's latest message.
+var errWithdrawn = errors.New("withdrawn, as the owner has sent a message since it was planned")
+
+// refuseIfUnread fails while the planner has yet to read a message.
+func (i *inbox) refuseIfUnread() error {
+	if i.waiting() {
+		return errWithdrawn
+	}
+	return nil
+}
+
 // inbox holds the person's messages to a live run until its next turn.
 type inbox struct {
 	mu     sync.Mutex

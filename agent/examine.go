@@ -13,7 +13,9 @@ import (
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
+	"reins/store/redact"
 	"reins/tools"
+	"reins/tools/desktop"
 	"reins/tools/seat"
 )
 
@@ -24,7 +26,7 @@ const longAim = 1500 * time.Millisecond
 func (r *run) examine(ctx context.Context, asked planner.Call) (c *call, err error) {
 	c = &call{safety: asked.Safety, step: store.Step{
 		N: r.steps + 1, Run: r.number, Reply: r.lastReply, Position: asked.Position, Row: asked.Row, EndsRow: asked.EndsRow, Depth: r.depth,
-		Tool: shorten(asked.Tool), Summary: shorten(asked.Tool), Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
+		Tool: shorten(asked.Tool), Summary: shorten(r.mask(asked.Tool)), Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
 	}}
 	if !json.Valid(asked.Args) {
 		c.step.Args = json.RawMessage("{}")
@@ -34,33 +36,52 @@ func (r *run) examine(ctx context.Context, asked planner.Call) (c *call, err err
 		c.tool, c.action, err = r.tools.Prepare(asked.Tool, asked.Args, env.View)
 	}
 	if err == nil {
+		err = r.refuseMark(c.tool, asked.Args)
+	}
+	if err == nil {
 		if err = r.aim(ctx, c, env, asked.Settle); err != nil {
 			err = fmt.Errorf("%w; nothing was sent", err)
 		}
-		r.learn(c)
+		r.registerSecrets(c)
 	}
-	if c.step.Args = r.maskArgs(c, c.step.Args); c.action != nil {
-		c.words = r.describe(c, env.View, !bytes.Equal(c.step.Args, asked.Args) && len(c.aim.Secrets) > 0)
-		c.step.Summary = shorten(c.words)
+	c.step.Args = r.maskArgs(c, c.step.Args)
+	if c.action == nil {
+		return c, err
+	}
+	c.words = tools.Readable(r.describe(c, env.View, !bytes.Equal(c.step.Args, asked.Args)))
+	if c.step.Position > 0 {
+		c.step.Sent = min(r.script.Cursor().Sent, tools.PartsOf(c.action))
+	}
+	if c.step.Sent > 0 {
+		c.words = fmt.Sprintf("Go on after the first %d of %d: %s", c.step.Sent, tools.PartsOf(c.action), c.words)
+	}
+	c.step.Summary = shorten(c.words)
+	if c.step.Summary != c.words {
+		c.step.Action = c.words
 	}
 	return c, err
 }
 
-// describe words an action, with its password left out.
-func (r *run) describe(c *call, view tools.View, hasPassword bool) string {
-	if !hasPassword {
+// describe words an action from its masked arguments, so that no quoting or cutting can let a secret through.
+func (r *run) describe(c *call, view tools.View, hasSecret bool) string {
+	if !hasSecret {
 		return r.mask(c.action.Describe())
 	}
 	if _, masked, err := r.tools.Prepare(c.tool.Name, c.step.Args, view); err == nil {
 		return r.mask(masked.Describe())
 	}
-	return "Press " + store.Hidden
+	if len(c.aim.Secrets) > 0 {
+		return "Press " + redact.Mark // a key's name is the one such argument that a mark makes invalid
+	}
+	return r.mask(c.action.Describe())
 }
 
 // findings are what looking tells of a call.
 type findings struct {
 	aim    tools.Aim
 	scopes []hitl.Scope
+	// focusBefore is the window that had the keys ahead of a launch.
+	focusBefore desktop.WindowID
 }
 
 // aim fills in the call's findings, on the tool's clock.
@@ -70,9 +91,17 @@ func (r *run) aim(ctx context.Context, c *call, env *tools.Env, settle bool) (er
 	defer clock.Stop()
 	tool, action := c.tool, c.action
 	if tool.Scope == hitl.Input && tool.Name != "type" && tool.Name != "key" {
-		defer time.AfterFunc(longAim, func() { r.note(store.Notice, "looking for the target of: "+shorten(action.Describe())) }).Stop()
+		defer time.AfterFunc(longAim, func() { r.note(store.Notice, "looking for the target of: "+shorten(r.mask(action.Describe()))) }).Stop()
 	}
+	window, scripted := r.window, r.scripted()
+	env.Seat.Abide(seat.Terms{Scripted: scripted})
 	c.findings, err = control.Abandonable(ctx, func() (f findings, err error) {
+		if scripted && tool.SendsInput {
+			window.avoidDashboard(ctx, env.Seat)
+		} else if tool.Scope == hitl.Launch {
+			meant, _ := env.Seat.Meant(ctx, nil) // there may be none
+			f.focusBefore = meant.ID
+		}
 		if f.scopes, err = tool.ScopesOf(action, env); err == nil && settle && tool.SendsInput {
 			_, err = env.Seat.Settle(ctx)
 		}
@@ -113,9 +142,12 @@ func (f findings) narrowed(ctx context.Context, env *tools.Env) ([]hitl.Scope, e
 func isInput(scope hitl.Scope) bool { return scope.Kind() == hitl.Input }
 
 // terms are what the seat holds the call to.
-func (f findings) terms() seat.Terms {
-	terms := seat.Terms{Layout: f.aim.Layout}
-	for _, scope := range f.scopes {
+func (r *run) terms(c *call) seat.Terms {
+	terms := seat.Terms{Layout: c.aim.Layout, Scripted: r.scripted(), StillWanted: r.inbox.refuseIfUnread}
+	if keys, ok := c.action.(tools.LeavesPage); ok {
+		terms.MayReachDashboard = keys.LeavesPage()
+	}
+	for _, scope := range c.scopes {
 		if isInput(scope) && scope != hitl.Input {
 			terms.Apps = append(terms.Apps, scope.Detail())
 		}

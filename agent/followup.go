@@ -57,32 +57,41 @@ func (r *Runner) followUp(ctx context.Context, id string, followUp FollowUp, gue
 	if err != nil {
 		return nil, err
 	}
-	spec, err := r.options.Store.Spec(ctx, id)
+	request, err := r.requestOf(ctx, id)
 	if err != nil {
-		return nil, err
-	}
-	var request Request
-	if err := json.Unmarshal(spec, &request); err != nil {
 		return nil, err
 	}
 	request.Allow, request.Rehearse = followUp.Allow, followUp.Rehearse
 	next := &run{control: followUp.Arrival.run(), taskID: id, guest: guest, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
+	begin := store.FollowUp{Message: message}
 	switch {
 	case past.Model == RemoteModel:
 		return nil, refuse(NotNow, "an MCP client plans this task: write to that client")
 	case request.isScript():
-		message, err = r.continueScript(next, request, past, followUp)
+		begin, err = r.continueScript(next, request, past, followUp)
 	default:
 		err = r.continueConversation(next, request, past, message)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return next, r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, next.mask(message)) })
+	next.secrets.withheld.Store(hasMarks(past))
+	begin.Message = next.mask(begin.Message)
+	return next, r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, begin) })
 }
 
-// correct reports whether a model's run took the message for its next turn. One
-// that is just ending does not, and is waited for.
+// requestOf returns what the log has kept of a task's request.
+func (r *Runner) requestOf(ctx context.Context, id string) (request Request, err error) {
+	spec, err := r.options.Store.Spec(ctx, id)
+	if err != nil {
+		return request, err
+	}
+	err = json.Unmarshal(spec, &request)
+	return request, err
+}
+
+// correct reports whether a model's run took the message for its next turn, and withdraws an
+// action that waits. A run that is just ending does not take it, and is waited for.
 func (r *run) correct(message string) (taken bool) {
 	if r.isScript() || r.remote != nil || message == "" {
 		return false
@@ -95,6 +104,9 @@ func (r *run) correct(message string) (taken bool) {
 		event.Text = r.mask(message)
 		return log.AddMessage(event)
 	})
+	if call := r.acting.Load(); taken && call != nil && (r.consent.Asking() || r.control.State() == control.Paused) {
+		call.cancel(errWithdrawn)
+	}
 	if !taken {
 		select {
 		case <-r.done:

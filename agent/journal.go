@@ -51,12 +51,12 @@ func (r *run) noteEvent(kind store.EventType, fill func(*store.Event)) {
 	_ = r.record(func(log *store.Store, src store.Source) error {
 		event := src.Event(kind)
 		fill(&event)
-		return log.Note(event)
+		return log.Note(event.Masked(r.mask))
 	})
 }
 
 func (r *run) note(kind store.EventType, text string) {
-	r.noteEvent(kind, func(event *store.Event) { event.Text = r.mask(text) })
+	r.noteEvent(kind, func(event *store.Event) { event.Text = text })
 }
 
 func (r *run) announceStopping() {

@@ -6,6 +6,7 @@ import (
 
 	"reins/agent/planner"
 	"reins/control"
+	"reins/store/redact"
 )
 
 // loop takes turns until the planner is done, or something ends the run.
@@ -46,6 +47,7 @@ func (r *run) turn(ctx context.Context) (done bool, err error) {
 		if r.inbox.waiting() {
 			return false, nil
 		}
+		r.uncoverFor(ctx, call)
 		result := r.step(ctx, call)
 		r.news.Results = append(r.news.Results, result)
 		if question := r.takeQuestion(); question != nil {
@@ -99,6 +101,9 @@ func (r *run) takeNews() (news planner.News) {
 	// A message is for the task's own planner, and ends a subtask.
 	if r.depth == 0 {
 		news.Message = joinMessages(news.Message, r.inbox.take())
+	}
+	if redact.HasMark(news.Message) {
+		r.secrets.withheld.Store(true)
 	}
 	return news
 }

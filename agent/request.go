@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -10,13 +9,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"reins/agent/planner"
 	"reins/agent/planner/models"
 	"reins/agent/planner/script"
 	"reins/control/userpath"
 	"reins/hitl"
+	"reins/store"
 	"reins/store/config"
+	"reins/store/redact"
 	"reins/tools"
 	"reins/tools/belt"
 	"reins/tools/private"
@@ -66,6 +68,8 @@ type plan struct {
 	allow   []hitl.Scope
 	tools   tools.Registry
 	planner planner.Planner // nil for an MCP client
+	script  *script.Planner // nil unless the task is one; it stays while a subtask's model is the planner
+	secrets *taskSecrets
 	// needsInput says that the run may use the mouse or the keyboard.
 	needsInput bool
 	// What setup is to add to the tools.
@@ -74,8 +78,10 @@ type plan struct {
 	reopen func(tools.Registry) (planner.Planner, error)
 }
 
-// prepare checks a request, and changes nothing. A script begins after skip steps.
-func (r *Runner) prepare(request Request, skip int) (plan, error) {
+func (r *Runner) prepare(request Request, _ int) (plan, error) { return r.prepareFrom(request, nil) }
+
+// prepareFrom checks a request, and changes nothing. A script goes on from the cursor, unless that is nil.
+func (r *Runner) prepareFrom(request Request, from *store.Cursor) (plan, error) {
 	request.Goal = strings.TrimSpace(request.Goal)
 	switch err := request.checkKind(); {
 	case err != nil:
@@ -83,7 +89,7 @@ func (r *Runner) prepare(request Request, skip int) (plan, error) {
 	case request.On != "":
 		return plan{}, refuse(NotNow, "this daemon is in no fleet: start it with `reins serve --fleet URL`")
 	case request.isScript():
-		return r.prepareWith(request, r.options.Tools, func(p *plan, screen image.Point) error { return r.openScript(p, screen, skip) })
+		return r.prepareWith(request, r.options.Tools, func(p *plan, screen image.Point) error { return r.openScript(p, screen, from) })
 	case len(request.Set) > 0 || request.Rows != nil:
 		return plan{}, refuse(Invalid, "values and rows are for a script, not for a goal")
 	}
@@ -101,13 +107,13 @@ func (r *Runner) prepare(request Request, skip int) (plan, error) {
 }
 
 // openScript also makes sure of the model, if there is one to take over.
-func (r *Runner) openScript(p *plan, screen image.Point, skip int) error {
+func (r *Runner) openScript(p *plan, screen image.Point, from *store.Cursor) error {
 	p.Script.Goal = p.Goal
-	steps, err := script.New(p.Script, script.Options{Values: p.Values, Skip: skip, HandOver: p.Model != "", Tools: p.tools, View: tools.NewView(screen, tools.ScreenPixels)})
+	steps, err := script.New(p.Script, script.Options{Values: p.Values, From: from, HandOver: p.Model != "", Tools: p.tools, View: tools.NewView(screen, tools.ScreenPixels)})
 	if err != nil {
 		return err
 	}
-	p.planner, p.connects = steps, p.tools.Has("mcp") && (steps.Uses("mcp") || steps.Uses("subtask"))
+	p.script, p.planner, p.connects = steps, steps, p.tools.Has("mcp") && (steps.Uses("mcp") || steps.Uses("subtask"))
 	p.needsInput = slices.ContainsFunc(p.tools, func(tool tools.Tool) bool { return tool.SendsInput && steps.Uses(tool.Name) })
 	if p.Model == "" {
 		return nil
@@ -119,20 +125,25 @@ func (r *Runner) openScript(p *plan, screen image.Point, skip int) error {
 	return err
 }
 
-// spec is what the log keeps for a later run, which inherits no permission and no secret.
-func (p plan) spec() ([]byte, error) {
-	p.Allow = nil
-	p.Values, _ = p.Split(p.Script)
-	return json.Marshal(p.Request)
-}
+// withheldFromClients is one for all MCP runs, as a client's model remembers what it read from one session to the next.
+var withheldFromClients atomic.Bool
 
 func (r *Runner) prepareRemote(request Request) (plan, error) {
-	return r.prepareWith(request, belt.ForClients(r.options.Tools), func(*plan, image.Point) error { return nil })
+	return r.prepareWith(request, belt.ForClients(r.options.Tools), func(p *plan, _ image.Point) error {
+		p.secrets.withheld = &withheldFromClients
+		return nil
+	})
 }
 
 // prepareWith is what all kinds of planner share; open adds the planner itself.
 func (r *Runner) prepareWith(request Request, offered tools.Registry, open func(p *plan, screen image.Point) error) (p plan, err error) {
-	p.Request = request
+	p.Request, p.secrets = request, r.secretsOf(request)
+	// A message about a faulty value quotes it.
+	defer func() {
+		if refusal, refused := errors.AsType[*Refusal](err); refused {
+			err = &Refusal{Kind: refusal.Kind, Err: masked{text: p.mask(refusal.Error()), error: refusal.Err}}
+		}
+	}()
 	if p.config, err = r.loadConfig(); err != nil {
 		return p, &Refusal{Kind: NotNow, Err: err}
 	}
@@ -225,12 +236,21 @@ func (p plan) privateSize() image.Point {
 	return image.Pt(p.config.Private.Width, p.config.Private.Height)
 }
 
-func (r Request) title() string {
-	if r.isScript() {
-		return shorten(cmp.Or(r.Name, "Untitled script"))
+// heading is what a task is called, at any length and with any secret in it.
+func (r *Request) heading() string {
+	if r.Steps != nil {
+		return cmp.Or(r.Name, "Untitled script")
 	}
-	return shorten(cmp.Or(r.Name, r.Goal))
+	return cmp.Or(r.Name, r.Goal)
 }
+
+func (r Request) title() string {
+	_, secrets := r.Split(r.Script)
+	return shorten(redact.New(secrets...).Text(r.heading()))
+}
+
+// title masks first, as a secret that has been cut is harder to find.
+func (p *plan) title() string { return shorten(p.mask(p.heading())) }
 
 // shorten fits text on one line of a list.
 func shorten(text string) string {

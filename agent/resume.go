@@ -2,135 +2,154 @@ package agent
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"reins/agent/planner/script"
 	"reins/store"
+	"reins/store/redact"
 )
 
-// continueScript plans the run that carries a script on, and returns words for where it begins.
-func (r *Runner) continueScript(next *run, request Request, past store.TaskDetail, followUp FollowUp) (message string, err error) {
+// What a person can say about the step or the row at which a script ended.
+const (
+	retry = "retry"
+	skip  = "skip"
+)
+
+// continueScript plans the run that carries a script on, and returns how the log is to begin it.
+func (r *Runner) continueScript(next *run, request Request, past store.TaskDetail, followUp FollowUp) (begin store.FollowUp, err error) {
 	switch {
-	case followUp.Text != "" || request.Rows == nil && followUp.Step != "retry" && followUp.Step != "skip":
-		return "", refuse(Invalid, `a script takes no message: send {"step":"retry"} or {"step":"skip"} to carry on`)
+	case followUp.Text != "" || request.Rows == nil && followUp.Step != retry && followUp.Step != skip:
+		return begin, refuse(Invalid, `a script takes no message: send {"step":"retry"} or {"step":"skip"} to carry on`)
 	case past.Status == store.Completed:
-		return "", refuse(NotNow, "the script has run to its end")
+		return begin, refuse(NotNow, "the script has run to its end")
 	case past.Desktop == PrivateDesktop && request.Rows == nil:
-		return "", refuse(NotNow, "the script's private desktop ended with it: run it again from the start")
+		return begin, refuse(NotNow, "the script's private desktop ended with it: run it again from the start")
 	case followUp.Again != nil && request.Rows == nil:
-		return "", refuse(Invalid, "only a script that runs over rows can be given again")
+		return begin, refuse(Invalid, "only a script that runs over rows can be given again")
 	}
-	var done int
+	cursor := script.Start(request.Values)
+	if past.Cursor != nil {
+		cursor = *past.Cursor
+	}
 	if request.Rows == nil {
-		done, message = stepsDone(past, followUp.Step == "retry", len(request.Steps))
-	} else if done, message, err = continueRows(&request, past, followUp); err != nil {
-		return "", err
+		cursor, begin.Message, err = continueSteps(cursor, followUp.Step, len(request.Steps))
+	} else {
+		cursor, begin.Message, err = continueRows(cursor, followUp)
 	}
-	request.Set = maps.Clone(request.Set)
-	for name, value := range followUp.Secrets {
+	if err != nil {
+		return begin, err
+	}
+	if again := followUp.Again; again != nil {
+		err = checkRowsBehind(request.Rows, again.Rows, cursor.Row-1)
+		request.Script, request.Values = again.Script, again.Values
+	} else {
+		err = checkNothingMasked(request, cursor)
+	}
+	if err != nil {
+		return begin, err
+	}
+	request.Set = withSecrets(request, followUp.Secrets)
+	if next.plan, err = r.prepareFrom(request, &cursor); err != nil {
+		return begin, err
+	}
+	begin.Cursor = &cursor
+	if followUp.Again != nil {
+		begin.RowCount = len(request.Rows)
+		begin.Spec, err = next.spec()
+	}
+	return begin, err
+}
+
+// withSecrets returns a request's values, and those of the given ones that are its secrets.
+func withSecrets(request Request, given map[string]script.Text) map[string]script.Text {
+	values := map[string]script.Text{}
+	maps.Copy(values, request.Set)
+	for name, value := range given {
 		for _, secret := range request.Secrets {
 			if script.Variable(secret) == script.Variable(name) {
-				request.Set = setValue(request.Set, secret, value)
+				values[secret] = value
 			}
 		}
 	}
-	if followUp.Again == nil {
-		err = checkNothingHidden(request, done)
-	}
-	if err == nil {
-		next.plan, err = r.prepare(request, done)
-	}
-	if err == nil && followUp.Again != nil {
-		err = r.respecify(next)
-	}
-	return message, err
-}
-
-func setValue(values map[string]script.Text, name string, value script.Text) map[string]script.Text {
-	if values == nil {
-		values = map[string]script.Text{}
-	}
-	values[name] = value
 	return values
 }
 
-func stepsDone(past store.TaskDetail, retry bool, steps int) (done int, message string) {
-	if own := slices.DeleteFunc(slices.Clone(past.Steps), func(step store.Step) bool { return step.Depth > 0 }); len(own) > 0 {
-		last := own[len(own)-1]
-		if done = last.Position; last.Status != store.StepOK && retry {
-			done--
-		}
-	}
-	if done == steps {
-		return done, "Skip the last step"
-	}
-	return done, fmt.Sprintf("Continue from step %d", done+1)
-}
-
-// continueRows returns how many steps, counted through all the rows, are behind it.
-func continueRows(request *Request, past store.TaskDetail, followUp FollowUp) (done int, message string, err error) {
-	var last store.Row
-	if len(past.Rows) > 0 {
-		last = past.Rows[len(past.Rows)-1]
-	}
-	rows := last.N
-	switch halfDone := last.N > 0 && last.Status != store.StepOK; {
-	case followUp.Step != "" || followUp.Row != "" && followUp.Row != "retry" && followUp.Row != "skip":
-		return 0, "", refuse(Invalid, `this script runs over rows: send {"row":"retry"} or {"row":"skip"} to carry on`)
-	case halfDone && followUp.Row == "":
-		return 0, "", refuse(NotNow, `row %d is half done: say whether to "retry" it from its first step, or to "skip" it`, last.N)
-	case halfDone && followUp.Row == "retry":
-		rows, message = rows-1, fmt.Sprintf("Do row %d again, and go on", last.N)
-	case halfDone:
-		message = fmt.Sprintf("Skip row %d, and go on", last.N)
-	default:
-		message = fmt.Sprintf("Continue from row %d", last.N+1)
-	}
-	if again := followUp.Again; again != nil {
-		for i := range rows {
-			if i >= len(again.Rows) || !sameRow(request.Rows[i], again.Rows[i]) {
-				return 0, "", refuse(Invalid, "row %d is not what it was when it was entered: rows may be changed only from row %d on", i+1, rows+1)
-			}
-		}
-		request.Script, request.Values = again.Script, again.Values
-	}
-	return rows * len(request.Steps), message, nil
-}
-
-// sameRow compares all that the log has kept of a row.
-func sameRow(logged, given map[string]script.Text) bool {
-	for name, value := range logged {
-		if value != given[name] && !bytes.Contains([]byte(value), []byte(store.Hidden)) {
-			return false
-		}
-	}
-	return true
-}
-
-// checkNothingHidden keeps the log's stand-in for a password from being typed.
-func checkNothingHidden(request Request, done int) error {
-	steps, rows := request.Steps, request.Rows
-	if rows == nil {
-		steps = steps[done:]
-	} else {
-		rows = rows[done/len(steps):]
-	}
-	hidden := false
-	for _, step := range steps {
-		hidden = hidden || bytes.Contains(step, []byte(store.Hidden))
-	}
-	for _, values := range append(slices.Clip(rows), request.Set, request.Defaults()) {
-		for _, value := range values {
-			hidden = hidden || bytes.Contains([]byte(value), []byte(store.Hidden))
-		}
+// continueSteps returns where a script with no table goes on, and words for that.
+func continueSteps(cursor store.Cursor, choice string, steps int) (store.Cursor, string, error) {
+	// A step that was never tried is not skipped: the person meant one that is behind them already.
+	skips := choice == skip && cursor.Tried
+	if skips {
+		cursor = script.SkipStep(cursor)
 	}
 	switch {
-	case hidden && rows != nil:
-		return refuse(NotNow, "what is left holds a password, which the log does not keep: give --script and --each again")
-	case hidden:
-		return refuse(NotNow, "what is left holds a password, which the log does not keep: run the script again, with the password under secrets")
+	case cursor.SentUnknown:
+		return cursor, "", refuse(NotNow, "reins ended in the middle of step %d, and how much of it was sent is not known: finish it by hand, and skip it", cursor.Step)
+	case cursor.Step > steps && skips:
+		return cursor, "Skip the last step", nil
+	case cursor.Step > steps:
+		return cursor, "No step is left", nil
+	case cursor.Sent > 0:
+		return cursor, fmt.Sprintf("Continue in step %d, after what was sent", cursor.Step), nil
+	}
+	return cursor, fmt.Sprintf("Continue from step %d", cursor.Step), nil
+}
+
+// continueRows is continueSteps for a table, which always goes on at the start of a row.
+func continueRows(cursor store.Cursor, followUp FollowUp) (store.Cursor, string, error) {
+	switch {
+	case followUp.Step != "" || !slices.Contains([]string{"", retry, skip}, followUp.Row):
+		return cursor, "", refuse(Invalid, `this script runs over rows: send {"row":"retry"} or {"row":"skip"} to carry on`)
+	case cursor.Tried && followUp.Row == skip:
+		return script.SkipRow(cursor), fmt.Sprintf("Skip row %d, and go on", cursor.Row), nil
+	case cursor.HalfDone && followUp.Row == "":
+		return cursor, "", refuse(NotNow, `row %d is half done: say whether to "retry" it from its first step, or to "skip" it`, cursor.Row)
+	case cursor.HalfDone:
+		return script.RestartRow(cursor), fmt.Sprintf("Do row %d again, and go on", cursor.Row), nil
+	}
+	return script.RestartRow(cursor), fmt.Sprintf("Continue from row %d", cursor.Row), nil
+}
+
+// checkRowsBehind makes sure that a table that is given again has the rows that are done, as far as the log has kept them.
+func checkRowsBehind(logged, given script.RowList, done int) error {
+	for i, row := range logged[:min(done, len(logged))] {
+		same := i < len(given)
+		for name, value := range row {
+			same = same && (value == given[i][name] || isMasked(value))
+		}
+		if !same {
+			return refuse(Invalid, "row %d is not what it was when it was entered: rows may be changed only from row %d on", i+1, done+1)
+		}
+	}
+	return nil
+}
+
+func isMasked(value script.Text) bool { return strings.Contains(string(value), redact.Mark) }
+
+// checkNothingMasked keeps the log's stand-in for a password from being typed or written.
+func checkNothingMasked(request Request, cursor store.Cursor) error {
+	steps, rows := request.Steps, request.Rows
+	if rows == nil {
+		steps = steps[min(cursor.Step-1, len(steps)):]
+	} else {
+		rows = rows[min(cursor.Row-1, len(rows)):]
+	}
+	masked := false
+	for _, step := range steps {
+		masked = masked || bytes.Contains(step, []byte(redact.Mark))
+	}
+	for _, values := range append(slices.Clip(rows), request.Set, request.Defaults()) {
+		masked = masked || slices.ContainsFunc(slices.Collect(maps.Values(values)), isMasked)
+	}
+	cure := "run the script again, with the password under secrets"
+	if rows != nil {
+		cure = "give --script and --each again"
+	}
+	if masked {
+		return &Refusal{Kind: NotNow, Err: errors.New("what is left holds a password, which the log does not keep: " + cure)}
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ type run struct {
 
 	mind
 	kit      *tools.Kit
-	secrets  taskSecrets
+	window   workWindow
 	inbox    inbox
 	question *needsInput // set by ask_user
 	steps    int         // the number of the task's last step, and of its last reply

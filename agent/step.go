@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -39,47 +40,102 @@ func (r *run) step(ctx context.Context, asked planner.Call) planner.Result {
 	// In place before consent is checked, so that no revocation falls between the two.
 	callCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	r.acting.Store(&acting{scopes: c.scopes, cancel: cancel})
-	defer r.acting.Store(nil)
-	var before *picture.Picture
-	if err == nil && (slices.ContainsFunc(c.scopes, isInput) || c.tool.Scope == hitl.Launch) {
-		// A model's step is shown on the screenshot that it acted on, unless the person is to judge it.
-		asking := c.safety != "" || r.rehearses(c) || len(r.lacking(c.scopes)) > 0
-		if before = r.journal.screen; asking || before == nil || r.scripted() {
-			before = r.glance(ctx, asking)
-		}
-	}
-	r.latest.Store(new(fmt.Sprintf("%d. %s", c.step.N, c.step.Summary)))
-	logErr := r.record(func(log *store.Store, src store.Source) error {
-		return log.StartStep(src, &c.step, r.journal.stored(before))
-	})
-	if logErr != nil {
+	outer := r.acting.Swap(&acting{scopes: c.scopes, cancel: cancel})
+	defer r.acting.Store(outer)
+	asking := err == nil && (c.safety != "" || r.rehearses(c) || len(r.lacking(c.scopes)) > 0)
+	if logErr := r.startStep(ctx, c, err == nil, asking); logErr != nil {
 		return planner.Result{Err: logErr}
 	}
-	r.steps++
 	var result tools.Result
 	if err == nil {
-		if err = r.confirm(callCtx, c); err != nil {
-			err = fmt.Errorf("%w; nothing was sent", err)
-		}
+		err = r.awaitGoAhead(callCtx, c, asking)
 	}
 	confirmed := err == nil && c.safety != ""
 	if err == nil {
 		result, err = r.act(callCtx, c)
 	}
+	if err == nil && c.step.Position > 0 {
+		err = r.script.Accept(result.Text)
+	}
 	if ask, asks := c.action.(askUser); asks && err == nil {
 		r.question = &needsInput{question: ask.Question}
 	}
-	if err == nil && c.aim.Replay != nil {
-		replay, _ := json.Marshal(c.aim.Replay()) // its arguments are JSON already
-		c.step.Replay = r.maskArgs(c, replay)
-	}
+	r.noteReplay(c, err)
+	r.noteWindow(ctx, c, err)
 	if errors.Is(err, seat.ErrChanged) || errors.Is(err, seat.ErrLayout) {
 		r.showAnew(ctx)
 	}
 	told := r.conclude(ctx, c.step, result, err)
 	told.Confirmed = confirmed
 	return told
+}
+
+// startStep logs a step, and its script's cursor, before it acts. sound is false for one that has failed already.
+func (r *run) startStep(ctx context.Context, c *call, sound, asking bool) error {
+	var before *picture.Picture
+	if sound && (slices.ContainsFunc(c.scopes, isInput) || c.tool.Scope == hitl.Launch) {
+		// A model's step is shown on the screenshot that it acted on, unless the person is to judge it.
+		if before = r.journal.screen; asking || before == nil || r.scripted() {
+			before = r.glance(ctx, asking)
+		}
+	}
+	if r.script != nil {
+		c.step.Cursor = r.script.Begin()
+	}
+	if sound && !asking {
+		c.step.Cursor = cmp.Or(r.actingCursor(c), c.step.Cursor)
+	}
+	r.latest.Store(new(fmt.Sprintf("%d. %s", c.step.N, c.step.Summary)))
+	err := r.record(func(log *store.Store, src store.Source) error {
+		return log.StartStep(src, &c.step, r.journal.stored(before))
+	})
+	if err == nil {
+		r.steps++
+	}
+	return err
+}
+
+// actingCursor returns what the log must say of a script while a call acts, in case reins is killed; nil if the call changes nothing.
+func (r *run) actingCursor(c *call) *store.Cursor {
+	if r.script == nil || !c.tool.Changes(c.action) {
+		return nil
+	}
+	return r.script.Acting(c.step.Position > 0 && tools.PartsOf(c.action) > 1)
+}
+
+// awaitGoAhead returns nil once the call is allowed, the run is not paused, and no message has come since the call was planned.
+func (r *run) awaitGoAhead(ctx context.Context, c *call, asking bool) error {
+	err := r.inbox.refuseIfUnread()
+	if err == nil {
+		err = r.confirm(ctx, c)
+	}
+	if err == nil {
+		err = cmp.Or(control.AwaitResume(ctx), r.inbox.refuseIfUnread())
+	}
+	if cursor := r.actingCursor(c); err == nil && asking && cursor != nil {
+		err = r.record(func(log *store.Store, _ store.Source) error { return log.MoveCursor(r.taskID, cursor) })
+	}
+	if err != nil {
+		return fmt.Errorf("%w; nothing was sent", err)
+	}
+	return nil
+}
+
+// noteReplay keeps how an exported script is to repeat a step that worked, or that failed after it had changed something.
+func (r *run) noteReplay(c *call, failure error) {
+	var replay tools.Replay
+	if repeatable, ok := errors.AsType[tools.Repeatable](failure); ok {
+		replay = repeatable.Replay
+	} else if c.aim.Replay != nil && (failure == nil || c.step.Effect) {
+		replay = c.aim.Replay()
+	} else {
+		return
+	}
+	if replay.Args != nil {
+		replay.Args = r.maskArgs(c, replay.Args)
+	}
+	replay.Window = r.mask(replay.Window)
+	c.step.Replay, _ = json.Marshal(replay) // its arguments are JSON already
 }
 
 // glance takes the log's own picture of the screen, or returns nil. One that
@@ -102,10 +158,13 @@ func (r *run) glance(ctx context.Context, settled bool) *picture.Picture {
 
 // conclude records how a step went, and words it for the planner.
 func (r *run) conclude(ctx context.Context, step store.Step, result tools.Result, err error) planner.Result {
-	mask := r.mask
+	mask := r.maskResult
 	step.Status, step.Output, step.FinishedAt = store.StepOK, mask(result.Text), time.Now()
 	if r.saw, r.lastTool = false, step.Tool; err != nil {
 		step.Status, step.Error, r.lastTool = failedAs(ctx, err), mask(err.Error()), ""
+	}
+	if r.script != nil {
+		step.Cursor = r.script.Finish(step, r.window.current)
 	}
 	if r.record(func(log *store.Store, src store.Source) error {
 		return log.FinishStep(src, step, r.journal.stored(result.Picture))
@@ -150,7 +209,7 @@ func failedAs(ctx context.Context, err error) store.StepStatus {
 	switch cause, _ := errors.AsType[*control.Cause](err); {
 	case cause != nil && cause.Reason == control.Denied:
 		return store.StepDenied
-	case ctx.Err() == nil:
+	case ctx.Err() == nil && !errors.Is(err, errWithdrawn):
 		return store.StepError
 	default:
 		return store.StepCancelled

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"reins/agent/export"
 	"reins/store"
 )
 
@@ -41,6 +42,16 @@ func (r *Runner) TaskDetail(ctx context.Context, id string) (store.TaskDetail, e
 		detail.Steps[live.step.N-1] = *live.step
 	}
 	return detail, nil
+}
+
+// Exportable returns a task with the script that it ran, if it ran one.
+func (r *Runner) Exportable(ctx context.Context, id string) (export.Task, error) {
+	detail, err := r.TaskDetail(ctx, id)
+	if err != nil {
+		return export.Task{}, err
+	}
+	request, err := r.requestOf(ctx, id)
+	return export.Task{TaskDetail: detail, Source: request.Script, Values: request.Values}, err
 }
 
 // glimpse is what memory knows of a run better than the log does. It is taken

@@ -2,227 +2,163 @@
 package export
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v4"
+	"unicode/utf8"
 
 	"reins/agent/planner/script"
 	"reins/store"
+	"reins/store/redact"
 	"reins/tools"
 )
 
-// windowWaitMS is how long an exported script waits for each window.
-const windowWaitMS = 30_000
-
-// writer builds a script step by step.
-type writer struct {
-	params  map[string]string // name to the value that it stands for
-	used    map[string]bool
-	secrets []string
-	images  []string // in base64
-	steps   []*yaml.Node
-	window  string // the one that the last step went to
+// Task is all that the log has of one.
+type Task struct {
+	store.TaskDetail
+	// Source is the script that it ran, with no steps if a model planned it. Values are those that the script was given.
+	Source script.Script
+	Values script.Values
 }
 
-// Script returns the steps that had an effect, as YAML. Each of params takes the place of its value.
+// scriptStep is one step of an exported script.
+type scriptStep struct {
+	tool string
+	args json.RawMessage
+	// template says that args is as the task's own script had it, with its marks.
+	template bool
+	// window names the one that the step went to, or is "".
+	window string
+	// note tells the reader why the step needs a look, or is "".
+	note string
+}
+
+// Script is Task.Script for a task with no source.
 func Script(task store.TaskDetail, registry tools.Registry, params map[string]string) ([]byte, error) {
-	w := &writer{params: params, used: map[string]bool{}}
-	for _, step := range task.Steps {
-		if step.Row > 1 {
-			break // the other rows are the same steps over again
-		}
-		if err := w.add(step, registry); err != nil {
-			return nil, fmt.Errorf("step %d: %w", step.N, err)
-		}
+	return Task{TaskDetail: task}.Script(registry, params)
+}
+
+// Script returns, as YAML, a script that has the task's effect. Each of params takes the place of its value.
+func (t Task) Script(registry tools.Registry, params map[string]string) ([]byte, error) {
+	steps, err := t.steps(registry)
+	if err != nil {
+		return nil, err
 	}
-	if len(w.steps) == 0 {
+	if len(steps) == 0 {
 		return nil, errors.New("the task did nothing that a script could repeat")
 	}
-	for name, value := range params {
-		if !w.used[name] {
-			return nil, fmt.Errorf("the task typed %q nowhere, so %s cannot stand for it", value, name)
-		}
-	}
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(w.document(task)), encoder.Close())
-	return out.Bytes(), err
+	return write(t, steps, params)
 }
 
-func (w *writer) add(step store.Step, registry tools.Registry) error {
-	var replay tools.Replay
-	if len(step.Replay) > 0 {
-		if err := json.Unmarshal(step.Replay, &replay); err != nil {
-			return err
+func (t Task) steps(registry tools.Registry) (steps []scriptStep, err error) {
+	// What the log has of a table is particular to a row: its values, the titles and the pixels that showed them.
+	if t.Values.Rows != nil {
+		for position := range t.Source.Steps {
+			steps = append(steps, t.sourceStep(position+1))
+		}
+		return steps, nil
+	}
+	for _, logged := range lastAttempts(t.Steps) {
+		step, wanted, err := t.stepFor(logged, registry)
+		if err != nil {
+			return nil, fmt.Errorf("step %d: %w", logged.N, err)
+		}
+		if wanted {
+			steps = append(steps, step)
 		}
 	}
-	tool, unknown := registry.Find(cmp.Or(replay.Tool, step.Tool))
-	if step.Status != store.StepOK || unknown != nil || tool.Looks {
-		return nil //nolint:nilerr // a question to the person is no step
-	}
-	if replay.Window != "" && replay.Window != w.window {
-		name := func() *yaml.Node { return text(w.fill(replay.Window, false)) }
-		w.append("wait", mapping(text("for"), mapping(text("window"), name()), text("ms"), plain(strconv.Itoa(windowWaitMS))))
-		w.append("focus", mapping(text("title"), name()))
-	}
-	if w.window = cmp.Or(replay.Window, w.window); tool.Name == "launch" || tool.Name == "focus" {
-		w.window = ""
-	}
-	if replay.Args == nil {
-		replay.Args = step.Args
-	}
-	decoder := json.NewDecoder(bytes.NewReader(replay.Args))
-	decoder.UseNumber()
-	args, err := w.read(decoder, tool.Name, "")
-	if err == nil {
-		w.append(tool.Name, args)
-	}
-	return err
+	return steps, nil
 }
 
-func (w *writer) append(tool string, args *yaml.Node) {
-	step := mapping(text(tool), args)
-	step.Style, w.steps = 0, append(w.steps, step)
+func (t Task) sourceStep(position int) scriptStep {
+	tool, args := t.Source.Step(position)
+	return scriptStep{tool: tool, args: args, template: t.Source.TakesValues(t.Values)}
 }
 
-// read turns the next JSON value, which is that of a tool's argument, into YAML in the same order.
-func (w *writer) read(decoder *json.Decoder, tool, argument string) (*yaml.Node, error) {
-	token, err := decoder.Token()
-	switch token := token.(type) {
-	case string:
-		return text(w.word(tool, argument, token)), nil
-	case json.Delim:
-		node := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		if token == '{' {
-			node.Kind = yaml.MappingNode
+// lastAttempts leaves one entry for each step of a script, however often it was tried.
+func lastAttempts(logged []store.Step) (steps []store.Step) {
+	latest := map[int]int{} // where each position stands in steps
+	for _, step := range logged {
+		if step.Tool == "subtask" {
+			continue // its own steps follow
 		}
-		for err == nil && decoder.More() {
-			if token == '{' {
-				key, _ := decoder.Token() // the value's own token meets any fault
-				argument = fmt.Sprint(key)
-				node.Content = append(node.Content, text(argument))
+		if at, retried := latest[step.Position]; retried && step.Position > 0 {
+			earlier := steps[at]
+			steps[at].Status, steps[at].Effect = store.StepCancelled, false
+			if step.Status != store.StepOK && !step.Effect {
+				step = earlier
 			}
-			var value *yaml.Node
-			value, err = w.read(decoder, tool, argument)
-			node.Content = append(node.Content, value)
 		}
-		_, end := decoder.Token()
-		return node, cmp.Or(err, end)
-	case nil:
-		return plain("null"), err
-	default:
-		return plain(fmt.Sprint(token)), nil
+		latest[step.Position] = len(steps)
+		steps = append(steps, step)
 	}
+	return steps
 }
 
-// word returns an argument's text as the script is to have it.
-func (w *writer) word(tool, argument, value string) string {
-	if data, inline := strings.CutPrefix(value, tools.ImagePrefix); inline && argument == "image" {
-		if !slices.Contains(w.images, data) {
-			w.images = append(w.images, data)
-		}
-		return imageName(slices.Index(w.images, data))
-	}
-	if slices.Contains([]string{"role", "action", "button"}, argument) || argument == "keys" && value != store.Hidden || tool == "shell" && argument == "command" {
-		return script.Escape(value)
-	}
-	value = w.fill(value, argument == "text" || argument == "content" || argument == "args" || argument == "url")
-	for strings.Contains(value, store.Hidden) {
-		name := "password"
-		if len(w.secrets) > 0 {
-			name += strconv.Itoa(len(w.secrets) + 1)
-		}
-		w.secrets, value = append(w.secrets, name), strings.Replace(value, store.Hidden, "{{"+name+"}}", 1)
-	}
-	return value
-}
-
-// fill puts marks in the place of the parameters' values. Outside typed text, only a whole name or title is one.
-func (w *writer) fill(value string, typed bool) string {
-	names := slices.Sorted(maps.Keys(w.params))
-	slices.SortStableFunc(names, func(a, b string) int { return len(w.params[b]) - len(w.params[a]) })
-	var out strings.Builder
-	for rest := value; rest != ""; {
-		at := slices.IndexFunc(names, func(name string) bool {
-			before := value[:len(value)-len(rest)]
-			after, found := strings.CutPrefix(rest, w.params[name])
-			return found && (typed && !joins(before, rest) && !joins(w.params[name], after) || before == "" && after == "")
-		})
-		switch {
-		case at >= 0:
-			w.used[names[at]], rest = true, rest[len(w.params[names[at]]):]
-			out.WriteString("{{" + names[at] + "}}")
-		case strings.HasPrefix(rest, "{{"):
-			out.WriteString(script.Escape("{{"))
-			rest = rest[2:]
-		default:
-			out.WriteByte(rest[0])
-			rest = rest[1:]
+func (t Task) stepFor(logged store.Step, registry tools.Registry) (step scriptStep, wanted bool, err error) {
+	var replay tools.Replay
+	if len(logged.Replay) > 0 {
+		if err := json.Unmarshal(logged.Replay, &replay); err != nil {
+			return step, false, err
 		}
 	}
-	return out.String()
-}
-
-// joins reports whether two texts meet inside a word or a number.
-func joins(left, right string) bool {
-	inWord := func(b byte) bool { return b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' }
-	return left != "" && right != "" && inWord(left[len(left)-1]) && inWord(right[0])
-}
-
-func imageName(index int) string { return "patch" + strconv.Itoa(index+1) }
-
-func (w *writer) document(task store.TaskDetail) *yaml.Node {
-	root := &yaml.Node{Kind: yaml.MappingNode}
-	add := func(name string, value *yaml.Node) { root.Content = append(root.Content, text(name), value) }
-	add("name", text(task.Title))
-	if task.Model != "" && task.Runs[0].Message != "" {
-		add("goal", text(task.Runs[0].Message))
+	tool, unknown := registry.Find(cmp.Or(replay.Tool, logged.Tool))
+	if logged.Status != store.StepOK && !logged.Effect || tool.Looks || unknown != nil && !logged.Effect {
+		return step, false, nil //nolint:nilerr // a question to the person is no step
 	}
-	add("settle", plain("true"))
-	// Even with none: a script that has params is one in which {{ must be written twice.
-	params := mapping()
-	for _, name := range slices.Sorted(maps.Keys(w.params)) {
-		params.Content, params.Style = append(params.Content, text(name), text(w.params[name])), 0
+	if unknown != nil {
+		return step, false, fmt.Errorf("a script cannot call %s", logged.Tool)
 	}
-	add("params", params)
-	if len(w.secrets) > 0 {
-		list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for _, name := range w.secrets {
-			list.Content = append(list.Content, text(name))
+	step = scriptStep{tool: tool.Name, args: logged.Args, window: replay.Window}
+	if replay.Args != nil {
+		step.args = replay.Args
+	}
+	if logged.Status != store.StepOK {
+		step, err = sentPart(step, logged, registry)
+		return step, true, err
+	}
+	// The log has the values filled in, and may have a mark where a secret stood in a step by chance.
+	if logged.Position > 0 && logged.Position <= len(t.Source.Steps) {
+		source := t.sourceStep(logged.Position)
+		if source.template && strings.Contains(string(source.args), "{{") || strings.Contains(string(step.args), redact.Mark) {
+			source.window = step.window
+			step = source
 		}
-		add("secrets", list)
 	}
-	add("steps", &yaml.Node{Kind: yaml.SequenceNode, Content: w.steps})
-	if len(w.images) > 0 {
-		images := &yaml.Node{Kind: yaml.MappingNode}
-		for i, data := range w.images {
-			images.Content = append(images.Content, text(imageName(i)), text(data))
-		}
-		add("images", images)
-	}
-	return root
+	return step, true, nil
 }
 
-func plain(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
-
-func text(value string) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
-	if strings.ContainsAny(value, "\n\t{") {
-		node.Style = yaml.DoubleQuotedStyle
+// sentPart cuts a step that failed down to the input that went out.
+func sentPart(step scriptStep, logged store.Step, registry tools.Registry) (scriptStep, error) {
+	step.note = fmt.Sprintf("When it was recorded, this step ended as %s: %s", logged.Status, logged.Error)
+	_, action, _ := registry.Prepare(step.tool, step.args, tools.NewView(tools.LargestScreen, tools.ScreenPixels)) // a masked key is none
+	parts := tools.PartsOf(action)
+	if parts == 0 {
+		return step, nil
 	}
-	return node
+	if logged.Sent == 0 {
+		return step, errors.New("reins ended in the middle of it, so how much of it a script should repeat is not known")
+	}
+	var typed struct{ Text string }
+	_ = json.Unmarshal(step.args, &typed) // it has just been read
+	// A mark is not as long as the password that it stands for.
+	if before, _, masked := strings.Cut(typed.Text, redact.Mark); masked && utf8.RuneCountInString(before) < logged.Sent {
+		return step, errors.New("it broke off in a text that holds a password, so a script cannot repeat the part that was sent")
+	}
+	var err error
+	step.args, err = json.Marshal(action.(tools.Divisible).Part(0, min(logged.Sent, parts)))
+	return step, err
 }
 
-// mapping makes a one-line mapping of names, each followed by its value.
-func mapping(content ...*yaml.Node) *yaml.Node {
-	return &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle, Content: content}
+// names lists those that the exported script takes from the task's own.
+func (t Task) names() []string {
+	if !t.Source.TakesValues(t.Values) {
+		return nil
+	}
+	names := slices.Concat(t.Source.Names(), t.Source.Declared())
+	slices.Sort(names)
+	return slices.Compact(names)
 }

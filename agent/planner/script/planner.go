@@ -2,9 +2,9 @@ package script
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -17,26 +17,26 @@ import (
 // Options say how a script is to be run.
 type Options struct {
 	Values
-	// Skip is how many steps are done, counted through all the rows.
-	Skip int
+	// From is where an earlier run left the script; nil starts it.
+	From *store.Cursor
 	// HandOver has a model take over where an anchor is gone.
 	HandOver bool
 	Tools    tools.Registry
 	View     tools.View
 }
 
-// Planner hands out a script's steps one by one.
+// Planner hands out the step at its cursor. The loop tells it how each step went, and stores the cursor with that step.
 type Planner struct {
 	script  Script
 	options Options
-	calls   []planner.Call // every step of every row
-	next    int
+	values  *filler // nil for a script that takes none
+	cursor  store.Cursor
 	uses    map[string]bool
-	// handedOver says that the last call was the model's turn.
-	handedOver bool
+	// takeover is non-nil while a model does the rest of the script, or of the row.
+	takeover *takeover
 }
 
-// New checks the whole script, with every row's values.
+// New checks all that is left of the script, with every row's values.
 func New(s Script, o Options) (*Planner, error) {
 	if err := checkLength(len(s.Steps)); err != nil {
 		return nil, err
@@ -50,59 +50,49 @@ func New(s Script, o Options) (*Planner, error) {
 	if err := CheckRows(s, o.Values); err != nil {
 		return nil, err
 	}
-	base, err := newFiller(s, o.Values)
+	values, err := newFiller(s, o.Values)
 	if err != nil {
 		return nil, err
 	}
-	p := &Planner{script: s, options: o, next: o.Skip, uses: map[string]bool{"subtask": o.HandOver}}
-	for row := range max(1, len(o.Rows)) {
-		values := base
-		if o.Rows != nil {
-			values = base.with(o.Rows[row])
-		}
-		for i := range s.Steps {
-			call, err := p.prepare(i, values)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", p.place(len(p.calls)), err)
-			}
-			if o.Rows != nil {
-				call.Row, call.EndsRow = row+1, i == len(s.Steps)-1
-			}
-			p.calls = append(p.calls, call)
-		}
+	p := &Planner{script: s, options: o, values: values, cursor: Start(o.Values), uses: map[string]bool{"subtask": o.HandOver}}
+	if o.From != nil {
+		p.cursor = *o.From
 	}
-	return p, nil
+	return p, p.check()
 }
 
-func (p *Planner) prepare(index int, values *filler) (call planner.Call, err error) {
-	step, done := p.script.Steps[index], len(p.calls) < p.options.Skip
-	if done || index < len(p.calls) && index >= p.options.Skip && !hasMarks(step) {
-		// What is done may lack its secrets by now, and what has no marks was checked with the first row.
-		call.Tool, call.Args, _ = split(step)
-		call.Tool, call.Position, call.Settle = Fold(call.Tool), index+1, p.script.Settle
-		return call, nil
+func (p *Planner) check() error {
+	soundImages := map[string]bool{}
+	for row, step := range p.remaining() {
+		// A step with no marks is the same in every row.
+		if row > p.cursor.Row && step >= p.cursor.Step && !hasMarks(p.script.Steps[step-1]) {
+			continue
+		}
+		call, err := p.call(row, step)
+		if err == nil {
+			err = p.checkCall(call, soundImages)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.place(row, step), err)
+		}
 	}
-	name, args, err := split(step)
-	if err == nil && values != nil && hasMarks(args) {
-		args, err = values.fill(Fold(name), args)
-	}
+	return nil
+}
+
+func (p *Planner) checkCall(call planner.Call, soundImages map[string]bool) error {
+	tool, action, err := p.options.Tools.Prepare(call.Tool, call.Args, p.options.View)
 	if err != nil {
-		return call, err
-	}
-	tool, action, err := p.options.Tools.Prepare(name, args, p.options.View)
-	if err != nil {
-		return call, err
+		return err
 	}
 	p.uses[tool.Name] = true
-	return planner.Call{Tool: tool.Name, Args: args, Position: index + 1, Settle: p.script.Settle}, p.checkImages(action)
-}
-
-func (p *Planner) checkImages(action tools.Action) error {
 	pictured, ok := action.(tools.Pictured)
 	if !ok {
 		return nil
 	}
 	for _, name := range pictured.Images() {
+		if soundImages[name] {
+			continue
+		}
 		data, err := tools.ImageData(p.script.Images, name)
 		if err == nil {
 			_, err = picture.ReadPatch(data)
@@ -110,28 +100,61 @@ func (p *Planner) checkImages(action tools.Action) error {
 		if err != nil {
 			return fmt.Errorf("the image %.60q cannot be used: %w", name, err)
 		}
+		soundImages[name] = true
 	}
 	return nil
 }
 
-// place names a call for a message.
-func (p *Planner) place(call int) string {
-	row, step := call/len(p.script.Steps), p.script.place(call%len(p.script.Steps))
-	switch {
-	case p.options.Rows == nil:
-		return step
-	case row < len(p.options.RowLines):
-		return fmt.Sprintf("%s, for row %d (line %d of its file)", step, row+1, p.options.RowLines[row])
+// remaining yields the row and the step of each call from the cursor on.
+func (p *Planner) remaining() iter.Seq2[int, int] {
+	return func(yield func(row, step int) bool) {
+		for at := p.cursor; !p.isEnd(at); at = after(at, len(p.script.Steps)) {
+			if !yield(at.Row, at.Step) {
+				return
+			}
+		}
 	}
-	return fmt.Sprintf("%s, for row %d", step, row+1)
 }
 
-// Uses reports whether any step calls the named tool.
+func (p *Planner) isEnd(at store.Cursor) bool {
+	return at.Step > len(p.script.Steps) || at.Row > len(p.options.Rows)
+}
+
+// call returns a step with a row's values filled in.
+func (p *Planner) call(row, step int) (planner.Call, error) {
+	name, args, err := split(p.script.Steps[step-1])
+	if err == nil && p.values != nil && hasMarks(args) {
+		values := p.values
+		if row > 0 {
+			values = values.with(p.options.Rows[row-1])
+		}
+		args, err = values.fill(Fold(name), args)
+	}
+	return planner.Call{Tool: Fold(name), Args: args, Position: step, Row: row, EndsRow: row > 0 && step == len(p.script.Steps), Settle: p.script.Settle}, err
+}
+
+// place names a call for a message.
+func (p *Planner) place(row, step int) string {
+	inScript := p.script.place(step - 1)
+	switch {
+	case row == 0:
+		return inScript
+	case row <= len(p.options.RowLines):
+		return fmt.Sprintf("%s, for row %d (line %d of its file)", inScript, row, p.options.RowLines[row-1])
+	}
+	return fmt.Sprintf("%s, for row %d", inScript, row)
+}
+
+// Uses reports whether any step that is left calls the named tool.
 func (p *Planner) Uses(tool string) bool { return p.uses[tool] }
 
 // Left returns the calls that have yet to be done, the one under way among them.
-func (p *Planner) Left() []planner.Call {
-	return p.calls[min(max(p.options.Skip, p.next-1), len(p.calls)):]
+func (p *Planner) Left() (calls []planner.Call) {
+	for row, step := range p.remaining() {
+		call, _ := p.call(row, step) // New has checked it
+		calls = append(calls, call)
+	}
+	return calls
 }
 
 // Prepare says that a script counts in screen pixels.
@@ -139,41 +162,22 @@ func (*Planner) Prepare(context.Context) (planner.Traits, error) {
 	return planner.Traits{Grid: tools.ScreenPixels}, nil
 }
 
-// Next returns the next step, or fails if the last one did.
+// Next returns the step at the cursor, or fails if the last one did.
 func (p *Planner) Next(_ context.Context, news planner.News, _ planner.Stream) ([]planner.Call, error) {
-	if len(news.Results) > 0 && news.Results[0].Err != nil {
-		failure := fmt.Errorf("%s, %s: %w", p.place(p.next-1), p.calls[p.next-1].Tool, news.Results[0].Err)
-		if !p.options.HandOver || p.handedOver || !errors.Is(failure, tools.ErrGone) {
-			return nil, failure
-		}
-		p.handedOver = true
-		return []planner.Call{p.handOver(news.Results[0].Err)}, nil
-	}
-	if p.handedOver {
-		p.handedOver, p.next = false, p.next-p.calls[p.next-1].Position+len(p.script.Steps)
-	}
-	if p.next >= len(p.calls) {
+	if p.isEnd(p.cursor) {
 		return nil, nil
 	}
-	p.next++
-	return p.calls[p.next-1 : p.next], nil
-}
-
-// handOver returns the call by which a model does the rest of the script, or of the row.
-func (p *Planner) handOver(cause error) planner.Call {
-	failed := p.calls[p.next-1]
-	steps := p.calls[p.next-failed.Position:][:len(p.script.Steps)]
-	var goal strings.Builder
-	fmt.Fprintf(&goal, "Finish what the script %q began.", p.script.Name)
-	if p.script.Goal != "" {
-		fmt.Fprintf(&goal, " Its goal was first put like this, and where the steps have other values, theirs count: %s", p.script.Goal)
+	call, err := p.call(p.cursor.Row, p.cursor.Step)
+	if err != nil || len(news.Results) == 0 || news.Results[0].Err == nil {
+		return []planner.Call{call}, err
 	}
-	const mostTold = 60
-	done, left := steps[max(0, failed.Position-1-mostTold):failed.Position-1], steps[failed.Position-1:]
-	fmt.Fprintf(&goal, "\n\nThese steps are done, so do not repeat them:\n%s\nThe next one failed: %v\n\nThese are left:\n%s", p.Describe(done), cause, p.Describe(left))
-	fmt.Fprintf(&goal, "\nText shown as %s is withheld from you: if you need it, stop and say so.", store.Hidden)
-	args, _ := json.Marshal(map[string]string{"goal": goal.String()}) // text cannot fail
-	return planner.Call{Tool: "subtask", Args: args, Position: len(steps), Row: failed.Row, EndsRow: failed.Row > 0}
+	failure := news.Results[0].Err
+	if p.takeover != nil {
+		failure = fmt.Errorf("%s; a model took over, and did not finish: %w", p.takeover.cause.Error(), failure)
+	} else if p.options.HandOver && errors.Is(failure, tools.ErrGone) {
+		return []planner.Call{p.handOver(failure)}, nil
+	}
+	return nil, fmt.Errorf("%s, %s: %w", p.place(call.Row, call.Position), call.Tool, failure)
 }
 
 // Describe says what calls do, one to a line.

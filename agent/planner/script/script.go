@@ -51,6 +51,12 @@ func checkLength(steps int) error {
 	return nil
 }
 
+// Step returns the tool and the arguments at a position, from 1, with no values filled in.
+func (s Script) Step(position int) (tool string, args json.RawMessage) {
+	tool, args, _ = split(s.Steps[position-1]) // New reports what is wrong with a step
+	return Fold(tool), args
+}
+
 func split(step json.RawMessage) (name string, args json.RawMessage, err error) {
 	var entries map[string]json.RawMessage
 	switch {

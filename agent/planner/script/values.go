@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"reins/store"
 	"reins/store/config"
+	"reins/store/jsontext"
 	"reins/tools/spelling"
 )
 
@@ -59,13 +59,24 @@ var mark = regexp.MustCompile(`\{\{\{\{|\{\{[^{}]+\}\}`)
 
 func nameIn(mark string) string { return Fold(strings.Trim(mark, "{}")) }
 
+// BetweenMarks applies change to the stretches of text that are no marks.
+func BetweenMarks(text string, change func(string) string) string {
+	var out strings.Builder
+	copied := 0
+	for _, at := range mark.FindAllStringIndex(text, -1) {
+		out.WriteString(change(text[copied:at[0]]) + text[at[0]:at[1]])
+		copied = at[1]
+	}
+	return out.String() + change(text[copied:])
+}
+
 func hasMarks(step json.RawMessage) bool { return bytes.Contains(step, []byte("{{")) }
 
 // Names lists the names that the steps have marks for, in order.
 func (s Script) Names() (names []string) {
 	for _, step := range s.Steps {
 		if hasMarks(step) {
-			store.ChangeText(step, func(text string) string {
+			jsontext.Change(step, func(_, text string) string {
 				for _, found := range mark.FindAllString(text, -1) {
 					if name := nameIn(found); name != "" && !slices.Contains(names, name) {
 						names = append(names, name)
@@ -128,9 +139,14 @@ type filler struct {
 	values map[string]Text
 }
 
-// newFiller returns nil for a script that takes no values, in which {{ is plain text.
+// TakesValues is false for a script in which {{ is plain text.
+func (s Script) TakesValues(v Values) bool {
+	return s.Params != nil || len(s.Secrets)+len(v.Set) > 0 || v.Rows != nil
+}
+
+// newFiller returns nil for a script that takes no values.
 func newFiller(s Script, v Values) (*filler, error) {
-	if s.Params == nil && len(s.Secrets)+len(v.Set) == 0 && v.Rows == nil {
+	if !s.TakesValues(v) {
 		return nil, nil
 	}
 	f := &filler{script: s, values: s.Defaults()}
@@ -154,23 +170,31 @@ func (f *filler) with(row map[string]Text) *filler {
 func (f *filler) fill(tool string, args json.RawMessage) (_ json.RawMessage, err error) {
 	var risky struct{ Command, URL string }
 	_ = json.Unmarshal(args, &risky) // the tool's own check finds what is wrong
-	return store.ChangeText(args, func(text string) string {
+	filled := jsontext.Change(args, func(field, text string) string {
+		if mark.MatchString(field) {
+			err = fmt.Errorf("%s stands in the place of a name, and only values are filled in", field)
+		}
+		isCommand := tool == "shell" && Fold(field) == "command" && text == risky.Command
+		isURL := Fold(field) == "url" && text == risky.URL
+		first := true
 		return mark.ReplaceAllStringFunc(text, func(found string) string {
-			name := nameIn(found)
+			name, beginsText := nameIn(found), first && strings.HasPrefix(text, found)
+			first = false
 			value, known := f.values[name]
 			switch {
 			case name == "":
 				return "{{"
-			case tool == "shell" && text == risky.Command:
+			case isCommand:
 				err = fmt.Errorf(`shell: %s in a command would be read as code: pass it as env: {VALUE: "%[1]s"}, and write "$VALUE"`, found)
 			case !known:
 				err = f.lacks(name)
-			case text == risky.URL && !strings.HasPrefix(text, found):
+			case isURL && !beginsText:
 				return strings.ReplaceAll(url.QueryEscape(string(value)), "+", "%20")
 			}
 			return string(value)
 		})
-	}), err
+	})
+	return filled, err
 }
 
 func (f *filler) lacks(name string) error {

@@ -1,0 +1,260 @@
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"reins/agent/planner/script"
+	"reins/store/redact"
+	"reins/tools"
+)
+
+// windowWaitMS is how long an exported script waits for each window.
+const windowWaitMS = 30_000
+
+// writer builds a script's YAML step by step.
+type writer struct {
+	task    Task
+	params  map[string]string // name to the value that it stands for
+	used    map[string]bool
+	secrets []string
+	images  []string // in base64
+	steps   []*yaml.Node
+	window  string // the one that the last step went to
+	// template is that of the step being written.
+	template bool
+}
+
+func write(task Task, steps []scriptStep, params map[string]string) ([]byte, error) {
+	w := &writer{task: task, params: params, used: map[string]bool{}, secrets: slices.Clone(task.Source.Secrets)}
+	for _, step := range steps {
+		if err := w.add(step); err != nil {
+			return nil, err
+		}
+	}
+	for name, value := range params {
+		if !w.used[name] && !slices.Contains(task.names(), script.Fold(name)) {
+			return nil, fmt.Errorf("the task typed %q nowhere, so %s cannot stand for it", value, name)
+		}
+	}
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(w.document()), encoder.Close())
+	return out.Bytes(), err
+}
+
+func (w *writer) add(step scriptStep) error {
+	if step.window != "" && step.window != w.window {
+		name := func() *yaml.Node { return text(w.fill(step.window, false)) }
+		w.append("wait", mapping(text("for"), mapping(text("window"), name()), text("ms"), plain(strconv.Itoa(windowWaitMS))))
+		w.append("focus", mapping(text("title"), name()))
+	}
+	w.window, w.template = cmp.Or(step.window, w.window), step.template
+	if step.tool == "launch" || step.tool == "focus" {
+		w.window = ""
+	}
+	if step.args == nil {
+		step.args = json.RawMessage("{}")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(step.args))
+	decoder.UseNumber()
+	args, err := w.read(decoder, step.tool, "")
+	if err != nil {
+		return err
+	}
+	w.append(step.tool, args)
+	// On one line, as YAML knows more line breaks than its encoder puts a # after.
+	w.steps[len(w.steps)-1].HeadComment = strings.Join(strings.Fields(tools.Visible(step.note)), " ")
+	return nil
+}
+
+func (w *writer) append(tool string, args *yaml.Node) {
+	step := mapping(text(tool), args)
+	step.Style, w.steps = 0, append(w.steps, step)
+}
+
+// read turns the next JSON value, which is that of a tool's argument, into YAML in the same order.
+func (w *writer) read(decoder *json.Decoder, tool, argument string) (*yaml.Node, error) {
+	token, err := decoder.Token()
+	switch token := token.(type) {
+	case string:
+		return text(w.word(tool, argument, token)), nil
+	case json.Delim:
+		node := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		if token == '{' {
+			node.Kind = yaml.MappingNode
+		}
+		for err == nil && decoder.More() {
+			if token == '{' {
+				key, _ := decoder.Token() // the value's own token meets any fault
+				argument = fmt.Sprint(key)
+				node.Content = append(node.Content, text(argument))
+			}
+			var value *yaml.Node
+			value, err = w.read(decoder, tool, argument)
+			node.Content = append(node.Content, value)
+		}
+		_, end := decoder.Token()
+		return node, cmp.Or(err, end)
+	case nil:
+		return plain("null"), err
+	default:
+		return plain(fmt.Sprint(token)), nil
+	}
+}
+
+// word returns an argument's text as the script is to have it.
+func (w *writer) word(tool, argument, value string) string {
+	argument = strings.ToLower(argument)
+	if image, named := w.task.Source.Images[value]; named && argument == "image" {
+		value = tools.ImagePrefix + base64.StdEncoding.EncodeToString(image)
+	}
+	if data, inline := strings.CutPrefix(value, tools.ImagePrefix); inline && argument == "image" {
+		if !slices.Contains(w.images, data) {
+			w.images = append(w.images, data)
+		}
+		return imageName(slices.Index(w.images, data))
+	}
+	takesNoValue := slices.Contains([]string{"role", "action", "button"}, argument) || argument == "keys" && value != redact.Mark || tool == "shell" && argument == "command"
+	literal := func(stretch string) string {
+		if takesNoValue {
+			return script.Escape(stretch)
+		}
+		return w.fill(stretch, argument == "text" || argument == "content" || argument == "args" || argument == "url")
+	}
+	if w.template {
+		value = script.BetweenMarks(value, literal)
+	} else {
+		value = literal(value)
+	}
+	for strings.Contains(value, redact.Mark) {
+		value = strings.Replace(value, redact.Mark, "{{"+w.newSecret()+"}}", 1)
+	}
+	return value
+}
+
+// newSecret declares one under a name that is free.
+func (w *writer) newSecret() string {
+	name, taken := "password", slices.Concat(w.task.names(), w.secrets, slices.Collect(maps.Keys(w.params)))
+	for n := 2; slices.Contains(taken, name); n++ {
+		name = "password" + strconv.Itoa(n)
+	}
+	w.secrets = append(w.secrets, name)
+	return name
+}
+
+// fill puts marks in the place of the parameters' values. Outside typed text, only a whole name or title is one.
+func (w *writer) fill(value string, typed bool) string {
+	names := slices.Sorted(maps.Keys(w.params))
+	slices.SortStableFunc(names, func(a, b string) int { return len(w.params[b]) - len(w.params[a]) })
+	var out strings.Builder
+	for rest := value; rest != ""; {
+		at := slices.IndexFunc(names, func(name string) bool {
+			before := value[:len(value)-len(rest)]
+			after, found := strings.CutPrefix(rest, w.params[name])
+			return found && (typed && !joins(before, rest) && !joins(w.params[name], after) || before == "" && after == "")
+		})
+		switch {
+		case at >= 0:
+			w.used[names[at]], rest = true, rest[len(w.params[names[at]]):]
+			out.WriteString("{{" + names[at] + "}}")
+		case strings.HasPrefix(rest, "{{"):
+			out.WriteString(script.Escape("{{"))
+			rest = rest[2:]
+		default:
+			out.WriteByte(rest[0])
+			rest = rest[1:]
+		}
+	}
+	return out.String()
+}
+
+// joins reports whether two texts meet inside a word or a number.
+func joins(left, right string) bool {
+	inWord := func(b byte) bool { return b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' }
+	return left != "" && right != "" && inWord(left[len(left)-1]) && inWord(right[0])
+}
+
+func imageName(index int) string { return "patch" + strconv.Itoa(index+1) }
+
+// parameters returns each with its default. A table's columns have none.
+func (w *writer) parameters() *yaml.Node {
+	source, defaults := w.task.Source, w.task.Source.Defaults()
+	values := map[string]*yaml.Node{}
+	for name, value := range w.task.Values.Set {
+		defaults[script.Fold(name)] = value
+	}
+	for _, name := range w.task.names() {
+		if value, known := defaults[name]; known && !source.IsSecret(name) && !redact.HasMark(string(value)) {
+			values[name] = text(string(value))
+		} else if !source.IsSecret(name) {
+			values[name] = plain("null")
+		}
+	}
+	for name, value := range w.params {
+		delete(values, script.Fold(name))
+		values[name] = text(value)
+	}
+	params := mapping()
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		params.Content, params.Style = append(params.Content, text(name), values[name]), 0
+	}
+	return params
+}
+
+func (w *writer) document() *yaml.Node {
+	task := w.task
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	add := func(name string, value *yaml.Node) { root.Content = append(root.Content, text(name), value) }
+	add("name", text(task.Title))
+	if task.Model != "" && task.Runs[0].Message != "" {
+		add("goal", text(task.Runs[0].Message))
+	}
+	if task.Values.Rows == nil || task.Source.Settle {
+		add("settle", plain("true"))
+	}
+	// Even with none: a script that has params is one in which {{ must be written twice.
+	add("params", w.parameters())
+	if len(w.secrets) > 0 {
+		list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		for _, name := range w.secrets {
+			list.Content = append(list.Content, text(name))
+		}
+		add("secrets", list)
+	}
+	add("steps", &yaml.Node{Kind: yaml.SequenceNode, Content: w.steps})
+	if len(w.images) > 0 {
+		images := &yaml.Node{Kind: yaml.MappingNode}
+		for i, data := range w.images {
+			images.Content = append(images.Content, text(imageName(i)), text(data))
+		}
+		add("images", images)
+	}
+	return root
+}
+
+func plain(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
+
+func text(value string) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
+	if strings.ContainsAny(value, "\n\t{") {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	return node
+}
+
+// mapping makes a one-line mapping of names, each followed by its value.
+func mapping(content ...*yaml.Node) *yaml.Node {
+	return &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle, Content: content}
+}
