@@ -3,12 +3,12 @@ package seat
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"reins/control"
 	"reins/tools/desktop"
+	"reins/tools/desktop/intake"
 )
 
 const (
@@ -53,7 +53,8 @@ func (h hands) Restore(ledger control.Ledger) error {
 	}
 	if ledger.Reader != 0 {
 		// If it stays busy, the person's keymap matters more than its last characters.
-		_ = catchUp(context.Background(), h.desk, desktop.WindowID(ledger.Reader), restoreWait, remapPause)
+		reader := desktop.WindowID(ledger.Reader)
+		_ = catchUp(context.Background(), h.desk, reader, intake.Follow(processOf(h.desk, reader)), restoreWait, remapPause)
 	}
 	return h.desk.RestoreKeyboard(ledger.Keyboard)
 }
@@ -61,15 +62,3 @@ func (h hands) Restore(ledger control.Ledger) error {
 func (h hands) Witness(ledger control.Ledger) error { return h.witness(ledger) }
 
 func (h hands) Gone() <-chan struct{} { return h.desk.Gone() }
-
-// catchUp waits up to limit for a window to read what it was sent, or for
-// pause if the window cannot tell.
-func catchUp(ctx context.Context, desk desktop.Desktop, window desktop.WindowID, limit, pause time.Duration) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the window has not responded for %s", limit))
-	defer cancel()
-	told, err := desk.CatchUp(ctx, window)
-	if told || err != nil {
-		return err
-	}
-	return control.Sleep(ctx, pause)
-}

@@ -12,6 +12,7 @@ import (
 type inputQueue struct {
 	// mu is for an action that a stop has left behind, which may be ending as the next begins.
 	mu      sync.Mutex
+	session *Session // the last to send
 	window  desktop.WindowID
 	pid     int
 	app     intake.App // nil before the first press

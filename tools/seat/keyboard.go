@@ -1,24 +1,13 @@
 package seat
 
 import (
-	"context"
 	"errors"
 	"iter"
 	"slices"
-	"time"
 
 	"reins/control"
 	"reins/tools/desktop"
-)
-
-const (
-	// mostQueued is how many presses may wait, unread, in an application.
-	// It leaves room, within the 16 that may follow a stop, for those sent while the stop is on its way.
-	mostQueued = 12
-	// blindPause follows each mostQueued presses to a window that cannot tell when it has read them.
-	blindPause = 3 * time.Millisecond
-	// busyLimit is how long a window may stay silent before its action fails.
-	busyLimit = 30 * time.Second
+	"reins/tools/desktop/intake"
 )
 
 // keyboard is the keymap on loan to one attempt at an action. An attempt that
@@ -27,15 +16,14 @@ type keyboard struct {
 	session *Session
 	pass    *control.Pass
 	window  desktop.WindowID
-	keymap  desktop.Keymap         // nil until the first key
-	relay   *func(context.Context) // nil until it has been looked for
+	keymap  desktop.Keymap // nil until the first key
+	pacer   pacer
 	held    []uint32
-	queued  int  // presses since the window last caught up
 	bound   bool // spare key codes are in use
 }
 
 func (s *Session) keyboard(pass *control.Pass, window desktop.WindowID) *keyboard {
-	return &keyboard{session: s, pass: pass, window: window}
+	return &keyboard{session: s, pass: pass, window: window, pacer: pacer{session: s, pass: pass, window: window, tolerated: intake.Running}}
 }
 
 // borrow reads the keymap and turns its locks off, unless the point is to press one.
@@ -63,7 +51,7 @@ func (k *keyboard) stroke(key desktop.Key, coming iter.Seq[desktop.Key]) (deskto
 		return desktop.Stroke{}, errors.New("the keyboard layout lacks that modifier key")
 	}
 	if k.bound {
-		if err := k.catchUp(remapPause); err != nil {
+		if err := k.pacer.catchUp(remapPause); err != nil {
 			return desktop.Stroke{}, err
 		}
 	}
@@ -78,40 +66,8 @@ func (k *keyboard) stroke(key desktop.Key, coming iter.Seq[desktop.Key]) (deskto
 	return stroke, err
 }
 
-func (k *keyboard) catchUp(pause time.Duration) error {
-	k.queued = 0
-	if err := catchUp(k.pass, k.session.desk, k.window, busyLimit, pause); err != nil {
-		return err
-	}
-	return k.awaitRelay()
-}
-
-// awaitRelay waits for the keys that the window has read but holds back.
-func (k *keyboard) awaitRelay() error {
-	if relayOf := k.session.seat.RelayOf; k.relay == nil && relayOf != nil && k.window != desktop.NoWindow {
-		window, _ := k.session.desk.Describe(k.window) // one that has closed has no process
-		k.relay = new(relayOf(k.pass, window.PID))
-	}
-	if k.relay != nil && *k.relay != nil {
-		(*k.relay)(k.pass)
-	}
-	return context.Cause(k.pass)
-}
-
-// pace comes before each press, and waits if the window has fallen behind.
-func (k *keyboard) pace() error {
-	batch := mostQueued
-	if _, buffers := k.session.desk.(desktop.Buffering); buffers {
-		batch /= 2 // the one before may be read and still waiting
-	}
-	if k.queued == batch {
-		if err := k.catchUp(blindPause); err != nil {
-			return err
-		}
-	}
-	k.queued++
-	return nil
-}
+// pace comes before a press that is no key, such as a notch of the wheel.
+func (k *keyboard) pace() error { return k.pacer.beforePress(false) }
 
 // hold presses a chord's keys in order. sent, if not nil, is called as the last goes down.
 func (k *keyboard) hold(chord []desktop.Key, sent func()) error {
@@ -179,7 +135,7 @@ func (k *keyboard) release() error {
 func (k *keyboard) finish() error {
 	err := k.release()
 	if err == nil && k.bound {
-		err = k.catchUp(remapPause)
+		err = k.pacer.catchUp(remapPause)
 	}
 	lent := false
 	if err == nil {

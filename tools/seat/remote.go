@@ -7,10 +7,12 @@ import (
 
 	"reins/control"
 	"reins/tools/desktop"
+	"reins/tools/desktop/intake"
 )
 
 // Remote is a person's own hands on a desktop that they watch from afar. Their
 // clicks need no ring, but pass the gate, so that nothing stays held after them.
+// They may type ahead in a terminal, as at a real keyboard.
 type Remote struct{ session *Session }
 
 // Remote returns such hands. Their context must be that of a run of their own.
@@ -43,10 +45,10 @@ func (r Remote) Scroll(ctx context.Context, at, notches image.Point) error {
 
 // Key presses a chord once.
 func (r Remote) Key(ctx context.Context, chord []desktop.Key) error {
-	return r.session.Key(ctx, chord, 0, 1)
+	return r.session.pressChord(ctx, chord, 0, 1, intake.Unread)
 }
 
 // Type types text.
 func (r Remote) Type(ctx context.Context, text string) error {
-	return r.session.Type(ctx, []rune(text), 0)
+	return (&typist{session: r.session, text: []rune(text), tolerated: intake.Unread}).run(ctx)
 }

@@ -10,6 +10,7 @@ import (
 
 	"reins/control"
 	"reins/tools/desktop"
+	"reins/tools/desktop/intake"
 )
 
 // typist types one text, over as many attempts as interruptions make it take.
@@ -17,16 +18,21 @@ type typist struct {
 	session *Session
 	text    []rune
 	delay   time.Duration
-	sent    atomic.Int64
+	// tolerated is how far behind a terminal may be when a character is sent.
+	tolerated intake.Backlog
+	sent      atomic.Int64
 }
 
 // Type types text into the window that has the focus, and into no other.
 func (s *Session) Type(ctx context.Context, text []rune, delay time.Duration) error {
-	t := &typist{session: s, text: text, delay: delay}
-	return s.perform(ctx, action{
+	return (&typist{session: s, text: text, delay: delay, tolerated: intake.Clear}).run(ctx)
+}
+
+func (t *typist) run(ctx context.Context) error {
+	return t.session.perform(ctx, action{
 		aim:  t.aim,
 		try:  t.try,
-		sent: func() Delivery { return delivered(t.sent.Load(), len(text), "characters") },
+		sent: func() Delivery { return delivered(t.sent.Load(), len(t.text), "characters") },
 	})
 }
 
@@ -59,6 +65,7 @@ func (t *typist) coming() iter.Seq[desktop.Key] {
 
 func (t *typist) try(pass *control.Pass, target *aim) error {
 	keys := t.session.keyboard(pass, target.focus)
+	keys.pacer.tolerated = t.tolerated
 	err := steps(t.session.permitKeys, func() error { return keys.borrow(false) })
 	if err == nil {
 		err = pass.Send(func() error { return keys.keymap.Shield(target.focus) })
@@ -67,7 +74,7 @@ func (t *typist) try(pass *control.Pass, target *aim) error {
 		err = t.typeNext(keys)
 	}
 	if err == nil && !keys.bound {
-		err = keys.catchUp(0)
+		err = keys.pacer.catchUp(0)
 	}
 	if err == nil {
 		err = keys.finish()
@@ -80,11 +87,16 @@ func (t *typist) try(pass *control.Pass, target *aim) error {
 
 func (t *typist) typeNext(keys *keyboard) error {
 	before := t.sent.Load()
-	stroke, err := keys.stroke(desktop.KeyFor(t.text[before]), t.coming())
+	key := desktop.KeyFor(t.text[before])
+	stroke, err := keys.stroke(key, t.coming())
 	if err != nil {
 		return err
 	}
-	err = steps(keys.pace, func() error { return t.checkFocus(keys) }, func() error { return keys.down(stroke, func() { t.sent.Add(1) }) })
+	err = steps(
+		func() error { return keys.pacer.beforePress(isEnter(key)) },
+		func() error { return t.checkFocus(keys) },
+		func() error { return keys.down(stroke, func() { t.sent.Add(1) }) },
+	)
 	if t.sent.Load() == before {
 		return err
 	}
@@ -106,6 +118,8 @@ func (t *typist) typeNext(keys *keyboard) error {
 	return control.Sleep(keys.pass, t.delay)
 }
 
+func isEnter(key desktop.Key) bool { return key == desktop.Return || key == desktop.KeypadEnter }
+
 func (t *typist) checkFocus(keys *keyboard) error {
 	focus, err := t.session.desk.Focused()
 	if err != nil || focus == keys.window {
@@ -123,6 +137,17 @@ func (t *typist) checkFocus(keys *keyboard) error {
 
 // Key presses a chord repeat times, and holds it each time for hold.
 func (s *Session) Key(ctx context.Context, chord []desktop.Key, hold time.Duration, repeat int) error {
+	tolerated := intake.Running
+	switch {
+	case len(chord) > 1 && repeat == 1:
+		tolerated = intake.Unread // a shortcut such as Ctrl+C is the way out of a command that does not read
+	case isEnter(chord[len(chord)-1]):
+		tolerated = intake.Clear
+	}
+	return s.pressChord(ctx, chord, hold, repeat, tolerated)
+}
+
+func (s *Session) pressChord(ctx context.Context, chord []desktop.Key, hold time.Duration, repeat int, tolerated intake.Backlog) error {
 	var pressed atomic.Int64
 	holding := false
 	return s.perform(ctx, action{
@@ -131,9 +156,11 @@ func (s *Session) Key(ctx context.Context, chord []desktop.Key, hold time.Durati
 		sent:      func() Delivery { return pressesSent(pressed.Load(), repeat) },
 		try: func(pass *control.Pass, target *aim) error {
 			keys := s.keyboard(pass, target.focus)
-			err := keys.awaitRelay() // or a shortcut could overtake the last action's key
+			keys.pacer.tolerated = tolerated
+			pace := func() error { return keys.pacer.beforePress(isEnter(chord[len(chord)-1])) }
+			err := keys.pacer.awaitRelay() // or a shortcut could overtake the last action's key
 			for err == nil && int(pressed.Load()) < repeat {
-				err = steps(keys.pace, s.desk.Sync, s.permitKeys, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
+				err = steps(pace, s.desk.Sync, s.permitKeys, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
 				if err == nil && hold > 0 {
 					control.Allow(pass, hold)
 					err = control.Sleep(pass, hold)

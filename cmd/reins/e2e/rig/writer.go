@@ -1,0 +1,55 @@
+package rig
+
+import (
+	"bufio"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+const noTips = `<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item></oor:items>`
+
+// Writer is an empty document in LibreOffice Writer, which can be read while keys still wait for it.
+type Writer struct {
+	t       testing.TB
+	ask     io.Writer
+	answers *bufio.Reader
+}
+
+// StartWriter starts Writer with its GTK 3 plug-in and a profile of its own. Its window's title holds "Untitled".
+func StartWriter(t testing.TB, env []string) *Writer {
+	t.Helper()
+	profile, pipe := ShortTempDir(t), rand.Text()
+	Must(t, os.Mkdir(filepath.Join(profile, "user"), 0o700))
+	Must(t, os.WriteFile(filepath.Join(profile, "user", "registrymodifications.xcu"), []byte(noTips), 0o600))
+	Command(t, append(slices.Clone(env), "SAL_USE_VCLPLUGIN=gtk3"), "lowriter", "--norestore", "--nologo",
+		"-env:UserInstallation=file://"+profile, "--accept=pipe,name="+pipe+";urp;").Begin()
+
+	source, err := forms.ReadFile("forms/writer.py")
+	Must(t, err)
+	reader := Command(t, env, "/usr/bin/python3", "-c", string(source), pipe)
+	reader.Stdout = nil
+	ask, err := reader.StdinPipe()
+	Must(t, err)
+	answers, err := reader.StdoutPipe()
+	Must(t, err)
+	reader.Begin()
+	return &Writer{t: t, ask: ask, answers: bufio.NewReader(answers)}
+}
+
+// Text returns what the document holds now.
+func (w *Writer) Text() (text string) {
+	w.t.Helper()
+	_, err := fmt.Fprintln(w.ask)
+	Must(w.t, err)
+	line, err := w.answers.ReadBytes('\n')
+	Must(w.t, err)
+	Must(w.t, json.Unmarshal(line, &text))
+	return text
+}

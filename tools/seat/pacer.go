@@ -1,0 +1,187 @@
+package seat
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop"
+	"reins/tools/desktop/intake"
+)
+
+const (
+	// maxQueued is how many presses may wait for an application to handle them.
+	// It leaves room, within the 16 that may follow a stop, for those sent while the stop is on its way.
+	maxQueued = 12
+	// blindPause follows each batch of presses to a window that cannot tell when it has read them.
+	blindPause = 3 * time.Millisecond
+	// busyLimit is how long a window may stay silent before its action fails.
+	busyLimit = 30 * time.Second
+	// terminalLimit is how long input may lie unread in a terminal before its action fails.
+	terminalLimit = time.Minute
+	// explainAfter is how long a wait lasts before the person is told of it.
+	explainAfter = time.Second
+)
+
+var errTerminalBusy = fmt.Errorf("the program in the terminal has not read its input for %.0f s; "+
+	"what was sent last still waits there, and ctrl+c discards it", terminalLimit.Seconds())
+
+// pacer holds one attempt's presses back until the window has handled the earlier ones, as a stop could not take them back.
+type pacer struct {
+	session *Session
+	pass    *control.Pass
+	window  desktop.WindowID
+	// tolerated is how far behind the window's terminal may be when a press is sent.
+	tolerated intake.Backlog
+
+	attached bool
+	relay    *func(context.Context) // nil until it has been looked for
+}
+
+// beforePress waits if the window has fallen behind, and counts the press.
+func (p *pacer) beforePress(endsLine bool) error {
+	desk, queue := p.session.desk, &p.session.seat.queue
+	queue.mu.Lock()
+	defer queue.mu.Unlock()
+	batch := maxQueued
+	if _, buffers := desk.(desktop.Buffering); buffers {
+		batch /= 2 // the one before may be read and still waiting
+	}
+	first := !p.attached
+	p.attach(queue)
+	var err error
+	if queue.presses >= batch || queue.lineEnded {
+		err = p.drain(queue, blindPause, p.tolerated)
+	} else if first || queue.presses == 0 {
+		err = p.awaitTerminal(queue, p.tolerated)
+	}
+	if err != nil {
+		return err
+	}
+	queue.presses++
+	queue.lineEnded = endsLine && queue.app.FindTerminals()
+	return nil
+}
+
+// catchUp waits until the window has handled every press, but not for a command that they started.
+// pause stands in for the answer of a window that gives none.
+func (p *pacer) catchUp(pause time.Duration) error {
+	queue := &p.session.seat.queue
+	queue.mu.Lock()
+	defer queue.mu.Unlock()
+	p.attach(queue)
+	return p.drain(queue, pause, max(p.tolerated, intake.Running))
+}
+
+// attach turns the queue to the attempt's window.
+func (p *pacer) attach(queue *inputQueue) {
+	if p.attached {
+		return
+	}
+	p.attached = true
+	pid := processOf(p.session.desk, p.window)
+	if queue.app == nil || queue.window != p.window || queue.pid != pid {
+		queue.window, queue.pid, queue.app = p.window, pid, intake.Follow(pid)
+		queue.presses, queue.lineEnded = 0, false
+	}
+	// A shortcut, or the person between two runs, may turn to another tab than the one in which presses wait.
+	sameTab := queue.presses > 0 && queue.session == p.session && p.tolerated < intake.Unread
+	if queue.app.FindTerminals() && !sameTab {
+		queue.app.IgnoreUnread()
+	}
+	queue.session = p.session
+}
+
+func (p *pacer) drain(queue *inputQueue, pause time.Duration, tolerated intake.Backlog) error {
+	err := p.explained("waiting for the window to take in what was sent", func() error {
+		return catchUp(p.pass, p.session.desk, p.window, queue.app, busyLimit, pause)
+	})
+	if err == nil {
+		err = p.awaitRelay()
+	}
+	if err == nil {
+		err = p.awaitTerminal(queue, tolerated)
+	}
+	// After an interruption the presses still wait. After a failure, the next action must be able to help the window out.
+	if p.pass.Err() == nil {
+		queue.presses, queue.lineEnded = 0, false
+	}
+	return err
+}
+
+func (p *pacer) awaitTerminal(queue *inputQueue, tolerated intake.Backlog) error {
+	return p.explained("waiting for the program in the terminal to read its input", func() error {
+		ready, err := poll(p.pass, terminalLimit, func() (bool, error) { return queue.app.Backlog() <= tolerated, nil })
+		if err == nil && !ready {
+			queue.presses, queue.lineEnded = 0, false
+			return errTerminalBusy
+		}
+		return err
+	})
+}
+
+// explained tells the person the reason for a wait that lasts.
+func (p *pacer) explained(reason string, wait func() error) error {
+	held := p.session.options.Held
+	if held == nil {
+		return wait()
+	}
+	told := make(chan struct{})
+	timer := time.AfterFunc(explainAfter, func() {
+		held(reason)
+		close(told)
+	})
+	err := wait()
+	if !timer.Stop() {
+		<-told
+		held("")
+	}
+	return err
+}
+
+// awaitRelay waits for the keys that the window has read but holds back.
+func (p *pacer) awaitRelay() error {
+	if relayOf := p.session.seat.RelayOf; p.relay == nil && relayOf != nil && p.window != desktop.NoWindow {
+		window, _ := p.session.desk.Describe(p.window) // one that has closed has no process
+		p.relay = new(relayOf(p.pass, window.PID))
+	}
+	if p.relay != nil && *p.relay != nil {
+		(*p.relay)(p.pass)
+	}
+	return context.Cause(p.pass)
+}
+
+// processOf returns 0 if the window's process is not known.
+func processOf(desk desktop.Desktop, id desktop.WindowID) int {
+	if id == desktop.NoWindow {
+		return 0
+	}
+	if finder, ok := desk.(desktop.ProcessFinder); ok {
+		return finder.ProcessOf(id)
+	}
+	window, _ := desk.Describe(id) // one that has closed has no process
+	return window.PID
+}
+
+// catchUp waits up to limit for a window to handle what it was sent. pause stands in for the answer of a window that gives none.
+func catchUp(ctx context.Context, desk desktop.Desktop, window desktop.WindowID, app intake.App, limit, pause time.Duration) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the window has not responded for %s", limit))
+	defer cancel()
+	told, err := desk.CatchUp(ctx, window)
+	if err == nil && !told {
+		err = control.Sleep(ctx, pause)
+	}
+	if err != nil {
+		return err
+	}
+	// An answer is not enough: LibreOffice gives it while it still has the keys to work through.
+	probe := intake.Probe{Send: desk.Sync}
+	if _, buffers := desk.(desktop.Buffering); told && !buffers {
+		probe = intake.Probe{Answered: true, Send: func() error {
+			_, err := desk.CatchUp(ctx, window)
+			return err
+		}}
+	}
+	return app.AwaitIdle(ctx, probe)
+}
