@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"math"
 	"sync"
 	"time"
 )
@@ -12,12 +13,15 @@ type Clock struct {
 	run    *Run
 	parent *Clock
 	cancel context.CancelCauseFunc
+	// countsWaiting has it stand still for a pause only.
+	countsWaiting bool
 
 	// Guarded by run.mu.
-	limit time.Duration
-	left  time.Duration
-	since time.Time
-	timer *time.Timer
+	limit   time.Duration
+	left    time.Duration // as of since, while it is ticking
+	since   time.Time
+	ticking bool
+	timer   *time.Timer
 }
 
 type clockKey struct{}
@@ -25,19 +29,20 @@ type clockKey struct{}
 // StartClock returns a child of ctx that ends with a Timeout cause after limit.
 // The caller must call Stop.
 func StartClock(ctx context.Context, name string, limit time.Duration) (context.Context, *Clock) {
-	c := &Clock{run: runOf(ctx), limit: limit, left: limit}
+	c := &Clock{run: runOf(ctx)}
 	c.parent, _ = ctx.Value(clockKey{}).(*Clock)
-	ctx, c.cancel = context.WithCancelCause(context.WithValue(ctx, clockKey{}, c))
+	return c.start(context.WithValue(ctx, clockKey{}, c), limit, expired(name, limit)), c
+}
 
+func (c *Clock) start(ctx context.Context, limit time.Duration, cause error) context.Context {
+	ctx, c.cancel = context.WithCancelCause(ctx)
 	c.run.mu.Lock()
 	defer c.run.mu.Unlock()
-	c.since = time.Now()
-	c.timer = time.AfterFunc(limit, func() { c.cancel(expired(name, limit)) })
-	if c.run.waits > 0 {
-		c.timer.Stop()
-	}
+	c.limit, c.left = limit, limit
+	c.timer = time.AfterFunc(math.MaxInt64, func() { c.cancel(cause) })
 	c.run.clocks[c] = struct{}{}
-	return ctx, c
+	c.sync()
+	return ctx
 }
 
 // Stop discards the clock and cancels its context.
@@ -65,17 +70,28 @@ func (c *Clock) adjust(change func(left time.Duration) time.Duration) {
 	if _, live := c.run.clocks[c]; !live {
 		return
 	}
-	if c.run.waits > 0 {
-		c.left = change(c.left)
-		return
-	}
-	c.left = change(c.left - time.Since(c.since))
-	c.tick()
+	c.halt()
+	c.left = change(c.left)
+	c.sync()
 }
 
-func (c *Clock) tick() {
-	c.since = time.Now()
-	c.timer.Reset(c.left)
+// sync has the clock tick or stand still, as its run's state asks.
+func (c *Clock) sync() {
+	switch {
+	case c.run.state == Paused || c.run.waits > 0 && !c.countsWaiting:
+		c.halt()
+	case !c.ticking:
+		c.ticking, c.since = true, time.Now()
+		c.timer.Reset(c.left)
+	}
+}
+
+func (c *Clock) halt() {
+	if c.ticking {
+		c.timer.Stop()
+		c.ticking = false
+		c.left -= time.Since(c.since)
+	}
 }
 
 // Progress resets every clock that covers ctx.
@@ -97,29 +113,19 @@ func Waiting(ctx context.Context) (done func()) {
 	r := runOf(ctx)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.suspendClocks()
+	r.waits++
+	r.syncClocks()
 	return sync.OnceFunc(func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.resumeClocks()
+		r.waits--
+		r.syncClocks()
 	})
 }
 
-func (r *Run) suspendClocks() {
-	if r.waits++; r.waits > 1 {
-		return
-	}
+// syncClocks must be called with mu held.
+func (r *Run) syncClocks() {
 	for c := range r.clocks {
-		c.timer.Stop()
-		c.left -= time.Since(c.since)
-	}
-}
-
-func (r *Run) resumeClocks() {
-	if r.waits--; r.waits > 0 {
-		return
-	}
-	for c := range r.clocks {
-		c.tick()
+		c.sync()
 	}
 }

@@ -29,8 +29,10 @@ type Run struct {
 	resumed chan struct{} // closed when the current pause ends
 	gate    *Gate         // nil while the run holds no desktop
 	onStop  []func()
-	waits   int // clocks stand still while this is above zero
+	waits   int // how many waits for a person are under way
 	clocks  map[*Clock]struct{}
+
+	outside outsideWork
 }
 
 type runKey struct{}
@@ -108,7 +110,7 @@ func (r *Run) halt(cause *Cause) (first bool, gate *Gate) {
 	return true, r.gate
 }
 
-// Pause holds the run, inside an action too, and lets go of all that it holds.
+// Pause holds the run, inside an action too, with its clocks and commands, and lets go of all that it holds.
 // It reports whether the state changed.
 func (r *Run) Pause() bool {
 	r.mu.Lock()
@@ -117,25 +119,30 @@ func (r *Run) Pause() bool {
 		return false
 	}
 	r.state, r.resumed = Paused, make(chan struct{})
-	r.suspendClocks()
+	r.syncClocks()
 	gate := r.gate
 	r.mu.Unlock()
+	released := releases{}
 	if gate != nil {
-		releases{gate: gate.Interrupt()}.unconfirmed(ConfirmWait)
+		released[gate] = gate.Interrupt()
 	}
+	r.syncOutsideWork()
+	released.unconfirmed(ConfirmWait)
 	return true
 }
 
 // Resume ends a pause, and reports whether there was one.
 func (r *Run) Resume() bool {
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	if r.state != Paused {
+		r.mu.Unlock()
 		return false
 	}
 	r.state = Running
 	close(r.resumed)
-	r.resumeClocks()
+	r.syncClocks()
+	r.mu.Unlock()
+	r.syncOutsideWork()
 	return true
 }
 

@@ -91,14 +91,14 @@ func (c *Consent) Ask(request Request) *Question {
 
 // Await waits for the answer, with the run's clocks standing still. The error
 // is nil only if the call may go ahead: for a denial, or for silence longer
-// than limit, it is a Cause. The decision is empty if none was given.
+// than limit, pauses aside, it is a Cause. The decision is empty if none was given.
 func (q *Question) Await(ctx context.Context, limit time.Duration) (decision Decision, err error) {
 	defer control.Waiting(ctx)()
+	patience, cancel := control.WithTimeout(ctx, limit, nil)
+	defer cancel()
 	select {
 	case decision = <-q.answer:
-	case <-ctx.Done():
-		decision = q.withdraw()
-	case <-time.After(limit):
+	case <-patience.Done():
 		decision = q.withdraw()
 	}
 	switch {

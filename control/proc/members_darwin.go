@@ -6,8 +6,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// zombie is a process state in sys/proc.h.
-const zombie = 5
+// Process states, from sys/proc.h.
+const (
+	stopped = 4
+	zombie  = 5
+)
 
 // adoptOrphans cannot be done here, so an orphan is found by its mark alone.
 func adoptOrphans() {}
@@ -17,10 +20,16 @@ func processes() (all []process) {
 	list, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without it there is nothing to find
 	for _, p := range list {
 		if p.Proc.P_stat != zombie {
-			all = append(all, process{pid: int(p.Proc.P_pid), parent: int(p.Eproc.Ppid)})
+			all = append(all, process{pid: int(p.Proc.P_pid), parent: int(p.Eproc.Ppid), stopped: p.Proc.P_stat == stopped})
 		}
 	}
 	return all
+}
+
+// isActive is false for a process that is stopped or gone.
+func isActive(pid int) bool {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	return err == nil && info.Proc.P_stat != stopped && info.Proc.P_stat != zombie
 }
 
 // startTime returns 0 for a process that is not there.

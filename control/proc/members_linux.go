@@ -23,7 +23,7 @@ func processes() (all []process) {
 		}
 		if fields := statFields(pid); fields != nil {
 			parent, _ := strconv.Atoi(fields[statParent])
-			all = append(all, process{pid: pid, parent: parent})
+			all = append(all, process{pid: pid, parent: parent, stopped: fields[statState] == "T"})
 		}
 	}
 	return all
@@ -44,6 +44,12 @@ func statFields(pid int) []string {
 		return nil
 	}
 	return fields
+}
+
+// isActive is false for a process that is stopped, gone, or in a wait that no signal ends.
+func isActive(pid int) bool {
+	fields := statFields(pid)
+	return fields != nil && (fields[statState] == "R" || fields[statState] == "S")
 }
 
 // startTime returns 0 for a process that is not there.

@@ -25,6 +25,7 @@ type Tree struct {
 	tag      string
 	scratch  []string
 	watchdog *Watchdog
+	held     []held // in the order in which they were suspended
 }
 
 // NewTree announces a tree to the watchdog. The caller must call Kill. The

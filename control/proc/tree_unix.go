@@ -49,31 +49,57 @@ func killTree(tag string, grace time.Duration) error {
 			} else if !asked[pid] {
 				asked[pid] = true
 				_ = syscall.Kill(pid, syscall.SIGTERM)
+				_ = syscall.Kill(pid, syscall.SIGCONT) // a suspended process could not act on it
 			}
 		}
 	}
 }
 
-type process struct{ pid, parent int }
+type process struct {
+	pid, parent int
+	stopped     bool
+}
 
-// members finds the live processes that bear the mark, and all that descend from them.
-func members(tag string) (pids, roots []int) {
-	mark := []byte(treeVariable + "=" + tag + "\x00")
-	children := map[int][]int{}
-	var found []int
-	for _, p := range processes() {
-		if bytes.Contains(environOf(p.pid), mark) {
-			found = append(found, p.pid)
-		} else {
-			children[p.parent] = append(children[p.parent], p.pid)
+func isMarked(tag string, pid int) bool {
+	return bytes.Contains(environOf(pid), []byte(treeVariable+"="+tag+"\x00"))
+}
+
+// family finds the live processes that bear the mark, and all that descend from them. Parents come before their children.
+func family(tag string) (found []process) {
+	all := processes()
+	children, alive := map[int][]process{}, map[int]bool{}
+	for _, p := range all {
+		alive[p.pid] = true
+		children[p.parent] = append(children[p.parent], p)
+	}
+	var visit func(p process, inherited bool)
+	visit = func(p process, inherited bool) {
+		member := inherited || isMarked(tag, p.pid)
+		if member {
+			found = append(found, p)
+		}
+		for _, child := range children[p.pid] {
+			if child.pid != p.pid {
+				visit(child, member)
+			}
 		}
 	}
-	for i := 0; i < len(found); i++ {
-		pid := found[i]
-		if found = append(found, children[pid]...); isRoot(pid) {
-			roots = append(roots, pid)
+	for _, p := range all {
+		// On macOS, process 0 is its own parent.
+		if !alive[p.parent] || p.parent == p.pid {
+			visit(p, false)
+		}
+	}
+	return found
+}
+
+// members tells a tree's roots from the rest.
+func members(tag string) (pids, roots []int) {
+	for _, p := range family(tag) {
+		if isRoot(p.pid) {
+			roots = append(roots, p.pid)
 		} else {
-			pids = append(pids, pid)
+			pids = append(pids, p.pid)
 		}
 	}
 	return pids, roots

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"reins/control"
 	"reins/tools"
 )
 
@@ -68,17 +67,17 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 
 func (b browse) awaitNamed(tab context.Context) (int, error) {
 	name, _ := json.Marshal(b.Name) // a string cannot fail
-	for began := time.Now(); ; {
+	var numbers []int
+	err := poll(tab, nameWait, func(late bool) bool {
 		// An error means that one document is taking another's place.
-		numbers, _ := ask[[]int](tab, "named(%s)", name)
-		if len(numbers) == 1 {
-			return numbers[0], nil
-		}
-		if time.Since(began) > nameWait {
-			return 0, fmt.Errorf("%s %w after %s: the page has %d of that name", b.element(), tools.ErrGone, nameWait, len(numbers))
-		}
-		if err := control.Sleep(tab, pagePoll); err != nil {
-			return 0, err
-		}
+		numbers, _ = ask[[]int](tab, "named(%s)", name)
+		return len(numbers) == 1 || late
+	})
+	if err != nil {
+		return 0, err
 	}
+	if len(numbers) != 1 {
+		return 0, fmt.Errorf("%s %w after %s: the page has %d of that name", b.element(), tools.ErrGone, nameWait, len(numbers))
+	}
+	return numbers[0], nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
+	"reins/control"
 	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
@@ -158,9 +159,9 @@ func (c *chrome) dismissDialogs(tab context.Context) {
 	}
 }
 
-// within returns a tab's context that also ends with the call's.
+// within returns a tab's context that also ends with the call's, and knows of its run's pauses.
 func within(call, tab context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(tab)
+	ctx, cancel := context.WithCancel(control.WithRunOf(tab, call))
 	unhook := context.AfterFunc(call, cancel)
 	return ctx, func() { unhook(); cancel() }
 }

@@ -1,12 +1,12 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"time"
 
-	"reins/control"
 	"reins/tools"
 	"reins/tools/desktop"
 )
@@ -18,14 +18,11 @@ const (
 
 // until asks the page again and again, up to fieldWait, and returns the last answer.
 func until[T comparable](tab context.Context, want T, function string, ref int) (got T, err error) {
-	for began := time.Now(); ; {
-		if got, err = ask[T](tab, function+"(%d)", ref); err != nil || got == want || time.Since(began) > fieldWait {
-			return got, err
-		}
-		if err := control.Sleep(tab, pagePoll); err != nil {
-			return got, err
-		}
-	}
+	ended := poll(tab, fieldWait, func(late bool) bool {
+		got, err = ask[T](tab, function+"(%d)", ref)
+		return err != nil || got == want || late
+	})
+	return got, cmp.Or(ended, err)
 }
 
 // fill types into the field that has just been clicked, and checks what it then holds.

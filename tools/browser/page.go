@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -22,11 +23,8 @@ import (
 //go:embed page.js
 var pageScript string
 
-const (
-	pagePoll = 20 * time.Millisecond
-	// pointerWait is how long the page gets to see the pointer arrive.
-	pointerWait = 2 * time.Second
-)
+// pointerWait is how long the page gets to see the pointer arrive.
+const pointerWait = 2 * time.Second
 
 // ask calls a function of page.js in the tab's main frame.
 func ask[T any](tab context.Context, format string, args ...any) (value T, err error) {
@@ -56,16 +54,14 @@ func ask[T any](tab context.Context, format string, args ...any) (value T, err e
 // awaitLoad waits for a page that may be on its way. A slow picture does not hold it up for long.
 func awaitLoad(tab context.Context) error {
 	const patience = 2 * time.Second
-	for began := time.Now(); ; {
+	var err error
+	ended := poll(tab, patience, func(late bool) bool {
 		// An error means that one document is taking another's place.
-		state, err := ask[string](tab, "ready()")
-		if state == "complete" || time.Since(began) > patience && (state == "interactive" || err != nil) {
-			return err
-		}
-		if err := control.Sleep(tab, pagePoll); err != nil {
-			return err
-		}
-	}
+		var state string
+		state, err = ask[string](tab, "ready()")
+		return state == "complete" || late && (state == "interactive" || err != nil)
+	})
+	return cmp.Or(ended, err)
 }
 
 // spot is a place in the page's view, in CSS pixels.
@@ -117,10 +113,13 @@ func pointAt(ctx, tab context.Context, env *tools.Env, at image.Point, patience 
 			return nil, err
 		}
 	}
-	for began := time.Now(); seen == nil && err == nil && time.Since(began) < patience; {
-		if err = control.Sleep(tab, pagePoll); err == nil {
-			seen, err = ask[*spot](tab, "pointer()")
-		}
+	// The page may still be telling of the first of the two.
+	if err := control.Wait(tab, pagePoll); err != nil {
+		return nil, err
 	}
-	return seen, err
+	ended := poll(tab, patience, func(late bool) bool {
+		seen, err = ask[*spot](tab, "pointer()")
+		return seen != nil || err != nil || late
+	})
+	return seen, cmp.Or(ended, err)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"reins/control"
 	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
@@ -77,45 +78,77 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	line := proc.Shell(s.Command)
-	cmd := tree.Command(slices.Concat(env.Environ, s.Env.Entries()), line[0], line[1:]...)
+	cmd := tree.Command(slices.Concat(unattended(env.Environ), s.Env.Entries()), line[0], line[1:]...)
 	cmd.Dir = dir
-	output := newOutput(env.Output)
-	exited, drained, err := start(cmd, output, kill)
+	output, screen := newOutput(env.Output), newScreenWatch()
+	end := func() {
+		kill()
+		control.Forget(ctx, tree)
+	}
+	var command running
+	err = control.StartSuspendable(ctx, tree, func() (err error) {
+		command, err = start(tree, cmd, io.MultiWriter(output, screen), end)
+		return err
+	})
 	if err != nil {
 		kill()
 		return tools.Result{}, fmt.Errorf("cannot run the command: %w", err)
 	}
-	select {
-	case code := <-exited:
-		if code < 0 {
-			err = errors.New("the command was killed")
-		} else if code > 0 {
-			err = fmt.Errorf("the command ended with exit code %d", code)
-		}
-		select {
-		case <-drained:
-		case <-time.After(drainWait):
-		case <-ctx.Done():
-		}
-	case <-ctx.Done():
-	}
-	if ctx.Err() != nil {
-		go kill() // the run's end waits for it
-		err = fmt.Errorf("%w; the command and all that it started were killed", context.Cause(ctx))
+	code, err := command.wait(ctx, screen)
+	switch {
+	case err != nil:
+		go end() // the run's end waits for it
+		err = fmt.Errorf("%w; the command and all that it started were killed", err)
+	case code < 0:
+		err = errors.New("the command was killed")
+	case code > 0:
+		err = fmt.Errorf("the command ended with exit code %d", code)
 	}
 	return tools.Result{Text: output.end()}, err
 }
 
+// running is a command that has been started.
+type running struct {
+	exited  <-chan int
+	drained <-chan struct{} // closed at the end of its output
+}
+
+// wait returns the exit code, or else why the command must be killed.
+func (r running) wait(ctx context.Context, screen *screenWatch) (code int, err error) {
+	// patience is ctx, with a limit while a full-screen program runs.
+	patience, cancel := ctx, func() {}
+	defer func() { cancel() }()
+	for {
+		select {
+		case fullScreen := <-screen.changed:
+			cancel()
+			patience = ctx
+			if fullScreen {
+				patience, cancel = control.WithTimeout(ctx, fullScreenGrace, errFullScreen)
+			}
+		case <-patience.Done():
+			return 0, context.Cause(patience)
+		case code := <-r.exited:
+			select {
+			case <-r.drained:
+			case <-time.After(drainWait):
+			case <-ctx.Done():
+			}
+			return code, context.Cause(ctx)
+		}
+	}
+}
+
 // start calls gone once the whole tree has ended by itself.
-func start(cmd *exec.Cmd, output io.Writer, gone func()) (exited <-chan int, drained <-chan struct{}, err error) {
+func start(tree *proc.Tree, cmd *exec.Cmd, output io.Writer, gone func()) (running, error) {
 	text, textEnd, err := os.Pipe()
 	if err != nil {
-		return nil, nil, err
+		return running{}, err
 	}
 	cmd.Stdout, cmd.Stderr = textEnd, textEnd
-	exited, err = proc.Start(cmd, gone)
+	exited, err := tree.Start(cmd, gone)
 	if err = errors.Join(err, textEnd.Close()); err != nil {
-		return nil, nil, errors.Join(err, text.Close())
+		return running{}, errors.Join(err, text.Close())
 	}
 	copied := make(chan struct{})
 	go func() {
@@ -123,5 +156,5 @@ func start(cmd *exec.Cmd, output io.Writer, gone func()) (exited <-chan int, dra
 		defer text.Close()
 		_, _ = io.Copy(output, text) // a pipe ends, and output takes all
 	}()
-	return exited, copied, nil
+	return running{exited: exited, drained: copied}, nil
 }
