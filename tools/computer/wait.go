@@ -89,7 +89,7 @@ func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	}
 	if w.For == nil {
 		defer env.Seat.Waited()
-		return tools.Result{}, control.Sleep(ctx, limit)
+		return tools.Result{}, control.Wait(ctx, limit)
 	}
 	anchor := w.For.anchor()
 	there, err := anchor.await(ctx, env, limit, true)

@@ -179,14 +179,17 @@ func (s *Session) update(change func()) {
 	change()
 }
 
-// poll calls done until it reports true or limit has passed, and returns its last answer.
+// poll calls done until it reports true or limit has passed, and returns its last answer. A pause does not count.
 func poll(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
 	const longestInterval = 8 * time.Millisecond
-	for interval, deadline := longestInterval/16, time.Now().Add(limit); ; interval = min(2*interval, longestInterval) {
-		if ok, err := done(); ok || err != nil || time.Now().After(deadline) {
+	patience, cancel := control.WithTimeout(ctx, limit, nil)
+	defer cancel()
+	for interval := longestInterval / 16; ; interval = min(2*interval, longestInterval) {
+		late := patience.Err() != nil && ctx.Err() == nil
+		if ok, err := done(); ok || err != nil || late {
 			return ok, err
 		}
-		if err := control.Sleep(ctx, interval); err != nil {
+		if err := control.Wait(ctx, interval); err != nil {
 			return false, err
 		}
 	}
