@@ -165,6 +165,3 @@ func (s Scope) Covers(needed Scope) bool {
 
 // Warning says what a person gives away with the scope.
 func (s Scope) Warning() string { return s.form().warning }
-
-// RealPath is userpath.Real.
-func RealPath(dir, path string) string { return userpath.Real(dir, path) }

@@ -3,7 +3,6 @@
 package skills
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
@@ -68,11 +68,15 @@ func load(kit *tools.Kit, name, file string) (string, error) {
 		return "", err
 	}
 	defer opened.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(unicode.UTF8.NewDecoder())), largestFile+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), largestFile+1))
 	if len(data) > largestFile {
 		return "", fmt.Errorf("the skill's %s is larger than %d MiB: split it", file, largestFile>>20)
 	}
-	return string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))), err
+	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD") + "\n[This file is not UTF-8, so each \uFFFD stands for text that could not be read.]"
+	}
+	return text, err
 }
 
 type skill struct {

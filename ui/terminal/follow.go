@@ -158,8 +158,6 @@ func (f *follower) endLine() {
 // stepIndent sets what a step gave back under its heading.
 const stepIndent = "      "
 
-func describeStep(step store.Step) string { return screen{}.describeStep(step) }
-
 // describeStep shows all of what a step did, and its result.
 func (s screen) describeStep(step store.Step) string {
 	return strings.TrimSuffix(s.stepHeading(step, step.Summary)+"\n"+s.stepResult(step), "\n")

@@ -41,10 +41,18 @@ func (s screen) describeRequest(request hitl.Request) string {
 
 	wrapped := screen{columns: cmp.Or(s.columns, usualColumns)}.hang("", text)
 	if rows := strings.Count(wrapped, "\n") + 1; rows >= cmp.Or(s.rows, usualRows) {
-		start := fmt.Sprintf("%.*s…", repeatedLength, tools.Line(request.Action))
-		text += fmt.Sprintf("\nThis request fills %d rows: scroll up and read all of it. It begins:\n%s", rows, s.indent(quoteMark, start))
+		text += fmt.Sprintf("\nThis request fills %d rows: scroll up and read all of it. It begins:\n", rows)
+		text += s.hang(quoteMark, fmt.Sprintf("%s asks for %s: %s", who, startOf(request.Scopes()), startOf(request.Action)))
 	}
 	return text
+}
+
+func startOf(text string) string {
+	line := tools.Line(text)
+	if start := fmt.Sprintf("%.*s", repeatedLength, line); start != line {
+		return start + "…"
+	}
+	return line
 }
 
 // describeAnswer says what a decision has allowed or refused.
