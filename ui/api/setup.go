@@ -50,7 +50,12 @@ func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {
 }
 
 // startDemo takes a private desktop if the person's cannot be used.
-func (s *Server) startDemo(w http.ResponseWriter, _ *http.Request) error {
+func (s *Server) startDemo(w http.ResponseWriter, r *http.Request) error {
+	arrival, err := s.arrive(r)
+	if err != nil {
+		return err
+	}
+	defer arrival.Close()
 	desktop := agent.MainDesktop
 	if s.Status().DesktopProblem != "" {
 		desktop = agent.PrivateDesktop
@@ -59,5 +64,5 @@ func (s *Server) startDemo(w http.ResponseWriter, _ *http.Request) error {
 	if err != nil {
 		return refuse(http.StatusConflict, "%v", err)
 	}
-	return s.start(w, note.Request)
+	return s.startHere(w, arrival, note.Request)
 }

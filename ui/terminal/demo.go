@@ -10,7 +10,8 @@ import (
 
 // Demo runs a first task, which needs no key. With no desktop named, it takes
 // the person's if that can be used.
-func (t *Terminal) Demo(ctx context.Context, desktop string) error {
+func (t *Terminal) Demo(ctx context.Context, desktop string) (err error) {
+	defer func() { err = t.blameStop(ctx, err) }()
 	c, err := client.Ensure(ctx, t.Home)
 	if err != nil {
 		return err
@@ -31,7 +32,7 @@ func (t *Terminal) Demo(ctx context.Context, desktop string) error {
 	} else {
 		t.tell("The demo opens a text editor, types a note and saves it. Leave the mouse and keyboard alone, or try to stop it.")
 	}
-	id, err := start(ctx, c, note.Request)
+	id, err := c.Start(ctx, note.Request)
 	if err != nil {
 		return err
 	}
