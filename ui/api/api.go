@@ -44,6 +44,9 @@ type Options struct {
 // Server is an http.Handler.
 type Server struct {
 	Options
+	// pages are the dashboard's files. They hold no data and need no credential, as a browser
+	// sends none when it loads a page.
+	pages    *http.ServeMux
 	mux      *http.ServeMux
 	sessions sessions
 	bridges  bridges
@@ -54,18 +57,29 @@ type route func(http.ResponseWriter, *http.Request) error
 
 // New returns the API.
 func New(options Options) *Server {
-	s := &Server{Options: options, mux: http.NewServeMux()}
-	for pattern, handle := range s.routes() {
-		s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+	s := &Server{Options: options}
+	s.pages = newMux(map[string]route{
+		"GET /{$}":           web.ServePage,
+		"GET /static/{file}": web.ServeFile,
+		"GET " + loginPath:   s.login,
+	})
+	s.mux = newMux(s.routes())
+	return s
+}
+
+func newMux(routes map[string]route) *http.ServeMux {
+	mux := http.NewServeMux()
+	for pattern, handle := range routes {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if err := handle(w, r); err != nil {
 				fail(w, err)
 			}
 		})
 	}
-	return s
+	return mux
 }
 
-// Routes lists the patterns that stand behind the guard chain.
+// Routes lists the patterns that need a credential.
 func Routes() []string { return slices.Sorted(maps.Keys(new(Server).routes())) }
 
 func (s *Server) routes() map[string]route {
@@ -87,6 +101,7 @@ func (s *Server) routes() map[string]route {
 		"POST /api/approvals/{id}":        s.answerApproval,
 		"GET /api/grants":                 s.listGrants,
 		"GET /api/events":                 s.streamEvents,
+		"GET /api/socket":                 s.streamToPage,
 		"GET /api/screenshots/{id}":       s.getScreenshot,
 		"GET /api/status":                 s.getStatus,
 		"POST /api/links":                 s.createLink,
@@ -105,8 +120,6 @@ func (s *Server) routes() map[string]route {
 		"GET /mcp":                        s.serveMCP,
 		"DELETE /mcp":                     s.serveMCP,
 		"POST /api/hotkey":                s.rearm,
-		"GET /{$}":                        web.Serve,
-		"GET /static/{file}":              web.Serve,
 		"POST /api/quit":                  s.quit,
 	}
 }

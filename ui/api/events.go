@@ -22,15 +22,16 @@ const (
 
 // eventStream is one subscriber, with its own cursor into the log. Nobody ever waits for it.
 type eventStream struct {
-	log    *store.Store
-	w      http.ResponseWriter
+	log *store.Store
+	// send delivers entries, or with none shows that the stream is open.
+	send   func([]store.Entry) error
 	taskID string
 	after  int64
 }
 
 func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) (err error) {
 	ctx, change := r.Context(), s.Store.NextChange()
-	stream := &eventStream{log: s.Store, w: w, taskID: r.URL.Query().Get("task")}
+	stream := &eventStream{log: s.Store, send: serverSentEvents(w), taskID: r.URL.Query().Get("task")}
 	if stream.taskID != "" {
 		if _, err := s.Store.Task(ctx, stream.taskID); err != nil {
 			return err
@@ -57,8 +58,15 @@ type Numbered struct {
 	Event json.RawMessage `json:"event"`
 }
 
-// listEvents gives a task's past in one answer. A browser allows a site six
-// connections, so a page that kept two streams open could starve its own Stop.
+func numbered(entries []store.Entry) []Numbered {
+	list := make([]Numbered, len(entries))
+	for i, entry := range entries {
+		list[i] = Numbered{ID: entry.ID, Event: entry.Data}
+	}
+	return list
+}
+
+// listEvents gives a page a task's past in one answer.
 func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	const page = 10_000
 	after, _ := strconv.ParseInt(r.URL.Query().Get("after"), 10, 64) // 0 is the beginning
@@ -66,16 +74,12 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	list := make([]Numbered, len(entries))
-	for i, entry := range entries {
-		list[i] = Numbered{ID: entry.ID, Event: entry.Data}
-	}
-	return reply(w, http.StatusOK, list)
+	return reply(w, http.StatusOK, numbered(entries))
 }
 
 // follow returns when the client has gone, the daemon is ending, or the log has failed.
 func (e *eventStream) follow(ctx context.Context, change *store.Change) {
-	if e.send([]byte(": open\n\n")) != nil {
+	if e.send(nil) != nil {
 		return
 	}
 	// A shutdown cancels ctx, and its last events are still to be sent.
@@ -85,7 +89,7 @@ func (e *eventStream) follow(ctx context.Context, change *store.Change) {
 		case <-change.Done:
 		case <-ctx.Done():
 		case <-time.After(heartbeat):
-			if e.send([]byte(":\n\n")) != nil {
+			if e.send(nil) != nil {
 				return
 			}
 		}
@@ -93,7 +97,7 @@ func (e *eventStream) follow(ctx context.Context, change *store.Change) {
 		if change, failure = change.Latest(); failure != nil {
 			notice, _ := json.Marshal(store.Event{Type: store.LogFailed, TaskID: e.taskID, At: time.Now(), Text: failure.Error()})
 			if e.catchUp(reading) == nil {
-				_ = e.send(fmt.Appendf(nil, "data: %s\n\n", notice))
+				_ = e.send([]store.Entry{{Data: notice}})
 			}
 			return
 		}
@@ -107,24 +111,33 @@ func (e *eventStream) catchUp(ctx context.Context) error {
 		if err != nil || len(entries) == 0 {
 			return err
 		}
-		var out bytes.Buffer
-		for _, entry := range entries {
-			fmt.Fprintf(&out, "id: %d\ndata: %s\n\n", entry.ID, entry.Data)
-			e.after = entry.ID
-		}
-		if err := e.send(out.Bytes()); err != nil || len(entries) < eventBatch {
+		e.after = entries[len(entries)-1].ID
+		if err := e.send(entries); err != nil || len(entries) < eventBatch {
 			return err
 		}
 	}
 }
 
-func (e *eventStream) send(data []byte) error {
-	connection := http.NewResponseController(e.w)
-	if err := connection.SetWriteDeadline(time.Now().Add(stallLimit)); err != nil {
-		return err
+// serverSentEvents writes entries to a program's stream.
+func serverSentEvents(w http.ResponseWriter) func([]store.Entry) error {
+	connection := http.NewResponseController(w)
+	return func(entries []store.Entry) error {
+		var out bytes.Buffer
+		if len(entries) == 0 {
+			out.WriteString(": open\n\n")
+		}
+		for _, entry := range entries {
+			if entry.ID != 0 { // a notice that is not in the log has none
+				fmt.Fprintf(&out, "id: %d\n", entry.ID)
+			}
+			fmt.Fprintf(&out, "data: %s\n\n", entry.Data)
+		}
+		if err := connection.SetWriteDeadline(time.Now().Add(stallLimit)); err != nil {
+			return err
+		}
+		if _, err := w.Write(out.Bytes()); err != nil {
+			return err
+		}
+		return connection.Flush()
 	}
-	if _, err := e.w.Write(data); err != nil {
-		return err
-	}
-	return connection.Flush()
 }

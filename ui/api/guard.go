@@ -9,7 +9,7 @@ import (
 	"reins/tools/desks"
 )
 
-const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'none'; object-src 'none'; frame-ancestors 'none'"
+const contentPolicy = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; object-src 'none'; frame-ancestors 'none'"
 
 // ServeHTTP is the guard chain: host, origin, credentials, content type, and only then a route.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -25,7 +25,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(name, value)
 	}
 	if err := s.guard(w, r); err != nil {
-		// A person who follows an old link gets words, and not JSON.
+		// A person who opens a wrong address gets words, and not JSON.
 		if strings.Contains(r.Header.Get("Accept"), "text/html") {
 			http.Error(w, err.Error(), statusOf(err))
 		} else {
@@ -60,10 +60,11 @@ func (s *Server) guard(w http.ResponseWriter, r *http.Request) error {
 	if !s.sameOrigin(r) {
 		return refuse(http.StatusForbidden, "requests from other sites, and other ports, are refused")
 	}
-	if r.Method == http.MethodGet && r.URL.Path == loginPath {
-		return s.login(w, r)
+	if _, pattern := s.pages.Handler(r); pattern != "" {
+		s.pages.ServeHTTP(w, r)
+		return nil
 	}
-	if !s.hasToken(r) && !s.hasSession(r) {
+	if !s.hasToken(r) && !s.sessions.has(credential(r)) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return refuse(http.StatusUnauthorized, "run `reins`, or choose Open dashboard in the tray, to be let in; a program sends the token from daemon.json as `Authorization: Bearer TOKEN`")
 	}
@@ -77,15 +78,24 @@ func (s *Server) guard(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// sameOrigin does not lean on SameSite, for which all local ports are one site.
+// sameOrigin also refuses "same-site", which to a browser is every local port.
 func (s *Server) sameOrigin(r *http.Request) bool {
 	origins, site := r.Header.Values("Origin"), r.Header.Get("Sec-Fetch-Site")
 	return (len(origins) == 0 || origins[0] == "http://"+s.Host) && (site == "" || site == "same-origin" || site == "none")
 }
 
 func (s *Server) hasToken(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) == 1
+	return subtle.ConstantTimeCompare([]byte(credential(r)), []byte(s.Token)) == 1
+}
+
+// credential returns the token or the session that a request carries. A page can
+// set only one header on a WebSocket, the list of protocols, so there it follows ours.
+func credential(r *http.Request) string {
+	if scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return bearer
+	}
+	_, session, _ := strings.Cut(r.Header.Get("Sec-WebSocket-Protocol"), ",")
+	return strings.TrimSpace(session)
 }
 
 // isJSON lets a request with no body through, unless it calls itself plain text.

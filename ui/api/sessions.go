@@ -4,11 +4,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"maps"
-	"net"
 	"net/http"
 	"net/url"
 	"sync"
 	"time"
+
+	"reins/ui/web"
 )
 
 const (
@@ -22,11 +23,43 @@ type secret [sha256.Size]byte
 func hashed(text string) secret { return sha256.Sum256([]byte(text)) }
 
 // sessions are the browsers that are let in, and the links that let one in.
-// They end with the daemon.
+// They end with the daemon. A page keeps its session in its origin's storage, and
+// sends it as a header: a cookie would go to every other port of this address.
 type sessions struct {
 	mu       sync.Mutex
 	links    map[secret]time.Time // to when each expires
 	browsers map[secret]bool
+}
+
+func (s *sessions) newCode() string {
+	code := rand.Text()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.links == nil {
+		s.links, s.browsers = map[secret]time.Time{}, map[secret]bool{}
+	}
+	maps.DeleteFunc(s.links, func(_ secret, expiry time.Time) bool { return time.Now().After(expiry) })
+	s.links[hashed(code)] = time.Now().Add(linkLife)
+	return code
+}
+
+// redeem trades a link's code for a new session, once.
+func (s *sessions) redeem(code string) (session string, valid bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !time.Now().Before(s.links[hashed(code)]) {
+		return "", false
+	}
+	delete(s.links, hashed(code))
+	session = rand.Text()
+	s.browsers[hashed(session)] = true
+	return session, true
+}
+
+func (s *sessions) has(session string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.browsers[hashed(session)]
 }
 
 // Link is a way into the dashboard for one browser.
@@ -36,16 +69,7 @@ type Link struct {
 
 // NewLink returns a single-use link; with a task's ID it leads to that task.
 func (s *Server) NewLink(taskID string) Link {
-	code := rand.Text()
-	s.sessions.mu.Lock()
-	defer s.sessions.mu.Unlock()
-	if s.sessions.links == nil {
-		s.sessions.links, s.sessions.browsers = map[secret]time.Time{}, map[secret]bool{}
-	}
-	maps.DeleteFunc(s.sessions.links, func(_ secret, expiry time.Time) bool { return time.Now().After(expiry) })
-	s.sessions.links[hashed(code)] = time.Now().Add(linkLife)
-	// A browser carries the fragment over the redirect.
-	link := url.URL{Scheme: "http", Host: s.Host, Path: loginPath, RawQuery: "code=" + code, Fragment: taskID}
+	link := url.URL{Scheme: "http", Host: s.Host, Path: loginPath, RawQuery: "code=" + s.sessions.newCode(), Fragment: taskID}
 	return Link{URL: link.String()}
 }
 
@@ -53,36 +77,12 @@ func (s *Server) createLink(w http.ResponseWriter, r *http.Request) error {
 	return reply(w, http.StatusCreated, s.NewLink(r.URL.Query().Get("task")))
 }
 
+// login answers a used link with the page too, as only the page knows whether its browser is signed in already.
 func (s *Server) login(w http.ResponseWriter, r *http.Request) error {
-	code, session := hashed(r.URL.Query().Get("code")), rand.Text()
-	known := s.hasSession(r)
-	s.sessions.mu.Lock()
-	valid := time.Now().Before(s.sessions.links[code])
-	delete(s.sessions.links, code)
-	if valid && !known {
-		s.sessions.browsers[hashed(session)] = true
-		http.SetCookie(w, &http.Cookie{Name: s.cookieName(), Value: session, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+	session, valid := s.sessions.redeem(r.URL.Query().Get("code"))
+	if !valid {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		return web.WritePage(w, http.StatusUnauthorized, "")
 	}
-	s.sessions.mu.Unlock()
-	if !valid && !known {
-		return refuse(http.StatusUnauthorized, "this link has been used or has expired: run `reins`, or choose Open dashboard in the tray, for a new one")
-	}
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-	return nil
-}
-
-// cookieName keeps two daemons apart, as cookies take no notice of ports.
-func (s *Server) cookieName() string {
-	_, port, _ := net.SplitHostPort(s.Host)
-	return "reins_" + port
-}
-
-func (s *Server) hasSession(r *http.Request) bool {
-	cookie, err := r.Cookie(s.cookieName())
-	if err != nil {
-		return false
-	}
-	s.sessions.mu.Lock()
-	defer s.sessions.mu.Unlock()
-	return s.sessions.browsers[hashed(cookie.Value)]
+	return web.WritePage(w, http.StatusOK, session)
 }

@@ -12,8 +12,10 @@ import (
 
 // Providers is what a task box can offer.
 type Providers struct {
-	Default   string            `json:"default"`
-	Providers []models.Provider `json:"providers"`
+	Default string `json:"default"`
+	// Configured says that config.yaml names the default.
+	Configured bool              `json:"configured,omitempty"`
+	Providers  []models.Provider `json:"providers"`
 }
 
 // Key gives reins a provider's API key. No route gives one back.
@@ -30,7 +32,7 @@ type KeyKept struct {
 
 func (s *Server) listProviders(w http.ResponseWriter, r *http.Request) error {
 	settings, _ := s.Home.Load(spelling.Hint) // a fault in it is reported when a task starts
-	return reply(w, http.StatusOK, Providers{Default: models.Default(settings, s.Keys), Providers: models.List(r.Context(), settings, s.Keys)})
+	return reply(w, http.StatusOK, Providers{Default: models.Default(settings, s.Keys), Configured: settings.Model != "", Providers: models.List(r.Context(), settings, s.Keys)})
 }
 
 func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {

@@ -38,6 +38,8 @@ interface Step {
   depth?: number;
   tool: string;
   summary: string;
+  /** All of the description, where the summary had to be cut. */
+  action?: string;
   status: StepStatus;
   output?: string;
   error?: string;
@@ -82,6 +84,7 @@ interface Approval {
   scope: string;
   worker?: string;
   also?: string[];
+  /** Only a worker of an older version sets it. */
   whole?: boolean;
   action: string;
   window?: string;
@@ -113,6 +116,7 @@ interface Fleet {
   name: string;
   problem?: string;
   suspended?: boolean;
+  unconfirmed?: string[];
   workers: FleetWorker[];
   tasks: FleetTask[];
 }
@@ -143,6 +147,18 @@ interface Provider {
   key?: string;
   problem?: string;
 }
+
+interface Providers {
+  default: string;
+  configured?: boolean;
+  providers: Provider[];
+}
+
+interface Started {
+  id: string;
+}
+
+type Connection = "connected" | "lost" | "signed-out";
 
 interface Gesture {
   kind: "move" | "down" | "up" | "scroll" | "key" | "text";

@@ -2,19 +2,31 @@
 package web
 
 import (
-	"cmp"
 	"embed"
+	"html/template"
 	"mime"
 	"net/http"
 	"path"
 )
 
-//go:embed static
+//go:embed index.html static
 var files embed.FS
 
-// Serve sends the page, or the file that the route names.
-func Serve(w http.ResponseWriter, r *http.Request) error {
-	name := cmp.Or(r.PathValue("file"), "index.html")
+var page = template.Must(template.ParseFS(files, "index.html"))
+
+// WritePage sends the page, with a new session for it to keep if that is not empty.
+func WritePage(w http.ResponseWriter, status int, session string) error {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	return page.Execute(w, session)
+}
+
+// ServePage sends the page, which signs in with the session that its browser has.
+func ServePage(w http.ResponseWriter, _ *http.Request) error { return WritePage(w, http.StatusOK, "") }
+
+// ServeFile sends the file that the route names.
+func ServeFile(w http.ResponseWriter, r *http.Request) error {
+	name := r.PathValue("file")
 	data, err := files.ReadFile("static/" + name)
 	if err != nil {
 		return err

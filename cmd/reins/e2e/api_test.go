@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,11 +19,12 @@ func signIn(t *testing.T, r *rig.Reins) []string {
 	rig.Must(t, err)
 	path := strings.TrimPrefix(link, r.Info.URL)
 	answer := r.HTTP("GET", path, "", "Authorization", "")
-	cookie := answer.Header.Get("Set-Cookie")
-	rig.Equal(t, "the link", answer.Status, 303)
-	rig.Contains(t, cookie, "HttpOnly", "SameSite=Strict")
-	rig.Equal(t, "the link again", r.HTTP("GET", path, "", "Authorization", "").Status, 401)
-	return []string{"Authorization", "", "Cookie", strings.Split(cookie, ";")[0]}
+	rig.Equal(t, "the link", answer.Status, 200)
+	rig.Equal(t, "a cookie", answer.Header.Get("Set-Cookie"), "")
+	session := regexp.MustCompile(`name="session" content="(\w*)"`)
+	again := r.HTTP("GET", path, "", "Authorization", "")
+	rig.Equal(t, "the link again", fmt.Sprint(again.Status, session.FindStringSubmatch(again.Body)[1]), "401")
+	return []string{"Authorization", "Bearer " + session.FindStringSubmatch(answer.Body)[1]}
 }
 
 func TestEveryRouteStandsBehindTheGuards(t *testing.T) {
@@ -40,14 +42,15 @@ func TestEveryRouteStandsBehindTheGuards(t *testing.T) {
 	before := state()
 	for _, route := range api.Routes() {
 		method, path, _ := strings.Cut(route, " ")
-		path = strings.NewReplacer("approvals/{id}", "approvals/"+request.ID, "{id}", id, "{scope}", "screen", "{file}", "app.js", "{$}", "").Replace(path)
+		path = strings.NewReplacer("approvals/{id}", "approvals/"+request.ID, "{id}", id, "{scope}", "screen").Replace(path)
 		for _, c := range []struct {
 			headers []string
 			status  int
 		}{
 			{[]string{"Authorization", ""}, 401},
 			{[]string{"Authorization", "Bearer wrong"}, 401},
-			{[]string{"Authorization", "", "Cookie", "reins_" + port[1:] + "=" + d.Info.Token}, 401},
+			{[]string{"Authorization", "", "Cookie", "reins_" + port[1:] + "=" + strings.TrimPrefix(browser[1], "Bearer ")}, 401},
+			{[]string{"Authorization", "", "Sec-WebSocket-Protocol", "reins, wrong"}, 401},
 			{[]string{"Host", "evil.example" + port}, 403},
 			{[]string{"Host", "127.0.0.1:1"}, 403},
 			{[]string{"Origin", "http://evil.example"}, 403},
@@ -63,6 +66,10 @@ func TestEveryRouteStandsBehindTheGuards(t *testing.T) {
 			rig.Equal(t, fmt.Sprint(route, c.headers), answer.Status, c.status)
 			rig.Contains(t, answer.Body+answer.Header.Get("Content-Security-Policy"), `{"error":"`, "default-src 'self'", "frame-ancestors 'none'")
 		}
+	}
+	for _, page := range []string{"/", "/login", "/static/main.js"} {
+		rig.Equal(t, page+" under another name", d.HTTP("GET", page, "", "Host", "evil.example"+port).Status, 403)
+		rig.Equal(t, page+" for another port", d.HTTP("GET", page, "", "Sec-Fetch-Site", "same-site").Status, 403)
 	}
 	rig.Equal(t, "the state", state(), before)
 	rig.Equal(t, "the browser's own request", d.HTTP("POST", "/api/tasks/stop-all", "", append(browser, "Origin", d.Info.URL)...).Body, "{\"stopped\":1}\n")

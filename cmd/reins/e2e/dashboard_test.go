@@ -134,6 +134,7 @@ func TestByKeyboardAlone(t *testing.T) {
 	tabTo("#start")
 	page.Type(kb.Enter)
 	tabTo(`[data-decision="deny"]`)
+	page.Place(`[data-decision="deny"]`)
 	page.Type(kb.Enter)
 	page.Shows("#outcome", "was denied")
 	tabTo("#timeline")
@@ -142,6 +143,7 @@ func TestByKeyboardAlone(t *testing.T) {
 	tabTo("#delete")
 	page.Type(kb.Enter)
 	tabTo("#really-delete")
+	page.Place("#really-delete")
 	page.Type(kb.Enter)
 	page.Shows("nav", "No tasks yet")
 	rig.Equal(t, "its screenshot", d.HTTP("GET", "/api/screenshots/1", "").Status, 404)
@@ -166,16 +168,15 @@ func TestAReloadOrADroppedConnectionShowsWhatAnUnbrokenStreamDid(t *testing.T) {
 	d, _ := modelDesk(t, "", reply{Status: 529}, reply{Text: "Here goes.", Calls: []call{leftClick, act("screenshot", `{}`)}}, reply{Text: "Half a", Stall: true})
 	id := d.Submit(agent.Request{Goal: "Click"})
 	unbroken, broken := d.Browse(id), d.Browse(id)
+	broken.BeforeLoad(`window.WebSocket = class extends WebSocket { constructor(...args) { super(...args); window.socket = this; } }`)
+	broken.Reload()
 	broken.Shows(".approval", "Click")
-	// A hidden tab closes its stream.
-	hide := func(hidden bool) {
-		broken.Eval(fmt.Sprintf(`(Object.defineProperty(document, "hidden", {value: %t, configurable: true}), document.dispatchEvent(new Event("visibilitychange")))`, hidden))
-	}
-	hide(true)
+	broken.Eval(`(window.online = fetch, window.fetch = () => Promise.reject(), socket.close())`)
+	broken.Shows("#offline", "connection to reins is lost")
 	unbroken.Click(`[data-decision="once"]`)
 	unbroken.Shows("#caption", "Half a")
 	rig.Contains(t, broken.Text(".approval"), "Click")
-	hide(false)
+	broken.Eval(`window.fetch = online`)
 	broken.Shows("#caption", "Half a")
 	d.StopAll()
 	view := func(page *rig.Browser) string {
@@ -253,7 +254,8 @@ func TestWatchingAndTakingOverAPrivateDesktop(t *testing.T) {
 
 func TestTheDemoButton(t *testing.T) {
 	t.Parallel()
-	page := rig.NewScreen(t).Serve().Browse("")
+	reins := rig.NewHome(t, rig.Environ(t), "").Serve()
+	page := reins.Browse("")
 	page.Click("#demo")
 	page.Shows("#now-status", "Completed")
 	page.Shows("#task-title", "Demo")
@@ -302,7 +304,7 @@ func TestAScriptCannotServeItselfThroughTheDashboard(t *testing.T) {
 	refused(click("#resume"))
 	rig.Equal(t, "the paused task", d.Task(paused).Status, store.Paused)
 	refused(click("#demo"))
-	page.Eval(`$("#model").value = "anthropic/claude-x"`)
+	page.Eval(`($("#model").value = "chat/any", $("#model").dispatchEvent(new Event("input")))`)
 	refused(click("#goal"), rig.Type("Do more"), "key: {keys: ctrl+enter}")
 	rig.Equal(t, "tasks", strings.Count(d.HTTP("GET", "/api/tasks", "").Body, `"id"`), 4)
 

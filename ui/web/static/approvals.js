@@ -1,7 +1,10 @@
 // The cards that ask the person to allow an action.
 
-import { attempt, request } from "./api.js";
+import { request } from "./api.js";
+import { Question } from "./buttons.js";
 import { box, make, syncList } from "./dom.js";
+import { pictureURL } from "./pictures.js";
+import { oneLine, showAction } from "./visible.js";
 import { scopesText } from "./words.js";
 
 /** @type {[Decision, string, string][]} */
@@ -17,31 +20,55 @@ const answers = [
  */
 export function drawApprovals(approvals) {
   const list = box("approvals");
-  const wasEmpty = !list.firstChild;
+  const first = list.firstElementChild;
   syncList(list, approvals, (approval) => approval.id, createCard);
-  if (wasEmpty) list.firstElementChild?.scrollIntoView({ block: "nearest" });
+  // A long card is read from its beginning, wherever the last one was left.
+  if (list.firstElementChild !== first) list.firstElementChild?.scrollIntoView({ block: "start" });
+}
+
+/**
+ * @param {Approval} approval
+ * @param {Decision} decision
+ */
+function offers(approval, decision) {
+  if (decision === "task") return approval.scope !== "safety";
+  // A worker of an older version takes "once" on a table for every row.
+  return decision === "deny" || !approval.whole;
+}
+
+/** @param {Approval} approval */
+function placeText({ app, window, desktop, worker }) {
+  const place = [app, window && `“${window}”`].filter(Boolean).join(", ");
+  const whose = desktop === "private" ? "its private" : worker ? "the" : "your";
+  return oneLine(`${place ? `In ${place}, on` : "On"} ${whose} desktop${worker ? ` of ${worker}` : ""}.`);
 }
 
 /** @param {Approval} approval */
 function createCard(approval) {
-  const buttons = answers.filter(([decision]) => !(decision === "task" && approval.scope === "safety") && !(decision === "once" && approval.whole)).map(([decision, label, style]) => {
+  const card = make("article", "card approval");
+  const question = new Question(card);
+  const buttons = answers.filter(([decision]) => offers(approval, decision)).map(([decision, label, style]) => {
     const answer = make("button", style, label);
     answer.dataset.decision = decision;
-    answer.onclick = () => attempt(() => request("POST", `approvals/${approval.id}`, { decision }));
+    question.onAnswer(answer, () => request("POST", `approvals/${approval.id}`, { decision }));
     return answer;
   });
-  const place = [approval.app, approval.window && `“${approval.window}”`].filter(Boolean).join(", ");
-  const task = Object.assign(make("a", "", approval.task), { href: approval.worker ? "#" : `#${approval.task_id}` });
+  const task = Object.assign(make("a", "", oneLine(approval.task)), { href: approval.worker ? "#" : `#${approval.task_id}` });
+  const [action, size] = [make("p", "action"), make("p", "hint")];
+  showAction(action, size, approval.action);
+  const afterStop = approval.after_stop ? "It comes after a stop of everything, so it has to ask again. " : "";
   const words = make(
     "div",
     "",
-    make("h2", "", "“", task, `” asks to ${scopesText(approval)}`),
-    make("p", "action", approval.action),
-    make("p", "", `${place ? `In ${place}, on` : "On"} ${approval.desktop === "private" ? "its private" : approval.worker ? "the" : "your"} desktop${approval.worker ? ` of ${approval.worker}` : ""}.`),
-    make("p", "hint", approval.after_stop ? "It began right after a stop, so it has to ask again. " : "", approval.warning, approval.reason ? ` The reason given: ${approval.reason}` : ""),
+    make("h2", "", "“", task, `” asks to ${oneLine(scopesText(approval))}`),
+    action,
+    size,
+    make("p", "", placeText(approval)),
+    make("p", "hint", afterStop, approval.warning, approval.reason ? ` The reason given: ${oneLine(approval.reason)}` : ""),
     make("div", "buttons", ...buttons),
   );
-  return make("article", "card approval", words, ...(approval.picture ? [createPicture(approval.picture)] : []));
+  card.append(words, ...(approval.picture ? [createPicture(approval.picture)] : []));
+  return card;
 }
 
 /** @param {NonNullable<Approval["picture"]>} picture */
@@ -57,6 +84,6 @@ function createPicture({ screenshot, screen_width, area: [x, y, width, height], 
     pen.arc(target[0] - x, target[1] - y, 21, 0, 2 * Math.PI);
     for (const stroke of [{ strokeStyle: "#fff", lineWidth: 10 }, { strokeStyle: "#ff3d00", lineWidth: 6 }]) Object.assign(pen, stroke).stroke();
   };
-  image.src = `/api/screenshots/${screenshot}`;
+  pictureURL(String(screenshot)).then((url) => (image.src = url), () => canvas.remove());
   return canvas;
 }

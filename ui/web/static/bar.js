@@ -1,17 +1,19 @@
 // The control bar, which is always in view.
 
-import { attempt, request } from "./api.js";
+import { request } from "./api.js";
+import { onPress } from "./buttons.js";
+import { controlsTask, stopsAll } from "./controls.js";
 import { box, button, make, part, setText } from "./dom.js";
+import { oneLine } from "./visible.js";
 import { isLive, showStatus } from "./words.js";
 
 /** The task that Pause, Resume and Stop act on. */
 let taskID = "";
 
-for (const action of ["pause", "resume", "stop"]) {
-  button(action).onclick = () => attempt(() => request("POST", `tasks/${taskID}/control`, { action }));
-}
-button("stop-all").onclick = () => attempt(() => request("POST", "tasks/stop-all"));
-button("resume-mcp").onclick = () => attempt(() => request("POST", "mcp/resume", {}));
+controlsTask(button("pause"), "pause", () => taskID);
+controlsTask(button("stop"), "stop", () => taskID);
+stopsAll(button("stop-all"), "tasks");
+onPress(button("resume"), () => request("POST", `tasks/${taskID}/control`, { action: "resume" }));
 
 /** @param {Task | undefined} task */
 export function drawControls(task) {
@@ -20,7 +22,7 @@ export function drawControls(task) {
   showStatus(box("now-status"), task?.status ?? "");
   const title = part("now-title", HTMLAnchorElement);
   Object.assign(title, { href: `#${taskID}`, hidden: !task });
-  setText(title, task?.title ?? "");
+  setText(title, oneLine(task?.title ?? ""));
   button("pause").disabled = !isLive(task?.status) || task?.status === "paused";
   button("resume").disabled = task?.status !== "paused";
   button("stop").disabled = !isLive(task?.status);

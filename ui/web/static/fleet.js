@@ -1,33 +1,33 @@
 // The fleet's workers and tasks, on the first page.
 
-import { attempt, refresher, report, request } from "./api.js";
-import { box, button, make, part, setText, showText, syncList } from "./dom.js";
+import { refresher, request } from "./api.js";
+import { Question } from "./buttons.js";
+import { offerWorkers } from "./choices.js";
+import { controlsTask, reportUnconfirmed, stopsAll } from "./controls.js";
+import { box, button, make, setText, showText, syncList } from "./dom.js";
+import { oneLine } from "./visible.js";
 import { isLive, sentence, showStatus } from "./words.js";
 
-const on = part("on", HTMLSelectElement);
+/** Who had yet to confirm the last stop of everything, at the last look. That stop may have been the chord's, which has no answer. */
+let unconfirmedBefore = "";
 
-/** @param {StopReport} outcome */
-function tellUnconfirmed({ unconfirmed }) {
-  if (unconfirmed) report(`The stop was not confirmed by ${unconfirmed.join(", ")}. A worker that has lost the server stops by itself within 5 s.`);
-}
-
-/**
- * @param {string} path
- * @param {object} [body]
- */
-const send = (path, body) => attempt(async () => tellUnconfirmed(await request("POST", path, body))).then(reloadFleet);
-
-button("stop-fleet").onclick = () => send("fleet/stop-all");
-button("resume-fleet").onclick = () => send("fleet/resume");
+stopsAll(button("stop-fleet"), "fleet");
+new Question(box("fleet-suspended")).onAnswer(button("resume-fleet"), () => request("POST", "fleet/resume").then(reloadFleet));
 
 /** @param {FleetTask} task */
-function createRow({ id, title, owner }) {
-  const controls = ["pause", "resume", "stop"].map((action) => {
-    const control = make("button", action === "stop" ? "stop" : "", sentence(action));
-    Object.assign(control, { ariaLabel: `${sentence(action)} ${title}`, onclick: () => send(`tasks/${id}/control`, { action }) }).dataset.action = action;
-    return control;
-  });
-  const row = make("li", "", make("span", "pill"), make("div", "", make("p", "title", title), make("p", "hint")), make("div", "buttons", ...controls));
+function createRow({ id, owner }) {
+  /** @param {string} action */
+  const control = (action) => {
+    const element = make("button", action === "stop" ? "stop" : "", sentence(action));
+    element.dataset.action = action;
+    return element;
+  };
+  const [pause, resume, stop] = [control("pause"), control("resume"), control("stop")];
+  controlsTask(pause, "pause", () => id);
+  controlsTask(stop, "stop", () => id);
+  // It takes the place of Pause, and a new task moves it.
+  new Question(resume).onAnswer(resume, () => request("POST", `tasks/${id}/control`, { action: "resume" }).then(reloadFleet));
+  const row = make("li", "", make("span", "pill"), make("div", "", make("p", "title"), make("p", "hint")), make("div", "buttons", pause, resume, stop));
   Object.assign(row.dataset, { id, owner });
   return row;
 }
@@ -37,24 +37,29 @@ function createRow({ id, title, owner }) {
  * @param {FleetTask} task
  */
 function updateRow(row, task) {
-  const [pill, hint] = [".pill", ".hint"].map((selector) => /** @type {HTMLElement} */ (row.querySelector(selector)));
+  const [pill, title, hint] = [".pill", ".title", ".hint"].map((selector) => /** @type {HTMLElement} */ (row.querySelector(selector)));
   if (pill) showStatus(pill, task.status);
+  // A title changes once its worker has found a password in it.
+  if (title) setText(title, oneLine(task.title));
   if (hint) setText(hint, [`From ${task.owner}`, task.worker ? `on ${task.worker}` : `for ${task.on}`, task.step ?? task.detail].filter(Boolean).join(" · "));
   for (const control of row.querySelectorAll("button")) {
     const fits = { pause: task.worker && task.status !== "paused", resume: task.status === "paused", stop: true }[control.dataset.action ?? ""];
+    control.ariaLabel = `${control.textContent} ${task.title}`;
     control.hidden = !task.yours || !isLive(task.status) || !fits;
   }
 }
 
 export const reloadFleet = refresher(async () => {
   /** @type {Fleet} */
-  const { name, problem = "", suspended, workers, tasks } = await request("GET", "fleet");
-  box("fleet").hidden = box("on-field").hidden = false;
+  const fleet = await request("GET", "fleet");
+  const { name, problem = "", suspended, unconfirmed = [], workers, tasks } = fleet;
+  if (unconfirmed.join() !== unconfirmedBefore) reportUnconfirmed(unconfirmed);
+  unconfirmedBefore = unconfirmed.join();
+  offerWorkers(fleet);
+  box("fleet").hidden = false;
   box("fleet-suspended").hidden = !suspended;
   setText(box("fleet-title"), `The fleet, in which you are ${name}`);
   showText(box("fleet-problem"), sentence(problem));
-  const targets = ["", "any", ...new Set(workers.flatMap((worker) => [worker.name, ...(worker.labels ?? [])]))];
-  syncList(on, targets, String, (target) => new Option({ "": "This computer", any: "Any worker" }[target] ?? target, target));
   /** @param {FleetWorker} worker */
   const words = (worker) => [worker.state, ...(worker.labels ?? [])].join(" · ");
   syncList(box("workers"), workers, (worker) => worker.name + words(worker), (worker) => make("li", worker.state, make("b", "", worker.name), ` ${words(worker)}`));

@@ -1,7 +1,9 @@
 // The list of tasks, with its search and paging.
 
-import { attempt, refresher, request } from "./api.js";
+import { refresher, request } from "./api.js";
+import { onPress } from "./buttons.js";
 import { box, button, make, part, showText, syncList } from "./dom.js";
+import { oneLine } from "./visible.js";
 import { showStatus, whenText } from "./words.js";
 
 const pageSize = 50;
@@ -20,7 +22,7 @@ export class History {
   constructor(redraw) {
     this.#redraw = redraw;
     search.oninput = this.reload;
-    button("older").onclick = () => attempt(() => this.#load(this.tasks));
+    onPress(button("older"), () => this.#load(this.tasks));
   }
 
   reload = refresher(() => {
@@ -52,7 +54,7 @@ export class History {
   /** @param {string} openID */
   draw(openID) {
     const items = syncList(box("history"), this.tasks, (task) => task.id, (task) => {
-      const link = make("a", "", make("span", "title", task.title), make("span", "pill"), make("time", "", whenText(task.created_at)));
+      const link = make("a", "", make("span", "title", oneLine(task.title)), make("span", "pill"), make("time", "", whenText(task.created_at)));
       link.href = `#${task.id}`;
       return make("li", "", link);
     });

@@ -1,12 +1,14 @@
 // A private desktop as it is now, and the person's hands on it while its run is paused.
 
-import { refresher, report, request } from "./api.js";
+import { call, refresher, request, sleep } from "./api.js";
 import { box, part, showText } from "./dom.js";
+import { report } from "./problem.js";
 import { setShape } from "./stage.js";
 
 const canvas = part("live", HTMLCanvasElement);
 const leaveKey = "F8";
 const pixelsPerNotch = 100;
+const longestLook = 3000;
 
 /** The task being watched, or "". */
 let watched = "";
@@ -44,14 +46,15 @@ let onFirstPicture = () => {};
 
 const watch = refresher(async () => {
   for (const taskID = watched; taskID && taskID === watched; ) {
-    if (!document.hidden) await look(taskID).catch(() => {}); // the desktop may be starting, or ending
-    await new Promise((resolve) => setTimeout(resolve, yours ? 40 : 150));
+    // All pages take turns at one connection, so that a frozen desktop cannot hold the others.
+    if (!document.hidden) await navigator.locks.request("live view", () => look(taskID)).catch(() => {}); // the desktop may be starting, or ending
+    await sleep(yours ? 40 : 150);
   }
 });
 
 /** @param {string} taskID */
 async function look(taskID) {
-  const response = await fetch(`/api/tasks/${taskID}/screen`, { headers: { "If-None-Match": tag } });
+  const response = await call(`tasks/${taskID}/screen`, { headers: { "If-None-Match": tag }, signal: AbortSignal.timeout(longestLook) });
   if (response.status !== 200) return;
   const bitmap = await createImageBitmap(await response.blob());
   if (taskID !== watched) return;

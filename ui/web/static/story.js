@@ -15,6 +15,8 @@ export class Story {
   /** Why the latest run ended, in words and as a code. */
   ending = "";
   reason = "";
+  /** How many runs have ended, which tells one ending from the next. */
+  endings = 0;
   /** @type {Step | undefined} The latest step of the latest run. */
   lastStep;
   steps = 0;
@@ -108,7 +110,9 @@ export class Story {
     if (step.row && !this.openRow) this.rowsDone++;
     const row = this.#rowOf("step", step, step.started_at);
     const detail = [step.output?.trimEnd(), sentence(step.error ?? "")].filter(Boolean).join("\n");
-    Object.assign(row, { step, text: step.summary, detail, until: step.finished_at, screenshot: this.#screenshot });
+    // Only the step's first event has the whole of a long action.
+    const text = step.action ?? (row.step?.summary === step.summary ? row.text : step.summary);
+    Object.assign(row, { step, text, detail, until: step.finished_at, screenshot: this.#screenshot });
     if (!step.depth) this.lastStep = step;
     this.steps = Math.max(this.steps, step.n);
   }
@@ -145,6 +149,7 @@ export class Story {
       case "run_finished":
         this.ending = text;
         this.reason = reason;
+        this.endings++;
         this.#add("end", sentence(text) || "The run has ended.", at).status = status ?? "";
         break;
       case "approval_answered":

@@ -1,17 +1,21 @@
 // The page of one task.
 
-import { attempt, download, refresher, report, request } from "./api.js";
-import { box, button, make, part, setText, showText, syncList } from "./dom.js";
+import { download, refresher, request } from "./api.js";
+import { onPress, onSubmit, Question } from "./buttons.js";
+import { drawCaption } from "./caption.js";
+import { offerDeletion } from "./delete.js";
+import { box, button, make, part, setText, syncList } from "./dom.js";
 import { drawLive } from "./live.js";
+import { report } from "./problem.js";
 import { drawStage } from "./stage.js";
 import { Story } from "./story.js";
 import { textOf, Timeline } from "./timeline.js";
+import { oneLine } from "./visible.js";
 import { countText, isLive, scopeText, sentence, whenText } from "./words.js";
 
 const replayPace = 700;
 const scrubber = part("scrubber", HTMLInputElement);
 const message = part("message", HTMLInputElement);
-const confirmDelete = part("confirm-delete", HTMLDialogElement);
 
 export class TaskPage {
   /** @type {Story | undefined} */
@@ -30,20 +34,12 @@ export class TaskPage {
     scrubber.oninput = () => this.#choose(scrubber.valueAsNumber);
     button("latest").onclick = () => this.#choose(Infinity);
     button("play").onclick = () => this.#toggleReplay();
-    button("continue").onclick = () => this.#followUp(this.#task?.model ? { text: "Continue." } : this.#task?.row_count ? {} : { step: "retry" });
-    for (const choice of ["retry", "skip"]) button(choice).onclick = () => this.#followUp(this.#task?.row_count ? { row: choice } : { step: choice });
-    button("export-script").onclick = () => attempt(() => download(`tasks/${this.#task?.id}/export`));
-    button("export-page").onclick = () => attempt(() => download(`tasks/${this.#task?.id}/export?format=html`));
-    box("follow-up").onsubmit = (event) => {
-      event.preventDefault();
-      void this.#followUp({ text: message.value });
-    };
-    button("delete").onclick = () => confirmDelete.showModal();
-    button("keep").onclick = () => confirmDelete.close();
-    button("really-delete").onclick = () => {
-      confirmDelete.close();
-      void attempt(() => request("DELETE", `tasks/${this.#task?.id}`));
-    };
+    const outcome = new Question(box("outcome"), () => `${this.story?.taskID} ${this.story?.endings} ${this.story?.status}`);
+    outcome.onAnswer(button("continue"), () => this.#followUp(this.#task?.model ? { text: "Continue." } : this.#task?.row_count ? {} : { step: "retry" }));
+    for (const choice of ["retry", "skip"]) outcome.onAnswer(button(choice), () => this.#followUp(this.#task?.row_count ? { row: choice } : { step: choice }));
+    onPress(button("export-script"), () => download(`tasks/${this.#task?.id}/export`));
+    onPress(button("export-page"), () => download(`tasks/${this.#task?.id}/export?format=html`));
+    onSubmit(button("send"), () => this.#followUp({ text: message.value }));
   }
 
   /** The task as it stands now, once it has loaded. */
@@ -55,6 +51,7 @@ export class TaskPage {
   open(taskID) {
     this.story = taskID ? new Story(taskID) : undefined;
     this.#task = undefined;
+    offerDeletion(undefined);
     message.value = "";
     this.#choose(Infinity);
     void this.reload();
@@ -78,12 +75,11 @@ export class TaskPage {
   });
 
   /** @param {{text?: string, step?: string, row?: string}} followUp */
-  #followUp(followUp) {
-    return attempt(async () => {
-      await request("POST", `tasks/${this.#task?.id}/messages`, followUp);
-      if (followUp.text === message.value) message.value = "";
-      this.#choose(Infinity);
-    });
+  async #followUp(followUp) {
+    await request("POST", `tasks/${this.#task?.id}/messages`, followUp);
+    if (followUp.text === message.value) message.value = "";
+    this.#choose(Infinity);
+    await this.reload(); // or the ending that was just answered could be offered again
   }
 
   /** @param {number} index */
@@ -115,10 +111,11 @@ export class TaskPage {
     box("task").hidden = !task;
     if (!task || !story) return;
 
-    setText(box("task-title"), task.title);
+    setText(box("task-title"), oneLine(task.title));
     const facts = [task.model === "mcp" ? "MCP client" : (task.model ?? "Script"), task.desktop === "private" ? "Private desktop" : "Your desktop", whenText(task.created_at), countText(story.steps, "step")];
     setText(box("task-facts"), [...facts, ...(story.tokens ? [countText(story.tokens, "token")] : [])].join(" · "));
-    for (const id of ["delete", "export-script", "export-page"]) button(id).hidden = isLive(task.status);
+    for (const id of ["export-script", "export-page"]) button(id).hidden = isLive(task.status);
+    offerDeletion(isLive(task.status) ? undefined : task);
     drawProgress(task, story);
     box("follow-up").hidden = !task.model || task.model === "mcp";
     message.placeholder = isLive(task.status) ? "Correct it as it works" : task.status === "needs_input" ? "Your answer" : "Send a follow-up";
@@ -135,8 +132,7 @@ export class TaskPage {
     button("latest").disabled = following;
     // At the end, the last words or the last step say more than the ending does.
     const told = following && row?.kind === "end" ? (story.rows.findLast((r) => r.kind === "step" || (r.kind === "reply" && r.text)) ?? row) : row;
-    setText(box("caption-text"), told ? textOf(told, story) : "Waiting for the desktop.");
-    showDetail(told);
+    drawCaption(told, told ? textOf(told, story) : "Waiting for the desktop.");
     drawStage(row, live);
     this.#timeline.draw(story, selected, following);
   }
@@ -148,8 +144,8 @@ function drawGrants(grants) {
     const revoke = make("button", "quiet", "Revoke");
     revoke.ariaLabel = `Revoke leave to ${scopeText(scope)}`;
     revoke.dataset.scope = scope;
-    revoke.onclick = () => attempt(() => request("DELETE", `grants/${task_id}/${encodeURIComponent(scope)}`));
-    return make("li", "", `May ${scopeText(scope)}`, revoke);
+    onPress(revoke, () => request("DELETE", `grants/${task_id}/${encodeURIComponent(scope)}`));
+    return make("li", "", `May ${oneLine(scopeText(scope))}`, revoke);
   });
 }
 
@@ -159,9 +155,11 @@ function drawGrants(grants) {
  */
 function drawOutcome(task, story) {
   const outcome = box("outcome");
-  outcome.hidden = isLive(task.status) || task.status === "completed";
+  // A completed run has words only if something needs the person's eye, such as a window that would not close.
+  const completed = task.status === "completed";
+  outcome.hidden = isLive(task.status) || (completed && !story.ending);
   outcome.dataset.status = task.status;
-  const cut = story.lastStep?.error ? story.lastStep : undefined;
+  const cut = !completed && story.lastStep?.error ? story.lastStep : undefined;
   const lines = [sentence(story.ending)];
   if (cut && !story.ending.includes(cut.error ?? "")) lines.push(`${cut.summary.slice(0, 80)}: ${cut.error?.replace(`${story.ending}; `, "")}`);
   const script = !task.model && (task.desktop !== "private" || Boolean(task.row_count));
@@ -172,8 +170,10 @@ function drawOutcome(task, story) {
   setText(button("retry"), `Retry ${what}`);
   setText(button("skip"), `Skip ${what}`);
   setText(box("outcome-text"), lines.join("\n"));
-  button("retry").hidden = button("skip").hidden = !script || !open;
-  button("continue").hidden = task.model ? task.model === "mcp" || (task.status === "needs_input" && !story.reason) : !script || Boolean(open);
+  const awaitsMessage = task.status === "needs_input" && !story.reason;
+  const canContinue = task.model ? task.model !== "mcp" && !awaitsMessage : script && !open;
+  button("retry").hidden = button("skip").hidden = completed || !script || !open;
+  button("continue").hidden = completed || !canContinue;
 }
 
 /**
@@ -184,17 +184,4 @@ function drawProgress({ row_count = 0 }, story) {
   box("row-progress").hidden = !row_count;
   Object.assign(part("row-bar", HTMLProgressElement), { max: row_count || 1, value: story.rowsDone });
   setText(box("row-text"), `${story.rowsDone} of ${countText(row_count, "row")}`);
-}
-
-/**
- * A command's output keeps its end in view, unless the person has scrolled back.
- * @param {Row | undefined} row
- */
-function showDetail(row) {
-  const caption = box("caption");
-  const command = row?.step?.tool === "shell";
-  const atEnd = command && caption.scrollHeight - caption.scrollTop - caption.clientHeight < 24;
-  caption.classList.toggle("command", command);
-  showText(box("caption-detail"), row?.detail);
-  if (atEnd && row?.status === "running") caption.scrollTop = caption.scrollHeight;
 }

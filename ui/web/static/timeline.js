@@ -1,12 +1,15 @@
 // The list of rows. Only those in view exist, so its length costs nothing.
 
 import { box, make, perFrame, setText, syncList } from "./dom.js";
+import { showPicture } from "./pictures.js";
+import { oneLine } from "./visible.js";
 import { countText, durationText, showStatus, timeText, tokensOf } from "./words.js";
 
 /** @import { Story } from "./story.js" */
 
 const rowHeight = 64;
 const spareRows = 3;
+const previewLength = 300;
 const view = box("timeline");
 const list = box("rows");
 
@@ -18,6 +21,17 @@ export function textOf(row, story) {
   if (row.text || row.kind !== "reply") return row.text;
   if (row.status === "ok") return "Chose what to do next";
   return story.statusOf(row) === "running" ? "Thinking…" : "No answer";
+}
+
+/**
+ * The beginning of a row's text. The caption shows all of it.
+ * @param {Row} row
+ * @param {Story} story
+ */
+function previewOf(row, story) {
+  const text = textOf(row, story);
+  const beginning = text.length > previewLength ? `${text.slice(0, previewLength)}…` : text;
+  return row.kind === "step" || row.kind === "note" ? oneLine(beginning) : beginning;
 }
 
 /** @param {Row} row */
@@ -86,15 +100,11 @@ export class Timeline {
       /** @param {string} selector */
       const inside = (selector) => /** @type {HTMLElement} */ (element.querySelector(selector));
       element.ariaSelected = String(index === this.#selected);
-      setText(inside(".text"), textOf(row, story).slice(0, 300));
+      setText(inside(".text"), previewOf(row, story));
       setText(inside(".when"), factsOf(row));
       showStatus(inside(".pill"), row.kind === "reply" && row.status === "ok" ? "" : story.statusOf(row));
       const thumbnail = element.querySelector("img");
-      const source = row.screenshot && `/api/screenshots/${row.screenshot.id}`;
-      if (thumbnail && source && thumbnail.getAttribute("src") !== source) {
-        thumbnail.src = source;
-        thumbnail.style.visibility = "";
-      }
+      if (thumbnail && row.screenshot) showPicture(thumbnail, row.screenshot.id);
     });
   }
 }
@@ -110,8 +120,9 @@ function createRow(row, index) {
   if (row.depth) element.style.borderLeft = `${row.depth * 14}px solid var(--sunk)`;
   element.style.top = `${index * rowHeight}px`;
   if (row.kind === "step") {
-    const thumbnail = Object.assign(make("img", ""), { alt: "", decoding: "async", loading: "lazy" });
+    const thumbnail = Object.assign(make("img", ""), { alt: "", decoding: "async" });
     thumbnail.style.visibility = "hidden";
+    thumbnail.onload = () => (thumbnail.style.visibility = "");
     thumbnail.onerror = () => (thumbnail.style.visibility = "hidden");
     element.append(thumbnail);
   }

@@ -29,7 +29,9 @@ const scopeWords = {
   shell: "run commands",
   net: "use the web",
   safety: "take an action that its maker has flagged",
-  "files:": "use the files in ",
+  "read:": "read ",
+  "files:": "read and write ",
+  "profile:": "use the logins of the kept profile ",
   "net:": "reach the private address ",
   "mcp:": "use the MCP server ",
 };

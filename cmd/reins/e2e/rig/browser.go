@@ -8,12 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -21,6 +22,9 @@ import (
 const loopbackOnly = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 var quietBrowser = []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-extensions", "disable-dev-shm-usage", "test-type"}
+
+// notAFault matches what Chromium logs by itself, such as a refusal by the API or a daemon that has ended.
+var notAFault = regexp.MustCompile(`Failed to load resource|\[DOM\]|WebSocket connection to`)
 
 // Browser is a real Chromium with the dashboard open.
 type Browser struct {
@@ -32,13 +36,13 @@ type Browser struct {
 func (r *Reins) Browse(id string) *Browser {
 	b := newBrowser(r.t, Environ(r.t), chromedp.Headless)
 	b.Do(chromedp.EmulateViewport(1280, 800))
-	return b.signIn(r, id)
+	return b.SignIn(r, id)
 }
 
 // BrowseOn is Browse with a window on the right of the screen.
 func (r *Reins) BrowseOn(screen *Screen, id string) *Browser {
 	b := newBrowser(r.t, screen.Env, chromedp.WindowSize(640, 760), chromedp.Flag("window-position", "640,20"), chromedp.Flag("ozone-platform", "x11"))
-	return b.signIn(r, id)
+	return b.SignIn(r, id)
 }
 
 func newBrowser(t testing.TB, env []string, options ...chromedp.ExecAllocatorOption) *Browser {
@@ -57,13 +61,18 @@ func newBrowser(t testing.TB, env []string, options ...chromedp.ExecAllocatorOpt
 	t.Cleanup(closeProcess)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
+	return watchConsole(ctx, t)
+}
+
+// watchConsole fails the test if the page logs anything.
+func watchConsole(ctx context.Context, t testing.TB) *Browser {
 	Must(t, chromedp.Do(ctx))
 	faults := &Output{}
 	messages := chromedp.Console(ctx)
 	go func() {
 		for message, err := range messages {
-			// A refusal by the API is logged too, and is no fault of the page.
-			if text := fmt.Sprint(message); err == nil && !strings.Contains(text, "Failed to load resource") && !strings.Contains(text, "[DOM]") {
+			text := fmt.Sprint(message)
+			if err == nil && !notAFault.MatchString(text) {
 				fmt.Fprintln(faults, text)
 			}
 		}
@@ -72,7 +81,30 @@ func newBrowser(t testing.TB, env []string, options ...chromedp.ExecAllocatorOpt
 	return &Browser{ctx: ctx, t: t}
 }
 
-func (b *Browser) signIn(r *Reins, id string) *Browser {
+// NewWindow opens an address in another window of the same browser.
+func (b *Browser) NewWindow(url string) *Browser {
+	ctx, closeTab := chromedp.NewContext(b.ctx, chromedp.WithNewWindow(true))
+	b.t.Cleanup(closeTab)
+	window := watchConsole(ctx, b.t)
+	window.Do(chromedp.EmulateViewport(1280, 800), chromedp.Navigate(url))
+	return window
+}
+
+// BeforeLoad has a script run ahead of the page's own, at each later load.
+func (b *Browser) BeforeLoad(script string) {
+	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	Must(b.t, err)
+}
+
+// Reload loads the page again, and waits until it has heard from the daemon.
+func (b *Browser) Reload() {
+	b.t.Helper()
+	b.Do(chromedp.Reload())
+	b.Until(`$("#hotkey").textContent`)
+}
+
+// SignIn follows a new link to the dashboard.
+func (b *Browser) SignIn(r *Reins, id string) *Browser {
 	link, err := r.Client.Link(b.t.Context(), id)
 	Must(b.t, err)
 	b.Do(chromedp.Navigate(link))
@@ -130,8 +162,19 @@ func (b *Browser) Shows(selector string, parts ...string) {
 // Click clicks an element once it can be clicked.
 func (b *Browser) Click(selector string) {
 	b.t.Helper()
-	at := b.place(selector, "0", "0")
+	b.ClickAt(b.Place(selector))
+}
+
+// ClickAt clicks a point of the page, whatever is there.
+func (b *Browser) ClickAt(at image.Point) {
+	b.t.Helper()
 	b.Do(chromedp.MouseClickXY(float64(at.X), float64(at.Y)))
+}
+
+// Place returns the middle of an element, in the page's pixels, once it can be clicked.
+func (b *Browser) Place(selector string) image.Point {
+	b.t.Helper()
+	return b.place(selector, "0", "0")
 }
 
 // OnScreen returns the middle of an element, in screen pixels.
@@ -143,8 +186,13 @@ func (b *Browser) OnScreen(selector string) image.Point {
 func (b *Browser) place(selector, left, top string) (at image.Point) {
 	b.t.Helper()
 	element := "$(" + quoted(selector) + ")"
-	b.Until(element + "?.checkVisibility() && !" + element + ".disabled")
-	_, err := fmt.Sscan(b.Eval(fmt.Sprintf(`(%[1]s.scrollIntoView({block: "nearest"}), ((r) => Math.round(%s + r.x + r.width / 2) + " " + Math.round(%s + r.y + r.height / 2))(%[1]s.getBoundingClientRect()))`,
+	// An answer that has moved is unavailable for a while, which the page notes in its next frames.
+	b.Until(`await (async (element) => {
+		element?.scrollIntoView({block: "nearest"});
+		for (let i = 0; i < 2; i++) await new Promise(requestAnimationFrame);
+		return element?.checkVisibility() && !element.disabled && element.ariaDisabled !== "true";
+	})(` + element + `)`)
+	_, err := fmt.Sscan(b.Eval(fmt.Sprintf(`((r) => Math.round(%[2]s + r.x + r.width / 2) + " " + Math.round(%[3]s + r.y + r.height / 2))(%[1]s.getBoundingClientRect())`,
 		element, left, top)), &at.X, &at.Y)
 	Must(b.t, err)
 	return at
