@@ -103,8 +103,9 @@ func (r *run) awaitAnswer(ctx context.Context, request hitl.Request) error {
 	}
 	r.noteEvent(store.ApprovalRequested, func(event *store.Event) { event.Approval = &approval })
 	decision, err := question.Await(ctx, r.config.Clocks.Approval)
-	if decision != "" {
-		approval.Decision = string(decision)
+	// A request can also end unanswered while its run goes on, as at a message. Whoever shows it must hear of that.
+	if decision != "" || r.control.Context().Err() == nil && ctx.Err() != nil {
+		approval.Decision = cmp.Or(string(decision), "withdrawn")
 		r.noteEvent(store.ApprovalAnswered, func(event *store.Event) { event.Approval = &approval })
 	}
 	if err == nil {
