@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -160,7 +161,7 @@ const stepIndent = "      "
 
 // describeStep shows all of what a step did, and its result.
 func (s screen) describeStep(step store.Step) string {
-	return strings.TrimSuffix(s.stepHeading(step, step.Summary)+"\n"+s.stepResult(step), "\n")
+	return strings.TrimSuffix(s.stepHeading(step, cmp.Or(step.Action, step.Summary))+"\n"+s.stepResult(step), "\n")
 }
 
 func (s screen) stepHeading(step store.Step, action string) string {

@@ -104,7 +104,7 @@ func TestOnceOnATableRunsOneStep(t *testing.T) {
 	rig.Equal(t, "requests", len(d.Events(id, store.ApprovalRequested)), 3)
 }
 
-func TestRequestsShowAllOfWhatIsApproved(t *testing.T) {
+func TestRequestsAndReplaysShowAllOfWhatIsApproved(t *testing.T) {
 	t.Parallel()
 	d, dir := newDesk(t), t.TempDir()
 	put(t, dir+"/a", "old")
@@ -119,6 +119,8 @@ func TestRequestsShowAllOfWhatIsApproved(t *testing.T) {
 	}
 	rig.Contains(t, d.CLI("deny", d.Asked(id).ID).Succeed(), shown)
 	d.Ended(id, "stopped/denied")
+	rig.Equal(t, "whole steps in reins show", strings.Count(d.CLI("show", id).Succeed(), shown), 7)
+	rig.Equal(t, "whole steps on the page", strings.Count(d.CLI("export", "--html", id).Succeed(), shown), 7)
 }
 
 func TestNoCommandCanPassForTheTerminalsQuestion(t *testing.T) {
