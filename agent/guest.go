@@ -31,7 +31,7 @@ func (g *Guest) permits(scope hitl.Scope) error {
 func (g *Guest) check(p plan) error {
 	scopes := p.allow
 	if p.Knowledge != "" {
-		scopes = append(slices.Clip(scopes), hitl.Files.Narrowed(p.Knowledge))
+		scopes = append(slices.Clip(scopes), hitl.Read.Narrowed(p.Knowledge))
 	}
 	for _, scope := range scopes {
 		if err := g.permits(scope); err != nil {

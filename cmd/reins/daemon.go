@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"reins/store/config"
 	"reins/ui/daemon"
 	"reins/ui/terminal"
 )
@@ -16,8 +17,11 @@ func daemonCommands(t *terminal.Terminal) []*cobra.Command {
 	watchdog.Hidden = true
 
 	options := daemon.Options{Version: currentVersion(), WatchdogArgs: []string{watchdog.Name()}, Out: t.Err}
-	serve := bare("serve", "Run the daemon in the foreground", func(ctx context.Context) error {
-		options.Home = cmp.Or(options.Home, t.Home)
+	serve := bare("serve", "Run the daemon in the foreground", func(ctx context.Context) (err error) {
+		options.Home, err = config.HomeAt(string(cmp.Or(options.Home, t.Home)))
+		if err != nil {
+			return err
+		}
 		return daemon.Serve(ctx, options)
 	})
 	serve.Flags().StringVar(&options.Addr, "addr", "127.0.0.1:0", "where to listen; port 0 picks one")

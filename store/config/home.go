@@ -13,6 +13,8 @@ import (
 	"strconv"
 
 	"github.com/gofrs/flock"
+
+	"reins/control/userpath"
 )
 
 // Home is the folder that holds all of reins's state.
@@ -28,7 +30,12 @@ func FindHome() (Home, error) {
 		}
 		dir = filepath.Join(base, "reins")
 	}
-	dir, err := filepath.Abs(dir)
+	return HomeAt(dir)
+}
+
+// HomeAt returns the home in a folder that the user has named.
+func HomeAt(dir string) (Home, error) {
+	dir, err := filepath.Abs(userpath.Expand(dir))
 	return Home(dir), err
 }
 

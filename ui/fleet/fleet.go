@@ -20,6 +20,7 @@ import (
 
 	"reins/agent"
 	"reins/control"
+	"reins/control/userpath"
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
@@ -72,6 +73,9 @@ func Join(o Options) (m *Member, err error) {
 	if o.Name == "" {
 		host, _ := os.Hostname() // without one, the name is refused below
 		o.Name, _, _ = strings.Cut(strings.ToLower(host), ".")
+	}
+	for _, file := range []*string{&o.Creds, &o.CA, &o.Cert, &o.Key} {
+		*file = userpath.Expand(*file)
 	}
 	m = &Member{Options: o, life: rand.Text(), joined: make(chan struct{})}
 	if err := m.checkSettings(); err != nil {

@@ -3,9 +3,11 @@ package fleet
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"reins/control"
+	"reins/hitl"
 )
 
 const (
@@ -35,10 +37,26 @@ func (w *worker) heartbeat() heartbeat {
 	h.Run = &liveRun{turn: a.turn, Status: a.started().Outcome().Status, Step: a.started().Step()}
 	for _, request := range w.Runner.Approvals() {
 		if request.TaskID == a.ID {
-			request.Picture, h.Run.Approval = nil, &request // the picture is in this worker's log only
+			h.Run.Approval, _ = forOthers(request)
 		}
 	}
 	return h
+}
+
+// largestRequest keeps a heartbeat well within the 1 MB that a NATS server takes by default.
+const largestRequest = 256 << 10
+
+// forOthers returns a request as other members see it. whole is false if it had
+// to be cut, and then they can only deny it.
+func forOthers(request hitl.Request) (shared *hitl.Request, whole bool) {
+	request.Picture = nil               // it is in this worker's log only
+	encoded, _ := json.Marshal(request) // plain data cannot fail
+	if len(encoded) <= largestRequest {
+		return &request, true
+	}
+	request.Action = fmt.Sprintf("This request is too long to send, so it can be allowed only on the worker. It begins: %.2000s…", request.Action)
+	request.Also = nil
+	return &request, false
 }
 
 // tell sends a heartbeat, which renews the run's lease from the moment of its sending.

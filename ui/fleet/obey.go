@@ -103,8 +103,13 @@ func (w *worker) steer(a *assignment, caller string, o order) error {
 		}
 	case doAnswer:
 		// Owning one task gives no say in another's requests.
-		if !slices.ContainsFunc(w.Runner.Approvals(), func(r hitl.Request) bool { return r.ID == o.Approval && r.TaskID == a.ID }) {
+		pending := w.Runner.Approvals()
+		at := slices.IndexFunc(pending, func(r hitl.Request) bool { return r.ID == o.Approval && r.TaskID == a.ID })
+		if at < 0 {
 			return hitl.ErrNotPending
+		}
+		if _, whole := forOthers(pending[at]); !whole && o.Decision != hitl.Deny {
+			return errors.New("the request is too long to be shown here: allow it on the worker")
 		}
 		return w.Runner.Answer(o.Approval, o.Decision)
 	default:

@@ -80,7 +80,7 @@ func (t *Terminal) Answer(ctx context.Context, id string, decision hitl.Decision
 		return fmt.Errorf("%s: %w", id, hitl.ErrNotPending)
 	case len(pending) > 1:
 		for _, request := range pending {
-			t.tell("%s  %s", request.ID, request.Action)
+			t.tell("%s", screenOf(t.Err).hang(quoteMark, request.ID+"  "+request.Action))
 		}
 		return Usage(errors.New("several approvals are pending: name one"))
 	}
@@ -90,7 +90,7 @@ func (t *Terminal) Answer(ctx context.Context, id string, decision hitl.Decision
 	if t.JSON {
 		return printJSON(t, api.Done{OK: true})
 	}
-	t.say("%s: %s", map[hitl.Decision]string{hitl.Once: "Allowed once", hitl.Task: "Allowed for this task", hitl.Deny: "Denied"}[decision], pending[0].Action)
+	t.say("%s", screenOf(t.Out).describeAnswer(pending[0], decision))
 	return nil
 }
 
