@@ -63,8 +63,7 @@ func (r *Runner) TitleOf(request Request) (string, error) {
 	if err := request.checkKind(); err != nil {
 		return "", err
 	}
-	request.Goal = r.options.Secrets.Mask(request.Goal)
-	return request.title(), nil
+	return shorten(r.secretsOf(request).all.Text(request.heading())), nil
 }
 
 // Stop ends the run, unless it has ended, and waits up to patience for its desktop to confirm.
@@ -94,10 +93,13 @@ func (v Visit) Outcome() store.Outcome {
 	}
 }
 
+// Title is the task's, without the passwords that have been typed so far.
+func (v Visit) Title() string { return v.run.title() }
+
 // Step says what it is doing, or did last.
 func (v Visit) Step() string {
 	if call := v.run.latest.Load(); call != nil {
-		return *call
+		return v.run.mask(*call)
 	}
 	return ""
 }

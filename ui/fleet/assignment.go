@@ -30,19 +30,22 @@ type assignment struct {
 	worker   *worker
 	caller   string
 	sequence uint64
+	// readable says that the job's content is the real one.
+	readable bool
 
 	// These are guarded by worker.mu.
-	cause *control.Cause // the first stop
-	visit *agent.Visit   // nil until it has started
-	lease *time.Timer    // likewise
+	cause   *control.Cause       // the first stop
+	visit   *agent.Visit         // nil until it has started
+	lease   *time.Timer          // likewise
+	readers map[string]publicKey // of what the worker tells about a sealed job
 }
 
 // isRightful keeps a member from queueing in another's name, or adding a turn to another's task.
 func (a *assignment) isRightful() bool {
-	if a.Turn == 1 {
-		return a.Request != nil && a.caller == ownerOf(a.ID)
+	if a.Sealed == nil && !a.fits(a.turn) {
+		return false
 	}
-	return a.FollowUp != nil && a.obeys(a.caller)
+	return a.caller == ownerOf(a.ID) || a.Turn > 1 && a.obeys(a.caller)
 }
 
 func (a *assignment) obeys(caller string) bool {
@@ -81,13 +84,26 @@ func (a *assignment) see() {
 	ctx, over := context.WithCancel(context.WithoutCancel(w.ctx))
 	defer over()
 	outcome := a.run(ctx)
-	result, _ := json.Marshal(outcome) // plain data cannot fail
+	told := a.sealWords(words{Title: a.title(), Detail: outcome.Detail})
+	value, _ := json.Marshal(result{Status: outcome.Status, Reason: outcome.Reason, storedWords: told}) // plain data cannot fail
 	defer context.AfterFunc(w.ctx, func() { time.AfterFunc(lastWords, over) })()
 	// If it cannot be told, the fleet takes the task for failed.
 	_ = w.persist(ctx, func(ctx context.Context) error {
-		_, err := w.bucket.Put(ctx, join("result", w.Name, a.key()), result)
+		_, err := w.bucket.Put(ctx, join("result", w.Name, a.key()), value)
 		return err
 	})
+}
+
+// title is the task's, less every secret that this worker knows of; empty if the job does not tell it.
+func (a *assignment) title() string {
+	if visit := a.started(); visit != nil {
+		return visit.Title()
+	}
+	if !a.readable || a.Turn > 1 {
+		return ""
+	}
+	title, _ := a.worker.Runner.TitleOf(*a.Request) // a request that is not valid has none
+	return title
 }
 
 func (a *assignment) run(ctx context.Context) store.Outcome {
@@ -102,15 +118,24 @@ func (a *assignment) run(ctx context.Context) store.Outcome {
 			a.heed(entry)
 		}
 	})
-	select {
-	case <-checked:
-	case <-w.ctx.Done():
-		a.stop(&control.Cause{Reason: control.Shutdown, Message: "reins was shut down"})
+	var noKey error
+	if !a.readable {
+		noKey = a.fetchKey(ctx)
+	}
+	for _, loaded := range []<-chan struct{}{checked, a.watchReaders(ctx)} {
+		select {
+		case <-loaded:
+		case <-w.ctx.Done():
+			a.stop(&control.Cause{Reason: control.Shutdown, Message: "reins was shut down"})
+		}
 	}
 	var stoppedTo map[bulkStop]uint64
 	w.update(func() { stoppedTo = maps.Clone(w.stoppedTo) })
 	for stop, upTo := range stoppedTo {
 		w.stopAll(stop, upTo)
+	}
+	if noKey != nil {
+		a.stop(&control.Cause{Reason: control.Failure, Message: noKey.Error()})
 	}
 	visit, err := a.start(ctx)
 	if err != nil {

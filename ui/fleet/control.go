@@ -34,7 +34,13 @@ func (m *Member) Task(ctx context.Context, id string) (Task, error) { return m.t
 
 func (m *Member) taskAsOf(ctx context.Context, id string, revision uint64) (task Task, err error) {
 	found := false
-	if err = m.look(ctx, revision, func(v *view) { task, found = v.task(id, m.Name) }); err == nil && !found {
+	err = m.look(ctx, revision, func(v *view) {
+		task, found = v.task(id, m.Name)
+		if found {
+			task = v.withWords(task)
+		}
+	})
+	if err == nil && !found {
 		err = fmt.Errorf("task %q %w: `reins fleet` lists the fleet's tasks", id, store.ErrNotFound)
 	}
 	return task, err
@@ -111,11 +117,15 @@ func (m *Member) Approvals(ctx context.Context) (requests []hitl.Request) {
 	}
 	_ = m.look(ctx, 0, func(v *view) { // with no server there are none
 		for name, w := range v.workers {
-			if name == m.Name || w.Run == nil || w.Run.Approval == nil {
+			if name == m.Name || w.Run == nil {
 				continue
 			}
-			if task, _ := v.task(w.Run.ID, m.Name); task.Yours && task.Approval != nil {
-				request := *task.Approval
+			task, _ := v.task(w.Run.ID, m.Name)
+			if !task.Yours || task.Worker != name {
+				continue
+			}
+			if approval := v.withWords(task).Approval; approval != nil {
+				request := *approval
 				request.Worker = task.Worker
 				requests = append(requests, request)
 			}

@@ -46,6 +46,7 @@ type Options struct {
 type Member struct {
 	Options
 	life    string
+	keys    keyPair
 	ceiling []hitl.Scope
 	conn    *nats.Conn
 	js      jetstream.JetStream
@@ -81,10 +82,13 @@ func Join(o Options) (m *Member, err error) {
 	if err := m.checkSettings(); err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
+	if m.keys, err = loadKeyPair(o.Home); err != nil {
+		return nil, fmt.Errorf("fleet: %w", err)
+	}
 	m.ctx, m.end = context.WithCancel(context.Background())
 	m.connected, m.disconnect = context.WithCancel(context.Background())
 	m.worker.init(m)
-	m.view.init()
+	m.view.init(m.Name, m.keys)
 	m.outbox.home, m.outbox.sent = o.Home, hasMark(o.Home, sentFile)
 	if m.conn, err = nats.Connect(o.URL, m.connectOptions()...); err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)

@@ -29,17 +29,18 @@ func (h heartbeat) lasts() time.Duration {
 }
 
 func (w *worker) heartbeat() heartbeat {
-	h := heartbeat{Life: w.life, Labels: w.Labels, Allow: w.ceiling, Operators: w.Operators, Suspended: w.Suspended()}
+	h := heartbeat{Life: w.life, Key: w.keys.public, Labels: w.Labels, Allow: w.ceiling, Operators: w.Operators, Suspended: w.Suspended()}
 	a := w.assignment()
 	if a == nil || a.started() == nil {
 		return h
 	}
-	h.Run = &liveRun{turn: a.turn, Status: a.started().Outcome().Status, Step: a.started().Step()}
+	status, told := a.started().Outcome().Status, words{Title: a.started().Title(), Step: a.started().Step()}
 	for _, request := range w.Runner.Approvals() {
 		if request.TaskID == a.ID {
-			h.Run.Approval, _ = forOthers(request)
+			told.Approval, _ = forOthers(request)
 		}
 	}
+	h.Run = &liveRun{turn: a.turn, Status: status, storedWords: a.sealWords(told)}
 	return h
 }
 

@@ -71,6 +71,8 @@ func (w *worker) carryOut(caller string, o order) (answer, error) {
 	case o.Do == doStopAll || o.Do == doStopOwn:
 		stop := bulkStop{caller: caller, ownOnly: o.Do == doStopOwn}
 		return w.tally.tell(stop.flag(o.Sequence), func() control.Report { return w.stopAll(stop, o.Sequence) })
+	case o.Do == doKey && IsTask(o.ID):
+		return w.giveKey(caller, o)
 	case !IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
 		return answer{}, notYours(caller, o.ID)
 	case o.Do == doShow:

@@ -28,8 +28,8 @@ func (m *Member) Submit(ctx context.Context, request agent.Request) (string, err
 	if err != nil {
 		return "", err
 	}
-	first := job{turn: turn{ID: m.Name + "_" + strings.ToLower(rand.Text()[:9]), Turn: 1}, Request: &request}
-	return first.ID, m.queue(ctx, first, queued{Title: title, On: target}, stopsBefore)
+	first := job{turn: turn{ID: m.Name + "_" + strings.ToLower(rand.Text()[:9]), Turn: 1}, content: content{Request: &request}}
+	return first.ID, m.queue(ctx, first, queued{storedWords: storedWords{words: words{Title: title}}, On: target}, stopsBefore)
 }
 
 // Continue corrects a live task, or queues its next turn for the worker that has its history.
@@ -44,15 +44,19 @@ func (m *Member) Continue(ctx context.Context, id string, followUp agent.FollowU
 	case task.Worker == "" && task.Turn == 1:
 		return &agent.Refusal{Kind: agent.NotNow, Err: errors.New("no worker ever began the task: start it again")}
 	}
-	return m.queue(ctx, job{turn: turn{ID: id, Turn: task.Turn + 1}, FollowUp: &followUp}, queued{On: cmp.Or(task.Worker, task.On)}, stopsBefore)
+	return m.queue(ctx, job{turn: turn{ID: id, Turn: task.Turn + 1}, content: content{FollowUp: &followUp}}, queued{On: cmp.Or(task.Worker, task.On)}, stopsBefore)
 }
 
 // queue lists a job before it can run, so that none runs which nobody could find and stop.
 func (m *Member) queue(ctx context.Context, j job, notice queued, stopsBefore int) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*callLimit)
 	defer cancel()
+	j, notice, err := m.sealJob(ctx, j, notice)
+	if err != nil {
+		return err
+	}
 	data, err := json.Marshal(j)
-	if err = cmp.Or(err, m.ready(ctx)); err != nil {
+	if err != nil {
 		return err
 	}
 	if most := m.conn.MaxPayload(); int64(len(data)) > most-512 {

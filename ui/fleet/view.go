@@ -67,6 +67,9 @@ func (t Task) turn() turn { return turn{ID: t.ID, Turn: t.Turn} }
 type view struct {
 	begin   sync.Once
 	changed changes
+	// name and keys are the member's own.
+	name string
+	keys keyPair
 
 	mu        sync.Mutex
 	loaded    bool
@@ -76,7 +79,8 @@ type view struct {
 	bulkStops map[bulkStop]uint64        // the last job that each covers
 }
 
-func (v *view) init() {
+func (v *view) init(name string, keys keyPair) {
+	v.name, v.keys = name, keys
 	v.workers, v.tasks, v.bulkStops = map[string]seenWorker{}, map[string]map[int]*record{}, map[bulkStop]uint64{}
 }
 
@@ -98,12 +102,13 @@ func (w seenWorker) serves(name, target string) bool {
 
 // record is all that members have written of one turn. Whose word counts is settled as it is read.
 type record struct {
-	queued    map[string]queued // by caller
+	queued    map[string]*queued // by caller
+	openTitle string             // as every member can read it
 	at        time.Time
 	stoppers  []string
 	claim     claim
 	claimedAt time.Time
-	results   map[string]store.Outcome // by worker
+	results   map[string]*result // by worker
 }
 
 func (v *view) record(t turn) *record {
@@ -111,7 +116,7 @@ func (v *view) record(t turn) *record {
 		v.tasks[t.ID] = map[int]*record{}
 	}
 	if v.tasks[t.ID][t.Turn] == nil {
-		v.tasks[t.ID][t.Turn] = &record{queued: map[string]queued{}, results: map[string]store.Outcome{}}
+		v.tasks[t.ID][t.Turn] = &record{queued: map[string]*queued{}, results: map[string]*result{}}
 	}
 	return v.tasks[t.ID][t.Turn]
 }
@@ -150,13 +155,17 @@ func (v *view) hear(entry jetstream.KeyValueEntry) {
 		v.workers[name] = seenWorker{decoded[heartbeat](entry), at}
 	case !isTurn:
 	case kind == "task":
-		v.record(t).queued[name], v.record(t).at = decoded[queued](entry), entry.Created()
+		notice, r := decoded[queued](entry), v.record(t)
+		r.queued[name], r.at = &notice, entry.Created()
+		if name == ownerOf(t.ID) {
+			r.openTitle = notice.Title
+		}
 	case kind == "stop" && isStop:
 		v.record(t).stoppers = append(v.record(t).stoppers, name)
 	case kind == "claim":
 		v.record(t).claim, v.record(t).claimedAt = decoded[claim](entry), at
 	case kind == "result":
-		v.record(t).results[name] = decoded[store.Outcome](entry)
+		v.record(t).results[name] = new(decoded[result](entry))
 	}
 }
 
@@ -215,13 +224,13 @@ func (v *view) obeyed(caller string, t Task) bool {
 	return agree
 }
 
-// task returns a task's latest turn that somebody with a right to has queued.
+// task returns a task's latest turn that somebody with a right to has queued. withWords adds its text.
 func (v *view) task(id, viewer string) (latest Task, found bool) {
 	for number := 1; v.tasks[id][number] != nil; number++ {
 		r, next := v.tasks[id][number], Task{}
 		for caller, q := range r.queued {
 			if caller == ownerOf(id) || found && v.obeyed(caller, latest) {
-				next = Task{ID: id, Turn: number, Title: cmp.Or(latest.Title, q.Title), Owner: ownerOf(id), On: q.On, Worker: r.claim.Worker, CreatedAt: r.at}
+				next = Task{ID: id, Turn: number, Title: cmp.Or(latest.Title, r.openTitle), Owner: ownerOf(id), On: q.On, Worker: r.claim.Worker, CreatedAt: r.at}
 				v.settle(&next, r, caller)
 			}
 		}
@@ -237,8 +246,8 @@ func (v *view) task(id, viewer string) (latest Task, found bool) {
 // settle works out how a turn stands.
 func (v *view) settle(t *Task, r *record, queuedBy string) {
 	w, justClaimed := v.workers[t.Worker], time.Since(r.claimedAt) < leaseLength
-	if result, ended := r.results[t.Worker]; ended {
-		t.Outcome = result
+	if ended := r.results[t.Worker]; ended != nil {
+		t.Status, t.Reason = ended.Status, ended.Reason
 		return
 	}
 	switch t.Status = store.Queued; {
@@ -252,13 +261,16 @@ func (v *view) settle(t *Task, r *record, queuedBy string) {
 		}
 		if at := slices.IndexFunc(stoppers, func(caller string) bool { return v.obeyed(caller, *t) }); at >= 0 {
 			t.Outcome = agent.OutcomeOf(stoppedBy(stoppers[at]))
+		} else if v.needsSubmitter(r.queued[queuedBy], queuedBy) {
+			t.Detail = "waits for " + queuedBy + " to come online: it was sealed before its worker joined"
 		}
 	case !justClaimed && (!w.alive() || w.Life != r.claim.Life):
 		t.Outcome = store.Outcome{Status: store.Failed, Reason: WorkerLost, Detail: "the worker " + t.Worker + " was lost in the middle of the task, which is not run again"}
 	case w.Run != nil && w.Run.turn == t.turn():
 		// Only the result says that it has ended, and why.
-		if t.Status, t.Step, t.Approval = w.Run.Status, w.Run.Step, w.Run.Approval; !t.Status.Live() {
-			t.Status = store.Running
+		t.Status = store.Running
+		if w.Run.Status.Live() {
+			t.Status = w.Run.Status
 		}
 	}
 }
@@ -270,26 +282,36 @@ func (m *Member) Overview(ctx context.Context) Overview {
 		for _, name := range slices.Sorted(maps.Keys(v.workers)) {
 			o.Workers = append(o.Workers, v.workers[name].describe(name))
 		}
-		for id := range v.tasks {
-			if task, found := v.task(id, m.Name); found && time.Since(task.CreatedAt) > waitsFor {
-				delete(v.tasks, id) // as the server has
-			} else if found {
-				o.Tasks = append(o.Tasks, task)
-			}
-		}
+		o.Tasks = v.listed()
 	})
 	if err != nil {
 		o.Problem = err.Error()
 	}
-	slices.SortFunc(o.Tasks, func(a, b Task) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	ended := 0
-	o.Tasks = slices.DeleteFunc(o.Tasks, func(t Task) bool {
-		if !t.Status.Live() {
+	return o
+}
+
+// listed returns the live tasks and the latest that have ended, newest first.
+func (v *view) listed() []Task {
+	var all []Task
+	for id := range v.tasks {
+		task, found := v.task(id, v.name)
+		if found && time.Since(task.CreatedAt) > waitsFor {
+			delete(v.tasks, id) // as the server has
+		} else if found {
+			all = append(all, task)
+		}
+	}
+	slices.SortFunc(all, func(a, b Task) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	shown, ended := []Task{}, 0
+	for _, task := range all {
+		if !task.Status.Live() {
 			ended++
 		}
-		return !t.Status.Live() && ended > mostListed
-	})
-	return o
+		if task.Status.Live() || ended <= mostListed {
+			shown = append(shown, v.withWords(task))
+		}
+	}
+	return shown
 }
 
 func (w seenWorker) describe(name string) Worker {

@@ -25,7 +25,7 @@ import (
 //	stopall.CALLER.SEQUENCE     a stop of all jobs up to that one in the stream
 //	stopown.CALLER.SEQUENCE     the same, for only the jobs that the caller queued
 //	claim.ID.TURN               who runs it
-//	worker.NAME                 a heartbeat
+//	worker.NAME                 a heartbeat, with the member's public key
 //	result.WORKER.ID.TURN       how it ended
 const (
 	streamName = "REINS_TASKS"
@@ -58,6 +58,10 @@ type turn struct {
 }
 
 func (t turn) key() string { return join(t.ID, strconv.Itoa(t.Turn)) }
+
+// These are what a turn's envelopes are sealed for.
+func (t turn) jobPurpose() string   { return join("reins.job", t.key()) }
+func (t turn) wordsPurpose() string { return join("reins.words", t.key()) }
 
 func turnOf(parts []string) (t turn, valid bool) {
 	if len(parts) != 2 {
@@ -111,15 +115,33 @@ func (s bulkStop) isFor(queuedBy string) bool { return !s.ownOnly || s.caller ==
 // job is a message of the stream: a task's first turn, or a later one.
 type job struct {
 	turn
+	content
+	// Sealed, unless it is nil, has the real content.
+	Sealed *envelope `json:"sealed,omitempty"`
+}
+
+type content struct {
 	Request  *agent.Request  `json:"request,omitempty"`
 	FollowUp *agent.FollowUp `json:"follow_up,omitempty"`
 }
 
-// queued is what all members are told of a job.
+func (c content) fits(t turn) bool {
+	return t.Turn == 1 && c.Request != nil || t.Turn > 1 && c.FollowUp != nil
+}
+
+// queued is what all members are told of a job. Of its words it has only a title.
 type queued struct {
-	Title    string `json:"title"`
+	storedWords
 	On       string `json:"on"`
 	Sequence uint64 `json:"sequence"` // 0 until it is in the stream
+	// Readers are those for whom the job is sealed; nil if it is not.
+	Readers []string `json:"readers,omitempty"`
+}
+
+type result struct {
+	Status store.Status `json:"status"`
+	Reason string       `json:"reason,omitempty"`
+	storedWords
 }
 
 type claim struct {
@@ -130,6 +152,7 @@ type claim struct {
 
 type heartbeat struct {
 	Life      string       `json:"life"`
+	Key       publicKey    `json:"key,omitempty"`
 	Labels    []string     `json:"labels,omitempty"`
 	Allow     []hitl.Scope `json:"allow,omitempty"`
 	Operators []string     `json:"operators,omitempty"`
@@ -140,9 +163,8 @@ type heartbeat struct {
 
 type liveRun struct {
 	turn
-	Status   store.Status  `json:"status"`
-	Step     string        `json:"step,omitempty"`
-	Approval *hitl.Request `json:"approval,omitempty"`
+	Status store.Status `json:"status"`
+	storedWords
 }
 
 // The things that an order can ask for.
@@ -155,6 +177,7 @@ const (
 	doAnswer  = "answer"
 	doSay     = "say"
 	doShow    = "show"
+	doKey     = "key"
 	doPing    = "ping"
 )
 
@@ -165,6 +188,9 @@ type order struct {
 	Approval string        `json:"approval,omitempty"`
 	Decision hitl.Decision `json:"decision,omitempty"`
 	Text     string        `json:"text,omitempty"`
+	// Key is a job's, as its submitter wrapped it for itself. It is to be wrapped anew For the worker that asks.
+	Key []byte    `json:"key,omitempty"`
+	For publicKey `json:"for,omitempty"`
 }
 
 type answer struct {
@@ -174,4 +200,5 @@ type answer struct {
 	// Frozen says that the worker's desktop has not confirmed its releases.
 	Frozen bool              `json:"frozen,omitempty"`
 	Task   *store.TaskDetail `json:"task,omitempty"`
+	Key    []byte            `json:"key,omitempty"`
 }

@@ -142,10 +142,14 @@ func (w *worker) first(batch jetstream.MessageBatch) jetstream.Msg {
 
 // take claims a job and runs it. From the claim on it is this worker's for good: clicks cannot be repeated safely.
 func (w *worker) take(message jetstream.Msg) {
-	a := &assignment{worker: w, caller: strings.Split(message.Subject(), ".")[2]}
+	a := &assignment{worker: w, caller: strings.Split(message.Subject(), ".")[2], readers: map[string]publicKey{w.Name: w.keys.public}}
 	details, err := message.Metadata()
 	if err != nil || json.Unmarshal(message.Data(), &a.job) != nil || !IsTask(a.ID) || !a.isRightful() {
 		_ = message.Term() // or it comes again, to the same end
+		return
+	}
+	if !a.canBeRead() {
+		_ = message.NakWithDelay(redeliverAfter) // it waits for its submitter, and the jobs behind it go first
 		return
 	}
 	a.sequence = details.Sequence.Stream

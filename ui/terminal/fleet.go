@@ -43,6 +43,9 @@ func (t *Terminal) Fleet(ctx context.Context) error {
 	row()
 	row("TASK", "STATUS", "ON", "TITLE", "STEP")
 	for _, task := range overview.Tasks {
+		if task.Status == store.Queued {
+			task.Step = cmp.Or(task.Step, task.Detail)
+		}
 		row(task.ID, statusText(task.Outcome), cmp.Or(task.Worker, task.On), fmt.Sprintf("%.50s", task.Title), fmt.Sprintf("%.60s", task.Step))
 	}
 	if err := table.Flush(); err != nil || !overview.Suspended {
