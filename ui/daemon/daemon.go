@@ -197,7 +197,7 @@ func checkLoopback(addr string) error {
 func (d *daemon) serve(ctx context.Context) error {
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", d.Addr)
+	listener, err := listen(ctx, d.Home, d.Addr)
 	if err != nil {
 		return fmt.Errorf("%w: choose another port with --addr, or port 0 for any", err)
 	}
