@@ -9,6 +9,7 @@ import (
 	"reins/control"
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/files"
 )
 
 // focusGrace lets a window that has just opened get the focus.
@@ -23,6 +24,7 @@ type condition struct {
 	Role string `json:"role,omitempty" jsonschema:"an element's role"`
 	Name string `json:"name,omitempty" jsonschema:"all or part of an element's name"`
 	Anchor
+	files.Content
 }
 
 func (c condition) anchor() Anchor {
@@ -33,7 +35,7 @@ func (c condition) anchor() Anchor {
 }
 
 func waitTool() tools.Tool {
-	return tools.Define[wait]("wait", "", "Wait for some time, or until a window, an element or an image is there.")
+	return tools.Define[wait]("wait", "", "Wait for some time, until a window, an element or an image is there, or until a file holds a text.")
 }
 
 func (w wait) Check(tools.View) error {
@@ -41,8 +43,14 @@ func (w wait) Check(tools.View) error {
 	case w.MS == nil && w.For == nil:
 		return errors.New("needs ms or for")
 	case w.For == nil:
+	case w.For.IsSet() && w.For.anchor().isSet():
+		return errors.New("for: a file goes with nothing on the screen")
+	case w.For.IsSet():
+		if err := w.For.Content.Check(); err != nil {
+			return fmt.Errorf("for: %w", err)
+		}
 	case !w.For.anchor().isSet() || w.For.Element != nil && w.For.Role+w.For.Name != "":
-		return errors.New("for: needs a window, an image, or an element's role or name")
+		return errors.New("for: needs a window, an image, a file, or an element's role or name")
 	default:
 		if err := w.For.anchor().check(); err != nil {
 			return fmt.Errorf("for: %w", err)
@@ -51,9 +59,12 @@ func (w wait) Check(tools.View) error {
 	return within("ms", orOne(w.MS), 0, longestMS)
 }
 
-func (w wait) Scopes(*tools.Env) ([]hitl.Scope, error) {
+func (w wait) Scopes(env *tools.Env) ([]hitl.Scope, error) {
 	if w.For == nil {
 		return nil, nil
+	}
+	if w.For.IsSet() {
+		return w.For.Scopes(env)
 	}
 	return []hitl.Scope{hitl.Screen}, nil
 }
@@ -66,6 +77,9 @@ func (w wait) Images() []string {
 }
 
 func (w wait) Describe() string {
+	if w.For != nil && w.For.IsSet() {
+		return "Wait for " + w.For.Describe()
+	}
 	if w.For != nil {
 		return "Wait for " + w.For.anchor().describe()
 	}
@@ -90,6 +104,10 @@ func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if w.For == nil {
 		defer env.Seat.Waited()
 		return tools.Result{}, control.Wait(ctx, limit)
+	}
+	if w.For.IsSet() {
+		defer env.Seat.Waited()
+		return tools.Result{}, w.For.Await(ctx, env, limit)
 	}
 	anchor := w.For.anchor()
 	there, err := anchor.await(ctx, env, limit, true)
