@@ -1,13 +1,12 @@
 package script
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"reins/store"
+	"reins/store/redact"
 )
 
 const (
@@ -21,7 +20,7 @@ const (
 func (t Table) Preview(s Script, set map[string]Text) []string {
 	columns := s.Columns(set)
 	p := preview{table: t, columns: columns, set: folded(set), defaults: s.Defaults()}
-	p.secrets = p.secretValues()
+	p.secrets = redact.New(p.secretValues()...)
 	lines := []string{p.row("First", 0)}
 	if len(t.Rows) > 1 {
 		lines = append(lines, p.row("Last", len(t.Rows)-1))
@@ -37,8 +36,8 @@ type preview struct {
 	table         Table
 	columns       Columns
 	set, defaults map[string]Text
-	// secrets may stand inside other values too. The longest come first, as one may lie inside another.
-	secrets []string
+	// secrets may stand inside other values too.
+	secrets *redact.Redactor
 }
 
 func (p preview) secretValues() (secrets []string) {
@@ -48,21 +47,14 @@ func (p preview) secretValues() (secrets []string) {
 			secrets = append(secrets, string(row[name]))
 		}
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	return secrets
 }
 
-// quote masks text before it shortens it, so that no secret's start is left.
-func (p preview) quote(text string) string {
-	for _, secret := range p.secrets {
-		text = strings.ReplaceAll(text, secret, "\x00")
-	}
-	return excerpt(strings.ReplaceAll(text, "\x00", store.Hidden))
-}
+func (p preview) quote(text string) string { return excerpt(p.secrets.Text(text)) }
 
 func (p preview) value(name string, value Text) string {
 	if slices.Contains(p.columns.Secret, name) {
-		return store.Hidden
+		return redact.Mark
 	}
 	return p.quote(string(value))
 }
