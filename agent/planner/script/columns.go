@@ -106,7 +106,7 @@ func setExample(name string) string {
 // missing ends a message about a name that has no column.
 func (m match) missing(name string) string {
 	for _, column := range m.unused {
-		if spelling.Resembles(name, column) || spelling.Nearest(name, []string{Fold(column)}) != "" {
+		if spelling.Resembles(name, column) {
 			return fmt.Sprintf("the nearest is %q", column)
 		}
 	}

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
+
+	"reins/store/config/yamldoc"
 )
 
 var errRowForm = errors.New(`a row is names with text or numbers, as in {"name": "Ada"}`)
@@ -41,6 +44,35 @@ func members(decoder *json.Decoder) (all []member, err error) {
 	}
 	_, err = decoder.Token()
 	return all, err
+}
+
+var commentLine = regexp.MustCompile(`(?m)^[ \t]*(//|#).*`)
+
+// withoutComments returns JSON with its comments blanked out. It also takes
+// JSON Lines, and JSON with a fault further down, for JSON.
+func withoutComments(data []byte) (plain []byte, isJSON bool) {
+	if plain, isJSON = yamldoc.JSON(data); isJSON {
+		return plain, true
+	}
+	plain = commentLine.ReplaceAll(data, nil)
+	decoder := json.NewDecoder(bytes.NewReader(plain))
+	token, _ := decoder.Token()
+	if token == json.Delim('[') {
+		token, _ = decoder.Token()
+	}
+	_, err := decoder.Token()
+	return plain, token == json.Delim('{') && err == nil
+}
+
+// commentsIn lists the lines of data that are blank in plain. It leaves their text out, as a row with its secrets may be among them.
+func commentsIn(data, plain []byte) (passed []PassedLine) {
+	kept := bytes.Split(plain, []byte("\n"))
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if len(bytes.Trim(line, " \t\r,")) > 0 && len(bytes.TrimSpace(kept[i])) == 0 {
+			passed = append(passed, PassedLine{Line: i + 1, Why: isComment})
+		}
+	}
+	return passed
 }
 
 // jsonRows reads a list of objects, or one object to a line.

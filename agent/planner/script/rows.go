@@ -2,14 +2,11 @@ package script
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"reins/store/config/yamldoc"
 )
 
 // Table is the rows of a file, with an account of all in it that no row holds.
@@ -65,32 +62,21 @@ func ParseRows(data []byte, columns Columns) (table Table, err error) {
 	}
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
 	if at := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }); at >= 0 {
-		return table, fmt.Errorf("line %d is not UTF-8 text: save the file as UTF-8", at+1)
+		return table, fmt.Errorf("line %d is not UTF-8 text, or holds a NUL: save the file as UTF-8", at+1)
 	}
-	plain, isJSON := yamldoc.JSON(data)
-	switch {
-	case isJSON:
+	if strings.HasPrefix(lines[0], "```") {
+		return table, errors.New("line 1 is a Markdown fence: remove it, and the one at the end")
+	}
+	if plain, isJSON := withoutComments(data); isJSON {
 		table, err = jsonRows(plain, columns)
-	case startsLikeJSON(data):
-		table, err = jsonRows(data, columns)
-	default:
+		table.Passed = append(table.Passed, commentsIn(data, plain)...)
+	} else {
 		table, err = csvRows(lines, columns)
 	}
 	if err == nil && len(table.Rows) == 0 {
 		err = errNoRows
 	}
 	return table, err
-}
-
-// startsLikeJSON is true of JSON Lines, and of JSON with a fault further down.
-func startsLikeJSON(data []byte) bool {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	token, _ := decoder.Token()
-	if token == json.Delim('[') {
-		token, _ = decoder.Token()
-	}
-	_, err := decoder.Token()
-	return token == json.Delim('{') && err == nil
 }
 
 func (t *Table) add(line int, row map[string]Text) error {

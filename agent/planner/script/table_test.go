@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"reins/tools/belt"
 )
@@ -64,6 +65,7 @@ func TestAmbiguousLinesAreRefused(t *testing.T) {
 		"name,city\nAda,Oslo\n#1002\n":                                `line 3 has 1 values for 2 columns ("#1002")`,
 		"name\nAda\nName\nBo\n":                                       `line 3 could be the header again or a row ("Name")`,
 		"name,city\nAda,Oslo\ncity,name\nBern,Bo\n":                   "line 3 is a header with the columns in another order",
+		"```\nname\nAda\n```\n":                                       "line 1 is a Markdown fence",
 		"Ada,Oslo\nname,city\nZoe,Bern\n":                             "line 1 looks like a row, but stands above the header",
 		"name,city\n# a,\"b\nAda,Oslo\n# c\",d\nBo,Bern\n":            "line 2 could be a comment or a row",
 		"name,,city\nAda,x\n":                                         "line 2 has 2 values for 3 columns",
@@ -122,8 +124,9 @@ Columns not used: Town, column 2
 		"name,city,note,code\n# Bo had hunter3\nAda,Oslo,hunter2!,hunter2\n": `First row, line 3: name "Ada", city "Oslo", note "[secret]!", code [secret]
 Passed over, line 2 (a comment)`,
 
-		`{"name": "Ada", "city": "Oslo", "note": 1, "code": 7}` + "\n{}\n" + `{"name": "Bo", "age": 3, "note": 2, "code": 8}`: `First row, line 1: name "Ada", city "Oslo", note "1", code [secret]
+		`{"name": "Ada", "city": "Oslo", "note": 1, "code": 7}` + "\n{}\n" + `{"name": "Bo", "age": 3, "note": 2, "code": 8}` + "\n// {}": `First row, line 1: name "Ada", city "Oslo", note "1", code [secret]
 Last row, line 3: name "Bo", note "2", code [secret]
+Passed over, line 4 (a comment)
 Passed over as empty: line 2
 Columns not used: age
 {{city}} takes its default, "Rome", on line 3`,
@@ -132,6 +135,22 @@ Columns not used: age
 			t.Errorf("%q gave %v and\n%s", text, err, preview)
 		}
 	}
+}
+
+func FuzzEveryLineIsTheHeaderOrARowOrPassedOver(f *testing.F) {
+	f.Add("Title\n\na,b\n1,2\n# c\n,\na,b\n#3,4\n\n")
+	f.Add("a\n1\n \n2")
+	f.Fuzz(func(t *testing.T, text string) {
+		table, err := ParseRows([]byte(text), Columns{Used: []string{"a"}})
+		// Quotes and JSON let a row take several lines.
+		if err != nil || !utf8.ValidString(text) || strings.ContainsAny(text, "\"\r") {
+			return
+		}
+		lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+		if 1+len(table.Rows)+len(table.Passed) != lines {
+			t.Errorf("%q gave the rows %v and passed over %v", text, table.RowLines, table.Passed)
+		}
+	})
 }
 
 func TestAFaultQuotesNoLineThatHoldsASecret(t *testing.T) {
