@@ -14,7 +14,7 @@ func (r *Runner) continueConversation(next *run, request Request, past store.Tas
 	if message == "" {
 		return refuse(Invalid, "a follow-up needs text")
 	}
-	if next.plan, err = r.prepare(request, 0); err != nil {
+	if next.plan, err = r.prepareFrom(request, nil); err != nil {
 		return err
 	}
 	if past.Desktop == PrivateDesktop && !r.kept.has(next.taskID) {
@@ -27,7 +27,8 @@ func (r *Runner) continueConversation(next *run, request Request, past store.Tas
 		next.news.Message = recap(past) + message
 		return nil
 	}
-	next.secrets.add(kept.secrets...)
+	next.secrets.all.Add(kept.secrets...)
+	next.secrets.inScript.Add(kept.secrets...)
 	next.inheritHistory(kept.planner)
 	next.news = kept.news
 	next.news.Message, next.news.Observed = joinMessages(kept.news.Message, message), nil // the screen has moved on
@@ -106,7 +107,7 @@ func (r *Runner) keepConversation(ended *run) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	latest := conversation{taskID: ended.taskID, planner: ended.planner, news: ended.news, secrets: ended.secrets.list()}
+	latest := conversation{taskID: ended.taskID, planner: ended.planner, news: ended.news, secrets: ended.secrets.all.Secrets()}
 	kept := append(r.conversations.without(ended.taskID), latest)
 	r.conversations = slices.Delete(kept, 0, max(0, len(kept)-keptConversations))
 }

@@ -12,6 +12,7 @@ import (
 	"reins/agent/planner"
 	"reins/control"
 	"reins/store"
+	"reins/store/redact"
 )
 
 const (
@@ -41,7 +42,7 @@ func (r *run) askModel(ctx context.Context) ([]planner.Call, error) {
 
 // reply is one call to the model, on the chunk clock. Whatever arrived of it is logged.
 func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
-	s := &replyStream{run: r, reply: store.Reply{N: r.replies + 1, Run: r.number, Status: store.StepRunning}}
+	s := &replyStream{run: r, masked: r.secrets.all.Stream(), reply: store.Reply{N: r.replies + 1, Run: r.number, Status: store.StepRunning}}
 	if err := r.record(func(log *store.Store, src store.Source) error { return log.StartReply(src, s.reply) }); err != nil {
 		return nil, err
 	}
@@ -53,8 +54,6 @@ func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
 	news, asked := r.takeNews(), r.planner
 	calls, err := control.Abandonable(ctx, func() ([]planner.Call, error) { return asked.Next(ctx, news, s) })
 	reply := s.close()
-	said := reply.Text
-	reply.Text = store.Hide(said, r.secrets.list())
 	reply.Status, r.closingWords = store.StepOK, reply.Text
 	r.tokens += reply.Usage.Total() - reply.Usage.CacheReadTokens
 	if err != nil && !errors.Is(err, planner.ErrGoOn) {
@@ -67,9 +66,6 @@ func (r *run) reply(turnCtx context.Context) ([]planner.Call, error) {
 	}
 	if r.record(func(log *store.Store, src store.Source) error { return log.FinishReply(src, reply) }) != nil {
 		r.journal.unsavedReply = &reply
-	}
-	if said != reply.Text {
-		r.scrub(false)
 	}
 	return calls, err
 }
@@ -84,7 +80,8 @@ type replyStream struct {
 
 	mu     sync.Mutex
 	reply  store.Reply
-	text   strings.Builder
+	masked *redact.Stream
+	text   strings.Builder // as it has been shown
 	closed bool
 }
 
@@ -93,7 +90,13 @@ func (s *replyStream) Alive() { s.clock.Reset() }
 func (s *replyStream) Text(piece string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed || piece == "" {
+	if !s.closed {
+		s.show(s.masked.Write(piece))
+	}
+}
+
+func (s *replyStream) show(piece string) {
+	if piece == "" {
 		return
 	}
 	s.text.WriteString(piece)
@@ -123,6 +126,7 @@ func (s *replyStream) close() store.Reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
+	s.show(s.masked.Close())
 	reply := s.reply
 	reply.Text = s.text.String()
 	return reply

@@ -118,8 +118,8 @@ func (t *Terminal) ContinueRows(ctx context.Context, id string, followUp agent.F
 	if task.RowCount == 0 {
 		return Usage(fmt.Errorf("task %s does not run over rows: `reins say %[1]s` carries it on", id))
 	}
-	if last := len(task.Rows) - 1; last >= 0 && task.Rows[last].Status != store.StepOK && followUp.Row == "" && !task.Status.Live() && task.Status != store.Completed {
-		if followUp.Row, err = t.askAboutRow(ctx, task, task.Rows[last].N); err != nil {
+	if task.Cursor != nil && task.Cursor.HalfDone && followUp.Row == "" && !task.Status.Live() && task.Status != store.Completed {
+		if followUp.Row, err = t.askAboutRow(ctx, task, task.Cursor.Row); err != nil {
 			return err
 		}
 	}
