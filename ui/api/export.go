@@ -15,7 +15,7 @@ var paramName = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
 // exportTask answers with a script or, for ?format=html, with a page. Either comes as a download.
 func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
-	task, err := s.Runner.TaskDetail(r.Context(), r.PathValue("id"))
+	task, err := s.Runner.Exportable(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
 	switch format := r.URL.Query().Get("format"); format {
 	case "html":
 		offer("text/html", "html")
-		if export.Page(w, task, func(id int64) (store.Picture, error) { return s.Store.Screenshot(r.Context(), id) }) != nil {
+		if export.Page(w, task.TaskDetail, func(id int64) (store.Picture, error) { return s.Store.Screenshot(r.Context(), id) }) != nil {
 			panic(http.ErrAbortHandler) // half a page must not pass for a whole one
 		}
 		return nil
@@ -45,7 +45,7 @@ func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
 		}
 		params[name] = value
 	}
-	text, err := export.Script(task, belt.All(), params)
+	text, err := task.Script(belt.All(), params)
 	if err != nil {
 		return refuse(http.StatusConflict, "%v", err)
 	}
