@@ -18,8 +18,20 @@ interface Task {
   detail?: string;
   model?: string;
   desktop: "main" | "private";
+  run: number;
   row_count?: number;
+  cursor?: Cursor;
   created_at: string;
+}
+
+/** Where a script stands. */
+interface Cursor {
+  row?: number;
+  step: number;
+  tried?: boolean;
+  sent?: number;
+  sent_unknown?: boolean;
+  half_done?: boolean;
 }
 
 interface Screenshot {
@@ -59,13 +71,14 @@ interface Reply {
 interface LogEvent {
   type: string;
   task_id: string;
+  run?: number;
   at: string;
   status?: Status;
   reason?: string;
   text?: string;
   step?: Step;
   reply?: Reply;
-  approval?: { scope: string; also?: string[]; decision?: Decision };
+  approval?: { scope: string; also?: string[]; decision?: Decision | "withdrawn" };
   screenshot?: Screenshot;
 }
 

@@ -16,7 +16,7 @@ import { isLive } from "./words.js";
 
 const statusEvery = 5000;
 const fleetEvery = 300;
-const consentEvents = ["message", "run_queued", "approval_requested", "approval_answered", "grant_revoked", "run_stopping", "run_finished"];
+const consentEvents = ["run_queued", "approval_requested", "approval_answered", "grant_revoked", "run_stopping", "run_finished"];
 
 /** @type {Approval[]} */
 let approvals = [];
@@ -75,6 +75,7 @@ function hear(numbered) {
   if (event.task_id === openID()) {
     if (event.type === "task_deleted") location.hash = "";
     else page.story?.hear(numbered);
+    if (event.type === "run_finished") void page.reload();
   }
   redraw();
 }

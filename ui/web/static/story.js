@@ -4,8 +4,8 @@
 import { request } from "./api.js";
 import { isLive, scopesText, scopeText, sentence, tokensOf } from "./words.js";
 
-/** @type {Record<Decision, string>} */
-const decisionWords = { once: "Allowed once to", task: "Allowed for this task to", deny: "Not allowed to" };
+/** @type {Record<Decision | "withdrawn", string>} */
+const decisionWords = { once: "Allowed once to", task: "Allowed for this task to", deny: "Not allowed to", withdrawn: "Your message withdrew the request to" };
 
 export class Story {
   /** @type {Row[]} */
@@ -15,16 +15,17 @@ export class Story {
   /** Why the latest run ended, in words and as a code. */
   ending = "";
   reason = "";
-  /** How many runs have ended, which tells one ending from the next. */
-  endings = 0;
+  /** The number of the latest run. */
+  run = 0;
   /** @type {Step | undefined} The latest step of the latest run. */
   lastStep;
   steps = 0;
   tokens = 0;
-  /** How many rows of a script's table are done, and the one that is half done, or 0. */
+  /** How many rows of a script's table are done. */
   rowsDone = 0;
-  openRow = 0;
 
+  /** The row of the table that has begun and not ended, or 0. */
+  #openRow = 0;
   #lastID = 0;
   /** @type {Numbered[] | undefined} Events that came while the past was loading. */
   #waiting = [];
@@ -67,6 +68,7 @@ export class Story {
     if (id <= this.#lastID) return;
     this.#lastID = id;
     this.status = event.status ?? this.status;
+    this.run = Math.max(this.run, event.run ?? 0);
     this.#screenshot = event.step?.screenshot ?? event.screenshot ?? this.#screenshot;
     if (event.step) this.#applyStep(event.step);
     else if (event.reply) this.#applyReply(event, event.reply);
@@ -105,9 +107,9 @@ export class Story {
 
   /** @param {Step} step */
   #applyStep(step) {
-    if (step.row && step.row !== this.openRow && step.status === "running") this.#add("note", `Row ${step.row}`, step.started_at);
-    if (step.row) this.openRow = step.ends_row && step.status === "ok" ? 0 : step.row;
-    if (step.row && !this.openRow) this.rowsDone++;
+    if (step.row && step.row !== this.#openRow && step.status === "running") this.#add("note", `Row ${step.row}`, step.started_at);
+    if (step.row) this.#openRow = step.ends_row && step.status === "ok" ? 0 : step.row;
+    if (step.row && !this.#openRow) this.rowsDone++;
     const row = this.#rowOf("step", step, step.started_at);
     const detail = [step.output?.trimEnd(), sentence(step.error ?? "")].filter(Boolean).join("\n");
     // Only the step's first event has the whole of a long action.
@@ -149,7 +151,6 @@ export class Story {
       case "run_finished":
         this.ending = text;
         this.reason = reason;
-        this.endings++;
         this.#add("end", sentence(text) || "The run has ended.", at).status = status ?? "";
         break;
       case "approval_answered":

@@ -6,12 +6,13 @@ import { drawCaption } from "./caption.js";
 import { offerDeletion } from "./delete.js";
 import { box, button, make, part, setText, syncList } from "./dom.js";
 import { drawLive } from "./live.js";
+import { drawOutcome } from "./outcome.js";
 import { report } from "./problem.js";
 import { drawStage } from "./stage.js";
 import { Story } from "./story.js";
 import { textOf, Timeline } from "./timeline.js";
 import { oneLine } from "./visible.js";
-import { countText, isLive, scopeText, sentence, whenText } from "./words.js";
+import { countText, isLive, scopeText, whenText } from "./words.js";
 
 const replayPace = 700;
 const scrubber = part("scrubber", HTMLInputElement);
@@ -34,7 +35,7 @@ export class TaskPage {
     scrubber.oninput = () => this.#choose(scrubber.valueAsNumber);
     button("latest").onclick = () => this.#choose(Infinity);
     button("play").onclick = () => this.#toggleReplay();
-    const outcome = new Question(box("outcome"), () => `${this.story?.taskID} ${this.story?.endings} ${this.story?.status}`);
+    const outcome = new Question(box("outcome"), () => `${this.story?.taskID} ${this.story?.run} ${this.story?.status}`);
     outcome.onAnswer(button("continue"), () => this.#followUp(this.#task?.model ? { text: "Continue." } : this.#task?.row_count ? {} : { step: "retry" }));
     for (const choice of ["retry", "skip"]) outcome.onAnswer(button(choice), () => this.#followUp(this.#task?.row_count ? { row: choice } : { step: choice }));
     onPress(button("export-script"), () => download(`tasks/${this.#task?.id}/export`));
@@ -120,7 +121,7 @@ export class TaskPage {
     box("follow-up").hidden = !task.model || task.model === "mcp";
     message.placeholder = isLive(task.status) ? "Correct it as it works" : task.status === "needs_input" ? "Your answer" : "Send a follow-up";
     drawGrants(isLive(task.status) ? grants.filter((grant) => grant.task_id === task.id) : []);
-    drawOutcome(task, story);
+    drawOutcome(this.#task ?? task, story);
 
     const selected = this.#chosen ?? story.latest();
     const row = story.rows[selected];
@@ -147,33 +148,6 @@ function drawGrants(grants) {
     onPress(revoke, () => request("DELETE", `grants/${task_id}/${encodeURIComponent(scope)}`));
     return make("li", "", `May ${oneLine(scopeText(scope))}`, revoke);
   });
-}
-
-/**
- * @param {Task} task
- * @param {Story} story
- */
-function drawOutcome(task, story) {
-  const outcome = box("outcome");
-  // A completed run has words only if something needs the person's eye, such as a window that would not close.
-  const completed = task.status === "completed";
-  outcome.hidden = isLive(task.status) || (completed && !story.ending);
-  outcome.dataset.status = task.status;
-  const cut = !completed && story.lastStep?.error ? story.lastStep : undefined;
-  const lines = [sentence(story.ending)];
-  if (cut && !story.ending.includes(cut.error ?? "")) lines.push(`${cut.summary.slice(0, 80)}: ${cut.error?.replace(`${story.ending}; `, "")}`);
-  const script = !task.model && (task.desktop !== "private" || Boolean(task.row_count));
-  const open = task.row_count ? story.openRow : cut;
-  if (story.openRow) lines.push(`Row ${story.openRow} is half done. Either undo what it did and retry it, or finish it by hand and skip it.`);
-  else if (script && cut?.tool === "type") lines.push("A retry types the whole text again.");
-  const what = story.openRow ? `row ${story.openRow}` : "that step";
-  setText(button("retry"), `Retry ${what}`);
-  setText(button("skip"), `Skip ${what}`);
-  setText(box("outcome-text"), lines.join("\n"));
-  const awaitsMessage = task.status === "needs_input" && !story.reason;
-  const canContinue = task.model ? task.model !== "mcp" && !awaitsMessage : script && !open;
-  button("retry").hidden = button("skip").hidden = completed || !script || !open;
-  button("continue").hidden = completed || !canContinue;
 }
 
 /**
