@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,14 +37,18 @@ func (c *Consent) close() {
 
 // Has reports whether the run holds scope.
 func (c *Consent) Has(scope Scope) bool {
+	// Covers may look at the disk, so it runs outside the lock that a stop takes.
+	return slices.ContainsFunc(c.candidates(scope), func(held Scope) bool { return held.Covers(scope) })
+}
+
+// candidates returns the grants that might cover scope.
+func (c *Consent) candidates(scope Scope) []Scope {
 	c.broker.mu.Lock()
 	defer c.broker.mu.Unlock()
-	for held := range c.granted {
-		if held.Covers(scope) {
-			return true
-		}
+	if c.granted[scope] {
+		return []Scope{scope}
 	}
-	return false
+	return slices.Collect(maps.Keys(c.granted))
 }
 
 // Confined reports whether the run may send input to some applications, but not to all.

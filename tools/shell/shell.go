@@ -60,7 +60,7 @@ func (s shell) checkForCmd() error {
 func (s shell) Describe() string {
 	text := "Run"
 	if s.Cwd != "" {
-		text += fmt.Sprintf(" in %q", s.Cwd)
+		text += " in " + tools.Quote(s.Cwd)
 	}
 	if len(s.Env) > 0 {
 		text += fmt.Sprintf(" with %q", s.Env.Entries())
