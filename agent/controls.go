@@ -59,13 +59,25 @@ func (r *Runner) Resume(ctx context.Context, id string) error {
 	return err
 }
 
-// PauseAll holds every live task, and returns how many were not paused yet.
+// PauseAll holds every live task and every request that is being checked, and returns how many were not paused yet.
 func (r *Runner) PauseAll(why string) int {
-	return r.each(func(live *run) bool { return live.pause(why) })
+	return r.eachArriving((*control.Run).Pause) + r.each(func(live *run) bool { return live.pause(why) })
 }
 
 // ResumeAll lets every paused task go on, and returns how many there were.
-func (r *Runner) ResumeAll() int { return r.each((*run).resume) }
+func (r *Runner) ResumeAll() int { return r.eachArriving((*control.Run).Resume) + r.each((*run).resume) }
+
+// eachArriving must come before each, as an arrival may become a live run in between.
+func (r *Runner) eachArriving(change func(*control.Run) bool) (changed int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for arriving := range r.arriving {
+		if change(arriving) {
+			changed++
+		}
+	}
+	return changed
+}
 
 // each goes through the live runs, those with a desktop first.
 func (r *Runner) each(change func(*run) bool) (changed int) {

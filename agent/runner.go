@@ -84,7 +84,7 @@ func (r *Runner) start(request Request, id string, guest *Guest) (*run, error) {
 }
 
 func (r *Runner) startArrived(arrival *Arrival, request Request, id string, guest *Guest) (*run, error) {
-	p, err := r.prepare(request.withProfileGrant(), 0)
+	p, err := r.prepareFrom(request.withProfileGrant(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -113,24 +113,15 @@ func (r *Runner) admitTask(first *run) error {
 	})
 }
 
-func (r *Runner) respecify(next *run) error {
-	spec, err := next.spec()
-	if err != nil {
-		return err
-	}
-	return r.options.Store.Respecify(next.taskID, spec, len(next.Rows))
-}
-
 // admit registers a run in memory, where a stop finds it, and only then commits it.
 func (r *Runner) admit(next *run, commit func(store.Source) error) error {
 	if err := next.guest.check(next.plan); err != nil {
 		return err
 	}
-	_, secrets := next.Split(next.Script)
-	next.secrets.add(secrets...)
 	if err := r.register(next); err != nil {
 		return err
 	}
+	pausedEarly := next.control.State() == control.Paused
 	err := commit(next.source())
 	next.journal.mu.Unlock()
 	if err != nil {
@@ -139,6 +130,9 @@ func (r *Runner) admit(next *run, commit func(store.Source) error) error {
 		r.forget(next)
 		r.running.Done()
 		return err
+	}
+	if pausedEarly {
+		next.note(store.RunPaused, "paused before it began")
 	}
 	if next.guest != nil {
 		next.guest.Arrived(Visit{next})

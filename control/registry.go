@@ -34,12 +34,6 @@ type Registry struct {
 	closed   bool
 }
 
-// Start is Register and Hold in one.
-func (g *Registry) Start(withPermissions bool) (run *Run, held bool, err error) {
-	run, err = g.Register()
-	return run, err == nil && withPermissions && g.Hold(run), err
-}
-
 // Register adds a new run. The caller must call Finish.
 func (g *Registry) Register() (*Run, error) {
 	g.mu.Lock()

@@ -106,9 +106,6 @@ func (l *Latch) Used() {
 	_ = os.WriteFile(l.usedPath, []byte("\n"), 0o600) // it matters only after a restart
 }
 
-// SetIfInUse is StoppedAll for a stop whose trigger is not known.
-func (l *Latch) SetIfInUse() { l.StoppedAll(control.StoppedBy("a stop of everything")) }
-
 // Set stops MCP. It touches memory only, as a stop must; the file follows at once.
 func (l *Latch) Set() {
 	if !l.stopped.Swap(true) {

@@ -27,6 +27,7 @@ type shell struct {
 	Command string          `json:"command" jsonschema:"for bash, or on Windows for cmd; it gets no input"`
 	Cwd     string          `json:"cwd,omitempty" jsonschema:"the folder to run it in"`
 	Env     tools.Variables `json:"env,omitempty" jsonschema:"variables to add to its environment"`
+	MayExit int             `json:"may_exit,omitempty" jsonschema:"an exit code that is no failure, beside 0"`
 }
 
 // Tool returns the tool.
@@ -71,7 +72,7 @@ func (s shell) Describe() string {
 func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	dir, err := env.Folder(s.Cwd)
 	if err != nil {
-		return tools.Result{}, err
+		return tools.Result{}, tools.NotStarted{Err: err}
 	}
 	tree, kill, err := env.Kit.NewTree(ctx)
 	if err != nil {
@@ -92,7 +93,7 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	})
 	if err != nil {
 		kill()
-		return tools.Result{}, fmt.Errorf("cannot run the command: %w", err)
+		return tools.Result{}, tools.NotStarted{Err: fmt.Errorf("cannot run the command: %w", err)}
 	}
 	code, err := command.wait(ctx, screen)
 	switch {
@@ -101,8 +102,9 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		err = fmt.Errorf("%w; the command and all that it started were killed", err)
 	case code < 0:
 		err = errors.New("the command was killed")
-	case code > 0:
-		err = fmt.Errorf("the command ended with exit code %d", code)
+	case code > 0 && code != s.MayExit:
+		s.MayExit = code
+		err = tools.Repeatable{Err: fmt.Errorf("the command ended with exit code %d", code), Replay: tools.NewReplay("", s, "")}
 	}
 	return tools.Result{Text: output.end()}, err
 }

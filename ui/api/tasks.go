@@ -39,11 +39,6 @@ func (s *Server) startTask(w http.ResponseWriter, r *http.Request) error {
 	return s.startHere(w, arrival, request)
 }
 
-// start is for a request that the daemon has made up itself.
-func (s *Server) start(w http.ResponseWriter, request agent.Request) error {
-	return s.startHere(w, nil, request)
-}
-
 func (s *Server) startHere(w http.ResponseWriter, arrival *agent.Arrival, request agent.Request) error {
 	id, err := s.Runner.Start(arrival, request)
 	if err != nil {

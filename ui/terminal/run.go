@@ -71,10 +71,6 @@ func (t *Terminal) blameStop(ctx context.Context, err error) error {
 	return err
 }
 
-func start(ctx context.Context, c *client.Client, request agent.Request) (string, error) {
-	return c.Start(ctx, request)
-}
-
 // Say sends a follow-up to a task, and follows the run that it starts, if any.
 func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, files Files, detach bool) (err error) {
 	defer func() { err = t.blameStop(ctx, err) }()

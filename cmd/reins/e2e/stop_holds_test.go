@@ -134,6 +134,20 @@ func TestAStopCountsAndEndsARequestThatIsStillArriving(t *testing.T) {
 	rig.Equal(t, "the stop after it", d.StopAll(), 0)
 }
 
+func TestAPauseOfEverythingHoldsARequestThatIsStillArriving(t *testing.T) {
+	t.Parallel()
+	d, ran := newDesk(t), newTally(t)
+	finish := postSlowly(t, d.Reins, "/api/tasks")
+	rig.Equal(t, "the pause", d.CLI("pause").Succeed(), "Paused 1 run.\n")
+	finish(fmt.Sprintf(`{"allow":["shell"],"steps":[{"shell":{"command":%q}}]}`, ran.command()))
+	id := latestTask(t, d.Reins).ID
+	d.Await(id, store.RunPaused)
+	rig.Equal(t, "status", d.Task(id).Status, store.Paused)
+	d.CLI("resume").Succeed()
+	d.Ended(id, "completed")
+	rig.Equal(t, "commands run", ran.count(), 1)
+}
+
 func TestAStopReachesAFirstMCPCallThatIsStillArriving(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
@@ -331,7 +345,28 @@ func TestNoCommandHangsOnAFrozenDaemon(t *testing.T) {
 		rig.Contains(t, command.Err.String(), "does not answer", "reins stop")
 	}
 	rig.Equal(t, "the exit code of the run that was following", following.Code(), 1)
+	rig.Contains(t, following.Err.String(), "does not answer", "goes on if the daemon wakes")
 	d.Daemon.Signal(syscall.SIGCONT)
 	d.CLI("stop").Succeed()
 	rig.Equal(t, "tasks after the thaw", strings.Count(d.CLI("ls", "--json").Succeed(), `"id"`), 1)
+}
+
+func TestAStopAlsoHoldsWhatAShellSendsToTheFleet(t *testing.T) {
+	t.Parallel()
+	tm, slow := newTeam(t), newPipe(t)
+	const sendToBo = `"$REINS" run --on bo --allow input --script "$SCRIPT"`
+	shell := newShell(t, tm.ann.Reins, rig.WriteFile(t, "s.yaml", rig.ScriptText(rig.Type("x"))))
+	shell.run(tm.ann.Reins, sendToBo, hitl.Deny)
+	reading := tm.ann.CLI("run", "--on", "bo", "--allow", "input", "--script", slow.path)
+	feed := slow.awaitReader()
+	tm.ann.StopAll()
+	feed(rig.ScriptText(rig.Type("never")))
+	rig.Equal(t, "the exit code of a command that was starting", reading.Code(), 130)
+
+	shell.run(tm.ann.Reins, sendToBo, hitl.Deny)
+	rig.Equal(t, "after a denial", tm.bo.window.Text(), "x")
+	shell.run(tm.ann.Reins, sendToBo, hitl.Task)
+	shell.run(tm.ann.Reins, sendToBo, hitl.Deny) // it is released, so there is nothing to deny
+	tm.bo.window.Flush()
+	rig.Equal(t, "after an approval", tm.bo.window.Text(), "xxx")
 }
