@@ -116,6 +116,9 @@ func (r *run) setUp(ctx context.Context) error {
 	if err := r.takeDesk(ctx); err != nil {
 		return err
 	}
+	if err := r.returnToWindow(ctx); err != nil {
+		return err
+	}
 	return r.fillToolbox(ctx)
 }
 
