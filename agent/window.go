@@ -109,7 +109,7 @@ func (r *run) noteWindow(ctx context.Context, c *call, failure error) {
 		*w = workWindow{launchedOver: c.focusBefore}
 	case c.tool.SendsInput:
 		*w = workWindow{}
-	case w.current == nil && w.launchedOver == desktop.NoWindow && (c.tool.Name != "wait" || len(c.scopes) == 0 || failure != nil):
+	case w.current == nil && w.launchedOver == desktop.NoWindow && (c.tool.Name != "wait" || !slices.Contains(c.scopes, hitl.Screen) || failure != nil):
 		return // the focus is still where the person started the script
 	}
 	session := r.env.Load().Seat

@@ -43,7 +43,7 @@ func TestAValueIsFilledInUnderEveryName(t *testing.T) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}
-	_, err := plannerFor(t, `[{mcp: {server: s, tool: t, args: {"{{v}}": x}}}]`, Options{Values: Values{Set: map[string]Text{"v": "b"}}})
+	_, err := plannerFor(t, `[{mcp: {server: s, tool: t, args: {"{{v}}": "{{v}}"}}}]`, Options{Values: Values{Set: map[string]Text{"v": "b"}}})
 	if !strings.Contains(fmt.Sprint(err), "only values are filled in") {
 		t.Errorf("a mark in a name: %v", err)
 	}
