@@ -254,10 +254,6 @@ func (p *plan) title() string { return shorten(p.mask(p.heading())) }
 
 // shorten fits text on one line of a list.
 func shorten(text string) string {
-	const longest = 200
-	short := fmt.Sprintf("%.*s", longest, text)
-	if len(short) < len(text) {
-		short += "…"
-	}
+	short := tools.Shorten(text, 200)
 	return strings.Join(strings.FieldsFunc(short, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
 }

@@ -35,7 +35,7 @@ func (windows) Run(_ context.Context, env *tools.Env) (tools.Result, error) {
 }
 
 func describeWindow(window desktop.Window, view tools.View, focus desktop.WindowID) string {
-	name := fmt.Sprintf("%.200q", window.Title)
+	name := fmt.Sprintf("%q", tools.Shorten(window.Title, 200))
 	if window.App != "" {
 		name += fmt.Sprintf(" of %.80q", window.App)
 	}

@@ -98,7 +98,7 @@ func (p *Planner) checkCall(call planner.Call, soundImages map[string]bool) erro
 			_, err = picture.ReadPatch(data)
 		}
 		if err != nil {
-			return fmt.Errorf("the image %.60q cannot be used: %w", name, err)
+			return fmt.Errorf("the image %q cannot be used: %w", tools.Shorten(name, 60), err)
 		}
 		soundImages[name] = true
 	}
