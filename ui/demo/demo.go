@@ -2,20 +2,17 @@
 package demo
 
 import (
-	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
-	"time"
 
 	"reins/agent"
 	"reins/agent/planner/script"
-	"reins/control"
 	"reins/tools/computer"
 )
 
@@ -46,7 +43,7 @@ func Check() error {
 	return nil
 }
 
-// New makes a folder for the note, and the request that writes it.
+// New makes a folder for the note, and the request that writes it and reads it back.
 func New(desktop string) (note Note, err error) {
 	if err := Check(); err != nil {
 		return note, err
@@ -65,20 +62,8 @@ func New(desktop string) (note Note, err error) {
 	if err := os.WriteFile(note.Path, empty, 0o600); err != nil {
 		return note, err
 	}
-	note.Request = agent.Request{Allow: []string{"input", "launch"}, Desktop: desktop, Dir: dir}
-	note.Request.Script, err = script.Parse([]byte(strings.ReplaceAll(strings.NewReplacer("EDITOR", editor.launch, "SAVE", editor.save).Replace(source), "NOTE", name)), computer.Tools())
+	note.Request = agent.Request{Allow: []string{"input", "launch", "read:" + note.Path}, Desktop: desktop, Dir: dir}
+	steps := strings.NewReplacer("EDITOR", editor.launch, "SAVE", editor.save, "TEXT", strconv.Quote(Text)).Replace(source)
+	note.Request.Script, err = script.Parse([]byte(strings.ReplaceAll(steps, "NOTE", name)), computer.Tools())
 	return note, err
-}
-
-// Verify reads the note back, as a completed run only shows that the keys were sent.
-func (n Note) Verify(ctx context.Context) error {
-	for deadline := time.Now().Add(5 * time.Second); ; {
-		saved, err := os.ReadFile(n.Path)
-		if err == nil && strings.NewReplacer("\uFEFF", "", "\r", "").Replace(string(saved)) == Text {
-			return nil
-		}
-		if time.Now().After(deadline) || control.Sleep(ctx, 20*time.Millisecond) != nil {
-			return errors.Join(fmt.Errorf("the editor did not save the note as it was typed: %s holds %q", n.Path, saved), err)
-		}
-	}
 }

@@ -3,6 +3,7 @@ steps:
   - launch: EDITOR
   - wait: {for: {window: NOTE}, ms: 30000}
   - click: {window: NOTE}
-  - type: {text: "Grüße from reins: café, naïve, 你好世界, こんにちは.\n", delay_ms: 25}
+  - type: {text: TEXT, delay_ms: 25}
   - key: {keys: SAVE}
+  - wait: {for: {file: NOTE.txt, equals: TEXT}, ms: 10000}
   - screenshot:

@@ -39,9 +39,6 @@ func (t *Terminal) Demo(ctx context.Context, desktop string) (err error) {
 	if err := t.followToEnd(ctx, c, id, 1); err != nil {
 		return err
 	}
-	if err := note.Verify(ctx); err != nil {
-		return err
-	}
 	link, err := c.Link(ctx, id)
 	if err != nil {
 		return err

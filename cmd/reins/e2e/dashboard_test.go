@@ -16,6 +16,7 @@ import (
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 	"reins/tools/seat"
+	"reins/ui/demo"
 )
 
 const (
@@ -84,7 +85,7 @@ func TestControlBarAndContinue(t *testing.T) {
 	page.Click("#resume")
 	d.awaitTyped(t, 2)
 	page.Click("#stop-all")
-	page.Shows("#outcome", "Stopped by the dashboard", "2 of 10 characters sent")
+	page.Shows("#outcome", "Stopped by the dashboard", "2 of 10 characters sent", "A retry sends only the rest")
 	page.Until(enabledControls + ` === "" && ` + spinners + ` === 0`)
 	page.Shot("stopped-dark")
 	rig.Equal(t, "the dark page", page.Eval(`getComputedStyle(document.body).backgroundColor`), "rgb(21, 23, 27)")
@@ -258,6 +259,7 @@ func TestTheDemoButton(t *testing.T) {
 	page := reins.Browse("")
 	page.Click("#demo")
 	page.Shows("#now-status", "Completed")
+	rig.Equal(t, "the note", demoNotes(reins), demo.Text)
 	page.Shows("#task-title", "Demo")
 	page.Shot("demo")
 }
