@@ -206,14 +206,15 @@ func TestASignalStopsTheTaskAndEndsTheShellsLoop(t *testing.T) {
 // userShell is a bash that is given one line after another, as a person's is.
 type userShell struct {
 	*rig.Process
-	t     *testing.T
-	lines io.Writer
-	begun int
+	t        *testing.T
+	lines    io.Writer
+	begun    int
+	answered map[string]bool
 }
 
 // newShell starts a shell in which oneRound runs the script.
 func newShell(t *testing.T, r *rig.Reins, script string) *userShell {
-	s := &userShell{t: t, Process: rig.Command(t, append(slices.Clone(r.Env), "REINS="+rig.Binary, "SCRIPT="+script), "bash")}
+	s := &userShell{t: t, answered: map[string]bool{}, Process: rig.Command(t, append(slices.Clone(r.Env), "REINS="+rig.Binary, "SCRIPT="+script), "bash")}
 	var err error
 	s.lines, err = s.StdinPipe()
 	rig.Must(t, err)
@@ -236,8 +237,11 @@ func (s *userShell) run(r *rig.Reins, line string, answer hitl.Decision) (asked 
 	s.begin(line)
 	rig.Eventually(s.t, line, func() bool {
 		for _, request := range r.Approvals() {
-			asked = request.AfterStop
-			r.Answer(request, answer)
+			// A fleet's list shows a request for a moment after its answer.
+			if !s.answered[request.ID] {
+				s.answered[request.ID], asked = true, request.AfterStop
+				r.Answer(request, answer)
+			}
 		}
 		time.Sleep(10 * time.Millisecond)
 		return s.idle()
