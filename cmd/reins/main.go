@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,9 +21,15 @@ import (
 // version is set by the Makefile.
 var version = ""
 
-// began is when the command started. The kernel's own figure is that of the
-// fork, which for a shell that ends in exec may be hours ago.
-var began = time.Now()
+// commandStart returns when this program began. The kernel's figure is that of the fork, which
+// for a shell that ends in exec may be hours ago, and main runs only after every package's init,
+// which is slow on a busy machine. The monotonic reading of a Time counts from before those.
+func commandStart() time.Time {
+	now := time.Now()
+	_, seconds, _ := strings.Cut(now.String(), " m=")
+	running, _ := time.ParseDuration(seconds + "s") // without a reading, now will do
+	return now.Add(-running)
+}
 
 func main() {
 	proc.BeRootIfAsked()
@@ -30,7 +37,7 @@ func main() {
 }
 
 func run() {
-	ctx := client.WithOrigin(untilSignal(), agent.Origin{Began: began, Shell: proc.OwnSession()})
+	ctx := client.WithOrigin(untilSignal(), agent.Origin{Began: commandStart(), Shell: proc.OwnSession()})
 	ran, err := execute(ctx)
 	interruption, wasInterrupted := errors.AsType[interrupted](context.Cause(ctx))
 	if wasInterrupted && (errors.Is(err, interruption) || errors.Is(err, context.Canceled)) {

@@ -300,6 +300,14 @@ func TestAShellLoopGoesNoFurtherAfterTheChordOrAQuit(t *testing.T) {
 	}
 }
 
+func TestAStopDoesNotEndTheCommandThatItsShellExecsNext(t *testing.T) {
+	t.Parallel()
+	d, ran := newDesk(t), newTally(t)
+	script := rig.WriteFile(t, "s.yaml", rig.ScriptText(ran.step()))
+	rig.Command(t, d.Env, "bash", "-c", `"$0" stop; exec "$0" run --allow shell --script "$1"`, rig.Binary, script).Begin().Succeed()
+	rig.Equal(t, "commands run", ran.count(), 1)
+}
+
 func TestAfterAStopTheAPIMustAskForAWhile(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
