@@ -60,7 +60,7 @@ func (p *pacer) beforePress(endsLine bool) error {
 		return err
 	}
 	queue.presses++
-	queue.lineEnded = endsLine && queue.app.FindTerminals()
+	queue.lineEnded = endsLine && queue.app.Survey()
 	return nil
 }
 
@@ -87,7 +87,7 @@ func (p *pacer) attach(queue *inputQueue) {
 	}
 	// A shortcut, or the person between two runs, may turn to another tab than the one in which presses wait.
 	sameTab := queue.presses > 0 && queue.session == p.session && p.tolerated < intake.Unread
-	if queue.app.FindTerminals() && !sameTab {
+	if queue.app.Survey() && !sameTab {
 		queue.app.IgnoreUnread()
 	}
 	queue.session = p.session

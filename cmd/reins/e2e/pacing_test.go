@@ -69,6 +69,26 @@ func TestStopLeavesWriterAtMost16Characters(t *testing.T) {
 	rig.Equal(t, "the document", writer.Text(), text[:sent])
 }
 
+// A browser answers pings in one process, and runs the page in another.
+func TestStopLeavesASlowPageAtMost16Characters(t *testing.T) {
+	t.Parallel()
+	d, reported := newDesk(t), new(rig.Output)
+	command := rig.FormCommand(t, "chromium", reported)
+	command[1] += "#slow"
+	d.screen.Start(command[0], command[1:]...)
+	d.screen.AwaitWindow("Slow")
+	id := d.Script("focus: {title: Slow}", rig.Type(digits(30_000)))
+	handledAt := func() []string { return strings.Fields(reported.String()) }
+	rig.Eventually(t, "typing", func() bool { return len(handledAt()) > 60 })
+	d.person.Chord()
+	stoppedAt := fmt.Sprint(time.Now().UnixMilli())
+	sent := sentOf(t, lastStep(d.Ended(id, userStop)))
+	rig.Eventually(t, "the rest", func() bool { return len(handledAt()) >= sent })
+	if late := slices.DeleteFunc(handledAt(), func(at string) bool { return at <= stoppedAt }); len(late) > maxAfterStop {
+		t.Errorf("%d characters came after the stop", len(late))
+	}
+}
+
 func TestStopLeavesAStalledTerminalAtMost16Characters(t *testing.T) {
 	text := digits(100_000)
 	for name, c := range map[string]struct {

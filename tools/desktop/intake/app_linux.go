@@ -20,6 +20,8 @@ type app struct {
 	pid       int
 	patience  time.Duration
 	terminals map[string]*terminal // by device
+	// helpers are its other processes, such as the one in which a browser runs a page.
+	helpers []int
 }
 
 // Follow returns the application whose window belongs to a process. pid is 0 if that is not known.
@@ -31,27 +33,37 @@ func Follow(pid int) App {
 }
 
 func (a *app) AwaitIdle(ctx context.Context, probe Probe) error {
+	began := time.Now()
+	if err := a.awaitMainThread(ctx, probe, began); err != nil {
+		return err
+	}
+	for _, helper := range a.helpers {
+		for readProcess(helper).working() && time.Since(began) < a.patience && ctx.Err() == nil {
+			pause(time.Since(began))
+		}
+	}
+	if time.Since(began) < a.patience {
+		a.patience = maxPatience
+	} else {
+		a.patience = max(minPatience, a.patience/2)
+	}
+	return context.Cause(ctx)
+}
+
+func (a *app) awaitMainThread(ctx context.Context, probe Probe, began time.Time) error {
 	var connection Sockets
 	if !probe.Answered {
 		connection = onlyXConnection(a.pid)
 	}
-	began := time.Now()
 	for ctx.Err() == nil {
 		before := readMainThread(a.pid)
 		switch {
-		case before.gone():
-			return nil
 		case before.stopped() || connection.Unread():
 			// It has not seen the input yet, so no amount of waiting lets more follow.
-		case time.Since(began) > a.patience:
-			a.patience = max(minPatience, a.patience/2)
+		case before.gone() || time.Since(began) >= a.patience:
 			return nil
 		case before.asleep():
-			idle, err := a.staysAsleep(ctx, before, probe)
-			if idle {
-				a.patience = maxPatience
-			}
-			if idle || err != nil {
+			if idle, err := a.staysAsleep(ctx, before, probe); idle || err != nil {
 				return err
 			}
 		}
@@ -91,9 +103,13 @@ func (a *app) IgnoreUnread() {
 	}
 }
 
-func (a *app) FindTerminals() bool {
-	found := map[string]*terminal{}
+func (a *app) Survey() (hasTerminal bool) {
+	found, session := map[string]*terminal{}, readProcess(a.pid).session
+	a.helpers = nil
 	for _, p := range descendants(a.pid) {
+		if p.session == session {
+			a.helpers = append(a.helpers, p.pid)
+		}
 		device := p.terminalDevice()
 		if device == "" || p.pid != p.session {
 			continue

@@ -9,9 +9,9 @@ import "context"
 type App interface {
 	// AwaitIdle waits until the application has run out of work, and for a short time only if it never does.
 	AwaitIdle(ctx context.Context, probe Probe) error
-	// FindTerminals looks for the terminals that the application shows, and reports whether there are any.
-	FindTerminals() bool
-	// IgnoreUnread keeps what they hold now out of the backlog, as new input may be going to another tab.
+	// Survey looks for the application's other processes and its terminals, which come and go.
+	Survey() (hasTerminal bool)
+	// IgnoreUnread keeps what the terminals hold now out of the backlog, as new input may be going to another tab.
 	IgnoreUnread()
 	// Backlog says what they have yet to do with the input.
 	Backlog() Backlog
@@ -44,4 +44,4 @@ type unknown struct{}
 func (unknown) AwaitIdle(context.Context, Probe) error { return nil }
 func (unknown) IgnoreUnread()                          {}
 func (unknown) Backlog() Backlog                       { return Clear }
-func (unknown) FindTerminals() bool                    { return false }
+func (unknown) Survey() bool                           { return false }
