@@ -161,6 +161,7 @@ func TestStopLeavesAShellAtMostOneCommand(t *testing.T) {
 	}{
 		"xterm":              {"xterm", "bash --norc", lines},
 		"VTE":                {"xfce4-terminal", "bash --norc", lines},
+		"tmux":               {"xterm", `tmux -S "$TMPDIR/tmux" new 'bash --norc' \; set destroy-unattached on`, lines},
 		"no line editor":     {"xterm", "dash", lines},
 		"a step to each key": {"xterm", "bash --norc", slices.Repeat([]string{rig.Type(command), "key: {keys: enter}"}, 100)},
 	} {

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -106,7 +107,14 @@ func (a *app) IgnoreUnread() {
 func (a *app) Survey() (hasTerminal bool) {
 	found, session := map[string]*terminal{}, readProcess(a.pid).session
 	a.helpers = nil
-	for _, p := range descendants(a.pid) {
+	family := descendants(a.pid)
+	for _, p := range slices.Clone(family) {
+		if server, found := tmuxServer(p); found {
+			a.helpers = append(a.helpers, server.pid)
+			family = append(family, descendants(server.pid)...)
+		}
+	}
+	for _, p := range family {
 		if p.session == session {
 			a.helpers = append(a.helpers, p.pid)
 		}

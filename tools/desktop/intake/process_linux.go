@@ -42,6 +42,7 @@ func readMainThread(pid int) (t thread) {
 // process is a line of /proc/PID/stat. It is empty for a process that has ended.
 type process struct {
 	state
+	name         string
 	pid, session int
 	// terminal is the device number of its controlling terminal, and foreground the process group that may read there.
 	terminal, foreground int
@@ -49,12 +50,17 @@ type process struct {
 
 func readProcess(pid int) process {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // an ended process has none
-	// The fields follow the program's name, which may hold any character.
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	// The fields follow the program's name in brackets, which may hold any character.
+	_, rest, _ := strings.Cut(string(stat), "(")
+	nameEnd := strings.LastIndexByte(rest, ')')
+	fields := strings.Fields(rest[nameEnd+1:])
 	if len(fields) < 6 {
 		return process{}
 	}
-	return process{state: state(fields[0][0]), pid: pid, session: number(fields[3]), terminal: number(fields[4]), foreground: number(fields[5])}
+	return process{
+		state: state(fields[0][0]), name: rest[:nameEnd], pid: pid,
+		session: number(fields[3]), terminal: number(fields[4]), foreground: number(fields[5]),
+	}
 }
 
 // terminalDevice is "" unless the process has a pseudo-terminal.
@@ -78,7 +84,8 @@ func descendants(pid int) (all []process) {
 	return all
 }
 
+// number returns 0 for anything else.
 func number(digits string) int {
-	n, _ := strconv.Atoi(digits) // the kernel wrote it
+	n, _ := strconv.Atoi(digits)
 	return n
 }
