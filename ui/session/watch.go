@@ -13,6 +13,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"reins/agent"
+	"reins/control"
 	"reins/tools/desks"
 	"reins/tools/desktop/atspi"
 )
@@ -113,8 +114,11 @@ func (w watcher) watchLogin(ctx context.Context) {
 }
 
 func (w watcher) watchControls(ctx context.Context, bus *dbus.Conn) {
-	if w.desks.PersonSeat() == nil {
-		return
+	// The display may come up after the daemon.
+	for w.desks.PersonSeat() == nil {
+		if control.Sleep(ctx, awakeEvery) != nil {
+			return
+		}
 	}
 	err := atspi.WatchFocus(ctx, bus, &w.desks.Relay, func(pid int, control string) {
 		if person := w.desks.PersonSeat(); person != nil {
