@@ -21,13 +21,17 @@ type swayDesk struct {
 	t     testing.TB
 	env   []string
 	hands *wayland.Devices
+	user  *syscall.Credential // nil if sway runs as the test does
 }
 
-func newSway(t testing.TB) swayDesk {
+func newSway(t testing.TB) swayDesk { return newSwayWith(t, "xwayland disable") }
+
+// newSwayWith takes lines for the start of the settings.
+func newSwayWith(t testing.TB, lines string) swayDesk {
 	dir := rig.ShortTempDir(t)
 	settings := filepath.Join(dir, "config")
-	rig.Must(t, os.WriteFile(settings, fmt.Appendf(nil, "xwayland disable\nswaybg_command -\ndefault_border none\nfor_window [app_id=.] floating enable\n"+
-		"output * mode %dx%d\nmode resize {\nbindsym Escape mode default\n}\n", screenSize.X, screenSize.Y), 0o644))
+	rig.Must(t, os.WriteFile(settings, fmt.Appendf(nil, "%s\nswaybg_command -\ndefault_border none\nfor_window [app_id=.] floating enable\n"+
+		"output * mode %dx%d\nmode resize {\nbindsym Escape mode default\n}\n", lines, screenSize.X, screenSize.Y), 0o644))
 	env := append(rig.Environ(t), "XDG_RUNTIME_DIR="+dir, "XDG_SESSION_TYPE=wayland")
 	sway := rig.Command(t, append(env, "WLR_BACKENDS=headless", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1"), "sway", "-c", settings)
 	if os.Geteuid() == 0 { // which sway refuses
@@ -38,7 +42,7 @@ func newSway(t testing.TB) swayDesk {
 	sway.Begin()
 	var sockets []string
 	rig.Eventually(t, "sway", func() bool { sockets, _ = filepath.Glob(dir + "/sway-ipc.*"); return len(sockets) > 0 })
-	s := swayDesk{t: t, env: append(env, "WAYLAND_DISPLAY=wayland-1", "SWAYSOCK="+sockets[0], "GDK_BACKEND=wayland")}
+	s := swayDesk{t: t, user: sway.SysProcAttr.Credential, env: append(env, "WAYLAND_DISPLAY=wayland-1", "SWAYSOCK="+sockets[0], "GDK_BACKEND=wayland")}
 	rig.Eventually(t, "its monitor", func() bool { return strings.Contains(s.run("swaymsg", "-t", "get_outputs"), fmt.Sprint(screenSize.X)) })
 	// As the person's own would, these keep the seat from being left with no keyboard and no pointer.
 	conn, err := wayland.Dial(filepath.Join(dir, "wayland-1"))
