@@ -65,7 +65,9 @@ func (r *Runner) PauseAll(why string) int {
 }
 
 // ResumeAll lets every paused task go on, and returns how many there were.
-func (r *Runner) ResumeAll() int { return r.eachArriving((*control.Run).Resume) + r.each((*run).resume) }
+func (r *Runner) ResumeAll() int {
+	return r.eachArriving((*control.Run).Resume) + r.each((*run).resume)
+}
 
 // eachArriving must come before each, as an arrival may become a live run in between.
 func (r *Runner) eachArriving(change func(*control.Run) bool) (changed int) {
