@@ -86,7 +86,9 @@ func (b *Browser) NewWindow(url string) *Browser {
 	ctx, closeTab := chromedp.NewContext(b.ctx, chromedp.WithNewWindow(true))
 	b.t.Cleanup(closeTab)
 	window := watchConsole(ctx, b.t)
-	window.Do(chromedp.EmulateViewport(1280, 800), chromedp.Navigate(url))
+	// Many windows with a spinner each, drawn in software, would take all of a small machine.
+	window.prefer("prefers-reduced-motion", "reduce")
+	window.Do(chromedp.EmulateViewport(900, 600), chromedp.Navigate(url))
 	return window
 }
 
@@ -213,8 +215,10 @@ func (b *Browser) AllowDownloads() string {
 }
 
 // Scheme sets the person's preference to light or dark.
-func (b *Browser) Scheme(name string) {
-	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: name}}})
+func (b *Browser) Scheme(name string) { b.prefer("prefers-color-scheme", name) }
+
+func (b *Browser) prefer(feature, value string) {
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: feature, Value: value}}})
 	Must(b.t, err)
 }
 
