@@ -83,7 +83,11 @@ func (d drag) Describe() string {
 	if to == nil {
 		to = &Place{X: &rest[len(rest)-1].X, Y: &rest[len(rest)-1].Y}
 	}
-	return fmt.Sprintf("Drag from %s to %s", from.name(), to.name()) + d.Button.describe() + d.Keys.describe()
+	through := ""
+	if len(rest) > 1 {
+		through = fmt.Sprint(" through ", rest[:len(rest)-1])
+	}
+	return fmt.Sprintf("Drag from %s to %s", from.name(), to.name()) + through + d.Button.describe() + d.Keys.describe()
 }
 
 func (d drag) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
