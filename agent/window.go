@@ -113,6 +113,9 @@ func (r *run) noteWindow(ctx context.Context, c *call, failure error) {
 		return // the focus is still where the person started the script
 	}
 	session := r.env.Load().Seat
+	// A frozen desktop must not hold up the step's end.
+	ctx, cancel := context.WithTimeout(ctx, lastPictureWait)
+	defer cancel()
 	// A stop has ended ctx by now, and leaves just enough time to look.
 	meant, _ := control.Abandonable(ctx, func() (desktop.Window, error) { return session.Meant(context.WithoutCancel(ctx), nil) })
 	if meant.ID != desktop.NoWindow && meant.ID != w.launchedOver && !seat.ShowsDashboard(meant) {
