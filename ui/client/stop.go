@@ -25,6 +25,8 @@ type Stopped struct {
 	Killed bool `json:"killed,omitempty"`
 	// Ended says that the daemon has ended by itself, and its runs with it, as it does once it has lost its home.
 	Ended bool `json:"ended,omitempty"`
+	// Started says that a daemon was started, to stop the tasks that the last one sent to the fleet.
+	Started bool `json:"started,omitempty"`
 	// Answered says that the report is a daemon's.
 	Answered bool `json:"-"`
 }
@@ -128,7 +130,7 @@ func stopInFleet(ctx context.Context, home config.Home, stopped *Stopped) error 
 	if err != nil {
 		return fmt.Errorf("your tasks in the fleet may go on: %w", err)
 	}
-	stopped.StoppedAll = report
+	stopped.StoppedAll, stopped.Started = report, true
 	return nil
 }
 

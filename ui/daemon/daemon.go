@@ -224,7 +224,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	} else {
 		d.homeFiles.add(d.Home.DaemonPath())
 		lost := make(chan error, 1)
-		go func() { lost <- d.homeFiles.watch(ctx) }()
+		go func() { lost <- d.watchHome(ctx) }()
 		d.greet(published.URL, d.status())
 		select {
 		case <-ctx.Done():

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"reins/control"
 	"reins/store/config"
 	"reins/ui/client"
 )
@@ -20,7 +19,8 @@ const (
 	// lockWait outlasts a client that is only looking whether the lock is held.
 	lockWait = 250 * time.Millisecond
 	// checkHomeEvery is how long a run may go on after the daemon has lost its home.
-	checkHomeEvery = 250 * time.Millisecond
+	checkHomeEvery     = 250 * time.Millisecond
+	checkIdleHomeEvery = time.Second
 )
 
 // lockHome makes this process the one daemon of the home, and of its path.
@@ -91,12 +91,22 @@ func (files homeFiles) check() error {
 	return nil
 }
 
-// watch returns the failure of check, or nil once ctx has ended.
-func (files homeFiles) watch(ctx context.Context) error {
-	for control.Sleep(ctx, checkHomeEvery) == nil {
-		if err := files.check(); err != nil {
+// watchHome returns the failure of a check of the home's files, or nil once ctx has ended.
+func (d *daemon) watchHome(ctx context.Context) error {
+	for {
+		// An idle daemon wakes less often, and at once when a run begins.
+		pause, began := checkIdleHomeEvery, d.store.NextChange().Done
+		if len(d.runner.Overview()) > 0 {
+			pause, began = checkHomeEvery, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-began:
+		case <-time.After(pause):
+		}
+		if err := d.homeFiles.check(); err != nil {
 			return err
 		}
 	}
-	return nil
 }

@@ -35,6 +35,9 @@ func (t *Terminal) reportStop(stopped client.Stopped) (err error) {
 	case stopped.Answered:
 		t.say("Stopped %s.", count(stopped.Stopped, "run"))
 	}
+	if stopped.Started && !t.JSON {
+		t.say("reins was started, to stop your tasks in the fleet.")
+	}
 	desktops := slices.DeleteFunc(slices.Clone(stopped.Unconfirmed), func(name string) bool { return slices.Contains(stopped.InFleet, name) })
 	if len(desktops) > 0 && !t.JSON {
 		t.tell("Not confirmed yet by %s; reins keeps trying to let go of its keys.", strings.Join(desktops, ", "))

@@ -154,7 +154,9 @@ func TestAStopReachesTheFleetAfterARestartAndWithNoDaemon(t *testing.T) {
 	typing, behind = tm.typeOnBo(t)
 	tm.ann.CLI("quit").Succeed()
 	tm.ann.Configure(fmt.Sprintf("fleet: {url: %q, ca: %q, name: ann}", tm.server.URL("ann"), tm.server.CA))
-	tm.ann.CLI("stop").Code() // on a busy machine it may answer before the new daemon has joined
+	stop = tm.ann.CLI("stop")
+	stop.Code() // on a busy machine it may answer before the new daemon has joined
+	rig.Contains(t, stop.Out.String(), "to stop your tasks in the fleet")
 	tm.bothWereStopped(t, typing, behind)
 
 	tm.ann.CLI("quit").Succeed()
