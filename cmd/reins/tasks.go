@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	allowHelp   = "scopes to allow without asking, such as input,launch,shell,net,files:FOLDER"
+	allowHelp   = "scopes to allow without asking, such as input,launch,shell,net,read:PATH,files:PATH"
 	desktopHelp = "main (yours) or private (its own, out of sight)"
 	profileHelp = "keep the private desktop's application settings and logins under this name"
 )

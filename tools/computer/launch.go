@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"reins/control/proc"
+	"reins/control/userpath"
 	"reins/hitl"
 	"reins/tools"
 )
@@ -52,7 +52,7 @@ func (l launch) Describe() string {
 func words(list []string) string {
 	shown := slices.Clone(list)
 	for i, word := range shown {
-		if quoted := strconv.Quote(word); word == "" || strings.Contains(word, " ") || quoted != `"`+word+`"` {
+		if quoted := tools.Quote(word); word == "" || strings.Contains(word, " ") || quoted != `"`+word+`"` {
 			shown[i] = quoted
 		}
 	}
@@ -65,7 +65,7 @@ func (l launch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	// No context: what launch opens outlives a stop, so that the person loses no work.
-	cmd := exec.Command(l.Command, l.Args...)
+	cmd := exec.Command(userpath.Expand(l.Command), userpath.ExpandArgs(l.Args)...)
 	if errors.Is(cmd.Err, exec.ErrNotFound) {
 		return tools.Result{}, fmt.Errorf("there is no program %q: install it, or give its full path; its arguments go in args", l.Command)
 	}
