@@ -15,6 +15,8 @@ type Program struct {
 	PIDs []int
 	// Busy says that one of its threads is computing, or waiting for a disk.
 	Busy bool
+	// Terminal says that one of its processes runs in a terminal.
+	Terminal bool
 	// Jobs names the commands that shells in its terminals are waiting for.
 	Jobs []string
 }
@@ -65,7 +67,12 @@ func describe(name string, family []int) Program {
 	program := Program{Name: name, PIDs: family}
 	for _, pid := range family {
 		program.Busy = program.Busy || isBusy(pid)
-		if isForegroundJob(pid) {
+		fields := statFields(pid)
+		if fields == nil {
+			continue
+		}
+		program.Terminal = program.Terminal || fields[statTerminal] != "0"
+		if isForegroundJob(pid, fields) {
 			program.Jobs = append(program.Jobs, nameOf(pid))
 		}
 	}
@@ -78,6 +85,7 @@ func nameOf(pid int) string { return strings.TrimSpace(string(procFile(pid, "com
 const (
 	statGroup           = 2
 	statSession         = 3
+	statTerminal        = 4
 	statForegroundGroup = 5
 )
 
@@ -92,7 +100,7 @@ func isBusy(pid int) bool {
 }
 
 // isForegroundJob reports whether the process leads the group to which a shell has handed its terminal.
-func isForegroundJob(pid int) bool {
-	fields, id := statFields(pid), strconv.Itoa(pid)
-	return fields != nil && fields[statGroup] == id && fields[statForegroundGroup] == id && fields[statSession] != id
+func isForegroundJob(pid int, fields []string) bool {
+	id := strconv.Itoa(pid)
+	return fields[statGroup] == id && fields[statForegroundGroup] == id && fields[statSession] != id
 }

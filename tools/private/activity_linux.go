@@ -58,6 +58,7 @@ func (d *Desktop) newMonitor() *monitor {
 		}
 		for _, program := range d.Tree.Programs(owners) {
 			now.busy, now.jobs = now.busy || program.Busy, append(now.jobs, program.Jobs...)
+			now.terminalBusy = now.terminalBusy || program.Busy && program.Terminal
 			if !slices.ContainsFunc(windows, func(w desktop.Window) bool { return slices.Contains(program.PIDs, w.PID) }) {
 				now.windowless = append(now.windowless, program.Name)
 			}

@@ -27,8 +27,8 @@ const (
 type activity struct {
 	windows []window
 	// windowless names the programs that have no window, and jobs the commands that run in terminals.
-	windowless, jobs []string
-	busy             bool
+	windowless, jobs   []string
+	busy, terminalBusy bool
 }
 
 type window struct {
@@ -46,7 +46,8 @@ type monitor struct {
 
 	now              activity
 	elapsed, idleFor time.Duration
-	recent           []bool // whether each of the last polls found work
+	terminalBusyAt   time.Duration // the value of elapsed when a terminal was last at work
+	recent           []bool        // whether each of the last polls found work
 }
 
 func (m *monitor) poll(ctx context.Context) error {
@@ -63,6 +64,9 @@ func (m *monitor) poll(ctx context.Context) error {
 	took := max(time.Since(began), time.Nanosecond)
 	m.now, m.elapsed, m.idleFor = now, m.elapsed+took, m.idleFor+took
 	m.recent = append(m.recent[max(0, len(m.recent)-idlePolls+1):], now.busy)
+	if now.terminalBusy {
+		m.terminalBusyAt = m.elapsed
+	}
 	if m.busy() {
 		m.idleFor = 0
 	}
@@ -161,11 +165,12 @@ func (f *finisher) awaitsAnswer(w window) bool {
 	return slices.ContainsFunc(f.now.windows, func(other window) bool { return other.PID == w.PID && (other.modal || f.isReply(other)) })
 }
 
+// readyToAsk is more patient with a terminal, which closes at once and kills its command.
 func (f *finisher) readyToAsk() bool {
-	if len(f.now.jobs) > 0 { // a terminal closes at once, and kills its command
+	if len(f.now.jobs) > 0 {
 		return f.idleFor >= patience
 	}
-	return f.idle() || f.elapsed >= busyLimit
+	return f.idle() || f.elapsed-f.terminalBusyAt >= busyLimit
 }
 
 func (f *finisher) nothingMoreWillEnd() bool {

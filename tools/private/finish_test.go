@@ -47,6 +47,14 @@ func TestFinish(t *testing.T) {
 				return activity{windows: []window{sheet}, busy: at < 40*time.Second}
 			}, requests: 2, after: 40 * time.Second, shortOf: 41 * time.Second,
 		},
+		"a terminal is left alone while its program works": {
+			desktop: func(at time.Duration, requests int) activity {
+				if requests > 0 {
+					return activity{}
+				}
+				return activity{windows: []window{sheet}, busy: at < 40*time.Second, terminalBusy: at < 40*time.Second}
+			}, requests: 1, after: 40 * time.Second, shortOf: 41 * time.Second,
+		},
 		"an open question is not answered": {
 			desktop: func(time.Duration, int) activity { return showing(modal, sheet) },
 			left:    `"Save changes?", "Sheet" would not close`, shortOf: time.Second,
