@@ -66,7 +66,7 @@ func (r *run) beAdmitted(ctx context.Context) error {
 	}
 	defer control.Waiting(ctx)()
 	defer time.AfterFunc(time.Second, func() { r.note(store.Notice, "waiting for you to allow remote control, in the desktop's own dialog") }).Stop()
-	patience, cancel := context.WithTimeoutCause(ctx, r.config.Clocks.Approval, errors.New("nobody answered the desktop's dialog about remote control"))
+	patience, cancel := control.WithTimeout(ctx, r.config.Clocks.Approval, errors.New("nobody answered the desktop's dialog about remote control"))
 	defer cancel()
 	_, err := control.Abandonable(patience, func() (struct{}, error) { return struct{}{}, guarded.Admit(patience) })
 	return cmp.Or(context.Cause(patience), err)
