@@ -62,21 +62,21 @@ func words(list []string) string {
 func (l launch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	dir, err := env.Folder(l.Cwd)
 	if err != nil {
-		return tools.Result{}, err
+		return tools.Result{}, tools.NotStarted{Err: err}
 	}
 	// No context: what launch opens outlives a stop, so that the person loses no work.
 	cmd := exec.Command(userpath.Expand(l.Command), userpath.ExpandArgs(l.Args)...)
 	if errors.Is(cmd.Err, exec.ErrNotFound) {
-		return tools.Result{}, fmt.Errorf("there is no program %q: install it, or give its full path; its arguments go in args", l.Command)
+		return tools.Result{}, tools.NotStarted{Err: fmt.Errorf("there is no program %q: install it, or give its full path; its arguments go in args", l.Command)}
 	}
 	cmd.Dir, cmd.Env = dir, slices.Concat(env.Environ, []string{"PWD=" + dir}, l.Env.Entries())
 	env.Seat.Launching()
 	if err := context.Cause(ctx); err != nil {
-		return tools.Result{}, err
+		return tools.Result{}, tools.NotStarted{Err: err}
 	}
 	exited, err := proc.Launch(cmd, env.Tree)
 	if err != nil {
-		return tools.Result{}, fmt.Errorf("cannot start %q: %w", l.Command, err)
+		return tools.Result{}, tools.NotStarted{Err: fmt.Errorf("cannot start %q: %w", l.Command, err)}
 	}
 	defer env.Seat.Launched()
 	select {
