@@ -66,6 +66,7 @@ os.chdir(os.path.dirname(__file__))
 def save(*_):
     while not os.path.exists("go-on"):
         time.sleep(0.05)
+    time.sleep(0.5)
     open("saved", "w").write("yes")
 def close(*_):
     open("closed", "w").write("yes")
@@ -88,6 +89,20 @@ func TestAFailedRunAlsoWaitsForItsPrograms(t *testing.T) {
 	rig.Must(t, os.WriteFile(filepath.Join(dir, "go-on"), nil, 0o600))
 	reins.Ended(id, "failed/error")
 	rig.Equal(t, "saved and closed", rig.ReadFile(filepath.Join(dir, "saved"))+rig.ReadFile(filepath.Join(dir, "closed")), "yesyes")
+}
+
+func TestAnMCPClientThatLeavesLosesNoSave(t *testing.T) {
+	t.Parallel()
+	reins := rig.NewHome(t, rig.Environ(t), "").Serve()
+	dir, _ := slowSaver(t)
+	client := overStdio(t, reins, "--desktop", "private", "--allow", "input,shell")
+	client.call("shell", fmt.Sprintf(`{"command":"/usr/bin/python3 saver.py &","cwd":%q}`, dir))
+	client.call("wait", `{"for":{"window":"Saver"}}`)
+	client.call("key", `{"keys":"f2"}`)
+	rig.Must(t, client.Close())
+	rig.Must(t, os.WriteFile(filepath.Join(dir, "go-on"), nil, 0o600))
+	reins.Ended(latestTask(t, reins).ID, "completed")
+	rig.Equal(t, "saved", rig.ReadFile(filepath.Join(dir, "saved")), "yes")
 }
 
 func TestAStopEndsTheWaitForPrograms(t *testing.T) {

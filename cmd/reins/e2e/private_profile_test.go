@@ -172,6 +172,13 @@ func TestOneRunAtATimeHoldsAProfile(t *testing.T) {
 	refuses(t, reins.CLI("run", "--script", script, "--profile", "work", "--desktop", "main"), 2, "a profile is for a private desktop")
 }
 
+func TestAWorkersCeilingBindsProfiles(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	id := tm.ann.Submit(agent.Request{On: "bo", Profile: "work", Script: rig.Steps(t, "screenshot")})
+	rig.Contains(t, tm.ann.comesTo(t, id, "failed/error").Detail, "profile:work", "--fleet-allow")
+}
+
 // namedClient connects an MCP client that works on a private desktop.
 func namedClient(t *testing.T, reins *rig.Reins, name string) mcpClient {
 	bridge := rig.Command(t, reins.Env, rig.Binary, "mcp", "--desktop", "private", "--allow", "input,launch").Cmd
