@@ -115,7 +115,7 @@ func (r *run) standUp(keep bool) (unwanted desks.Desk) {
 	if !keep || r.Desktop != PrivateDesktop {
 		return r.desk
 	}
-	kept := &keptDesk{key: r.deskKey(), taskID: r.taskID, desk: r.desk, ticket: r.ticket.Swap(nil), log: r.runner.options.Store}
+	kept := &keptDesk{key: r.deskKey(), taskID: r.taskID, desk: r.desk, ticket: r.ticket.Swap(nil), log: r.runner.options.Store, mask: r.mask}
 	if r.remote != nil {
 		kept.clientLeft = r.remote.hungUp
 	}

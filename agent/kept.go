@@ -25,7 +25,8 @@ type keptDesk struct {
 	// clientLeft is closed when its MCP client has gone. It is nil for a task's desktop.
 	clientLeft <-chan struct{}
 	log        *store.Store
-	state      keptState // guarded by keptDesks.mu
+	mask       func(string) string // takes out that task's secrets
+	state      keptState           // guarded by keptDesks.mu
 }
 
 type keptState int
@@ -58,7 +59,7 @@ func (k *keptDesk) note(ctx context.Context, text string) {
 	task, err := k.log.Task(context.WithoutCancel(ctx), k.taskID)
 	if err == nil {
 		event := store.Source{TaskID: task.ID, Run: task.Run, Status: task.Status}.Event(store.Notice)
-		event.Text = text
+		event.Text = k.mask(text)
 		err = k.log.Note(event)
 	}
 	if err != nil {

@@ -123,24 +123,24 @@ func (r *run) whyNoDesktop(claim string, keptFor []string) string {
 }
 
 // evict ends a kept desktop to make room, unless one of its windows will not close.
+// Only its own task's log names windows: this run may be someone else's, from the fleet.
 func (r *run) evict(ctx context.Context, other *keptDesk) {
 	kept := &r.runner.kept
 	left, _ := other.desk.Programs.Finish(ctx, other.desk.Seat.Gate()) // a desktop that fails has nothing left to save
-	var text string
 	switch {
 	case ctx.Err() != nil:
 		kept.release(other.ticket, available)
-		return
 	case len(left.Windows) > 0:
-		text = fmt.Sprintf("task %s needed room, but the private desktop of task %s stays, as %s", r.taskID, other.taskID, left)
-		defer kept.release(other.ticket, unsaved)
+		other.note(ctx, fmt.Sprintf("task %s needed room, but this task's private desktop stays, as %s", r.taskID, left))
+		r.note(store.Notice, fmt.Sprintf("the private desktop of task %s stays, as a window there would not close", other.taskID))
+		kept.release(other.ticket, unsaved)
 	default:
-		text = fmt.Sprintf("the private desktop of task %s was closed to make room for task %s", other.taskID, r.taskID)
+		text := "this task's private desktop was closed to make room for task " + r.taskID
 		if len(left.Programs) > 0 {
 			text += ", though " + left.String()
 		}
-		defer kept.discard(other.taskID)
+		other.note(ctx, text)
+		r.note(store.Notice, fmt.Sprintf("the private desktop of task %s was closed to make room", other.taskID))
+		kept.discard(other.taskID)
 	}
-	other.note(ctx, r.mask(text))
-	r.note(store.Notice, text)
 }
