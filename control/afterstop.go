@@ -3,7 +3,7 @@ package control
 import "time"
 
 const (
-	// Cooldown is how long after a stop of everything a run that comes from no shell must ask.
+	// Cooldown is how long after a stop of everything any run must ask.
 	Cooldown = 3 * time.Second
 	// loopGap covers the moment between two requests of a program's loop.
 	loopGap = 500 * time.Millisecond
@@ -17,8 +17,8 @@ type Shell struct {
 	Release func()
 }
 
-// cooldown stands in for a Shell where one sender cannot be told from another,
-// as with the API: after a stop they are all held, but only for a while.
+// cooldown is for loops that no Shell stands for, such as an API client's, or one that opens
+// a new session for each round: after a stop all senders are held, but only for a while.
 type cooldown struct {
 	until   time.Time
 	asking  map[*Run]bool // the runs that were held, and are not approved yet
@@ -60,8 +60,8 @@ func (r *Run) Shell() *Shell { return r.shell.Load() }
 
 // Hold reports whether a run that comes with permissions must ask for them, because of an earlier stop.
 func (g *Registry) Hold(run *Run) bool {
-	if shell := run.Shell(); shell != nil {
-		return shell.Held
+	if shell := run.Shell(); shell != nil && shell.Held {
+		return true
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -294,6 +294,7 @@ func TestAShellLoopGoesNoFurtherAfterTheChordOrAQuit(t *testing.T) {
 			}
 			rig.Equal(t, "the next round asks", shell.run(d.Reins, oneRound, hitl.Deny), true)
 			fresh := newShell(t, d.Reins, rig.WriteFile(t, "s.yaml", rig.ScriptText(ran.step())))
+			time.Sleep(control.Cooldown)
 			rig.Equal(t, "a new shell asks", fresh.run(d.Reins, oneRound, hitl.Deny), false)
 			rig.Equal(t, "commands run", ran.count(), 2)
 		})
