@@ -85,6 +85,7 @@ func TestAStopOfEverythingReachesWhatThisMemberSentAndNothingElse(t *testing.T) 
 func TestAStopCatchesSubmissionsInFlight(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t)
+	tm.bo.fleetTasks(t) // or the submission would first wait for his view of the fleet
 	// Bo's link holds his submission up, so that it has begun but is not queued when the stop comes.
 	tm.link.Hold(true)
 	var submitting sync.WaitGroup
