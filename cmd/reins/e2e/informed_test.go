@@ -63,7 +63,8 @@ func TestAGrantOfTheHomeLeavesItsHiddenEntriesOut(t *testing.T) {
 	t.Parallel()
 	d, home := deskWithHome(t)
 	task := d.Ended(d.task(t, agent.Request{Allow: []string{"files:~"}, Knowledge: "~"}, "read_file: {path: \"~\"}", "retrieve: {query: text}"), "completed")
-	rig.Equal(t, "the listing", task.Steps[0].Output, "dangling\ndotfiles/\nkeys\ntodo.txt\n[Hidden entries left out: 2. Each needs consent of its own.]\n")
+	hidden, _ := filepath.Glob(home + "/.*")
+	rig.Equal(t, "the listing", task.Steps[0].Output, fmt.Sprintf("dangling\ndotfiles/\nkeys\ntodo.txt\n[Hidden entries left out: %d. Each needs consent of its own.]\n", len(hidden)))
 	rig.Equal(t, "passages found", strings.Count(task.Steps[1].Output, "text of"), 1)
 	for step, want := range map[string]string{
 		"read_file: {path: ~/keys/id}":               "read:~/.ssh/id",
