@@ -13,9 +13,9 @@ const timeToSee = 800;
 /**
  * The latest press that counted. Its effect may put anything under the pointer or the focus,
  * so until timeToSee after that effect, a click in the same area or the same key is a repeat.
- * @type {{area: DOMRect, key: string, until: number}}
+ * @type {{area: DOMRect, key: string, working: boolean, until: number}}
  */
-let latest = { area: new DOMRect(), key: "", until: 0 };
+let latest = { area: new DOMRect(), key: "", working: false, until: 0 };
 
 /** When the key or mouse button that is down now went down. */
 let heldSince = Infinity;
@@ -32,9 +32,10 @@ const stopButtons = new WeakSet();
  * @param {() => unknown} work
  */
 async function act(button, work) {
-  const press = { area: button.getBoundingClientRect(), key: lastKey, until: performance.now() + timeToSee };
+  const press = { area: button.getBoundingClientRect(), key: lastKey, working: true, until: performance.now() + timeToSee };
   latest = press;
   await attempt(work);
+  press.working = false;
   press.until = performance.now() + timeToSee;
   reviewSoon();
 }
@@ -187,9 +188,9 @@ function drop(event) {
 /** @param {MouseEvent} event */
 function dropRepeatedClick(event) {
   if (event.detail === 0) return; // it came from a key
-  const { area, until } = latest;
+  const { area, working, until } = latest;
   const inArea = event.x >= area.left && event.x <= area.right && event.y >= area.top && event.y <= area.bottom;
-  const soon = Math.min(heldSince, event.timeStamp) < until;
+  const soon = working || Math.min(heldSince, event.timeStamp) < until;
   // A person may have set their system's double click to be slower still.
   const countedAsRepeat = event.detail > 1;
   if (inArea && (soon || countedAsRepeat)) drop(event);

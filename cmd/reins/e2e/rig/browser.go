@@ -23,8 +23,8 @@ const loopbackOnly = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 var quietBrowser = []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-extensions", "disable-dev-shm-usage", "test-type"}
 
-// notAFault matches what Chromium logs by itself, such as a refusal by the API or a daemon that has ended.
-var notAFault = regexp.MustCompile(`Failed to load resource|\[DOM\]|WebSocket connection to`)
+// notAFault matches what Chromium logs by itself, such as a refusal by the API, a daemon that has ended, or a test's reading of a canvas.
+var notAFault = regexp.MustCompile(`Failed to load resource|\[DOM\]|WebSocket connection to|willReadFrequently`)
 
 // Browser is a real Chromium with the dashboard open.
 type Browser struct {
