@@ -23,7 +23,7 @@ func (s *Server) streamToPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{socketProtocol}})
 	if err != nil {
-		return nil //nolint:nilerr // Accept has sent its own refusal
+		return nil // Accept has sent its own refusal
 	}
 	defer func() { _ = socket.CloseNow() }() // the page may have closed it first
 

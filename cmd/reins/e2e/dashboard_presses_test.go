@@ -167,7 +167,7 @@ func TestTheCardAndTheReplayShowAllThatIsApproved(t *testing.T) {
 	page.Shot("long-replay")
 
 	// One that is too long to lay out at once is there whole all the same.
-	huge := d.Unallowed(`shell: {command: "`+strings.Repeat(`é\n`, 6000)+strings.Repeat("😀x", 3000)+`\nend"}`)
+	huge := d.Unallowed(`shell: {command: "` + strings.Repeat(`é\n`, 6000) + strings.Repeat("😀x", 3000) + `\nend"}`)
 	page.Until(`$(".approval .lazy")`)
 	rig.Equal(t, "the card", page.Eval(`$(".approval .action").textContent`), d.Asked(huge).Action)
 }

@@ -80,7 +80,9 @@ func privateServer(t *testing.T, step store.Step) int {
 	socket, err := conn.(*net.UnixConn).SyscallConn()
 	rig.Must(t, err)
 	var peer *syscall.Ucred
-	rig.Must(t, socket.Control(func(fd uintptr) { peer, err = syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED) }))
+	rig.Must(t, socket.Control(func(fd uintptr) {
+		peer, err = syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED)
+	}))
 	rig.Must(t, err)
 	return int(peer.Pid)
 }
