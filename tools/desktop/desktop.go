@@ -24,6 +24,9 @@ type Desktop interface {
 	Close()
 }
 
+// ErrTaken is from a desktop that admits one reins at a time.
+var ErrTaken = errors.New("another reins already works this desktop: quit that one")
+
 // Button is a mouse button, or a notch of the wheel.
 type Button = uint8
 

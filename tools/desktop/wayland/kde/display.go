@@ -106,7 +106,7 @@ func claim() (*portal.Bus, error) {
 			return bus, err
 		}
 	}
-	return nil, errors.Join(errors.New("another reins already works this desktop: quit that one"), bus.Close())
+	return nil, errors.Join(desktop.ErrTaken, bus.Close())
 }
 
 // tidy takes out of KWin all that reins put there, which KWin does not do by itself. It does not wait for KWin.
