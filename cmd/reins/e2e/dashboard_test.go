@@ -307,7 +307,8 @@ func TestAScriptCannotServeItselfThroughTheDashboard(t *testing.T) {
 	rig.Equal(t, "the paused task", d.Task(paused).Status, store.Paused)
 	refused(click("#demo"))
 	page.Eval(`($("#model").value = "chat/any", $("#model").dispatchEvent(new Event("input")))`)
-	refused(click("#goal"), rig.Type("Do more"), "key: {keys: ctrl+enter}")
+	page.Eval(`$("#goal").value = "Do more"`)
+	refused(click("#start"))
 	rig.Equal(t, "tasks", strings.Count(d.HTTP("GET", "/api/tasks", "").Body, `"id"`), 4)
 
 	// With a prompt open, no input is sent at all.
