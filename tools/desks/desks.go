@@ -95,8 +95,8 @@ func New(options Options) (*Desks, error) {
 
 // Person returns the person's desktop. It connects, and arms the chords, if
 // there is no connection yet or the last one was lost. From the first call on, that also happens unasked.
-func (d *Desks) Person() (Desk, error) {
-	defer d.reconnects.Do(func() { go d.stayConnected() })
+func (d *Desks) Person() (_ Desk, err error) {
+	defer d.reconnects.Do(func() { go d.stayConnected(err) })
 	d.connecting.Lock()
 	defer d.connecting.Unlock()
 	if d.PersonSeat() == nil {

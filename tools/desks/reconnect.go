@@ -4,6 +4,8 @@ import (
 	"errors"
 	"net"
 	"time"
+
+	"reins/tools/desktop"
 )
 
 const (
@@ -13,11 +15,12 @@ const (
 	maxRetryRefused = 4 * time.Second
 )
 
-// stayConnected arms the chords again whenever the person's desktop comes back.
+// stayConnected arms the chords again whenever the person's desktop comes back. err is that of the first attempt.
 // Connecting asks for no permission, so it raises no dialog on Wayland.
-func (d *Desks) stayConnected() {
+func (d *Desks) stayConnected(err error) {
 	for delay := retryAbsent; ; {
 		if person := d.PersonSeat(); person != nil {
+			err = nil
 			select {
 			case <-person.Desktop().Gone():
 			case <-d.closing:
@@ -28,7 +31,11 @@ func (d *Desks) stayConnected() {
 		case <-d.closing:
 			return
 		}
-		err := d.arm()
+		// Should that other reins crash, its watchdog needs the desktop to let go of the keys. Only a request takes it over.
+		if errors.Is(err, desktop.ErrTaken) {
+			continue
+		}
+		err = d.arm()
 		failure, _ := errors.AsType[*net.OpError](err)
 		if err == nil || errors.Is(err, errNoDisplay) || failure != nil && failure.Op == "dial" {
 			delay = retryAbsent
