@@ -2,13 +2,11 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
 	"reins/control"
 	"reins/hitl"
-	"reins/store"
 )
 
 // StopAll stops every run; trigger names what the person used.
@@ -23,7 +21,7 @@ func (r *Runner) Stop(ctx context.Context, id, trigger string) (control.Report, 
 	case live == nil:
 		_, err := r.options.Store.Task(ctx, id)
 		return control.Report{}, err
-	case live.remote != nil && live.control.State() != control.Stopped:
+	case live.plan.role.client != nil && live.control.State() != control.Stopped:
 		return r.stopMCP(control.StoppedBy(trigger)), nil
 	}
 	return live.control.Stop(control.StoppedBy(trigger)), nil
@@ -34,7 +32,7 @@ func (r *Runner) stopMCP(cause *control.Cause) control.Report {
 	r.options.Latch.Set()
 	var runs []*control.Run
 	for _, live := range r.liveRuns() {
-		if live.remote != nil {
+		if live.plan.role.client != nil {
 			runs = append(runs, live.control)
 		}
 	}
@@ -86,7 +84,7 @@ func (r *Runner) each(change func(*run) bool) (changed int) {
 	runs := r.liveRuns()
 	for _, seated := range []bool{true, false} {
 		for _, live := range runs {
-			if (live.hasLease() || !seated) && change(live) {
+			if (live.hasDesktop() || !seated) && change(live) {
 				changed++
 			}
 		}
@@ -111,29 +109,6 @@ func (r *Runner) mustBeLive(ctx context.Context, id string) (*run, error) {
 	return nil, refuse(NotNow, "task %s has ended (%s)", id, task.Status)
 }
 
-func (r *run) pause(why string) bool {
-	if !r.control.Pause() {
-		return false
-	}
-	if env := r.env.Load(); env != nil {
-		env.Seat.Paused()
-	}
-	r.note(store.RunPaused, why)
-	return true
-}
-
-func (r *run) resume() bool {
-	// In the journal's lock, so that the event comes before the next step's.
-	resumed := false
-	_ = r.record(func(log *store.Store, _ store.Source) error {
-		if resumed = r.endTakeover(r.control.Resume); !resumed {
-			return nil
-		}
-		return log.Note(r.source().Event(store.RunResumed))
-	})
-	return resumed
-}
-
 // Approvals lists the requests that wait for an answer.
 func (r *Runner) Approvals() []hitl.Request { return r.broker.Pending() }
 
@@ -148,19 +123,9 @@ func (r *Runner) Revoke(ctx context.Context, id string, scope hitl.Scope) error 
 	if err != nil {
 		return err
 	}
-	if !live.consent.Revoke(scope) {
+	if !live.revoke(scope) {
 		return refuse(NotNow, "task %s does not hold %s", id, scope)
 	}
-	if call := live.acting.Load(); call != nil && slices.ContainsFunc(call.scopes, func(used hitl.Scope) bool {
-		// A call on the web may have gone on to a private address.
-		return scope.Covers(used) || scope.Kind() == used
-	}) {
-		call.cancel(fmt.Errorf("the grant of %s was revoked", scope))
-	}
-	if env := live.env.Load(); env != nil && isInput(scope) && live.hasLease() {
-		env.Seat.Gate().Interrupt() // for a button held between calls
-	}
-	live.note(store.GrantRevoked, string(scope))
 	return nil
 }
 

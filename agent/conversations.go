@@ -4,52 +4,41 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"reins/agent/planner"
+	"reins/agent/planner/model"
 	"reins/store"
-	"reins/tools"
+	"reins/store/redact"
 )
 
-func (r *Runner) continueConversation(next *run, request Request, past store.TaskDetail, message string) (err error) {
+// continueConversation plans the run in which a model hears a follow-up.
+func (r *Runner) continueConversation(request Request, past store.TaskDetail, message string) (*plan, error) {
 	if message == "" {
-		return refuse(Invalid, "a follow-up needs text")
+		return nil, refuse(Invalid, "a follow-up needs text")
 	}
-	if next.plan, err = r.prepareFrom(request, nil); err != nil {
-		return err
-	}
-	if past.Desktop == PrivateDesktop && !r.kept.has(next.taskID) {
+	if past.Desktop == PrivateDesktop && !r.options.Desktops.IsKept(past.ID) {
 		message = "(The desktop is a new, empty one: the last one ended with its run.)\n" + message
 	}
-	r.mu.Lock()
-	kept, found := r.conversations.find(next.taskID)
-	r.mu.Unlock()
+	kept, found := r.conversations.find(past.ID)
 	if !found {
-		next.news.Message = recap(past) + message
-		return nil
+		message = recap(past) + message
 	}
-	next.secrets.all.Add(kept.secrets...)
-	next.secrets.inScript.Add(kept.secrets...)
-	next.inheritHistory(kept.planner)
-	next.news = kept.news
-	next.news.Message, next.news.Observed = joinMessages(kept.news.Message, message), nil // the screen has moved on
-	return nil
+	kept.history.Unheard.Message = planner.JoinMessages(kept.history.Unheard.Message, message)
+	p, err := r.planGoal(request, kept.history)
+	if err != nil {
+		return nil, err
+	}
+	p.secrets.Inherit(kept.secrets)
+	p.secrets.Withheld.Store(hasMarks(past))
+	return p, nil
 }
 
-// inheritHistory gives the plan's planner an earlier one's history, also if setup opens it again with more tools.
-// The planner itself is new, so that a key or a setting that has been corrected counts.
-func (p *plan) inheritHistory(earlier planner.Planner) {
-	inherit := func(fresh planner.Planner) {
-		if heir, ok := fresh.(planner.Continuer); ok {
-			heir.ContinueFrom(earlier)
-		}
-	}
-	inherit(p.planner)
-	open := p.reopen
-	p.reopen = func(offered tools.Registry) (planner.Planner, error) {
-		fresh, err := open(offered)
-		inherit(fresh)
-		return fresh, err
-	}
+// hasMarks reports whether a task's model may have been shown a mark in an earlier run.
+func hasMarks(past store.TaskDetail) bool {
+	inMessage := func(run store.Run) bool { return strings.Contains(run.Message, redact.Mark) }
+	inStep := func(step store.Step) bool { return strings.Contains(step.Summary+step.Output+step.Error, redact.Mark) }
+	return slices.ContainsFunc(past.Runs, inMessage) || slices.ContainsFunc(past.Steps, inStep)
 }
 
 // recap stands in for a history that is no longer in memory.
@@ -79,35 +68,38 @@ func recap(past store.TaskDetail) string {
 // keptConversations bounds the memory that ended tasks' screenshots take.
 const keptConversations = 4
 
-// conversation is a model's history, with what it has yet to be told.
+// conversation is what is kept in memory of a model's task between two runs.
 type conversation struct {
 	taskID  string
-	planner planner.Planner
-	news    planner.News
+	history model.History
 	secrets []string // its history holds them
 }
 
-// conversations are the latest ones, oldest first.
-type conversations []conversation
+// conversations are the latest ones. The zero value is ready.
+type conversations struct {
+	mu   sync.Mutex
+	list []conversation // oldest first
+}
 
-func (c conversations) find(taskID string) (conversation, bool) {
-	if at := slices.IndexFunc(c, func(kept conversation) bool { return kept.taskID == taskID }); at >= 0 {
-		return c[at], true
+func (c *conversations) find(taskID string) (conversation, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if at := slices.IndexFunc(c.list, func(kept conversation) bool { return kept.taskID == taskID }); at >= 0 {
+		return c.list[at], true
 	}
 	return conversation{}, false
 }
 
-func (c conversations) without(taskID string) conversations {
-	return slices.DeleteFunc(c, func(kept conversation) bool { return kept.taskID == taskID })
+func (c *conversations) forget(taskID string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.list = slices.DeleteFunc(c.list, func(kept conversation) bool { return kept.taskID == taskID })
 }
 
-func (r *Runner) keepConversation(ended *run) {
-	if ended.isScript() || ended.remote != nil {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	latest := conversation{taskID: ended.taskID, planner: ended.planner, news: ended.news, secrets: ended.secrets.all.Secrets()}
-	kept := append(r.conversations.without(ended.taskID), latest)
-	r.conversations = slices.Delete(kept, 0, max(0, len(kept)-keptConversations))
+func (c *conversations) keep(latest conversation) {
+	c.forget(latest.taskID)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.list = append(c.list, latest)
+	c.list = slices.Delete(c.list, 0, max(0, len(c.list)-keptConversations))
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"time"
 
 	"reins/agent/planner/script"
-	"reins/control"
 	"reins/store"
 )
 
@@ -41,7 +39,7 @@ func (r *Runner) Continue(ctx context.Context, id string, followUp FollowUp) err
 	r.historyMu.Lock()
 	defer r.historyMu.Unlock()
 	message := r.options.Secrets.Mask(strings.TrimSpace(followUp.Text))
-	if live := r.find(id); live != nil && live.correct(message) {
+	if live := r.find(id); live != nil && live.takeMessage(message) {
 		return nil
 	}
 	_, err := r.followUp(ctx, id, followUp, nil)
@@ -62,22 +60,21 @@ func (r *Runner) followUp(ctx context.Context, id string, followUp FollowUp, gue
 		return nil, err
 	}
 	request.Allow, request.Rehearse = followUp.Allow, followUp.Rehearse
-	next := &run{control: followUp.Arrival.run(), taskID: id, guest: guest, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies)}
+	next := admission{taskID: id, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies), arrival: followUp.Arrival, guest: guest}
 	begin := store.FollowUp{Message: message}
 	switch {
-	case past.Model == RemoteModel:
+	case past.Model == ClientModel:
 		return nil, refuse(NotNow, "an MCP client plans this task: write to that client")
 	case request.isScript():
-		begin, err = r.continueScript(next, request, past, followUp)
+		next.plan, begin, err = r.continueScript(request, past, followUp)
 	default:
-		err = r.continueConversation(next, request, past, message)
+		next.plan, err = r.continueConversation(request, past, message)
 	}
 	if err != nil {
 		return nil, err
 	}
-	next.secrets.withheld.Store(hasMarks(past))
-	begin.Message = next.mask(begin.Message)
-	return next, r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, begin) })
+	begin.Message = next.plan.secrets.Mask(begin.Message)
+	return r.admit(next, func(src store.Source) error { return r.options.Store.AddRun(src, begin) })
 }
 
 // requestOf returns what the log has kept of a task's request.
@@ -88,32 +85,6 @@ func (r *Runner) requestOf(ctx context.Context, id string) (request Request, err
 	}
 	err = json.Unmarshal(spec, &request)
 	return request, err
-}
-
-// correct reports whether a model's run took the message for its next turn, and withdraws an
-// action that waits. A run that is just ending does not take it, and is waited for.
-func (r *run) correct(message string) (taken bool) {
-	if r.isScript() || r.remote != nil || message == "" {
-		return false
-	}
-	_ = r.record(func(log *store.Store, src store.Source) error {
-		if taken = r.control.State() != control.Stopped && r.inbox.put(message); !taken {
-			return nil
-		}
-		event := src.Event(store.Message)
-		event.Text = r.mask(message)
-		return log.AddMessage(event)
-	})
-	if call := r.acting.Load(); taken && call != nil && (r.consent.Asking() || r.control.State() == control.Paused) {
-		call.cancel(errWithdrawn)
-	}
-	if !taken {
-		select {
-		case <-r.done:
-		case <-time.After(2 * lastPictureWait):
-		}
-	}
-	return taken
 }
 
 // mustHaveEnded also waits out a wind-down, so that a client may act on run_finished at once.
@@ -135,9 +106,7 @@ func (r *Runner) Delete(ctx context.Context, id string) error {
 	if _, err := r.options.Store.Task(ctx, id); err != nil {
 		return err
 	}
-	r.mu.Lock()
-	r.conversations = r.conversations.without(id)
-	r.mu.Unlock()
-	r.kept.discard(id)
+	r.conversations.forget(id)
+	r.options.Desktops.Discard(id)
 	return r.options.Store.DeleteTask(id)
 }

@@ -9,6 +9,7 @@ import (
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
+	"reins/tools"
 )
 
 // Guest is the terms for a run that another machine has asked for.
@@ -28,7 +29,7 @@ func (g *Guest) permits(scope hitl.Scope) error {
 	return &control.Cause{Reason: control.Denied, Message: fmt.Sprintf("this worker allows no remote task %s: it would have to be in its --fleet-allow", scope)}
 }
 
-func (g *Guest) check(p plan) error {
+func (g *Guest) check(p *plan) error {
 	scopes := p.allow
 	if p.Knowledge != "" {
 		scopes = append(slices.Clip(scopes), hitl.Read.Narrowed(p.Knowledge))
@@ -46,7 +47,7 @@ type Visit struct{ run *run }
 
 // Host starts a guest's task.
 func (r *Runner) Host(request Request, guest Guest) (Visit, error) {
-	next, err := r.start(request, guest.TaskID, &guest)
+	next, err := r.start(nil, request, guest.TaskID, &guest)
 	return Visit{next}, err
 }
 
@@ -63,7 +64,7 @@ func (r *Runner) TitleOf(request Request) (string, error) {
 	if err := request.checkKind(); err != nil {
 		return "", err
 	}
-	return shorten(r.secretsOf(request).all.Text(request.heading())), nil
+	return tools.Headline(request.secrets(r.options.Secrets).Mask(request.heading())), nil
 }
 
 // Stop ends the run, unless it has ended, and waits up to patience for its desktop to confirm.
@@ -78,7 +79,9 @@ func (v Visit) Pause(why string) { v.run.pause(why) }
 func (v Visit) Resume() { v.run.resume() }
 
 // Correct reports whether a model's run took the message.
-func (v Visit) Correct(message string) bool { return v.run.correct(v.run.mask(message)) }
+func (v Visit) Correct(message string) bool {
+	return v.run.takeMessage(v.run.plan.secrets.Mask(message))
+}
 
 // Done is closed once it has ended.
 func (v Visit) Done() <-chan struct{} { return v.run.done }
@@ -89,17 +92,12 @@ func (v Visit) Outcome() store.Outcome {
 	case <-v.run.done:
 		return v.run.outcome
 	default:
-		return store.Outcome{Status: v.run.liveStatus()}
+		return store.Outcome{Status: v.run.status()}
 	}
 }
 
 // Title is the task's, without the passwords that have been typed so far.
-func (v Visit) Title() string { return v.run.title() }
+func (v Visit) Title() string { return v.run.plan.title() }
 
 // Step says what it is doing, or did last.
-func (v Visit) Step() string {
-	if call := v.run.latest.Load(); call != nil {
-		return v.run.mask(*call)
-	}
-	return ""
-}
+func (v Visit) Step() string { return v.run.journal.LatestStep() }

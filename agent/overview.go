@@ -26,7 +26,7 @@ func (l Live) WorksMainDesktop() bool {
 func (r *Runner) Overview() (all []Live) {
 	for _, live := range r.liveRuns() {
 		if live.control.State() != control.Stopped {
-			all = append(all, Live{TaskID: live.taskID, Title: live.mask(live.title()), Desktop: live.Desktop, Status: live.liveStatus(), seated: live.hasLease(), since: live.since})
+			all = append(all, Live{TaskID: live.taskID, Title: live.plan.title(), Desktop: live.plan.Desktop, Status: live.status(), seated: live.hasDesktop(), since: live.since})
 		}
 	}
 	slices.SortFunc(all, func(a, b Live) int { return a.since.Compare(b.since) })

@@ -20,16 +20,16 @@ const (
 )
 
 // continueScript plans the run that carries a script on, and returns how the log is to begin it.
-func (r *Runner) continueScript(next *run, request Request, past store.TaskDetail, followUp FollowUp) (begin store.FollowUp, err error) {
+func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp FollowUp) (p *plan, begin store.FollowUp, err error) {
 	switch {
 	case followUp.Text != "" || request.Rows == nil && followUp.Step != retry && followUp.Step != skip:
-		return begin, refuse(Invalid, `a script takes no message: send {"step":"retry"} or {"step":"skip"} to carry on`)
+		return nil, begin, refuse(Invalid, `a script takes no message: send {"step":"retry"} or {"step":"skip"} to carry on`)
 	case past.Status == store.Completed:
-		return begin, refuse(NotNow, "the script has run to its end")
+		return nil, begin, refuse(NotNow, "the script has run to its end")
 	case past.Desktop == PrivateDesktop && request.Rows == nil:
-		return begin, refuse(NotNow, "the script's private desktop ended with it: run it again from the start")
+		return nil, begin, refuse(NotNow, "the script's private desktop ended with it: run it again from the start")
 	case followUp.Again != nil && request.Rows == nil:
-		return begin, refuse(Invalid, "only a script that runs over rows can be given again")
+		return nil, begin, refuse(Invalid, "only a script that runs over rows can be given again")
 	}
 	cursor := script.Start(request.Values)
 	if past.Cursor != nil {
@@ -41,7 +41,7 @@ func (r *Runner) continueScript(next *run, request Request, past store.TaskDetai
 		cursor, begin.Message, err = continueRows(cursor, followUp)
 	}
 	if err != nil {
-		return begin, err
+		return nil, begin, err
 	}
 	if again := followUp.Again; again != nil {
 		err = checkRowsBehind(request.Rows, again.Rows, cursor.Row-1)
@@ -50,18 +50,18 @@ func (r *Runner) continueScript(next *run, request Request, past store.TaskDetai
 		err = checkNothingMasked(request, cursor)
 	}
 	if err != nil {
-		return begin, err
+		return nil, begin, err
 	}
 	request.Set = withSecrets(request, followUp.Secrets)
-	if next.plan, err = r.prepareFrom(request, &cursor); err != nil {
-		return begin, err
+	if p, err = r.planScript(request, &cursor); err != nil {
+		return nil, begin, err
 	}
 	begin.Cursor = &cursor
 	if followUp.Again != nil {
 		begin.RowCount = len(request.Rows)
-		begin.Spec, err = next.spec()
+		begin.Spec, err = p.spec()
 	}
-	return begin, err
+	return p, begin, err
 }
 
 // withSecrets returns a request's values, and those of the given ones that are its secrets.

@@ -3,151 +3,165 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"reins/agent/journal"
+	"reins/agent/loop"
 	"reins/agent/planner"
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
 	"reins/tools"
-	"reins/tools/desks"
 )
 
-// run is one turn of a task. Its plain fields belong to its own goroutine.
+// run is one turn of a task: its parts, and its life from the queue to the log's last record.
 type run struct {
-	plan
-	runner  *Runner
-	taskID  string
-	number  int
-	since   time.Time
-	control *control.Run
-	caught  bool // it began right after a stop, and must ask
-	consent *hitl.Consent
-	journal journal
-	guest   *Guest          // nil unless another machine asked for it
-	remote  *Remote         // nil unless an MCP client is the planner
-	calls   chan remoteCall // from that client
+	runner *Runner
+	plan   *plan
+	taskID string
+	number int
+	since  time.Time
 
-	queue    *control.Queue
-	ticket   atomic.Pointer[control.Ticket] // nil while an MCP session is idle
-	desk     desks.Desk
-	seated   bool
-	env      atomic.Pointer[tools.Env] // nil until the run has had its desktop
-	takeover takeover
+	control   *control.Run
+	consent   *hitl.Consent
+	journal   *journal.Journal
+	workspace *loop.Workspace
+	executor  *loop.Executor
+	loop      *loop.Loop
+	kit       *tools.Kit
+	inbox     loop.Inbox
+	takeover  takeover
 
-	mind
-	kit      *tools.Kit
-	window   workWindow
-	inbox    inbox
-	question *needsInput // set by ask_user
-	steps    int         // the number of the task's last step, and of its last reply
-	replies  int
-	tokens   int64 // this run's, without those read from a cache
-
-	acting  atomic.Pointer[acting]       // nil between calls
-	latest  atomic.Pointer[string]       // the latest step, in words
-	outcome store.Outcome                // set before done is closed
-	unsaved atomic.Pointer[store.Ending] // non-nil if the log would not take it
-	done    chan struct{}                // closed once the ending has been offered to the log
-}
-
-// mind is what the loop knows of one planner. A subtask has its own.
-type mind struct {
-	planningModel string
-	depth         int
-	traits        planner.Traits
-	news          planner.News
-	nextView      *tools.View // counts once the planner has had its news
-	budget        budget
-	repeats       repeats
-	saw           bool   // the planner has been shown the desktop since the last step
-	lastTool      string // that of the last step, if it went well
-	// The number and the text of its last reply.
-	lastReply    int
-	closingWords string
+	outcome store.Outcome // set before done is closed
+	done    chan struct{} // closed once the ending has been offered to the log
 }
 
 // live is the run's whole life.
 func (r *run) live() {
 	ctx := r.control.Context()
 	// Announced beside the loop, which may take a moment to notice.
-	context.AfterFunc(ctx, r.announceStopping)
+	context.AfterFunc(ctx, r.journal.AnnounceStop)
 	// What the tools have started ends with the context, without waiting for the loop.
 	closeKit := sync.OnceFunc(r.kit.Close)
 	context.AfterFunc(ctx, closeKit)
-	r.windDown(r.work(ctx), closeKit)
+	failure := r.work(ctx)
+	r.loop.Close(cmp.Or(context.Cause(ctx), failure))
+	r.windDown(failure, closeKit)
 }
 
 func (r *run) work(ctx context.Context) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("internal error: %v", p)
-		}
-	}()
-	if r.remote != nil {
-		return r.serve(ctx)
-	}
-	if err := r.awaitLease(ctx); err != nil {
+	defer control.RecoverAs(&err)
+	if err := r.awaitStart(ctx); err != nil {
 		return err
 	}
-	r.note(store.RunStarted, "")
+	r.journal.Note(store.RunStarted, "")
 	if err := r.setUp(ctx); err != nil {
 		return err
 	}
-	return r.loop(ctx)
+	_, err = r.loop.Run(ctx)
+	return err
 }
 
-// setUp readies the planner, the desktop and the tools, on the setup clock.
-func (r *run) setUp(ctx context.Context) error {
-	ctx, clock := control.StartClock(ctx, "setup", r.config.Clocks.Setup)
+func (r *run) awaitStart(ctx context.Context) error {
+	defer control.Waiting(ctx)()
+	if r.plan.role.beginsOnDesktop {
+		return r.workspace.Lease().Await(ctx)
+	}
+	return control.AwaitResume(ctx)
+}
+
+// setUp readies the desktop, the tools and the planner, on the setup clock.
+func (r *run) setUp(ctx context.Context) (err error) {
+	ctx, clock := control.StartClock(ctx, "setup", r.plan.config.Clocks.Setup)
 	defer clock.Stop()
-	if r.planner != nil {
-		if err := r.preparePlanner(ctx); err != nil {
-			return err
-		}
+	role, offered, toolbox := r.plan.role, r.plan.tools, r.runner.options.Tools
+	if role.beginsOnDesktop {
+		err = r.workspace.Acquire(ctx)
 	}
-	if r.traits.Local {
-		r.config.Clocks = r.config.Clocks.ForLocalModel()
+	if err == nil && role.listsSkills {
+		offered, err = toolbox.WithSkills(ctx, offered, r.kit)
 	}
-	if err := r.takeDesk(ctx); err != nil {
+	if err == nil && role.connectsServers {
+		offered, err = toolbox.WithServers(ctx, offered, ServerSetup{
+			Servers: r.plan.config.MCPServers, Kit: r.kit, Dir: r.workspace.Dir(), Environ: r.workspace.Environ,
+			Notify: func(text string) { r.journal.Note(store.Notice, text) },
+		})
+	}
+	if err != nil {
 		return err
 	}
-	if err := r.returnToWindow(ctx); err != nil {
-		return err
-	}
-	return r.fillToolbox(ctx)
+	return r.loop.Prepare(ctx, offered)
 }
 
-func (r *run) preparePlanner(ctx context.Context) (err error) {
-	preparing := r.planner
-	if r.traits, err = control.Abandonable(ctx, func() (planner.Traits, error) { return preparing.Prepare(ctx) }); err != nil {
-		return cmp.Or(context.Cause(ctx), err)
-	}
-	return nil
-}
-
-func (r *run) liveStatus() store.Status {
-	switch ticket := r.ticket.Load(); {
+// status is how a live run stands.
+func (r *run) status() store.Status {
+	switch {
 	case r.control.State() == control.Paused:
 		return store.Paused
 	case r.consent.Asking():
 		return store.AwaitingApproval
-	case ticket != nil && !ticket.Holds():
+	case r.workspace.Lease().Queued():
 		return store.Queued
 	default:
 		return store.Running
 	}
 }
 
-// stoppedOutcome is the outcome of a run that a cause has ended.
-func (r *run) stoppedOutcome() (outcome store.Outcome, stopped bool) {
-	cause, stopped := errors.AsType[*control.Cause](context.Cause(r.control.Context()))
-	if stopped {
-		outcome = OutcomeOf(cause)
+// hasDesktop is false for a run that is queued, has needed none so far, or is an idle MCP session.
+func (r *run) hasDesktop() bool { return r.workspace.Lease().Held() }
+
+// pause reports whether the run was not paused yet; why is for its log.
+func (r *run) pause(why string) bool {
+	if !r.control.Pause() {
+		return false
 	}
-	return outcome, stopped
+	if session := r.workspace.Session(); session != nil {
+		session.Paused()
+	}
+	r.journal.Note(store.RunPaused, why)
+	return true
+}
+
+// resume reports whether the run was paused. Its event comes before the next step's.
+func (r *run) resume() bool {
+	return r.journal.NoteIf(store.Event{Type: store.RunResumed}, func() bool { return r.takeover.end(r.control.Resume) })
+}
+
+// revoke takes a grant back, and ends a call that is using it. It reports whether the run held the grant.
+func (r *run) revoke(scope hitl.Scope) bool {
+	if !r.consent.Revoke(scope) {
+		return false
+	}
+	r.executor.Interrupt(fmt.Errorf("the grant of %s was revoked", scope), func(used []hitl.Scope) bool {
+		// A call on the web may have gone on to a private address.
+		return slices.Contains(used, scope.Kind()) || slices.ContainsFunc(used, scope.Covers)
+	})
+	if session := r.workspace.Session(); session != nil && scope.Kind() == hitl.Input && r.hasDesktop() {
+		session.Gate().Interrupt() // for a button held between calls
+	}
+	r.journal.Note(store.GrantRevoked, string(scope))
+	return true
+}
+
+// takeMessage reports whether the run took a message for its next turn, and withdraws an
+// action that waits. A run that is just ending does not take it, and is waited for.
+func (r *run) takeMessage(message string) bool {
+	if !r.plan.role.takesMessages || message == "" {
+		return false
+	}
+	taken := r.journal.NoteIf(store.Event{Type: store.Message, Text: message}, func() bool {
+		return r.control.State() != control.Stopped && r.inbox.Put(message)
+	})
+	if taken {
+		r.executor.Interrupt(planner.ErrWithdrawn, func([]hitl.Scope) bool { return r.consent.Asking() || r.control.State() == control.Paused })
+		return true
+	}
+	select {
+	case <-r.done:
+	case <-time.After(2 * lastPictureWait):
+	}
+	return false
 }

@@ -1,16 +1,15 @@
-// Package agent runs tasks. The Runner accepts, lists and controls them; each
-// run goes round one loop (observe, decide, confirm, act, record), whatever
-// its planner, and winds down in one place.
+// Package agent runs tasks. The Runner checks, admits, lists and controls them,
+// and puts each run together from a planner, a loop, a journal and a desktop lease.
+// It is handed its tools and its models, and imports none of them.
 package agent
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"reins/agent/latch"
+	"reins/agent/planner"
 	"reins/control"
 	"reins/control/proc"
 	"reins/hitl"
@@ -20,9 +19,6 @@ import (
 	"reins/tools/desks"
 )
 
-// MostQueued is how many runs may wait for a desktop.
-const MostQueued = 1000
-
 // Options are all that a Runner is handed.
 type Options struct {
 	Home     config.Home
@@ -30,22 +26,53 @@ type Options struct {
 	Secrets  *config.Secrets
 	Store    *store.Store
 	Registry *control.Registry
-	Desks    *desks.Desks
+	Desktops *desks.Pool
 	Latch    *latch.Latch
 	Watchdog *proc.Watchdog
-	Tools    tools.Registry
-	// MostPrivate is how many private desktops may exist at once.
-	MostPrivate int
+	Tools    Toolbox
+	Models   Models
+}
+
+// Models are those that a task can name.
+type Models interface {
+	// Default names the model for a task that names none.
+	Default(config.Config) string
+	// Open starts a conversation, and sends nothing yet.
+	Open(name string, settings config.Config, offered tools.Registry) (planner.Model, error)
+}
+
+// Toolbox has the tools, and knows which of them suit each kind of planner.
+type Toolbox interface {
+	All() tools.Registry
+	ForClients() tools.Registry
+	// ForModel leaves out those that are of no use to a model. knowledge is the task's folder of documents, or "".
+	ForModel(offered tools.Registry, knowledge string) tools.Registry
+	// WithSkills and WithServers add what only a run's setup can know.
+	WithSkills(ctx context.Context, offered tools.Registry, kit *tools.Kit) (tools.Registry, error)
+	WithServers(ctx context.Context, offered tools.Registry, setup ServerSetup) (tools.Registry, error)
+}
+
+// ServerSetup is what a run's MCP servers are started with.
+type ServerSetup struct {
+	Servers map[string]config.MCPServer
+	Kit     *tools.Kit
+	Dir     string
+	// Environ may take the run's desktop, so it is called only if there is a server to start.
+	Environ func(context.Context) ([]string, error)
+	// Notify tells the person of a server that is left out.
+	Notify func(text string)
 }
 
 // Runner owns every live run.
 type Runner struct {
-	options Options
-	broker  hitl.Broker
-	kept    keptDesks
-	closing chan struct{}
-	running sync.WaitGroup
-	ended   endings
+	options       Options
+	broker        hitl.Broker
+	conversations conversations
+	ended         endings
+	closing       chan struct{}
+	running       sync.WaitGroup
+	// withheldFromClients says that some MCP client has been shown a mark in the place of a secret.
+	withheldFromClients atomic.Bool
 
 	// historyMu keeps a follow-up or a deletion from racing another.
 	historyMu sync.Mutex
@@ -56,138 +83,17 @@ type Runner struct {
 	live          map[string]*run
 	arriving      map[*control.Run]bool     // the arrivals of which no run has been made yet
 	heldElsewhere map[string]*control.Shell // by the ID of the fleet task that each has sent
-	conversations conversations
-	queues        map[string]*control.Queue // by desktop
 }
 
 // NewRunner returns a runner with no runs.
 func NewRunner(options Options) *Runner {
 	return &Runner{
 		options:       options,
-		queues:        map[string]*control.Queue{MainDesktop: control.NewQueue(1), PrivateDesktop: control.NewQueue(options.MostPrivate)},
 		closing:       make(chan struct{}),
 		live:          map[string]*run{},
 		heldElsewhere: map[string]*control.Shell{},
 		arriving:      map[*control.Run]bool{},
 	}
-}
-
-// Start accepts a task, and returns its ID.
-func (r *Runner) Start(arrival *Arrival, request Request) (string, error) {
-	id := newTaskID()
-	_, err := r.startArrived(arrival, request, id, nil)
-	return id, err
-}
-
-func (r *Runner) start(request Request, id string, guest *Guest) (*run, error) {
-	return r.startArrived(nil, request, id, guest)
-}
-
-func (r *Runner) startArrived(arrival *Arrival, request Request, id string, guest *Guest) (*run, error) {
-	p, err := r.prepareFrom(request.withProfileGrant(), nil)
-	if err != nil {
-		return nil, err
-	}
-	p.Goal = r.options.Secrets.Mask(p.Goal) // before it is shortened, or sent to a model
-	next := &run{plan: p, taskID: id, number: 1, guest: guest, control: arrival.run()}
-	if !p.isScript() {
-		next.news.Message = p.Goal
-	}
-	return next, r.admitTask(next)
-}
-
-func newTaskID() string { return "t" + strings.ToLower(rand.Text()[:9]) }
-
-// admitTask admits a task's first run.
-func (r *Runner) admitTask(first *run) error {
-	spec, err := first.spec()
-	if err != nil {
-		return err
-	}
-	return r.admit(first, func(src store.Source) error {
-		task := store.Task{ID: first.taskID, Title: first.title(), Model: first.Model, Desktop: first.Desktop, CreatedAt: time.Now()}
-		if task.Status, task.RowCount = src.Status, len(first.Rows); first.isScript() {
-			task.Model = "" // it only stands by
-		}
-		return r.options.Store.CreateTask(task, spec, first.Goal)
-	})
-}
-
-// admit registers a run in memory, where a stop finds it, and only then commits it.
-func (r *Runner) admit(next *run, commit func(store.Source) error) error {
-	if err := next.guest.check(next.plan); err != nil {
-		return err
-	}
-	if err := r.register(next); err != nil {
-		return err
-	}
-	pausedEarly := next.control.State() == control.Paused
-	err := commit(next.source())
-	next.journal.mu.Unlock()
-	if err != nil {
-		_ = r.options.Registry.Finish(next.control) // it never began, whatever stopped it
-		next.leaveQueue()
-		r.forget(next)
-		r.running.Done()
-		return err
-	}
-	if pausedEarly {
-		next.note(store.RunPaused, "paused before it began")
-	}
-	if next.guest != nil {
-		next.guest.Arrived(Visit{next})
-	}
-	go func() {
-		defer r.running.Done()
-		next.live()
-	}()
-	return nil
-}
-
-// register returns with the run's journal locked, so that nothing is logged before the run is.
-func (r *Runner) register(next *run) (err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.queues[MainDesktop].Waiting()+r.queues[PrivateDesktop].Waiting() >= MostQueued {
-		return refuse(Full, "%d runs are queued, which is the limit: wait for some to end, or stop them", MostQueued)
-	}
-	if next.control == nil {
-		if next.control, err = r.options.Registry.Register(); err != nil {
-			return &Refusal{Kind: NotNow, Err: err}
-		}
-	} else if r.closed {
-		return &Refusal{Kind: NotNow, Err: control.ErrClosed}
-	}
-	delete(r.arriving, next.control)
-	next.caught = len(next.allow) > 0 && next.remote == nil && r.options.Registry.Hold(next.control)
-	var granted []hitl.Scope
-	if next.guest.permits(hitl.Screen) == nil {
-		granted = append(granted, hitl.Screen)
-	}
-	if !next.caught {
-		granted = append(granted, next.allow...)
-	}
-	next.runner, next.since, next.done, next.queue = r, time.Now(), make(chan struct{}), r.queues[next.Desktop]
-	if next.remote != nil {
-		r.registerRemote(next)
-	}
-	next.planningModel = next.Model
-	next.kit = &tools.Kit{Watchdog: r.options.Watchdog, Home: string(r.options.Home), Knowledge: next.Knowledge, Images: next.Images, Key: r.options.Keys.Get}
-	next.joinQueue()
-	next.consent = r.broker.Open(next.control, next.taskID, granted)
-	next.journal.mu.Lock()
-	r.live[next.taskID] = next
-	r.running.Add(1)
-	return nil
-}
-
-// registerRemote ties an MCP run to the latch, which stands in for the cooldown.
-func (r *Runner) registerRemote(next *run) {
-	next.control.OnStop(func() {
-		if outcome, _ := next.stoppedOutcome(); outcome.Reason == string(control.UserStop) {
-			r.options.Latch.Set()
-		}
-	})
 }
 
 func (r *Runner) forget(ended *run) {
@@ -215,10 +121,7 @@ func (r *Runner) Close(ctx context.Context) {
 	close(r.closing)
 	_, _ = control.Abandonable(ctx, func() (struct{}, error) {
 		r.running.Wait()
-		r.kept.closeAll()
-		if person := r.options.Desks.PersonSeat(); person != nil {
-			_ = person.Gate().Settle(ctx) // what is left falls to the watchdog
-		}
+		r.options.Desktops.Close(ctx)
 		return struct{}{}, nil
 	})
 }

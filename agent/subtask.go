@@ -6,76 +6,61 @@ import (
 	"errors"
 	"fmt"
 
+	"reins/agent/loop"
 	"reins/agent/planner"
-	"reins/agent/planner/models"
-	"reins/control"
+	"reins/agent/planner/model"
+	"reins/tools"
 )
 
-// mostDepth is how many subtasks may lie inside one another.
-const mostDepth = 2
+// maxDepth is how many subtasks may lie inside one another.
+const maxDepth = 2
 
-// scripted is false while a script's subtask has a model at work.
-func (r *run) scripted() bool { return r.depth == 0 && r.isScript() }
+// subtasks starts those of one loop. Each is a second loop, with a model of its own, over the run's executor.
+type subtasks struct {
+	run   *run
+	depth int // of the loop that starts them
+	// model is that loop's own or, for a script, the one that stands by; it may then be "".
+	model string
+	// budget is nil for a script, each of whose subtasks gets one of its own.
+	budget *model.Budget
+}
 
-// nest runs the loop for a goal with a planner of its own, on the run's
-// goroutine, and returns its closing words. All else is the run's.
-func (r *run) nest(ctx context.Context, goal, model string) (string, error) {
+// start runs a goal to its end, and returns the model's closing words.
+func (s subtasks) start(ctx context.Context, offered tools.Registry, goal, modelName string) (answer string, err error) {
+	options, settings := s.run.runner.options, s.run.plan.config
 	// Another model would get the screen, which only the person may decide.
-	if model != "" && !r.scripted() && model != r.planningModel {
+	if s.budget != nil && modelName != "" && modelName != s.model {
 		return "", errors.New("a subtask uses this task's model: leave model out")
 	}
-	outer, offered, parent, clocks, view := r.mind, r.tools, r.planner, r.config.Clocks, r.env.Load().View
-	defer func() {
-		r.mind, r.tools, r.planner, r.config.Clocks = outer, offered, parent, clocks
-		r.saw = false
-		r.setView(view)
-	}()
-	budget := outer.budget
-	if r.scripted() {
-		budget = r.startBudget(ctx)
-		defer budget.clock.Stop()
+	inner := subtasks{run: s.run, depth: s.depth + 1, model: cmp.Or(modelName, s.model, options.Models.Default(settings)), budget: s.budget}
+	if inner.budget == nil {
+		inner.budget = model.StartBudget(ctx, settings.Budgets, s.run.journal)
+		defer inner.budget.Stop()
 	}
-	r.mind = mind{depth: outer.depth + 1, budget: budget, planningModel: cmp.Or(model, outer.planningModel), news: planner.News{Message: r.mask(goal)}}
-	if err := r.openHelper(ctx); err != nil {
+	offered = options.Tools.ForModel(offered, s.run.plan.Knowledge).Without(askUserTool().Name)
+	if inner.depth == maxDepth {
+		offered = offered.Without("subtask")
+	}
+	history := model.History{Unheard: planner.News{Message: s.run.plan.secrets.Mask(goal)}}
+	helper := loop.New(loop.Options{
+		Planner: s.run.newModel(inner.model, inner.budget, history), Executor: s.run.executor, Clocks: settings.Clocks, Depth: inner.depth, Subtask: inner.start,
+	})
+	defer func() { helper.Close(err) }()
+	if err := helper.Prepare(ctx, offered); err != nil {
 		return "", err
 	}
-	if r.traits.Local && !outer.traits.Local {
-		r.config.Clocks = clocks.ForLocalModel()
+	answer, err = helper.Run(ctx)
+	if asks, ok := errors.AsType[*planner.NeedsInput](err); ok {
+		return "", fmt.Errorf("the subtask was ended: %s", asks.Question)
 	}
-	return r.nestedLoop(ctx)
+	return answer, err
 }
 
-func (r *run) openHelper(ctx context.Context) (err error) {
-	keys, settings := r.runner.options.Keys, r.config
-	if r.tools = r.runner.forModel(r.tools, r.Knowledge).Without("ask_user"); r.depth == mostDepth {
-		r.tools = r.tools.Without("subtask")
-	}
-	r.planningModel = cmp.Or(r.planningModel, models.Default(settings, keys))
-	model, offered := r.planningModel, r.tools
-	if r.planner, err = control.Abandonable(ctx, func() (planner.Planner, error) { return models.Open(model, settings, keys, offered) }); err != nil {
-		return err
-	}
-	if err := r.preparePlanner(ctx); err != nil {
-		return err
-	}
-	r.setView(r.view())
-	return nil
-}
-
-func (r *run) nestedLoop(ctx context.Context) (string, error) {
-	for done := false; !done; {
-		err := cmp.Or(control.AwaitResume(ctx), r.budget.check())
-		if err == nil && r.inbox.waiting() {
-			err = errors.New("the subtask was ended by a message from the owner")
-		}
-		if err == nil {
-			done, err = r.turn(ctx)
-		}
-		if asks, ok := errors.AsType[*needsInput](err); ok {
-			return "", fmt.Errorf("the subtask was ended: %s", asks.question)
-		} else if err != nil {
-			return "", err
-		}
-	}
-	return r.closingWords, nil
+// newModel returns the planner for a model in this run.
+func (r *run) newModel(name string, budget *model.Budget, history model.History) *model.Planner {
+	models, settings := r.runner.options.Models, r.plan.config
+	return model.New(model.Options{
+		Open:    func(offered tools.Registry) (planner.Model, error) { return models.Open(name, settings, offered) },
+		Journal: r.journal, Clocks: settings.Clocks, Budget: budget, Screen: r.workspace.Fingerprint, History: history,
+	})
 }

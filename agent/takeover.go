@@ -40,58 +40,58 @@ type takeover struct {
 	run      *control.Run // nil until the first gesture of a pause
 }
 
-// privateEnv returns a live run whose private desktop is up.
-func (r *Runner) privateEnv(ctx context.Context, id string) (*run, *tools.Env, error) {
+// privateSession returns a live run whose private desktop is up, and its session there.
+func (r *Runner) privateSession(ctx context.Context, id string) (*run, *seat.Session, error) {
 	live, err := r.mustBeLive(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	env := live.env.Load()
-	if live.Desktop != PrivateDesktop || env == nil {
+	session := live.workspace.Session()
+	if live.plan.Desktop != PrivateDesktop || session == nil {
 		return nil, nil, refuse(NotNow, "task %s has no private desktop at the moment", id)
 	}
-	return live, env, nil
+	return live, session, nil
 }
 
 // Watch returns a private desktop as it is now; for an unchanged one, the same pointer.
 func (r *Runner) Watch(ctx context.Context, id string) (*picture.Picture, error) {
-	_, env, err := r.privateEnv(ctx, id)
+	_, session, err := r.privateSession(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	screen := env.Seat.Desktop().Bounds()
-	return control.Abandonable(ctx, func() (*picture.Picture, error) { return env.Seat.Picture(ctx, screen, picture.Fit(screen.Size())) })
+	screen := session.Desktop().Bounds()
+	return control.Abandonable(ctx, func() (*picture.Picture, error) { return session.Picture(ctx, screen, picture.Fit(screen.Size())) })
 }
 
 // TakeOver sends a person's gestures to a paused run's private desktop.
 func (r *Runner) TakeOver(ctx context.Context, id string, gestures []Gesture) error {
-	live, env, err := r.privateEnv(ctx, id)
+	live, session, err := r.privateSession(ctx, id)
 	if err != nil {
 		return err
 	}
 	live.takeover.sending.Lock()
 	defer live.takeover.sending.Unlock()
-	turn, err := live.beginTakeover()
+	turn, err := live.takeover.begin(live.control, session.Gate())
 	if err != nil {
 		return err
 	}
-	if live.isScript() {
-		env.Seat.Looked() // a script's next steps are written for what the person leaves
+	if live.plan.isScript() {
+		session.Looked() // a script's next steps are written for what the person leaves
 	}
-	view := tools.ViewOf(env.Seat.Desktop(), tools.ScreenPixels)
+	view := tools.ViewOf(session.Desktop(), tools.ScreenPixels)
 	for _, gesture := range gestures {
-		if err := gesture.send(turn, env.Seat.Remote(), view); err != nil {
+		if err := gesture.send(turn, session.Remote(), view); err != nil {
 			return &Refusal{Kind: Invalid, Err: err}
 		}
 	}
 	return nil
 }
 
-func (r *run) beginTakeover() (context.Context, error) {
-	t := &r.takeover
+// begin returns the context of the person's turn at a paused run's desktop.
+func (t *takeover) begin(paused *control.Run, gate *control.Gate) (context.Context, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if r.control.State() != control.Paused {
+	if paused.State() != control.Paused {
 		return nil, refuse(NotNow, "pause the task before you take over its desktop")
 	}
 	if t.run == nil {
@@ -99,16 +99,15 @@ func (r *run) beginTakeover() (context.Context, error) {
 		if err != nil {
 			return nil, err
 		}
-		turn.Attach(r.env.Load().Seat.Gate())
-		context.AfterFunc(r.control.Context(), func() { _ = t.registry.Finish(turn) })
+		turn.Attach(gate)
+		context.AfterFunc(paused.Context(), func() { _ = t.registry.Finish(turn) })
 		t.run = turn
 	}
 	return t.run.Context(), nil
 }
 
-// endTakeover calls resume with the person's hands off, and kept off.
-func (r *run) endTakeover(resume func() bool) bool {
-	t := &r.takeover
+// end releases the person's input, and then calls resume under the lock, so that no gesture slips in between.
+func (t *takeover) end(resume func() bool) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.run != nil {

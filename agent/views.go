@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"reins/agent/export"
+	"reins/agent/journal"
 	"reins/store"
 )
 
@@ -76,7 +77,7 @@ func glimpses(ctx context.Context, runs ...*run) map[string]glimpse {
 }
 
 func (r *run) glimpse(patience context.Context) glimpse {
-	g := glimpse{run: r.number, outcome: store.Outcome{Status: r.liveStatus()}}
+	g := glimpse{run: r.number, outcome: store.Outcome{Status: r.status()}}
 	if r.control.Context().Err() == nil {
 		return g
 	}
@@ -84,9 +85,9 @@ func (r *run) glimpse(patience context.Context) glimpse {
 	case <-r.done:
 	case <-patience.Done():
 	}
-	if ending := r.unsaved.Load(); ending != nil {
+	if ending := r.journal.Unsaved(); ending != nil {
 		g.outcome, g.step = ending.Outcome, ending.Step
-	} else if outcome, stopped := r.stoppedOutcome(); stopped {
+	} else if outcome, stopped := journal.StoppedOutcome(r.control); stopped {
 		g.outcome = outcome
 	}
 	return g

@@ -3,6 +3,8 @@ package control
 import (
 	"context"
 	"fmt"
+	"log/slog"
+	"runtime/debug"
 	"time"
 )
 
@@ -19,12 +21,8 @@ func Abandonable[T any](ctx context.Context, work func() (T, error)) (T, error) 
 	done := make(chan outcome, 1)
 	go func() {
 		var out outcome
-		defer func() {
-			if p := recover(); p != nil {
-				out.err = fmt.Errorf("internal error: %v", p)
-			}
-			done <- out
-		}()
+		defer func() { done <- out }()
+		defer RecoverAs(&out.err)
 		out.value, out.err = work()
 	}()
 	select {
@@ -38,5 +36,13 @@ func Abandonable[T any](ctx context.Context, work func() (T, error)) (T, error) 
 	case <-time.After(AbandonAfter):
 		var none T
 		return none, context.Cause(ctx)
+	}
+}
+
+// RecoverAs, when it is deferred, turns a panic into an error. The stack goes to the daemon's own log.
+func RecoverAs(err *error) {
+	if p := recover(); p != nil {
+		slog.Error("a panic was recovered", "panic", p, "stack", string(debug.Stack()))
+		*err = fmt.Errorf("internal error: %v", p)
 	}
 }

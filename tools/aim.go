@@ -38,6 +38,9 @@ type Aim struct {
 	Replay func() Replay
 }
 
+// Confidential is an action whose own arguments say that it types passwords.
+type Confidential interface{ Passwords() []string }
+
 // Replay is a step as an exported script is to have it.
 type Replay struct {
 	// Tool and Args are empty where those of the step itself will do.

@@ -41,6 +41,7 @@ type Scoped interface {
 
 // Env is what an action works with.
 type Env struct {
+	// Seat is nil while the run has no desktop, which a tool that needs one never meets.
 	Seat   *seat.Session
 	Access desktop.Accessibility
 	View   View
@@ -88,6 +89,8 @@ type Result struct {
 	Picture *picture.Picture
 	// View, if not nil, is how the planner counts places once it has seen the picture.
 	View *View
+	// Question, if not empty, ends the run until the person has answered it.
+	Question string
 }
 
 // Tool is a kind of action.
@@ -98,7 +101,15 @@ type Tool struct {
 	// SendsInput says that it may use the mouse or the keyboard.
 	SendsInput bool
 	// Looks says that it only tells the planner something, and so has no place in an exported script.
-	Looks   bool
+	Looks bool
+	// Types says that its arguments may be a password, which is known only once it has been aimed.
+	Types bool
+	// Waits says that it only lets time pass.
+	Waits bool
+	// Nests says that its work is done by a loop of its own, through Env.Nest.
+	Nests bool
+	// Desktop says when it needs one.
+	Desktop DesktopNeed
 	Schema  *jsonschema.Schema
 	foreign json.RawMessage // another program's schema, which that program checks
 	decode  func(json.RawMessage) (Action, error)
@@ -110,7 +121,7 @@ func Define[A Action](name string, scope hitl.Scope, description string) Tool {
 	if err != nil {
 		panic(err) // a fault in A, which any test of the tool meets
 	}
-	return Tool{Name: name, Description: description, Scope: scope, SendsInput: scope == hitl.Input, Looks: scope == hitl.Screen, Schema: schema,
+	return Tool{Name: name, Description: description, Scope: scope, SendsInput: scope == hitl.Input, Looks: scope == hitl.Screen, Schema: schema, Desktop: needOf(scope),
 		decode: func(args json.RawMessage) (Action, error) {
 			var action A
 			err := json.Unmarshal(args, &action)

@@ -1,12 +1,12 @@
-// Package planner is the contract between the loop and a source of decisions,
-// be it a model or a script.
+// Package planner is the contract between the loop and a source of decisions:
+// a script, a model, or an MCP client.
 package planner
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
-	"time"
+	"strings"
 
 	"reins/store"
 	"reins/tools"
@@ -15,31 +15,37 @@ import (
 
 // Planner decides what happens next, and owns its history.
 type Planner interface {
-	// Prepare is called in each run's setup, before Next.
-	Prepare(ctx context.Context) (Traits, error)
-	// Next takes in what has happened since its last call, and returns the
-	// next calls, to be run in order. None means that the task is done.
-	Next(ctx context.Context, news News, stream Stream) ([]Call, error)
+	// Prepare is called once, before Next, with the tools that the planner may call.
+	Prepare(ctx context.Context, offered tools.Registry) (Traits, error)
+	// Next takes in what has happened since its last call. Its error ends the loop.
+	Next(ctx context.Context, news News) (Turn, error)
+	// Close is called once, also if Prepare never was, with what the planner has not heard and the error that ended the loop.
+	Close(unheard News, cause error)
 }
 
-// Continuer is a planner whose history outlives a run.
-type Continuer interface {
-	// ContinueFrom takes over the history of the last run's planner, and none of its settings.
-	ContinueFrom(earlier Planner)
-}
-
-// Traits are what the loop must know of a planner.
+// Traits are the ways in which planners differ, as far as the loop must know.
 type Traits struct {
 	Grid tools.Grid
-	// Observe names a tool whose result the planner wants before each turn,
-	// without asking; it may be empty.
+	// Observe names a tool whose result a model wants before each turn, without asking; it may be empty.
 	Observe string
 	// Local planners are slow, and get longer clocks.
 	Local bool
+	// Blind planners, such as scripts, made their calls beforehand, and read no result.
+	Blind bool
+	// OutlivesFailures says that a denial, a clock or a missing desktop fails only the call, and not the run.
+	OutlivesFailures bool
 }
 
-// ErrGoOn is no failure: the planner has done some housekeeping, and wants to be asked again.
-var ErrGoOn = errors.New("the planner has more to say")
+// Turn is one decision.
+type Turn struct {
+	// Calls are run in order, up to the first that fails.
+	Calls []Call
+	// Done says that the planner has finished, and Answer is its last word.
+	Done   bool
+	Answer string
+	// Idle says that the planner has no use for the desktop until its next call.
+	Idle bool
+}
 
 // News is what a planner has not heard yet.
 type News struct {
@@ -56,6 +62,8 @@ type News struct {
 type Call struct {
 	Tool string
 	Args json.RawMessage
+	// Reply is the number of the model's reply that asked for it, or 0.
+	Reply int
 	// Position is the call's place in a script, from 1.
 	Position int
 	// Row is the row of the script's table, from 1, and EndsRow marks that row's last call.
@@ -63,6 +71,10 @@ type Call struct {
 	EndsRow bool
 	// Settle has the call wait until the screen has settled.
 	Settle bool
+	// Optional marks a look that the run can do without, should there be no desktop.
+	Optional bool
+	// Wanted, if not nil, ends when the planner no longer wants the call.
+	Wanted context.Context
 	// Fault is why a vendor's action could not be turned into a call.
 	Fault error
 	// Safety is a vendor's own reason to ask the person first. No grant covers it.
@@ -73,31 +85,42 @@ type Call struct {
 type Result struct {
 	Text    string
 	Picture *picture.Picture
-	Err     error
+	// SetsView says that the planner's coordinates count in Picture from its next turn on.
+	SetsView bool
+	Err      error
 	// Confirmed says that the person accepted the call's Safety.
 	Confirmed bool
 }
 
-// Stream is told of a model's answer as it arrives.
-type Stream interface {
-	// Alive says that bytes have come, which holds off the chunk clock.
-	Alive()
-	Text(piece string)
-	// Usage replaces the answer's count so far.
-	Usage(store.Usage)
-	// Note tells the person why this turn takes long.
-	Note(text string)
-	// Compacting says that this turn sums up the history, which gets time of its own.
-	Compacting()
+// ErrWithdrawn fails a call that was planned before the person's latest message.
+var ErrWithdrawn = errors.New("withdrawn, as the owner has sent a message since it was planned")
+
+// NeedsInput ends a run that can go on only with the person's answer.
+type NeedsInput struct {
+	// Reason is a code for the API; it is empty for a model's own question.
+	Reason   string
+	Question string
 }
 
-// Transient is a failure after which the same request may be sent again.
-type Transient struct {
-	Err error
-	// After is how long the service asked to be left alone, or 0.
-	After time.Duration
+func (n *NeedsInput) Error() string { return n.Question }
+
+// Tracker is a planner that follows a fixed list of steps. It hears of every step
+// of the run, and the cursors that it returns are stored with those steps.
+type Tracker interface {
+	Cursor() store.Cursor
+	// Begin notes that a step is under way.
+	Begin() *store.Cursor
+	// Acting returns the cursor that is true if reins is killed while a step changes something.
+	Acting(hasParts bool) *store.Cursor
+	// Accept fails if one of its steps, which ended well with this text, has not done its work.
+	Accept(text string) error
+	// Finish takes in how a step went, and the window that the run is now in.
+	Finish(step store.Step, window *store.Window) *store.Cursor
+	// Outlook returns the calls that are left of a table, and words for them. With no table it returns none.
+	Outlook() (left []Call, words string)
+	// CallToRaise returns the call that brings a window to the front.
+	CallToRaise(title string) Call
 }
 
-func (t *Transient) Error() string { return t.Err.Error() }
-
-func (t *Transient) Unwrap() error { return t.Err }
+// JoinMessages makes one message of two, either of which may be empty.
+func JoinMessages(first, second string) string { return strings.TrimSpace(first + "\n\n" + second) }

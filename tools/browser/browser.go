@@ -38,7 +38,7 @@ type browse struct {
 // Tool returns the tool.
 func Tool() tools.Tool {
 	tool := tools.Define[browse]("browser", hitl.Net, "Work a web browser. Most actions return the page as text, with its links and fields numbered.")
-	tool.SendsInput = true
+	tool.SendsInput, tool.Desktop = true, tools.AnyDesktop
 	return tool
 }
 

@@ -18,7 +18,9 @@ type key struct {
 }
 
 func keyTool() tools.Tool {
-	return tools.Define[key]("key", hitl.Input, "Press a key or a chord.")
+	tool := tools.Define[key]("key", hitl.Input, "Press a key or a chord.")
+	tool.Types = true
+	return tool
 }
 
 func (k key) Check(tools.View) error {

@@ -14,7 +14,9 @@ type typeText struct {
 }
 
 func typeTool() tools.Tool {
-	return tools.Define[typeText]("type", hitl.Input, "Type text into the window that has the focus.")
+	tool := tools.Define[typeText]("type", hitl.Input, "Type text into the window that has the focus.")
+	tool.Types = true
+	return tool
 }
 
 func (t typeText) Check(tools.View) error {
@@ -26,12 +28,19 @@ func (t typeText) Check(tools.View) error {
 
 func (t typeText) Describe() string { return "Type " + tools.Quote(t.Text) }
 
+func (t typeText) Passwords() []string {
+	if !t.Secret {
+		return nil
+	}
+	return lines(t.Text)
+}
+
 func (t typeText) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	if !t.Secret {
 		return aimKeys(ctx, env, t.Text)
 	}
 	aim, err := aimKeys(ctx, env, "")
-	aim.Secrets = lines(t.Text)
+	aim.Secrets = t.Passwords()
 	return aim, err
 }
 

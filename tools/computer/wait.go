@@ -35,7 +35,9 @@ func (c condition) anchor() Anchor {
 }
 
 func waitTool() tools.Tool {
-	return tools.Define[wait]("wait", "", "Wait for some time, until a window, an element or an image is there, or until a file holds a text.")
+	tool := tools.Define[wait]("wait", "", "Wait for some time, until a window, an element or an image is there, or until a file holds a text.")
+	tool.Waits = true
+	return tool
 }
 
 func (w wait) Check(tools.View) error {
@@ -69,6 +71,8 @@ func (w wait) Scopes(env *tools.Env) ([]hitl.Scope, error) {
 	return []hitl.Scope{hitl.Screen}, nil
 }
 
+func (w wait) WatchesScreen() bool { return w.For != nil && !w.For.IsSet() }
+
 func (w wait) Images() []string {
 	if w.For == nil {
 		return nil
@@ -101,12 +105,13 @@ func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		limit = millis(*w.MS)
 		control.Allow(ctx, limit)
 	}
-	if w.For == nil {
+	if !w.WatchesScreen() && env.Seat != nil {
 		defer env.Seat.Waited()
+	}
+	if w.For == nil {
 		return tools.Result{}, control.Wait(ctx, limit)
 	}
 	if w.For.IsSet() {
-		defer env.Seat.Waited()
 		return tools.Result{}, w.For.Await(ctx, env, limit)
 	}
 	anchor := w.For.anchor()

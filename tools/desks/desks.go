@@ -104,8 +104,14 @@ func (d *Desks) Person() (_ Desk, err error) {
 			return Desk{}, fmt.Errorf("%w%s", err, wayOut)
 		}
 	}
-	return Desk{Seat: d.person.Load(), Access: d.access, Environ: append(d.options.Environ(), accessVariables...)}, nil
+	return Desk{Seat: d.person.Load(), Access: d.access, Environ: d.Environ()}, nil
 }
+
+// Environ is the environment of a program in the person's session.
+func (d *Desks) Environ() []string { return append(d.options.Environ(), accessVariables...) }
+
+// CheckPrivate says why there can be no private desktop, if there cannot.
+func (*Desks) CheckPrivate() error { return private.Check() }
 
 // PersonSeat returns the person's desktop if it is connected, or nil.
 func (d *Desks) PersonSeat() *seat.Seat {

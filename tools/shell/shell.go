@@ -32,7 +32,9 @@ type shell struct {
 
 // Tool returns the tool.
 func Tool() tools.Tool {
-	return tools.Define[shell]("shell", hitl.Shell, "Run a command and get its output. What it leaves in the background ends with the run.")
+	tool := tools.Define[shell]("shell", hitl.Shell, "Run a command and get its output. What it leaves in the background ends with the run.")
+	tool.Desktop = tools.PrivateDesktop
+	return tool
 }
 
 func (s shell) Check(tools.View) error {

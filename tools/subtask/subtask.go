@@ -18,7 +18,7 @@ type Action struct {
 // Tool returns the tool.
 func Tool() tools.Tool {
 	tool := tools.Define[Action]("subtask", "", "Hand a part of the task to a helper with the same tools, and get its closing words.")
-	tool.SendsInput = true
+	tool.SendsInput, tool.Nests = true, true
 	return tool.Looking() // its own steps do the work
 }
 

@@ -12,21 +12,21 @@ import (
 // bridges are the sessions of `reins mcp` processes.
 type bridges struct {
 	mu      sync.Mutex
-	remotes map[string]*agent.Remote
+	remotes map[string]*agent.ClientSession
 }
 
-func (b *bridges) set(id string, remote *agent.Remote) {
+func (b *bridges) set(id string, remote *agent.ClientSession) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.remotes == nil {
-		b.remotes = map[string]*agent.Remote{}
+		b.remotes = map[string]*agent.ClientSession{}
 	}
 	if b.remotes[id] = remote; remote == nil {
 		delete(b.remotes, id)
 	}
 }
 
-func (b *bridges) get(id string) *agent.Remote {
+func (b *bridges) get(id string) *agent.ClientSession {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.remotes[id]

@@ -18,6 +18,8 @@ import (
 
 	"reins/agent"
 	"reins/agent/latch"
+	"reins/agent/planner/models"
+	"reins/agent/toolbox"
 	"reins/control"
 	"reins/control/proc"
 	"reins/store"
@@ -137,8 +139,9 @@ func (d *daemon) assemble(ctx context.Context) error {
 	}
 	d.onClose(d.desks.Close)
 	d.runner = agent.NewRunner(agent.Options{
-		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Desks: d.desks,
-		Latch: d.latch, Watchdog: watchdog, Tools: append(belt.All(), d.MoreTools...), MostPrivate: d.config.Private.Max,
+		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Latch: d.latch, Watchdog: watchdog,
+		Desktops: desks.NewPool(d.desks, d.config.Private.Max), Models: models.Catalog{Keys: d.keys},
+		Tools: toolbox.Box{Tools: append(belt.All(), d.MoreTools...), Keys: d.keys, Secrets: d.secrets},
 	})
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"reins/agent"
+	"reins/agent/journal"
 	"reins/control"
 	"reins/store"
 )
@@ -139,7 +140,7 @@ func (a *assignment) run(ctx context.Context) store.Outcome {
 	}
 	visit, err := a.start(ctx)
 	if err != nil {
-		return agent.OutcomeOf(err)
+		return journal.OutcomeOf(err)
 	}
 	w.changed.announce()
 	for change := w.Store.NextChange(); ; change, _ = change.Latest() {

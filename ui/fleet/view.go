@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"reins/agent"
+	"reins/agent/journal"
 	"reins/hitl"
 	"reins/store"
 )
@@ -260,7 +261,7 @@ func (v *view) settle(t *Task, r *record, queuedBy string) {
 			}
 		}
 		if at := slices.IndexFunc(stoppers, func(caller string) bool { return v.obeyed(caller, *t) }); at >= 0 {
-			t.Outcome = agent.OutcomeOf(stoppedBy(stoppers[at]))
+			t.Outcome = journal.OutcomeOf(stoppedBy(stoppers[at]))
 		} else if v.needsSubmitter(r.queued[queuedBy], queuedBy) {
 			t.Detail = "waits for " + queuedBy + " to come online: it was sealed before its worker joined"
 		}

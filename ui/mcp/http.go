@@ -35,7 +35,7 @@ type Handler struct {
 }
 
 type httpSession struct {
-	remote *agent.Remote
+	remote *agent.ClientSession
 	expiry *time.Timer
 }
 
@@ -84,7 +84,7 @@ func (h *Handler) run(ctx context.Context, request *sdk.CallToolRequest, call Ca
 	return ResultOf(remote.Call(ctx, call.Tool, call.Args))
 }
 
-func (h *Handler) remote(key string, caller agent.Caller) (*agent.Remote, error) {
+func (h *Handler) remote(key string, caller agent.Caller) (*agent.ClientSession, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if session := h.sessions[key]; session != nil {

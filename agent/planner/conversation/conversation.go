@@ -20,7 +20,7 @@ const (
 	notReached  = "Not executed: the owner stopped or corrected you before this action."
 )
 
-// Conversation is a planner.Planner.
+// Conversation is a planner.Model.
 type Conversation struct {
 	dialect Dialect
 	service Service

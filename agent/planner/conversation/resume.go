@@ -13,7 +13,7 @@ const longestRetold = 2000
 
 // ContinueFrom shares the history of the task's last run. The key, the address,
 // the settings and the tools stay this conversation's own.
-func (c *Conversation) ContinueFrom(earlier planner.Planner) {
+func (c *Conversation) ContinueFrom(earlier planner.Model) {
 	if last, ok := earlier.(*Conversation); ok {
 		c.state = last.state
 	}

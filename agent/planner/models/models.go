@@ -5,7 +5,6 @@ package models
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -27,9 +26,6 @@ import (
 
 // listWait bounds the look for Ollama, which most machines do not have.
 const listWait = time.Second
-
-// ErrNotSetUp refuses a model for which reins lacks a key or an address.
-var ErrNotSetUp = errors.New("this model is not set up")
 
 // Provider is a source of models.
 type Provider struct {
@@ -111,7 +107,7 @@ func Default(settings config.Config, keys *config.Keys) string {
 }
 
 // Open starts a conversation with a model. It sends nothing yet.
-func Open(model string, settings config.Config, keys *config.Keys, registry tools.Registry) (planner.Planner, error) {
+func Open(model string, settings config.Config, keys *config.Keys, registry tools.Registry) (planner.Model, error) {
 	id, name, _ := strings.Cut(model, "/")
 	if name == "" {
 		return nil, fmt.Errorf("the model %q must be written as PROVIDER/NAME, such as %s", model, Default(config.Config{}, keys))
@@ -122,17 +118,17 @@ func Open(model string, settings config.Config, keys *config.Keys, registry tool
 	}
 	options := conversation.Options{Model: name, BaseURL: os.Getenv(p.urlVariable), Tools: registry, Settings: settings.ForModel(model)}
 	if options.Key, err = keys.Get(p.ID); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNotSetUp, err)
+		return nil, fmt.Errorf("%w: %w", planner.ErrNotSetUp, err)
 	}
 	switch {
 	case options.Key == "" && p.NeedsKey:
 		return nil, fmt.Errorf("%w: there is no API key for %s; run `reins login %s`, or set %s before the daemon starts (`reins quit` ends it); scripts and `reins demo` need none",
-			ErrNotSetUp, p.Name, p.ID, config.KeyVariable(p.ID))
+			planner.ErrNotSetUp, p.Name, p.ID, config.KeyVariable(p.ID))
 	case p.ID != "chat":
 	case options.Settings.URL != "":
 		options.BaseURL = options.Settings.URL
 	case options.BaseURL == "":
-		return nil, fmt.Errorf("%w: give its server's address in config.yaml, as in models: {%s: {url: \"http://127.0.0.1:8080/v1\"}}", ErrNotSetUp, model)
+		return nil, fmt.Errorf("%w: give its server's address in config.yaml, as in models: {%s: {url: \"http://127.0.0.1:8080/v1\"}}", planner.ErrNotSetUp, model)
 	default:
 		// The two variables are a pair. OpenAI's key goes to no other address.
 		options.Key = cmp.Or(options.Key, os.Getenv("OPENAI_API_KEY"))
@@ -155,4 +151,15 @@ func (p Provider) service(model string) conversation.Service {
 		s.NoModel, s.Unreachable = "get it with `ollama pull "+model+"`", "start it with `ollama serve`, or set OLLAMA_HOST"
 	}
 	return s
+}
+
+// Catalog is all providers, with the keys that reins has for them.
+type Catalog struct{ Keys *config.Keys }
+
+// Default is the function of that name.
+func (c Catalog) Default(settings config.Config) string { return Default(settings, c.Keys) }
+
+// Open is the function of that name.
+func (c Catalog) Open(model string, settings config.Config, offered tools.Registry) (planner.Model, error) {
+	return Open(model, settings, c.Keys, offered)
 }

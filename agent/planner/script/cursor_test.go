@@ -58,7 +58,8 @@ func TestTheCursorFollowsATakeoverThroughATable(t *testing.T) {
 	// turn does the next call, inside which a model may do steps of its own.
 	turn := func(want string, failure error, inner ...store.Step) store.Cursor {
 		t.Helper()
-		calls, err := p.Next(t.Context(), news, nil)
+		next, err := p.Next(t.Context(), news)
+		calls := next.Calls
 		if err != nil || fmt.Sprint(calls[0].Tool, " ", calls[0].Row, ".", calls[0].Position) != want {
 			t.Fatalf("want %s, got %v, %v", want, calls, err)
 		}
@@ -84,7 +85,7 @@ func TestTheCursorFollowsATakeoverThroughATable(t *testing.T) {
 			t.Errorf("after call %d: %+v", i+1, step.got)
 		}
 	}
-	if _, err := p.Next(t.Context(), news, nil); !strings.Contains(fmt.Sprint(err), "(step 1), for row 2, focus: was not found; a model took over, and did not finish: no answer") {
+	if _, err := p.Next(t.Context(), news); !strings.Contains(fmt.Sprint(err), "(step 1), for row 2, focus: was not found; a model took over, and did not finish: no answer") {
 		t.Error(err)
 	}
 }

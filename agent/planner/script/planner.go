@@ -2,6 +2,7 @@ package script
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -21,17 +22,21 @@ type Options struct {
 	From *store.Cursor
 	// HandOver has a model take over where an anchor is gone.
 	HandOver bool
-	Tools    tools.Registry
-	View     tools.View
+	// Private says that the desktop is a private one.
+	Private bool
+	Tools   tools.Registry
+	View    tools.View
 }
 
 // Planner hands out the step at its cursor. The loop tells it how each step went, and stores the cursor with that step.
 type Planner struct {
-	script  Script
-	options Options
-	values  *filler // nil for a script that takes none
-	cursor  store.Cursor
-	uses    map[string]bool
+	script       Script
+	options      Options
+	values       *filler // nil for a script that takes none
+	cursor       store.Cursor
+	uses         map[string]bool
+	needsDesktop bool
+	passwords    map[int][]string
 	// takeover is non-nil while a model does the rest of the script, or of the row.
 	takeover *takeover
 }
@@ -54,7 +59,7 @@ func New(s Script, o Options) (*Planner, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Planner{script: s, options: o, values: values, cursor: Start(o.Values), uses: map[string]bool{"subtask": o.HandOver}}
+	p := &Planner{script: s, options: o, values: values, cursor: Start(o.Values), uses: map[string]bool{"subtask": o.HandOver}, passwords: map[int][]string{}}
 	if o.From != nil {
 		p.cursor = *o.From
 	}
@@ -85,6 +90,10 @@ func (p *Planner) checkCall(call planner.Call, soundImages map[string]bool) erro
 		return err
 	}
 	p.uses[tool.Name] = true
+	if confidential, ok := action.(tools.Confidential); ok {
+		p.passwords[call.Position] = append(p.passwords[call.Position], confidential.Passwords()...)
+	}
+	p.needsDesktop = p.needsDesktop || p.options.Tools.NeedsDesktop(call.Tool, call.Args, p.options.Private)
 	pictured, ok := action.(tools.Pictured)
 	if !ok {
 		return nil
@@ -157,27 +166,66 @@ func (p *Planner) Left() (calls []planner.Call) {
 	return calls
 }
 
-// Prepare says that a script counts in screen pixels.
-func (*Planner) Prepare(context.Context) (planner.Traits, error) {
-	return planner.Traits{Grid: tools.ScreenPixels}, nil
+// Outlook returns the calls that are left of a table, and words for them.
+func (p *Planner) Outlook() (left []planner.Call, words string) {
+	if p.cursor.Row == 0 {
+		return nil, ""
+	}
+	left = p.Left()
+	restOfRow := p.Describe(left[:len(p.script.Steps)-p.cursor.Step+1])
+	return left, fmt.Sprintf("the script runs for rows %d to %d. Row %[1]d is:\n%[3]s", p.cursor.Row, len(p.options.Rows), strings.TrimSuffix(restOfRow, "\n"))
 }
 
+// CallToRaise returns the call that brings a window to the front.
+func (*Planner) CallToRaise(title string) planner.Call {
+	args, _ := json.Marshal(map[string]string{"title": title}) // text cannot fail
+	return planner.Call{Tool: "focus", Args: args}
+}
+
+// Passwords returns, by position, the texts that the steps which are left call secret.
+func (p *Planner) Passwords() map[int][]string { return p.passwords }
+
+// NeedsDesktop reports whether any step that is left needs one.
+func (p *Planner) NeedsDesktop() bool { return p.needsDesktop }
+
+// BeginsOnDesktop reports whether the script's first work is on the desktop. Waits count with what follows them.
+func (p *Planner) BeginsOnDesktop() bool {
+	for row, step := range p.remaining() {
+		call, _ := p.call(row, step) // New has checked it
+		if p.options.Tools.NeedsDesktop(call.Tool, call.Args, p.options.Private) {
+			return true
+		}
+		if tool, _ := p.options.Tools.Find(call.Tool); !tool.Waits {
+			return false
+		}
+	}
+	return true
+}
+
+// Prepare says that a script counts in screen pixels, and reads no results.
+func (*Planner) Prepare(context.Context, tools.Registry) (planner.Traits, error) {
+	return planner.Traits{Grid: tools.ScreenPixels, Blind: true}, nil
+}
+
+// Close has nothing to keep: the cursor is in the log.
+func (*Planner) Close(planner.News, error) {}
+
 // Next returns the step at the cursor, or fails if the last one did.
-func (p *Planner) Next(_ context.Context, news planner.News, _ planner.Stream) ([]planner.Call, error) {
+func (p *Planner) Next(_ context.Context, news planner.News) (planner.Turn, error) {
 	if p.isEnd(p.cursor) {
-		return nil, nil
+		return planner.Turn{Done: true}, nil
 	}
 	call, err := p.call(p.cursor.Row, p.cursor.Step)
 	if err != nil || len(news.Results) == 0 || news.Results[0].Err == nil {
-		return []planner.Call{call}, err
+		return planner.Turn{Calls: []planner.Call{call}}, err
 	}
 	failure := news.Results[0].Err
 	if p.takeover != nil {
 		failure = fmt.Errorf("%s; a model took over, and did not finish: %w", p.takeover.cause.Error(), failure)
 	} else if p.options.HandOver && errors.Is(failure, tools.ErrGone) {
-		return []planner.Call{p.handOver(failure)}, nil
+		return planner.Turn{Calls: []planner.Call{p.handOver(failure)}}, nil
 	}
-	return nil, fmt.Errorf("%s, %s: %w", p.place(call.Row, call.Position), call.Tool, failure)
+	return planner.Turn{}, fmt.Errorf("%s, %s: %w", p.place(call.Row, call.Position), call.Tool, failure)
 }
 
 // Describe says what calls do, one to a line.

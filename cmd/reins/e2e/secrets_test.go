@@ -136,3 +136,14 @@ func TestASecretThatStandsInAStepByChanceHarmsNoContinueAndNoExport(t *testing.T
 	rig.Equal(t, "the file", rig.ReadFile(dir+"/out"), "role=administrator")
 	rig.Contains(t, d.CLI("export", id).Succeed(), "secrets: [pin]", `text: "{{pin}}"`, "content: role=administrator")
 }
+
+func TestTextThatAScriptCallsSecretIsMaskedBeforeItIsTyped(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	file := rig.WriteFile(t, "s.yaml", rig.ScriptText(`type: {text: "{{user}}"}`, `type: {text: Tr0ub4dor, secret: true}`))
+	run := d.CLI("run", "--script", file, "--each", rig.WriteFile(t, "rows.csv", "user\nada\nbob\n"))
+	rig.Eventually(t, "the request", func() bool { return strings.Contains(run.Err.String(), "reins approve") })
+	id := latestTask(t, d.Reins).ID
+	d.stopTask(t, id)
+	leavesNoTrace(t, d.allTraces(t, id, run), "Tr0ub")
+}

@@ -1,14 +1,11 @@
-package agent
+package loop
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"reins/agent/planner"
-	"reins/agent/planner/script"
 	"reins/control"
 	"reins/control/userpath"
 	"reins/hitl"
@@ -21,25 +18,22 @@ const maxListedPaths = 20
 
 // askForRows asks about a call of a table, and names all that the remaining rows
 // will need, so that allowing it for the task lets the table run to its end.
-func (r *run) askForRows(ctx context.Context, c *call) error {
-	steps, env, offered := r.planner.(*script.Planner), r.env.Load(), r.tools
-	left := steps.Left()
+func (a *Approver) askForRows(ctx context.Context, c *call, tracker planner.Tracker) error {
+	left, words := tracker.Outlook()
+	offered := c.from.tools
 	scopes, err := control.Abandonable(ctx, func() ([]hitl.Scope, error) {
-		coming := r.lacking(scopesOfCalls(ctx, left, offered, env))
-		if r.consent.Confined() {
+		coming := a.lacking(scopesOfCalls(ctx, left, offered, c.env))
+		if a.consent.Confined() {
 			// Each application is asked for when a step is aimed at it.
 			coming = slices.DeleteFunc(coming, func(scope hitl.Scope) bool { return scope == hitl.Input })
 		}
-		return withoutRepeats(append(r.lacking(c.scopes), coming...)), nil
+		return withoutRepeats(append(a.lacking(c.scopes), coming...)), nil
 	})
 	if err != nil {
 		return err
 	}
-	first := left[0]
-	restOfRow := steps.Describe(left[:len(r.Steps)-first.Position+1])
-	action := fmt.Sprintf("%s\nAllowed once, only that step runs. Allowed for this task, the script runs for rows %d to %d. Row %[2]d is:\n%[4]s",
-		c.words, first.Row, len(r.Rows), r.mask(strings.TrimSuffix(restOfRow, "\n")))
-	return r.ask(ctx, c, hitl.Request{Scope: scopes[0], Also: scopes[1:], Action: action})
+	action := c.words + "\nAllowed once, only that step runs. Allowed for this task, " + a.options.Journal.Secrets().Mask(words)
+	return a.ask(ctx, c, hitl.Request{Scope: scopes[0], Also: scopes[1:], Action: action})
 }
 
 // scopesOfCalls returns what the calls need, as far as that can be told beforehand.

@@ -1,15 +1,12 @@
-package agent
+package desks
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
 	"reins/control"
-	"reins/store"
-	"reins/tools/desks"
 )
 
 // quitWait is how long the programs on kept desktops may hold up the daemon's quit.
@@ -20,13 +17,12 @@ const quitWait = 2 * time.Second
 type keptDesk struct {
 	key    string
 	taskID string // of the last task that used it
-	desk   desks.Desk
+	desk   Desk
 	ticket *control.Ticket
 	// clientLeft is closed when its MCP client has gone. It is nil for a task's desktop.
 	clientLeft <-chan struct{}
-	log        *store.Store
-	mask       func(string) string // takes out that task's secrets
-	state      keptState           // guarded by keptDesks.mu
+	notify     func(text string)
+	state      keptState // guarded by keptDesks.mu
 }
 
 type keptState int
@@ -50,21 +46,8 @@ func (k *keptDesk) abandoned() bool {
 }
 
 func (k *keptDesk) close() {
-	closeDesk(k.desk)
+	k.desk.end()
 	k.ticket.Leave()
-}
-
-// note adds to the log of the desktop's task, whose run has ended.
-func (k *keptDesk) note(ctx context.Context, text string) {
-	task, err := k.log.Task(context.WithoutCancel(ctx), k.taskID)
-	if err == nil {
-		event := store.Source{TaskID: task.ID, Run: task.Run, Status: task.Status}.Event(store.Notice)
-		event.Text = k.mask(text)
-		err = k.log.Note(event)
-	}
-	if err != nil {
-		slog.Warn("a task's log was not told what became of its desktop", "task", k.taskID, "error", err)
-	}
 }
 
 // keptDesks are all of them. The zero value is ready.
@@ -201,9 +184,9 @@ func (k *keptDesks) closeAll() {
 	for _, kept := range all {
 		wg.Go(func() {
 			if kept.desk.Programs.AwaitIdle(ctx) != nil {
-				kept.note(ctx, "reins quit, and ended this task's private desktop while its programs were at work")
+				kept.notify("reins quit, and ended this task's private desktop while its programs were at work")
 			} else if windows, _ := kept.desk.Seat.Desktop().List(); len(windows) > 0 {
-				kept.note(ctx, "reins quit, and ended this task's private desktop with the windows that were open on it")
+				kept.notify("reins quit, and ended this task's private desktop with the windows that were open on it")
 			}
 			kept.close()
 		})
