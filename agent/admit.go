@@ -11,7 +11,7 @@ import (
 	"reins/hitl"
 	"reins/store"
 	"reins/tools"
-	"reins/tools/desks"
+	"reins/tools/desktops"
 )
 
 // MostQueued is how many runs may be live without a desktop.
@@ -138,7 +138,7 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	})
 	next.workspace = loop.NewWorkspace(loop.WorkspaceOptions{
 		Pool:    options.Desktops,
-		Want:    desks.Want{TaskID: a.taskID, Private: p.Desktop == PrivateDesktop, Size: p.privateSize(), Profile: p.Profile, Client: p.role.client},
+		Want:    desktops.Want{TaskID: a.taskID, Private: p.Desktop == PrivateDesktop, Size: p.privateSize(), Profile: p.Profile, Client: p.role.client},
 		Control: controls, Journal: next.journal, Consent: next.consent, Config: p.config, Kit: next.kit, Dir: p.Dir, SendsInput: p.role.sendsInput,
 		Pause: func(why string) { next.pause(why) },
 	})

@@ -14,7 +14,7 @@ import (
 	"reins/hitl"
 	"reins/store"
 	"reins/tools"
-	"reins/tools/desks"
+	"reins/tools/desktops"
 )
 
 // role is all that the kind of a task's planner decides about its run. Nothing else asks what kind it is.
@@ -24,7 +24,7 @@ type role struct {
 	// tracker is nil unless the planner is a script.
 	tracker planner.Tracker
 	// client is nil unless the planner is an MCP client.
-	client *desks.Client
+	client *desktops.Client
 	// model is what the task is listed as being planned by; "" for a script.
 	model string
 	// takesMessages says that the person can write to a live run.
@@ -126,7 +126,7 @@ func (r *Runner) planClient(session *ClientSession, request Request) (*plan, err
 				session.planner = mcpclient.New(mcpclient.Options{Session: session.ctx, IdleAfter: p.config.Clocks.MCPIdle, Holds: run.consent.Has})
 				return loop.Options{Planner: session.planner}
 			},
-			client: &desks.Client{Name: p.Name, Left: session.ctx.Done()}, model: ClientModel, sendsInput: anySendsInput(p.tools),
+			client: &desktops.Client{Name: p.Name, Left: session.ctx.Done()}, model: ClientModel, sendsInput: anySendsInput(p.tools),
 		}, nil
 	})
 }

@@ -16,7 +16,7 @@ import (
 	"reins/store"
 	"reins/store/config"
 	"reins/tools"
-	"reins/tools/desks"
+	"reins/tools/desktops"
 )
 
 // Options are all that a Runner is handed.
@@ -26,7 +26,7 @@ type Options struct {
 	Secrets  *config.Secrets
 	Store    *store.Store
 	Registry *control.Registry
-	Desktops *desks.Pool
+	Desktops *desktops.Pool
 	Latch    *latch.Latch
 	Watchdog *proc.Watchdog
 	Tools    Toolbox

@@ -14,8 +14,8 @@ import (
 	"reins/store"
 	"reins/store/config"
 	"reins/tools"
-	"reins/tools/desks"
 	"reins/tools/desktop"
+	"reins/tools/desktops"
 	"reins/tools/picture"
 	"reins/tools/seat"
 )
@@ -25,8 +25,8 @@ const slowFinish = 2 * time.Second
 
 // WorkspaceOptions say where a run works.
 type WorkspaceOptions struct {
-	Pool    *desks.Pool
-	Want    desks.Want
+	Pool    *desktops.Pool
+	Want    desktops.Want
 	Control *control.Run
 	Journal *journal.Journal
 	Consent *hitl.Consent
@@ -44,13 +44,13 @@ type WorkspaceOptions struct {
 // the first call that needs one, its desktop. Other goroutines may ask how it stands.
 type Workspace struct {
 	options WorkspaceOptions
-	lease   *desks.Lease
+	lease   *desktops.Lease
 	listing atomic.Pointer[tools.Listing]
 	// session is nil until the run has had its desktop, and stays when that is released.
 	session atomic.Pointer[seat.Session]
 
 	// The rest belongs to the run's goroutine.
-	desk desks.Desk
+	desk desktops.Desk
 	held bool
 }
 
@@ -64,7 +64,7 @@ func NewWorkspace(options WorkspaceOptions) *Workspace {
 }
 
 // Lease returns the run's claim to its desktop.
-func (w *Workspace) Lease() *desks.Lease { return w.lease }
+func (w *Workspace) Lease() *desktops.Lease { return w.lease }
 
 // Session returns the run's latest session at its desktop, or nil.
 func (w *Workspace) Session() *seat.Session { return w.session.Load() }

@@ -16,8 +16,8 @@ import (
 	"reins/control"
 	"reins/store/config"
 	"reins/tools"
-	"reins/tools/belt"
 	"reins/tools/browser"
+	"reins/tools/builtin"
 	"reins/tools/mcp"
 	"reins/tools/skills"
 	"reins/tools/web"
@@ -34,7 +34,7 @@ type Box struct {
 func (b Box) All() tools.Registry { return b.Tools }
 
 // ForClients returns those of an MCP client.
-func (b Box) ForClients() tools.Registry { return belt.ForClients(b.Tools) }
+func (b Box) ForClients() tools.Registry { return builtin.ForClients(b.Tools) }
 
 // ForModel leaves out the tools that could only fail, and the scripts' way to call a server.
 func (b Box) ForModel(offered tools.Registry, knowledge string) tools.Registry {

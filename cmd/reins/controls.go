@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/hitl"
-	"reins/ui/terminal"
+	"reins/ui/cli"
 )
 
-func controlCommands(t *terminal.Terminal) []*cobra.Command {
+func controlCommands(t *cli.Terminal) []*cobra.Command {
 	var forTask bool
 	approve := command("approve [ID]", "Allow what a task is asking for, once", func(ctx context.Context, id string) error {
 		if forTask {

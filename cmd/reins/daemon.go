@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/store/config"
+	"reins/ui/cli"
 	"reins/ui/daemon"
-	"reins/ui/terminal"
 )
 
-func daemonCommands(t *terminal.Terminal) []*cobra.Command {
+func daemonCommands(t *cli.Terminal) []*cobra.Command {
 	watchdog := bare("watchdog", "", func(context.Context) error { return daemon.Watchdog(t.In) })
 	watchdog.Hidden = true
 

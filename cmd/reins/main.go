@@ -14,8 +14,8 @@ import (
 	"reins/agent"
 	"reins/control/proc"
 	"reins/store/config"
+	"reins/ui/cli"
 	"reins/ui/client"
-	"reins/ui/terminal"
 )
 
 // version is set by the Makefile.
@@ -41,9 +41,9 @@ func run() {
 	ran, err := execute(ctx)
 	interruption, wasInterrupted := errors.AsType[interrupted](context.Cause(ctx))
 	if wasInterrupted && (errors.Is(err, interruption) || errors.Is(err, context.Canceled)) {
-		err = &terminal.Exit{Code: terminal.ExitStopped}
+		err = &cli.Exit{Code: cli.ExitStopped}
 	}
-	code := terminal.Report(os.Stderr, err)
+	code := cli.Report(os.Stderr, err)
 	// For the daemon a signal is the usual way to end, and no failure.
 	if wasInterrupted && ran.Name() != "serve" {
 		interruption.die()
@@ -52,7 +52,7 @@ func run() {
 }
 
 func execute(ctx context.Context) (ran *cobra.Command, err error) {
-	t := &terminal.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+	t := &cli.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	understood := false
 	root := &cobra.Command{
 		Use:           "reins",
@@ -74,7 +74,7 @@ func execute(ctx context.Context) (ran *cobra.Command, err error) {
 	root.AddCommand(setupCommands(t)...)
 	ran, err = root.ExecuteContextC(ctx)
 	if err != nil && !understood {
-		err = terminal.Usage(err)
+		err = cli.Usage(err)
 	}
 	return ran, err
 }

@@ -8,8 +8,8 @@ import (
 	"reins/agent"
 	"reins/hitl"
 	"reins/store"
-	"reins/tools/desks"
-	"reins/ui/terminal"
+	"reins/tools/desktops"
+	"reins/ui/cli"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 	profileHelp = "keep the private desktop's application settings and logins under this name"
 )
 
-func taskCommands(t *terminal.Terminal) []*cobra.Command {
+func taskCommands(t *cli.Terminal) []*cobra.Command {
 	return []*cobra.Command{
 		announcing(t, runCommand(t)), announcing(t, sayCommand(t)), announcing(t, demoCommand(t)), announcing(t, mcpCommand(t)),
 		listCommand(t), exportCommand(t),
@@ -31,14 +31,14 @@ func taskCommands(t *terminal.Terminal) []*cobra.Command {
 }
 
 // announcing has a command that starts tasks see to it that the chords work on the display where it was typed.
-func announcing(t *terminal.Terminal, cmd *cobra.Command) *cobra.Command {
-	cmd.PreRun = func(*cobra.Command, []string) { desks.Announce(string(t.Home)) }
+func announcing(t *cli.Terminal, cmd *cobra.Command) *cobra.Command {
+	cmd.PreRun = func(*cobra.Command, []string) { desktops.Announce(string(t.Home)) }
 	return cmd
 }
 
-func runCommand(t *terminal.Terminal) *cobra.Command {
+func runCommand(t *cli.Terminal) *cobra.Command {
 	var request agent.Request
-	var files terminal.Files
+	var files cli.Files
 	var continued, row string
 	var detach bool
 	cmd := command(`run ["GOAL" | --script FILE]`, "Run a task, and follow it", func(ctx context.Context, goal string) error {
@@ -68,9 +68,9 @@ func runCommand(t *terminal.Terminal) *cobra.Command {
 	return cmd
 }
 
-func sayCommand(t *terminal.Terminal) *cobra.Command {
+func sayCommand(t *cli.Terminal) *cobra.Command {
 	var followUp agent.FollowUp
-	var files terminal.Files
+	var files cli.Files
 	cmd := &cobra.Command{
 		Use: `say ID ["TEXT" | --step retry|skip]`, Short: "Correct a task, answer it, or carry it on", Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -84,8 +84,8 @@ func sayCommand(t *terminal.Terminal) *cobra.Command {
 	return cmd
 }
 
-func exportCommand(t *terminal.Terminal) *cobra.Command {
-	var how terminal.Export
+func exportCommand(t *cli.Terminal) *cobra.Command {
+	var how cli.Export
 	cmd := command("export [ID]", "Write a task as a script that repeats it, or as a page (default: the latest)", func(ctx context.Context, id string) error {
 		return t.Export(ctx, id, how)
 	})
@@ -95,7 +95,7 @@ func exportCommand(t *terminal.Terminal) *cobra.Command {
 	return cmd
 }
 
-func mcpCommand(t *terminal.Terminal) *cobra.Command {
+func mcpCommand(t *cli.Terminal) *cobra.Command {
 	var caller agent.Caller
 	cmd := bare("mcp", "Serve MCP on standard input and output", func(ctx context.Context) error { return t.MCP(ctx, currentVersion(), caller) })
 	cmd.Flags().StringSliceVar(&caller.Allow, "allow", nil, allowHelp)
@@ -104,14 +104,14 @@ func mcpCommand(t *terminal.Terminal) *cobra.Command {
 	return cmd
 }
 
-func demoCommand(t *terminal.Terminal) *cobra.Command {
+func demoCommand(t *cli.Terminal) *cobra.Command {
 	var desktop string
 	cmd := bare("demo", "Run a first task that needs no API key", func(ctx context.Context) error { return t.Demo(ctx, desktop) })
 	cmd.Flags().StringVar(&desktop, "desktop", "", desktopHelp)
 	return cmd
 }
 
-func listCommand(t *terminal.Terminal) *cobra.Command {
+func listCommand(t *cli.Terminal) *cobra.Command {
 	var page store.Page
 	cmd := command("ls [SEARCH]", "List tasks, newest first", func(ctx context.Context, search string) error {
 		page.Search = search

@@ -18,7 +18,7 @@ import (
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
-	"reins/tools/desks"
+	"reins/tools/desktops"
 	"reins/ui/fleet"
 	"reins/ui/web"
 )
@@ -32,7 +32,7 @@ type Options struct {
 	Store  *store.Store
 	Home   config.Home
 	Keys   *config.Keys
-	Desks  *desks.Desks
+	Desks  *desktops.System
 	Latch  *latch.Latch
 	MCP    http.Handler
 	Fleet  *fleet.Member // nil outside a fleet

@@ -8,7 +8,7 @@ import (
 
 	"reins/agent/export"
 	"reins/store"
-	"reins/tools/belt"
+	"reins/tools/builtin"
 )
 
 var paramName = regexp.MustCompile(`^[\pL\pN_-]+$`)
@@ -45,7 +45,7 @@ func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
 		}
 		params[name] = value
 	}
-	text, err := task.Script(belt.All(), params)
+	text, err := task.Script(builtin.All(), params)
 	if err != nil {
 		return refuse(http.StatusConflict, "%v", err)
 	}

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"reins/tools/desks"
+	"reins/tools/desktops"
 )
 
 const contentPolicy = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; object-src 'none'; frame-ancestors 'none'"
@@ -47,7 +47,7 @@ func (s *Server) byPerson(handle route) route {
 // mustBePerson refuses a request that was made by hand, if the hand could be reins's.
 func (s *Server) mustBePerson(byHand bool) error {
 	if byHand && s.Desks.JustPressed() {
-		return refuse(http.StatusForbidden, "%s", desks.NotByPerson)
+		return refuse(http.StatusForbidden, "%s", desktops.NotByPerson)
 	}
 	return nil
 }

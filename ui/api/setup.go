@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"reins/agent"
-	"reins/agent/planner/models"
+	"reins/agent/planner/model/providers"
 	"reins/store/config"
 	"reins/tools/spelling"
 	"reins/ui/demo"
@@ -14,8 +14,8 @@ import (
 type Providers struct {
 	Default string `json:"default"`
 	// Configured says that config.yaml names the default.
-	Configured bool              `json:"configured,omitempty"`
-	Providers  []models.Provider `json:"providers"`
+	Configured bool                 `json:"configured,omitempty"`
+	Providers  []providers.Provider `json:"providers"`
 }
 
 // Key gives reins a provider's API key. No route gives one back.
@@ -32,7 +32,7 @@ type KeyKept struct {
 
 func (s *Server) listProviders(w http.ResponseWriter, r *http.Request) error {
 	settings, _ := s.Home.Load(spelling.Hint) // a fault in it is reported when a task starts
-	return reply(w, http.StatusOK, Providers{Default: models.Default(settings, s.Keys), Configured: settings.Model != "", Providers: models.List(r.Context(), settings, s.Keys)})
+	return reply(w, http.StatusOK, Providers{Default: providers.Default(settings, s.Keys), Configured: settings.Model != "", Providers: providers.List(r.Context(), settings, s.Keys)})
 }
 
 func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {
@@ -40,7 +40,7 @@ func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	provider, err := models.Find(key.Provider)
+	provider, err := providers.Find(key.Provider)
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"reins/agent"
-	"reins/agent/planner/models"
+	"reins/agent/planner/model/providers"
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
@@ -222,7 +222,7 @@ func (c *Client) Rearm(ctx context.Context) (api.Status, error) {
 }
 
 // Providers lists the sources of models, as the daemon sees them.
-func (c *Client) Providers(ctx context.Context) ([]models.Provider, error) {
+func (c *Client) Providers(ctx context.Context) ([]providers.Provider, error) {
 	all, err := get[api.Providers](ctx, c, "providers")
 	return all.Providers, err
 }

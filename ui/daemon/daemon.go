@@ -18,15 +18,15 @@ import (
 
 	"reins/agent"
 	"reins/agent/latch"
-	"reins/agent/planner/models"
+	"reins/agent/planner/model/providers"
 	"reins/agent/toolbox"
 	"reins/control"
 	"reins/control/proc"
 	"reins/store"
 	"reins/store/config"
 	"reins/tools"
-	"reins/tools/belt"
-	"reins/tools/desks"
+	"reins/tools/builtin"
+	"reins/tools/desktops"
 	"reins/tools/spelling"
 	"reins/ui/api"
 	"reins/ui/fleet"
@@ -65,7 +65,7 @@ type daemon struct {
 	latch       *latch.Latch
 	hotkey      *hotkey.Hotkey
 	store       *store.Store
-	desks       *desks.Desks
+	desks       *desktops.System
 	runner      *agent.Runner
 	fleet       atomic.Pointer[fleet.Member] // nil outside a fleet
 	trayProblem func() string                // nil until the session is joined
@@ -75,7 +75,7 @@ type daemon struct {
 }
 
 // Watchdog is the watchdog process, reading the daemon's pipe.
-func Watchdog(pipe io.Reader) error { return proc.Watch(pipe, desks.Undo) }
+func Watchdog(pipe io.Reader) error { return proc.Watch(pipe, desktops.Undo) }
 
 // Serve runs the daemon until ctx ends or it is asked to quit.
 func Serve(ctx context.Context, options Options) error {
@@ -133,15 +133,15 @@ func (d *daemon) assemble(ctx context.Context) error {
 		return err
 	}
 	d.onClose(watchdog.Close)
-	d.desks, err = desks.New(desks.Options{Watchdog: watchdog, Chords: d.hotkey, Home: string(d.Home), Environ: d.secrets.ChildEnv})
+	d.desks, err = desktops.New(desktops.Options{Watchdog: watchdog, Chords: d.hotkey, Home: string(d.Home), Environ: d.secrets.ChildEnv})
 	if err != nil {
 		return err
 	}
 	d.onClose(d.desks.Close)
 	d.runner = agent.NewRunner(agent.Options{
 		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Latch: d.latch, Watchdog: watchdog,
-		Desktops: desks.NewPool(d.desks, d.config.Private.Max), Models: models.Catalog{Keys: d.keys},
-		Tools: toolbox.Box{Tools: append(belt.All(), d.MoreTools...), Keys: d.keys, Secrets: d.secrets},
+		Desktops: desktops.NewPool(d.desks, d.config.Private.Max), Models: providers.Catalog{Keys: d.keys},
+		Tools: toolbox.Box{Tools: append(builtin.All(), d.MoreTools...), Keys: d.keys, Secrets: d.secrets},
 	})
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"reins/agent/planner"
 	"reins/hitl"
-	"reins/tools/belt"
+	"reins/tools/builtin"
 )
 
 const instructions = `These tools work your user's desktop. Coordinates are pixels of the latest full screenshot.
@@ -51,7 +51,7 @@ type runner func(ctx context.Context, request *sdk.CallToolRequest, call Call) R
 func newServer(version string, run runner, options sdk.ServerOptions) *sdk.Server {
 	options.Instructions = instructions
 	server := sdk.NewServer(&sdk.Implementation{Name: "reins", Version: version}, &options)
-	for _, tool := range belt.ForClients(belt.All()) {
+	for _, tool := range builtin.ForClients(builtin.All()) {
 		declared := &sdk.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters(),
 			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.Scope == hitl.Screen || tool.Scope == ""},

@@ -14,8 +14,8 @@ import (
 
 	"reins/agent"
 	"reins/control"
-	"reins/tools/desks"
 	"reins/tools/desktop/atspi"
+	"reins/tools/desktops"
 )
 
 // awakeEvery is well under the shortest idle time that a desktop offers.
@@ -34,12 +34,12 @@ func saver(bus *dbus.Conn, name string) dbus.BusObject {
 
 type watcher struct {
 	runner *agent.Runner
-	desks  *desks.Desks
+	desks  *desktops.System
 }
 
 // Watch pauses runs at a lock or a suspend, and keeps the screen awake while
 // one works on it, until ctx ends. bus may be nil.
-func Watch(ctx context.Context, bus *dbus.Conn, runner *agent.Runner, all *desks.Desks) {
+func Watch(ctx context.Context, bus *dbus.Conn, runner *agent.Runner, all *desktops.System) {
 	w := watcher{runner: runner, desks: all}
 	var wg sync.WaitGroup
 	defer wg.Wait()

@@ -13,7 +13,7 @@ import (
 	"reins/agent"
 	"reins/hitl"
 	"reins/tools"
-	"reins/tools/desks"
+	"reins/tools/desktops"
 	"reins/ui/session"
 )
 
@@ -123,7 +123,7 @@ func (n *notifier) byPerson(ctx context.Context) bool {
 	if !n.JustPressed() {
 		return true
 	}
-	n.send(ctx, subject{}, "Not done", desks.NotByPerson)
+	n.send(ctx, subject{}, "Not done", desktops.NotByPerson)
 	return false
 }
 

@@ -10,16 +10,16 @@ import (
 	"reins/agent/planner"
 	"reins/store"
 	"reins/tools"
-	"reins/tools/belt"
+	"reins/tools/builtin"
 )
 
 func plannerFor(t *testing.T, text string, options Options) (*Planner, error) {
 	t.Helper()
-	s, err := Parse([]byte(text), belt.All())
+	s, err := Parse([]byte(text), builtin.All())
 	if err != nil {
 		t.Fatal(err)
 	}
-	options.Tools, options.View = belt.All(), tools.NewView(tools.LargestScreen, tools.ScreenPixels)
+	options.Tools, options.View = builtin.All(), tools.NewView(tools.LargestScreen, tools.ScreenPixels)
 	return New(s, options)
 }
 

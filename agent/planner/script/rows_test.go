@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"reins/tools/belt"
+	"reins/tools/builtin"
 )
 
 var people = Columns{Used: []string{"zip", "first name"}, Needed: []string{"zip", "first name"}}
@@ -80,10 +80,10 @@ func TestValuesStayText(t *testing.T) {
 		`- type: {text: "{{other}}"}`:                              `a value is set for "n", which the script does not take`,
 		"params: [a]\nsteps: [windows]":                            "line 1: params must be names",
 	} {
-		s, err := Parse([]byte(text), belt.All())
+		s, err := Parse([]byte(text), builtin.All())
 		var p *Planner
 		if err == nil {
-			p, err = New(s, Options{Values: Values{Set: map[string]Text{"n": value}}, Tools: belt.All(), View: view})
+			p, err = New(s, Options{Values: Values{Set: map[string]Text{"n": value}}, Tools: builtin.All(), View: view})
 		}
 		got := fmt.Sprint(err)
 		if err == nil {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"reins/tools/belt"
+	"reins/tools/builtin"
 )
 
 const tripScript = `
@@ -20,7 +20,7 @@ steps:
 
 // readTrips reads a table for tripScript, whose secret is set for all rows.
 func readTrips(t *testing.T, text string, alsoSet ...string) (rows, preview string, err error) {
-	s, err := Parse([]byte(tripScript), belt.All())
+	s, err := Parse([]byte(tripScript), builtin.All())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"reins/tools/belt"
+	"reins/tools/builtin"
 )
 
 // aliasBomb stands for 9^20 words.
@@ -60,7 +60,7 @@ func TestYAMLChangesNoTextUnseen(t *testing.T) {
 		aliasBomb():             "with its aliases written out, the file is larger than 8 MiB",
 		call + "{a: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + "}": "nested more than 200 deep",
 	} {
-		if s, err := Parse([]byte(text), belt.All()); !strings.Contains(fmt.Sprint(err), want) {
+		if s, err := Parse([]byte(text), builtin.All()); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%.80q gave %.80s, %v", text, s.Steps, err)
 		}
 	}
@@ -81,7 +81,7 @@ func TestYAMLThatIsClearIsRead(t *testing.T) {
 		"- type: {text: !!str 5,}":                                `"5"`,
 		"- mcp: {server: s, tool: t, args: {a: null, b: [1, x]}}": `{"a":null,"b":[1,"x"]}`,
 	} {
-		if s, err := Parse([]byte(text), belt.All()); err != nil || !strings.Contains(fmt.Sprintf("%s", s.Steps), want) {
+		if s, err := Parse([]byte(text), builtin.All()); err != nil || !strings.Contains(fmt.Sprintf("%s", s.Steps), want) {
 			t.Errorf("%q gave %s, %v", text, s.Steps, err)
 		}
 	}

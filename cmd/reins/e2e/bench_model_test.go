@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"reins/agent"
-	"reins/agent/planner/conversation"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/conversation"
+	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 )

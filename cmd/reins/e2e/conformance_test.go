@@ -10,8 +10,8 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"reins/agent"
-	"reins/agent/planner/conversation"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/conversation"
+	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
 	"reins/store"

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"reins/agent"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
 )

@@ -16,11 +16,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"reins/agent"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
 	"reins/store"
-	"reins/tools/belt"
+	"reins/tools/builtin"
 )
 
 // hang says how to catch a tool in mid-call. In its step, DIR is a folder and SITE a server that never answers.
@@ -180,7 +180,7 @@ func (tr *trap) checkNothingIsLeft(t testing.TB) {
 	}
 }
 
-func everyTool() []string { return append(belt.All().Names(), "deaf", "panicky") }
+func everyTool() []string { return append(builtin.All().Names(), "deaf", "panicky") }
 
 func TestEveryToolIsStoppedInMidCall(t *testing.T) {
 	for _, tool := range everyTool() {

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"reins/agent"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 )

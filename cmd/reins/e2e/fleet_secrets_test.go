@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"reins/agent"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/modeltest"
 	"reins/agent/planner/script"
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"

@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"reins/agent"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
 	"reins/store"

@@ -12,7 +12,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"reins/agent"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
 	"reins/store"

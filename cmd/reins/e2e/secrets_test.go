@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"reins/agent"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/modeltest"
 	"reins/agent/planner/script"
 	"reins/cmd/reins/e2e/rig"
 )

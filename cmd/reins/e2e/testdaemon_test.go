@@ -16,7 +16,7 @@ import (
 	"reins/control/proc"
 	"reins/store/config"
 	"reins/tools"
-	"reins/tools/belt"
+	"reins/tools/builtin"
 	"reins/ui/daemon"
 )
 
@@ -102,7 +102,7 @@ func testDaemonDesk(t testing.TB, settings string) desk {
 func (d desk) task(t testing.TB, request agent.Request, steps ...string) string {
 	t.Helper()
 	var err error
-	request.Script, err = script.Parse([]byte(rig.ScriptText(steps...)), append(belt.All(), testTools()...))
+	request.Script, err = script.Parse([]byte(rig.ScriptText(steps...)), append(builtin.All(), testTools()...))
 	rig.Must(t, err)
 	return d.Submit(request)
 }

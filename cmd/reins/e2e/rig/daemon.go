@@ -15,12 +15,12 @@ import (
 	"time"
 
 	"reins/agent"
-	"reins/agent/planner/modeltest"
+	"reins/agent/planner/model/modeltest"
 	"reins/agent/planner/script"
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
-	"reins/tools/belt"
+	"reins/tools/builtin"
 	"reins/ui/api"
 	"reins/ui/client"
 )
@@ -129,7 +129,7 @@ func (r *Reins) CLI(args ...string) *Process {
 // Steps reads the steps of a script, one to a line, without their dashes.
 func Steps(t testing.TB, steps ...string) script.Script {
 	t.Helper()
-	s, err := script.Parse([]byte(ScriptText(steps...)), belt.All())
+	s, err := script.Parse([]byte(ScriptText(steps...)), builtin.All())
 	Must(t, err)
 	return s
 }

@@ -1,0 +1,70 @@
+package chat
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	sdk "github.com/openai/openai-go/v3"
+
+	"reins/agent/planner/model/conversation"
+)
+
+// answer gathers the pieces of a stream.
+type answer struct {
+	text, refusal, finish string
+	calls                 map[int64]partialCall
+	// oldCall says that a call came as the deprecated function_call, which has no ID to answer.
+	oldCall bool
+}
+
+// partialCall is a tool call whose pieces are still arriving.
+type partialCall struct{ id, name, args string }
+
+func (a *answer) add(choice sdk.ChatCompletionChunkChoice) {
+	a.text += choice.Delta.Content
+	a.refusal += choice.Delta.Refusal
+	a.finish = cmp.Or(choice.FinishReason, a.finish)
+	a.oldCall = a.oldCall || choice.Delta.FunctionCall.Name != "" //nolint:staticcheck // some servers still send it
+	for _, piece := range choice.Delta.ToolCalls {
+		call := a.calls[piece.Index]
+		a.calls[piece.Index] = partialCall{cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name), call.args + piece.Function.Arguments}
+	}
+}
+
+// checkEnding returns nil for an answer that the model finished. streamErr is why the stream ended, if that is known.
+func (a *answer) checkEnding(streamErr error) error {
+	if a.refusal != "" {
+		return conversation.Declined(a.refusal)
+	}
+	callsTools := a.oldCall
+	switch a.finish {
+	case "stop", "eos", "eos_token", "stop_sequence", "end_turn": // servers have their own words for it
+	case "tool_calls", "function_call":
+		callsTools = true
+	case "", "error":
+		return conversation.Unfinished(streamErr)
+	case "length":
+		return conversation.ErrCutOff
+	case "content_filter":
+		return conversation.Declined(a.finish)
+	default:
+		return conversation.EndedOddly(a.finish)
+	}
+	if callsTools && len(a.calls) == 0 {
+		return conversation.ErrLostCall
+	}
+	return nil
+}
+
+func (a *answer) reply() conversation.Reply {
+	reply := conversation.Reply{Text: a.text}
+	for _, index := range slices.Sorted(maps.Keys(a.calls)) {
+		call := a.calls[index]
+		// Some servers send no ID, and then want one back.
+		reply.Asks = append(reply.Asks, conversation.Function(cmp.Or(call.id, rand.Text()[:9]), call.name, json.RawMessage(call.args)))
+	}
+	return reply
+}

@@ -1,0 +1,247 @@
+// Package desktops hands out desktops: the person's own, which it keeps watched,
+// and private ones.
+package desktops
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"reins/control"
+	"reins/control/proc"
+	"reins/tools/desktop"
+	"reins/tools/desktop/atspi"
+	"reins/tools/private"
+	"reins/tools/seat"
+)
+
+// privateVariable is set for the programs on a private desktop.
+const privateVariable = "REINS_PRIVATE_DESKTOP"
+
+var errNoDisplay = errors.New("there is no display")
+
+// Chords is the stop hotkey.
+type Chords interface {
+	// Arm is called for each new connection to the person's desktop.
+	Arm(desktop.Watcher)
+	Saw(desktop.Activity)
+	// Armed says why no chord would stop a run, if none would.
+	Armed() error
+}
+
+// Options are what desktops need from the daemon.
+type Options struct {
+	Watchdog *proc.Watchdog
+	Chords   Chords
+	// Home is reins's own folder.
+	Home string
+	// Environ returns a child process's environment.
+	Environ func() []string
+}
+
+// privateDir holds the private desktops' files. It is emptied at the start.
+func (o Options) privateDir() string { return filepath.Join(o.Home, "desktops") }
+
+// System is all desktops of one daemon.
+type System struct {
+	// Relay is for the person's desktop. Nothing listens on a private one's accessibility bus.
+	Relay atspi.Relay
+
+	options Options
+	access  desktop.Accessibility // to the person's desktop
+
+	connecting sync.Mutex
+	person     atomic.Pointer[seat.Seat] // nil before the first connection
+	platform   atomic.Pointer[string]
+	announced  atomic.Pointer[backEnd] // nil unless the chords are armed on a display that is not the daemon's own
+	reconnects sync.Once
+	closing    chan struct{}
+}
+
+// backEnd is a way to the person's desktop.
+type backEnd interface {
+	desktop.Desktop
+	desktop.Watcher
+}
+
+// Desk is a desktop for a run.
+type Desk struct {
+	Seat    *seat.Seat
+	Access  desktop.Accessibility
+	Environ []string
+	// The rest is nil for the person's desktop, which outlives the run.
+	Tree     *proc.Tree
+	Programs Programs
+	Close    func() error
+}
+
+// Programs are those on a private desktop.
+type Programs interface {
+	AwaitIdle(context.Context) error
+	Finish(context.Context, *control.Gate) (private.Unfinished, error)
+}
+
+// New connects to nothing yet.
+func New(options Options) (*System, error) {
+	_ = os.Remove(announcement(options.Home)) // most often there is none
+	return &System{options: options, access: newAccess(options.Environ()), closing: make(chan struct{})}, removeLeftovers(options.privateDir())
+}
+
+// Person returns the person's desktop. It connects, and arms the chords, if
+// there is no connection yet or the last one was lost. From the first call on, that also happens unasked.
+func (d *System) Person() (_ Desk, err error) {
+	defer d.reconnects.Do(func() { go d.stayConnected(err) })
+	d.connecting.Lock()
+	defer d.connecting.Unlock()
+	if d.PersonSeat() == nil {
+		if err := d.connect(); err != nil {
+			return Desk{}, fmt.Errorf("%w%s", err, wayOut)
+		}
+	}
+	return Desk{Seat: d.person.Load(), Access: d.access, Environ: d.Environ()}, nil
+}
+
+// Environ is the environment of a program in the person's session.
+func (d *System) Environ() []string { return append(d.options.Environ(), accessVariables...) }
+
+// CheckPrivate says why there can be no private desktop, if there cannot.
+func (*System) CheckPrivate() error { return private.Check() }
+
+// PersonSeat returns the person's desktop if it is connected, or nil.
+func (d *System) PersonSeat() *seat.Seat {
+	person := d.person.Load()
+	if person == nil || isGone(person.Desktop()) {
+		return nil
+	}
+	return person
+}
+
+func isGone(desk desktop.Desktop) bool {
+	select {
+	case <-desk.Gone():
+		return true
+	default:
+		return false
+	}
+}
+
+// Platform names the kind of desktop that was last connected to, and says how well reins is tested on it.
+func (d *System) Platform() string {
+	if name := d.platform.Load(); name != nil {
+		return *name
+	}
+	return ""
+}
+
+// NotByPerson is what to say when JustPressed refuses something.
+const NotByPerson = "reins itself has just clicked or typed, so this may not have come from you: try again"
+
+// JustPressed reports whether input that arrives now could be reins's own, on
+// the person's desktop. It must then not count as their consent.
+func (d *System) JustPressed() bool {
+	person := d.PersonSeat()
+	return person != nil && person.JustPressed()
+}
+
+// Rearm reserves the chords again, after another program has let go of one.
+func (d *System) Rearm() {
+	if person := d.PersonSeat(); person != nil {
+		d.options.Chords.Arm(person.Desktop().(desktop.Watcher))
+	}
+}
+
+// Armed says why the person could not stop a run by hand, if they could not.
+func (d *System) Armed() error { return d.options.Chords.Armed() }
+
+func (d *System) connect() error {
+	address, err := locate(d.options.Home)
+	if err != nil {
+		return err
+	}
+	if d.person.Load() != nil {
+		d.person.Load().Desktop().Close()
+		// If only the connection was lost, what it held is still down.
+		if note := d.options.Watchdog.Note(address.name()); note != nil && undo(note, false) == nil {
+			_ = d.options.Watchdog.Tell(address.name(), nil) // at worst it is undone twice
+		}
+	}
+	display, err := address.open(false)
+	if err != nil {
+		return err
+	}
+	d.closeAnnounced()
+	person := seat.New(address.name(), display, d.witness(address))
+	person.RelayOf = d.Relay.Of
+	err = display.Watch(func(activity desktop.Activity) {
+		d.options.Chords.Saw(activity)
+		person.Saw(activity)
+	})
+	if err != nil {
+		display.Close()
+		return err
+	}
+	d.options.Chords.Arm(display)
+	d.person.Store(person)
+	d.platform.Store(new(address.platform()))
+	return nil
+}
+
+// crashNote is what the watchdog is told of a desktop.
+type crashNote struct {
+	Address address        `json:"address"`
+	Ledger  control.Ledger `json:"ledger"`
+}
+
+func (d *System) witness(address address) func(control.Ledger) error {
+	return func(ledger control.Ledger) error {
+		if ledger.Empty() || address.tidiesItself() {
+			return d.options.Watchdog.Tell(address.name(), nil)
+		}
+		note, err := json.Marshal(crashNote{Address: address, Ledger: ledger})
+		if err != nil {
+			return err
+		}
+		return d.options.Watchdog.Tell(address.name(), note)
+	}
+}
+
+// Undo is the watchdog's work: it lets go of what a note says is held.
+func Undo(note []byte) error { return undo(note, true) }
+
+func undo(data []byte, patiently bool) error {
+	var note crashNote
+	if err := json.Unmarshal(data, &note); err != nil {
+		return err
+	}
+	display, err := note.Address.open(patiently)
+	if err != nil {
+		return err
+	}
+	defer display.Close()
+	if guarded, asks := display.(desktop.Guarded); asks && len(note.Ledger.Keys)+len(note.Ledger.Buttons) > 0 {
+		// Long enough for a permission that is remembered. A dialog is closed again.
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		defer cancel()
+		err = guarded.Admit(ctx)
+	}
+	return errors.Join(err, seat.Undo(display, note.Ledger))
+}
+
+// Close disconnects from the person's desktop for good.
+func (d *System) Close() {
+	close(d.closing)
+	d.disconnect()
+}
+
+func (d *System) disconnect() {
+	d.closeAnnounced()
+	if person := d.person.Load(); person != nil {
+		person.Desktop().Close()
+	}
+}

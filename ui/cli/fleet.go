@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"reins/control"
+	"reins/store"
+	"reins/tools"
+	"reins/ui/client"
+	"reins/ui/fleet"
+)
+
+const fleetPoll = 50 * time.Millisecond
+
+// Fleet prints the fleet's workers and tasks.
+func (t *Terminal) Fleet(ctx context.Context) error {
+	c, err := client.Ensure(ctx, t.Home)
+	if err != nil {
+		return err
+	}
+	overview, err := c.Fleet(ctx)
+	switch {
+	case err != nil:
+		return err
+	case overview.Problem != "":
+		return errors.New(overview.Problem)
+	case t.JSON:
+		return printJSON(t, overview)
+	}
+	table := tabwriter.NewWriter(t.Out, 0, 0, 2, ' ', 0)
+	row := func(cells ...string) { fmt.Fprintln(table, tools.Visible(strings.Join(cells, "\t"))) }
+	row("WORKER", "STATE", "LABELS", "ALLOWS")
+	for _, w := range overview.Workers {
+		row(w.Name, w.State, strings.Join(w.Labels, ","), strings.Trim(fmt.Sprint(w.Allow), "[]"))
+	}
+	row()
+	row("TASK", "STATUS", "ON", "TITLE", "STEP")
+	for _, task := range overview.Tasks {
+		if task.Status == store.Queued {
+			task.Step = cmp.Or(task.Step, task.Detail)
+		}
+		row(task.ID, statusText(task.Outcome), cmp.Or(task.Worker, task.On), fmt.Sprintf("%.50s", task.Title), fmt.Sprintf("%.60s", task.Step))
+	}
+	if err := table.Flush(); err != nil || !overview.Suspended {
+		return err
+	}
+	t.tell("This worker takes no tasks since a stop here. `reins resume` goes on.")
+	return nil
+}
+
+// StopFleet stops everything here, and then all in the fleet that this member may control.
+func (t *Terminal) StopFleet(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	here, err := client.StopOrKill(ctx, t.Home, "")
+	var c *client.Client
+	if err == nil {
+		c, err = client.Find(ctx, t.Home)
+	}
+	var report control.Report
+	if err == nil {
+		report, err = c.StopFleet(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("only this machine was stopped: %w", err)
+	}
+	// This stop covers the member's own tasks again, so its word on the workers is the later one.
+	desktops := here.Unconfirmed[:len(here.Unconfirmed)-len(here.InFleet)]
+	here.Stopped += report.Stopped
+	here.Unconfirmed = slices.Concat(report.Unconfirmed, desktops)
+	here.InFleet = here.Unconfirmed
+	return t.reportStop(here)
+}
+
+// followInFleet is follow for a task whose log is on its worker. Of quick steps it shows only some.
+func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Client, id string) (store.Outcome, error) {
+	prompt := newPrompt(ctx, t, c)
+	t.tell("Task %s. Ctrl+C stops it.", id)
+	var shown fleet.Task
+	for trouble := ""; ; time.Sleep(fleetPoll) {
+		task, err := c.FleetTask(ctx, id)
+		if _, refused := errors.AsType[*client.Refusal](err); err != nil && (!refused || interrupt.Err() != nil) {
+			return store.Outcome{}, fmt.Errorf("%w; the task may go on, and `reins fleet` tells", err)
+		} else if err != nil {
+			if err.Error() != trouble {
+				t.tell("%v", err)
+			}
+			trouble = err.Error()
+			continue
+		}
+		t.showChange(ctx, c, shown, task)
+		if shown.Approval != nil && (task.Approval == nil || task.Approval.ID != shown.Approval.ID) {
+			prompt.withdraw()
+		}
+		if task.Approval != nil && (shown.Approval == nil || task.Approval.ID != shown.Approval.ID) {
+			prompt.ask(ctx, task.Approval.ID)
+		}
+		if shown = task; !task.Status.Live() {
+			t.tell("%s", describeOutcome(task.Outcome))
+			return task.Outcome, nil
+		}
+	}
+}
+
+func (t *Terminal) showChange(ctx context.Context, c *client.Client, was, is fleet.Task) {
+	if was.ID == "" && is.Worker == "" && is.On != fleet.Any {
+		overview, _ := c.Fleet(ctx) // without it, the warning errs on the safe side
+		if !slices.ContainsFunc(overview.Workers, func(w fleet.Worker) bool {
+			return w.State != "offline" && (w.Name == is.On || slices.Contains(w.Labels, is.On))
+		}) {
+			t.tell("No worker is online for %q. The task waits for one.", is.On)
+		}
+	}
+	if is.Worker != was.Worker {
+		t.tell("On %s.", is.Worker)
+	}
+	if is.Step != was.Step && is.Step != "" {
+		t.tell("  %s", is.Step)
+	}
+	if is.Status == store.Paused && was.Status != store.Paused {
+		t.tell("Paused. `reins resume %s` goes on.", is.ID)
+	}
+}

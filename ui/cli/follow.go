@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"reins/store"
+	"reins/tools"
+	"reins/ui/client"
+	"reins/ui/fleet"
+)
+
+// follower shows one run as it goes.
+type follower struct {
+	*Terminal
+	client  *client.Client
+	taskID  string
+	run     int
+	prompt  *prompt
+	words   io.Writer // for the model's text
+	reply   margin    // for that text, if it goes to a terminal
+	midLine io.Writer // the one whose last line is open, or nil
+	rows    int       // of a script that runs once for each
+}
+
+// follow returns once the run has ended. The end of interrupt stops it.
+func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string, run int) (store.Outcome, error) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(interrupt))
+	defer cancel()
+	defer context.AfterFunc(interrupt, func() {
+		if _, err := c.StopOrKill(ctx, id); err != nil {
+			t.tell("reins: %v", err)
+		}
+	})()
+	if fleet.IsTask(id) {
+		return t.followInFleet(ctx, interrupt, c, id)
+	}
+	f := &follower{Terminal: t, client: c, taskID: id, run: run, words: t.Out}
+	if t.JSON {
+		f.words = t.Err
+	}
+	f.reply = margin{prefix: quoteMark, columns: screenOf(f.words).columns}
+	f.prompt = newPrompt(ctx, t, c)
+	f.introduce(ctx)
+	// A stream that broke, as after Ctrl+Z, resumes where it was.
+	for after := int64(0); ; {
+		events, err := c.Events(ctx, id, after)
+		if err != nil && interrupt.Err() != nil {
+			return store.Outcome{}, &Exit{Code: ExitStopped, Err: errors.New("the daemon did not answer, and was killed")}
+		} else if errors.Is(err, client.ErrFrozen) {
+			return store.Outcome{}, fmt.Errorf("%w. Otherwise task %s goes on if the daemon wakes", err, id)
+		} else if err != nil {
+			return store.Outcome{}, fmt.Errorf("the daemon ended in the middle of the task: `reins show %s` tells how far it got", id)
+		}
+		outcome, ended := f.read(ctx, events)
+		after = events.LastID
+		_ = events.Close()
+		if ended {
+			f.endLine()
+			t.tell("%s", screenOf(t.Err).hang(quoteMark, describeOutcome(outcome)))
+			if outcome.Status == store.NeedsInput {
+				t.tell(`Answer with: reins say %s "..."`, id)
+			} else if f.rows > 0 && outcome.Status != store.Completed {
+				t.tell("Go on with: reins run --continue %s", id)
+			}
+			return outcome, nil
+		}
+	}
+}
+
+func (f *follower) introduce(ctx context.Context) {
+	stop := "Ctrl+C"
+	if status, err := f.client.Status(ctx); err == nil && status.Hotkey != "" {
+		stop = status.Hotkey + " or Ctrl+C"
+	}
+	if task, err := f.client.Task(ctx, f.taskID); err == nil {
+		f.rows = task.RowCount
+	}
+	f.tell("Task %s. %s stops it.", f.taskID, stop)
+}
+
+func (f *follower) read(ctx context.Context, events *client.Events) (outcome store.Outcome, ended bool) {
+	for {
+		event, err := events.Next()
+		switch {
+		case err != nil:
+			return outcome, false
+		case event.Type == store.LogFailed:
+			task, err := f.client.Task(ctx, f.taskID)
+			return task.Outcome, err == nil && !task.Status.Live()
+		case event.Run != f.run:
+		case event.Type == store.RunFinished:
+			return store.Outcome{Status: event.Status, Reason: event.Reason, Detail: event.Text}, true
+		default:
+			f.show(ctx, event)
+		}
+	}
+}
+
+func (f *follower) show(ctx context.Context, event store.Event) {
+	if event.Type == store.ReplyText {
+		f.showReply(event.Text)
+		return
+	}
+	if f.showProgress(event) {
+		return
+	}
+	f.endLine()
+	s := screenOf(f.Err)
+	switch event.Type {
+	case store.RunQueued:
+		if event.Status == store.Queued {
+			f.tell("Queued: another task has the desktop.")
+		}
+	case store.StepStarted:
+		f.tell("%s", s.stepHeading(*event.Step, event.Step.Summary))
+	case store.StepFinished:
+		if result := s.stepResult(*event.Step); result != "" {
+			f.tell("%s", result)
+		}
+	case store.ApprovalRequested:
+		f.prompt.ask(ctx, event.Approval.ID)
+	case store.ApprovalAnswered, store.RunStopping:
+		f.prompt.withdraw()
+	case store.RunPaused:
+		f.tell("%s", s.hang(quoteMark, "Paused: "+strings.TrimPrefix(event.Text, "paused ")+". `reins resume` goes on."))
+	case store.RunResumed:
+		f.tell("Resumed.")
+	case store.RunHeld, store.ModelRetry, store.Notice:
+		f.tell("%s", s.indent(stepIndent, event.Text))
+	default:
+	}
+}
+
+// showReply leaves the model's words as they are for a program that reads them.
+func (f *follower) showReply(text string) {
+	if isTerminal(f.words) {
+		fmt.Fprint(f.words, f.reply.indent(text))
+	} else {
+		fmt.Fprint(f.words, tools.Visible(text))
+	}
+	f.midLine = f.words
+	if strings.HasSuffix(text, "\n") {
+		f.midLine = nil
+	}
+}
+
+func (f *follower) endLine() {
+	if f.midLine != nil {
+		fmt.Fprintln(f.midLine)
+		f.midLine, f.reply.midRow = nil, false
+	}
+}
+
+// stepIndent sets what a step gave back under its heading.
+const stepIndent = "      "
+
+// describeStep shows all of what a step did, and its result.
+func (s screen) describeStep(step store.Step) string {
+	return strings.TrimSuffix(s.stepHeading(step, cmp.Or(step.Action, step.Summary))+"\n"+s.stepResult(step), "\n")
+}
+
+func (s screen) stepHeading(step store.Step, action string) string {
+	return s.hang(stepIndent+"| ", fmt.Sprintf("%4d  %s%s", step.N, strings.Repeat("| ", step.Depth), tools.Readable(action)))
+}
+
+func (s screen) stepResult(step store.Step) string {
+	text := step.Output
+	if step.Status != store.StepOK {
+		text = strings.TrimSpace(strings.TrimRight(text, "\n") + "\n" + strings.TrimSuffix(string(step.Status)+": "+step.Error, ": "))
+	}
+	return s.indent(stepIndent, strings.TrimRight(text, "\n"))
+}
+
+func describeOutcome(outcome store.Outcome) string {
+	status := strings.ReplaceAll(string(outcome.Status), "_", " ")
+	text := strings.ToUpper(status[:1]) + status[1:]
+	if rest, repeats := strings.CutPrefix(outcome.Detail, status); repeats {
+		return text + rest + "."
+	} else if outcome.Detail != "" {
+		return text + ": " + outcome.Detail
+	}
+	return text + "."
+}
