@@ -14,8 +14,8 @@ import (
 	"reins/tools/desktops"
 )
 
-// MostQueued is how many runs may be live without a desktop.
-const MostQueued = 1000
+// MaxQueued is how many runs may be live without a desktop.
+const MaxQueued = 1000
 
 // admission is a run that is about to be admitted.
 type admission struct {
@@ -24,8 +24,8 @@ type admission struct {
 	number int
 	// steps and replies count those of the task's earlier runs.
 	steps, replies int
-	arrival        *Arrival // nil if no stop could have come before
-	guest          *Guest   // nil unless another machine asked for it
+	arrival        *Arrival     // nil if no stop could have come before
+	fleet          *FleetPolicy // nil unless another machine asked for it
 }
 
 // Start accepts a task, and returns its ID.
@@ -37,12 +37,12 @@ func (r *Runner) Start(arrival *Arrival, request Request) (string, error) {
 
 func newTaskID() string { return "t" + strings.ToLower(rand.Text()[:9]) }
 
-func (r *Runner) start(arrival *Arrival, request Request, id string, guest *Guest) (*run, error) {
+func (r *Runner) start(arrival *Arrival, request Request, id string, fleet *FleetPolicy) (*run, error) {
 	p, err := r.planTask(request.withProfileGrant())
 	if err != nil {
 		return nil, err
 	}
-	return r.admitTask(admission{plan: p, taskID: id, arrival: arrival, guest: guest})
+	return r.admitTask(admission{plan: p, taskID: id, arrival: arrival, fleet: fleet})
 }
 
 // admitTask admits a task's first run.
@@ -62,7 +62,7 @@ func (r *Runner) admitTask(first admission) (*run, error) {
 
 // admit registers a run in memory, where a stop finds it, and only then has create put it in the log.
 func (r *Runner) admit(a admission, create func(store.Source) error) (*run, error) {
-	if err := a.guest.check(a.plan); err != nil {
+	if err := a.fleet.check(a.plan); err != nil {
 		return nil, err
 	}
 	next, err := r.register(a)
@@ -80,8 +80,8 @@ func (r *Runner) admit(a admission, create func(store.Source) error) (*run, erro
 	if pausedEarly {
 		next.journal.Note(store.RunPaused, "paused before it began")
 	}
-	if a.guest != nil {
-		a.guest.Arrived(Visit{next})
+	if a.fleet != nil {
+		a.fleet.Arrived(Handle{next})
 	}
 	go func() {
 		defer r.running.Done()
@@ -93,8 +93,8 @@ func (r *Runner) admit(a admission, create func(store.Source) error) (*run, erro
 func (r *Runner) register(a admission) (*run, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.withoutDesktopLocked() >= MostQueued {
-		return nil, refuse(Full, "%d runs are queued, which is the limit: wait for some to end, or stop them", MostQueued)
+	if r.withoutDesktopLocked() >= MaxQueued {
+		return nil, refuse(Full, "%d runs are queued, which is the limit: wait for some to end, or stop them", MaxQueued)
 	}
 	if r.closed {
 		return nil, &Refusal{Kind: NotNow, Err: control.ErrClosed}
@@ -131,7 +131,7 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	next := &run{runner: r, plan: p, taskID: a.taskID, number: a.number, since: time.Now(), control: controls, done: make(chan struct{})}
 	granted, afterStop := r.firstGrants(a, controls)
 	next.consent = r.broker.Open(controls, a.taskID, granted)
-	next.kit = &tools.Kit{Watchdog: options.Watchdog, Home: string(options.Home), Knowledge: p.Knowledge, Images: p.Images, Key: options.Keys.Get}
+	next.resources = &tools.RunResources{Watchdog: options.Watchdog, Home: string(options.Home), Knowledge: p.Knowledge, Images: p.Images, Key: options.Keys.Get}
 	next.journal = journal.New(journal.Options{
 		Store: options.Store, Control: controls, Secrets: p.secrets, TaskID: a.taskID, Run: a.number, Steps: a.steps, Replies: a.replies,
 		Status: next.status, Spec: p.spec,
@@ -139,12 +139,12 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	next.workspace = loop.NewWorkspace(loop.WorkspaceOptions{
 		Pool:    options.Desktops,
 		Want:    desktops.Want{TaskID: a.taskID, Private: p.Desktop == PrivateDesktop, Size: p.privateSize(), Profile: p.Profile, Client: p.role.client},
-		Control: controls, Journal: next.journal, Consent: next.consent, Config: p.config, Kit: next.kit, Dir: p.Dir, SendsInput: p.role.sendsInput,
+		Control: controls, Journal: next.journal, Consent: next.consent, Config: p.config, Resources: next.resources, Dir: p.Dir, SendsInput: p.role.sendsInput,
 		Pause: func(why string) { next.pause(why) },
 	})
 	approval := loop.ApproverOptions{
 		Consent: next.consent, Control: controls, Journal: next.journal, Title: p.title, Desktop: p.Desktop, Rehearse: p.Rehearse, AfterStop: afterStop,
-		Limit: p.config.Clocks.Approval, Permits: a.guest.permits, HoldInput: options.Desktops.HoldPersonsDesktop,
+		Limit: p.config.Clocks.Approval, Permits: a.fleet.permits, HoldInput: options.Desktops.HoldPersonsDesktop,
 		Approved: func() { options.Registry.Approved(controls) },
 	}
 	// Any call can reach the logins of the desktop's profile, if only by looking.
@@ -162,7 +162,7 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 
 // firstGrants returns what a run holds from its start. afterStop says that an earlier stop has taken away what it was allowed up front.
 func (r *Runner) firstGrants(a admission, controls *control.Run) (granted []hitl.Scope, afterStop bool) {
-	if a.guest.permits(hitl.Screen) == nil {
+	if a.fleet.permits(hitl.Screen) == nil {
 		granted = append(granted, hitl.Screen)
 	}
 	// An MCP client is refused outright after a stop, by its latch.

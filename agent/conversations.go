@@ -43,10 +43,10 @@ func hasMarks(past store.TaskDetail) bool {
 
 // recap stands in for a history that is no longer in memory.
 func recap(past store.TaskDetail) string {
-	const mostSteps = 50
+	const maxSteps = 50
 	var text strings.Builder
 	text.WriteString("This task began earlier. A summary from its log:\n")
-	recent := past.Steps[max(0, len(past.Steps)-mostSteps):]
+	recent := past.Steps[max(0, len(past.Steps)-maxSteps):]
 	for _, run := range past.Runs {
 		fmt.Fprintf(&text, "The owner said: %s\n", run.Message)
 		for _, step := range recent {

@@ -46,7 +46,7 @@ func (r *Runner) Continue(ctx context.Context, id string, followUp FollowUp) err
 	return err
 }
 
-func (r *Runner) followUp(ctx context.Context, id string, followUp FollowUp, guest *Guest) (*run, error) {
+func (r *Runner) followUp(ctx context.Context, id string, followUp FollowUp, fleet *FleetPolicy) (*run, error) {
 	message := r.options.Secrets.Mask(strings.TrimSpace(followUp.Text))
 	if err := r.mustHaveEnded(ctx, id); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (r *Runner) followUp(ctx context.Context, id string, followUp FollowUp, gue
 		return nil, err
 	}
 	request.Allow, request.Rehearse = followUp.Allow, followUp.Rehearse
-	next := admission{taskID: id, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies), arrival: followUp.Arrival, guest: guest}
+	next := admission{taskID: id, number: past.Run + 1, steps: len(past.Steps), replies: len(past.Replies), arrival: followUp.Arrival, fleet: fleet}
 	begin := store.FollowUp{Message: message}
 	switch {
 	case past.Model == ClientModel:

@@ -51,7 +51,7 @@ type endings struct {
 func (e *endings) add(ended Ended) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if len(e.list) <= MostQueued {
+	if len(e.list) <= MaxQueued {
 		e.list = append(e.list, ended)
 	}
 }

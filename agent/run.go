@@ -31,7 +31,7 @@ type run struct {
 	workspace *loop.Workspace
 	executor  *loop.Executor
 	loop      *loop.Loop
-	kit       *tools.Kit
+	resources *tools.RunResources
 	inbox     loop.Inbox
 	takeover  takeover
 
@@ -45,11 +45,11 @@ func (r *run) live() {
 	// Announced beside the loop, which may take a moment to notice.
 	context.AfterFunc(ctx, r.journal.AnnounceStop)
 	// What the tools have started ends with the context, without waiting for the loop.
-	closeKit := sync.OnceFunc(r.kit.Close)
-	context.AfterFunc(ctx, closeKit)
+	closeResources := sync.OnceFunc(r.resources.Close)
+	context.AfterFunc(ctx, closeResources)
 	failure := r.work(ctx)
 	r.loop.Close(cmp.Or(context.Cause(ctx), failure))
-	r.windDown(failure, closeKit)
+	r.windDown(failure, closeResources)
 }
 
 func (r *run) work(ctx context.Context) (err error) {
@@ -82,11 +82,11 @@ func (r *run) setUp(ctx context.Context) (err error) {
 		err = r.workspace.Acquire(ctx)
 	}
 	if err == nil && role.listsSkills {
-		offered, err = toolbox.WithSkills(ctx, offered, r.kit)
+		offered, err = toolbox.WithSkills(ctx, offered, r.resources)
 	}
 	if err == nil && role.connectsServers {
 		offered, err = toolbox.WithServers(ctx, offered, ServerSetup{
-			Servers: r.plan.config.MCPServers, Kit: r.kit, Dir: r.workspace.Dir(), Environ: r.workspace.Environ,
+			Servers: r.plan.config.MCPServers, Resources: r.resources, Dir: r.workspace.Dir(), Environ: r.workspace.Environ,
 			Notify: func(text string) { r.journal.Note(store.Notice, text) },
 		})
 	}

@@ -48,15 +48,15 @@ type Toolbox interface {
 	// ForModel leaves out those that are of no use to a model. knowledge is the task's folder of documents, or "".
 	ForModel(offered tools.Registry, knowledge string) tools.Registry
 	// WithSkills and WithServers add what only a run's setup can know.
-	WithSkills(ctx context.Context, offered tools.Registry, kit *tools.Kit) (tools.Registry, error)
+	WithSkills(ctx context.Context, offered tools.Registry, resources *tools.RunResources) (tools.Registry, error)
 	WithServers(ctx context.Context, offered tools.Registry, setup ServerSetup) (tools.Registry, error)
 }
 
 // ServerSetup is what a run's MCP servers are started with.
 type ServerSetup struct {
-	Servers map[string]config.MCPServer
-	Kit     *tools.Kit
-	Dir     string
+	Servers   map[string]config.MCPServer
+	Resources *tools.RunResources
+	Dir       string
 	// Environ may take the run's desktop, so it is called only if there is a server to start.
 	Environ func(context.Context) ([]string, error)
 	// Notify tells the person of a server that is left out.

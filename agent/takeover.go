@@ -80,7 +80,7 @@ func (r *Runner) TakeOver(ctx context.Context, id string, gestures []Gesture) er
 	}
 	view := tools.ViewOf(session.Desktop(), tools.ScreenPixels)
 	for _, gesture := range gestures {
-		if err := gesture.send(turn, session.Remote(), view); err != nil {
+		if err := gesture.send(turn, session.ManualInput(), view); err != nil {
 			return &Refusal{Kind: Invalid, Err: err}
 		}
 	}
@@ -117,8 +117,8 @@ func (t *takeover) end(resume func() bool) bool {
 	return resume()
 }
 
-func (g Gesture) send(ctx context.Context, hands seat.Remote, view tools.View) error {
-	const mostNotches = 100
+func (g Gesture) send(ctx context.Context, hands seat.ManualInput, view tools.View) error {
+	const maxNotches = 100
 	at := image.Pt(g.X, g.Y)
 	if err := view.Check(at); err != nil {
 		return err
@@ -132,8 +132,8 @@ func (g Gesture) send(ctx context.Context, hands seat.Remote, view tools.View) e
 		}
 		return hands.Button(ctx, at, g.Button, g.Kind == "down")
 	case "scroll":
-		if !image.Pt(g.DX, g.DY).In(image.Rect(-mostNotches, -mostNotches, mostNotches, mostNotches)) {
-			return fmt.Errorf("dx and dy must be under %d notches", mostNotches)
+		if !image.Pt(g.DX, g.DY).In(image.Rect(-maxNotches, -maxNotches, maxNotches, maxNotches)) {
+			return fmt.Errorf("dx and dy must be under %d notches", maxNotches)
 		}
 		return hands.Scroll(ctx, at, image.Pt(g.DX, g.DY))
 	case "key":

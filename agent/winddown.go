@@ -18,7 +18,7 @@ const (
 )
 
 // windDown is the one end of every run. failure is what its work returned.
-func (r *run) windDown(failure error, closeKit func()) {
+func (r *run) windDown(failure error, closeResources func()) {
 	outcome, last := r.conclude(failure)
 	r.workspace.Release(r.keepsDesktop(outcome))
 	if conversing, ok := r.loop.Planner.(*model.Planner); ok {
@@ -34,7 +34,7 @@ func (r *run) windDown(failure error, closeKit func()) {
 	r.outcome = outcome
 	close(r.done)
 
-	closeKit()
+	closeResources()
 	r.workspace.Close()
 	for !saved {
 		select {

@@ -94,15 +94,15 @@ func (c *Clock) halt() {
 	}
 }
 
-// Progress resets every clock that covers ctx.
-func Progress(ctx context.Context) {
+// ResetClocks resets every clock that covers ctx.
+func ResetClocks(ctx context.Context) {
 	for c, _ := ctx.Value(clockKey{}).(*Clock); c != nil; c = c.parent {
 		c.Reset()
 	}
 }
 
-// Allow adds d to every clock that covers ctx.
-func Allow(ctx context.Context, d time.Duration) {
+// ExtendClocks adds d to every clock that covers ctx.
+func ExtendClocks(ctx context.Context, d time.Duration) {
 	for c, _ := ctx.Value(clockKey{}).(*Clock); c != nil; c = c.parent {
 		c.Extend(d)
 	}

@@ -117,13 +117,13 @@ func TestClocksCountOnlyWorkingTime(t *testing.T) {
 		ctx, tool := StartClock(stepCtx, "tool", 10*time.Second)
 		defer tool.Stop()
 		time.Sleep(9 * time.Second)
-		Progress(ctx)
+		ResetClocks(ctx)
 		time.Sleep(4 * time.Second)
 		run.Pause()
 		done := Waiting(ctx)
 		time.Sleep(time.Hour)
 		run.Resume()
-		Allow(ctx, time.Second)
+		ExtendClocks(ctx, time.Second)
 		time.Sleep(time.Hour)
 		done()
 		resumed := time.Now()
@@ -176,7 +176,7 @@ func TestQueueLeasesInOrder(t *testing.T) {
 	})
 }
 
-// diary is a Hands that notes what it is asked to do.
+// diary is a Releaser that notes what it is asked to do.
 type diary struct {
 	mu       sync.Mutex
 	entries  []string
@@ -203,17 +203,17 @@ func (d *diary) Gone() <-chan struct{}  { return nil }
 func TestReleasesComeBehindTheWriteInFlightAndAreRetried(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var registry Registry
-		hands := &diary{failures: 3}
-		gate := NewGate("slow", hands)
+		releaser := &diary{failures: 3}
+		gate := NewGate("slow", releaser)
 		run, _ := start(t, &registry)
 		run.Attach(gate)
 		pass, _ := gate.Begin(run.Context())
 		go func() {
-			_ = pass.Take(func(l *Ledger) { l.KeyDown(7); l.ButtonDown(1, image.Pt(3, 4)) }, func() error {
+			_ = pass.Press(func(l *Ledger) { l.KeyDown(7); l.ButtonDown(1, image.Pt(3, 4)) }, func() error {
 				time.Sleep(time.Second)
-				return hands.note("press")
+				return releaser.note("press")
 			})
-			_ = pass.Send(func() error { return hands.note("a press after the stop") })
+			_ = pass.Send(func() error { return releaser.note("a press after the stop") })
 		}()
 		synctest.Wait()
 		began := time.Now()
@@ -222,10 +222,10 @@ func TestReleasesComeBehindTheWriteInFlightAndAreRetried(t *testing.T) {
 		}
 		next, _ := start(t, &registry)
 		nextPass, _ := gate.Begin(next.Context())
-		_ = nextPass.Send(func() error { return hands.note("the next run") })
+		_ = nextPass.Send(func() error { return releaser.note("the next run") })
 		want := []string{"witness[7]", "press", "release[7] [1] (3,4)", "restore", "witness[]", "the next run"}
-		if !slices.Equal(hands.entries, want) {
-			t.Errorf("got %q", hands.entries)
+		if !slices.Equal(releaser.entries, want) {
+			t.Errorf("got %q", releaser.entries)
 		}
 	})
 }

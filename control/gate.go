@@ -14,8 +14,8 @@ var ErrInterrupted = errors.New("interrupted")
 // undoRetry spaces out attempts at an undo that failed.
 const undoRetry = 100 * time.Millisecond
 
-// Hands is the gate's way to a desktop and to its watchdog.
-type Hands interface {
+// Releaser is the gate's way to a desktop and to its watchdog.
+type Releaser interface {
 	// Release lets go of the ledger's keys, buttons and ring, and returns once
 	// the desktop has confirmed it.
 	Release(Ledger) error
@@ -30,8 +30,8 @@ type Hands interface {
 // Gate is the one way for synthetic input to reach a desktop. It allows one
 // write in flight, and orders releases behind it.
 type Gate struct {
-	name  string
-	hands Hands
+	name     string
+	releaser Releaser
 
 	slot   chan struct{} // full while a write or an undo is in flight
 	ledger Ledger        // guarded by slot
@@ -44,8 +44,8 @@ type Gate struct {
 }
 
 // NewGate returns an open gate to the named desktop.
-func NewGate(name string, hands Hands) *Gate {
-	return &Gate{name: name, hands: hands, slot: make(chan struct{}, 1)}
+func NewGate(name string, releaser Releaser) *Gate {
+	return &Gate{name: name, releaser: releaser, slot: make(chan struct{}, 1)}
 }
 
 // Begin waits until the run of ctx is not paused and the gate is not held,
@@ -141,17 +141,17 @@ func (g *Gate) undo() error {
 	empty := g.ledger.Empty()
 	var err error
 	if !empty {
-		err = g.persist(g.hands.Release)
+		err = g.persist(g.releaser.Release)
 	}
 	if err == nil {
 		close(confirmed)
 		if !empty {
-			err = g.persist(g.hands.Restore)
+			err = g.persist(g.releaser.Restore)
 		}
 	}
 	if err == nil && !empty {
 		g.ledger = Ledger{}
-		_ = g.hands.Witness(g.ledger) // at worst the watchdog releases these again
+		_ = g.releaser.Witness(g.ledger) // at worst the watchdog releases these again
 	}
 	g.mu.Lock()
 	g.confirmed = nil
@@ -167,7 +167,7 @@ func (g *Gate) persist(step func(Ledger) error) error {
 			return nil
 		}
 		select {
-		case <-g.hands.Gone():
+		case <-g.releaser.Gone():
 			return err
 		case <-time.After(undoRetry):
 		}

@@ -13,11 +13,11 @@ type Pass struct {
 // Send writes input that leaves nothing to undo, such as a motion.
 func (p *Pass) Send(write func() error) error { return p.gate.exclusively(p, write) }
 
-// Take writes input that must be undone. The ledger and the watchdog hear of it first.
-func (p *Pass) Take(note func(*Ledger), write func() error) error {
+// Press writes input that must be undone. The ledger and the watchdog hear of it first.
+func (p *Pass) Press(note func(*Ledger), write func() error) error {
 	return p.Send(func() error {
 		note(&p.gate.ledger)
-		if err := p.gate.hands.Witness(p.gate.ledger); err != nil {
+		if err := p.gate.releaser.Witness(p.gate.ledger); err != nil {
 			return err
 		}
 		if err := context.Cause(p); err != nil {
@@ -27,9 +27,9 @@ func (p *Pass) Take(note func(*Ledger), write func() error) error {
 	})
 }
 
-// GiveBack writes input that undoes an earlier Take. The watchdog hears of it
+// Release writes input that undoes an earlier Press. The watchdog hears of it
 // later, as a crash can lose a write that the desktop has not confirmed.
-func (p *Pass) GiveBack(note func(*Ledger), write func() error) error {
+func (p *Pass) Release(note func(*Ledger), write func() error) error {
 	return p.Send(func() error {
 		if err := write(); err != nil {
 			return err
@@ -50,7 +50,7 @@ func (p *Pass) Commit(confirm func() error) error {
 		if err := confirm(); err != nil {
 			return err
 		}
-		return p.gate.hands.Witness(p.gate.ledger)
+		return p.gate.releaser.Witness(p.gate.ledger)
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 
 // WithTimeout is context.WithTimeoutCause for a limit that stands still while
 // the run of ctx is paused. Unlike a Clock it goes on while the run waits for
-// a person, and Progress and Allow leave it alone.
+// a person, and ResetClocks and ExtendClocks leave it alone.
 func WithTimeout(ctx context.Context, limit time.Duration, cause error) (context.Context, context.CancelFunc) {
 	c := &Clock{run: runOf(ctx), countsWaiting: true}
 	return c.start(ctx, limit, cause), c.Stop

@@ -41,8 +41,8 @@ func (b *batch) makeRoom(size int64) {
 	}
 	type kept struct{ id, size int64 }
 	// A cap that was just lowered is reached over several writes, none of them slow.
-	const mostAtOnce = 32
-	for n := 0; n < mostAtOnce && b.err == nil && s.kept > 0 && s.kept+size > s.options.ScreenshotBytes; n++ {
+	const maxAtOnce = 32
+	for n := 0; n < maxAtOnce && b.err == nil && s.kept > 0 && s.kept+size > s.options.ScreenshotBytes; n++ {
 		var oldest kept
 		oldest, b.err = first(b.ctx, b.tx, func(rows *sql.Rows, k *kept) error { return rows.Scan(&k.id, &k.size) },
 			`SELECT id, size FROM screenshots WHERE size > 0 ORDER BY id LIMIT 1`)

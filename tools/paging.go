@@ -5,15 +5,15 @@ import (
 	"unicode/utf8"
 )
 
-// MostText is how many bytes of text a tool gives back.
-const MostText = 32 << 10
+// MaxText is how many bytes of text a tool gives back.
+const MaxText = 32 << 10
 
 // Page returns the part of text that begins at a byte offset, and says how to get the rest.
 func Page(text string, offset int) string {
 	if offset >= len(text) && offset > 0 {
 		return fmt.Sprintf("[The text has only %d bytes.]", len(text))
 	}
-	start, end := RuneStart(text, offset), RuneStart(text, min(offset+MostText, len(text)))
+	start, end := RuneStart(text, offset), RuneStart(text, min(offset+MaxText, len(text)))
 	if end == len(text) {
 		return text[start:]
 	}
@@ -35,8 +35,8 @@ func RuneStart[T string | []byte](text T, offset int) int {
 
 // Cap cuts text that cannot be asked for page by page, and says so.
 func Cap(text string) string {
-	if len(text) <= MostText {
+	if len(text) <= MaxText {
 		return text
 	}
-	return text[:RuneStart(text, MostText)] + fmt.Sprintf("\n[Cut: only %d of %d bytes are shown.]", MostText, len(text))
+	return text[:RuneStart(text, MaxText)] + fmt.Sprintf("\n[Cut: only %d of %d bytes are shown.]", MaxText, len(text))
 }

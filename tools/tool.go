@@ -52,8 +52,8 @@ type Env struct {
 	// Dir is where relative paths start.
 	Dir string
 	// Listing holds nil until the run has listed elements.
-	Listing *atomic.Pointer[Listing]
-	Kit     *Kit
+	Listing   *atomic.Pointer[Listing]
+	Resources *RunResources
 	// Has reports whether the run holds a grant.
 	Has func(hitl.Scope) bool
 

@@ -19,7 +19,7 @@ import (
 // act runs the tool on its clock, and notes in the step what it changed. A failed call may still have a result, such as a command's output so far.
 func (e *Executor) act(ctx context.Context, c *call) (tools.Result, error) {
 	limit, stepExtra := c.from.Clocks.ForTool(c.tool.Name)
-	control.Allow(ctx, stepExtra)
+	control.ExtendClocks(ctx, stepExtra)
 	ctx, clock := control.StartClock(ctx, "tool", limit)
 	defer clock.Stop()
 	output := &liveOutput{journal: e.journal, masked: e.journal.Secrets().Stream()}
@@ -35,7 +35,7 @@ func (e *Executor) act(ctx context.Context, c *call) (tools.Result, error) {
 		return c.action.Run(ctx, &env)
 	}
 	if env.Seat != nil {
-		env.Seat.Abide(e.constraints(c))
+		env.Seat.SetConstraints(e.constraints(c))
 	}
 	action := c.action
 	if c.step.Sent > 0 {
@@ -71,17 +71,17 @@ func noteFailure(ctx context.Context, c *call, err error) error {
 }
 
 // constraints are what the seat checks again at each press of the call.
-func (e *Executor) constraints(c *call) seat.Terms {
-	terms := seat.Terms{Layout: c.aim.Layout, Scripted: c.from.traits.Blind, StillWanted: e.inbox.refuseIfUnread}
+func (e *Executor) constraints(c *call) seat.Constraints {
+	constraints := seat.Constraints{Layout: c.aim.Layout, Scripted: c.from.traits.Blind, StillWanted: e.inbox.refuseIfUnread}
 	if keys, ok := c.action.(tools.LeavesPage); ok {
-		terms.MayReachDashboard = keys.LeavesPage()
+		constraints.MayReachDashboard = keys.LeavesPage()
 	}
 	for _, scope := range c.scopes {
 		if isInput(scope) && scope != hitl.Input {
-			terms.Apps = append(terms.Apps, scope.Detail())
+			constraints.Apps = append(constraints.Apps, scope.Detail())
 		}
 	}
-	return terms
+	return constraints
 }
 
 // liveOutput shows a tool's text as it comes. Once it is closed it shows nothing, as a tool that was left behind may go on writing.

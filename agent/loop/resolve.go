@@ -102,7 +102,7 @@ func (e *Executor) aim(ctx context.Context, c *call, settle bool) (err error) {
 	}
 	c.findings, err = control.Abandonable(ctx, func() (findings, error) {
 		if env.Seat != nil {
-			env.Seat.Abide(seat.Terms{Scripted: blind})
+			env.Seat.SetConstraints(seat.Constraints{Scripted: blind})
 		}
 		if blind && tool.SendsInput {
 			window.avoidDashboard(ctx, env.Seat)
@@ -124,7 +124,7 @@ func (e *Executor) aim(ctx context.Context, c *call, settle bool) (err error) {
 // find looks, and sends nothing. confined says that the run may send input to some applications only.
 func find(ctx context.Context, tool tools.Tool, action tools.Action, env *tools.Env, settle, confined bool) (f findings, err error) {
 	if tool.Scope == hitl.Launch {
-		meant, _ := env.Seat.Meant(ctx, nil) // there may be none
+		meant, _ := env.Seat.IntendedWindow(ctx, nil) // there may be none
 		f.focusBefore = meant.ID
 	}
 	f.scopes, err = tool.ScopesOf(action, env)
@@ -144,7 +144,7 @@ func find(ctx context.Context, tool tools.Tool, action tools.Action, env *tools.
 func (f findings) narrowed(ctx context.Context, env *tools.Env) ([]hitl.Scope, error) {
 	at, apps := slices.Index(f.scopes, hitl.Input), []string{f.aim.Window.App}
 	if last := len(f.aim.Points) - 1; last > 0 {
-		end, err := env.Seat.Meant(ctx, &f.aim.Points[last])
+		end, err := env.Seat.IntendedWindow(ctx, &f.aim.Points[last])
 		if err != nil {
 			return nil, err
 		}

@@ -93,7 +93,7 @@ func (w *windowTracker) avoidDashboard(ctx context.Context, session *seat.Sessio
 	if w.current == nil || session == nil {
 		return
 	}
-	meant, _ := session.Meant(ctx, nil) // there may be none
+	meant, _ := session.IntendedWindow(ctx, nil) // there may be none
 	if seat.ShowsDashboard(meant) && uint64(meant.ID) != w.current.ID {
 		session.ReturnTo(desktop.WindowID(w.current.ID))
 	}
@@ -120,7 +120,7 @@ func (w *windowTracker) noteStep(ctx context.Context, session *seat.Session, c *
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	// A stop has ended ctx by now, and leaves just enough time to look.
-	meant, _ := control.Abandonable(ctx, func() (desktop.Window, error) { return session.Meant(context.WithoutCancel(ctx), nil) })
+	meant, _ := control.Abandonable(ctx, func() (desktop.Window, error) { return session.IntendedWindow(context.WithoutCancel(ctx), nil) })
 	if meant.ID != desktop.NoWindow && meant.ID != w.launchedOver && !seat.ShowsDashboard(meant) {
 		w.set(meant)
 	}

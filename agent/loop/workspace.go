@@ -25,13 +25,13 @@ const slowFinish = 2 * time.Second
 
 // WorkspaceOptions say where a run works.
 type WorkspaceOptions struct {
-	Pool    *desktops.Pool
-	Want    desktops.Want
-	Control *control.Run
-	Journal *journal.Journal
-	Consent *hitl.Consent
-	Config  config.Config
-	Kit     *tools.Kit
+	Pool      *desktops.Pool
+	Want      desktops.Want
+	Control   *control.Run
+	Journal   *journal.Journal
+	Consent   *hitl.Consent
+	Config    config.Config
+	Resources *tools.RunResources
 	// Dir is where relative paths start; "" for the home folder.
 	Dir string
 	// SendsInput says that the run may use the mouse or the keyboard.
@@ -122,7 +122,7 @@ func (w *Workspace) open(ctx context.Context) error {
 	}
 	w.desk, w.held = desk, true
 	w.options.Control.Attach(desk.Seat.Gate())
-	w.session.Store(desk.Seat.Sit(seat.Options{RingDelay: w.options.Config.RingDelay, Held: w.noteHeld, Pause: w.options.Pause}))
+	w.session.Store(desk.Seat.Open(seat.Options{RingDelay: w.options.Config.RingDelay, Held: w.noteHeld, Pause: w.options.Pause}))
 	return nil
 }
 
@@ -179,7 +179,7 @@ func (w *Workspace) Environ(ctx context.Context) ([]string, error) {
 
 // env returns what one call of a loop works with.
 func (w *Workspace) env(from *Loop) *tools.Env {
-	env := &tools.Env{Dir: w.options.Dir, Kit: w.options.Kit, Has: w.options.Consent.Has, Listing: &w.listing}
+	env := &tools.Env{Dir: w.options.Dir, Resources: w.options.Resources, Has: w.options.Consent.Has, Listing: &w.listing}
 	if !w.held {
 		env.View = tools.NewView(tools.LargestScreen, from.traits.Grid)
 		if !w.lease.Private() {

@@ -52,12 +52,12 @@ func (b Box) ForModel(offered tools.Registry, knowledge string) tools.Registry {
 }
 
 // WithSkills has the tool that loads a skill list them, and leaves it out if there are none.
-func (Box) WithSkills(ctx context.Context, offered tools.Registry, kit *tools.Kit) (tools.Registry, error) {
+func (Box) WithSkills(ctx context.Context, offered tools.Registry, resources *tools.RunResources) (tools.Registry, error) {
 	tool := skills.Tool()
 	if !offered.Has(tool.Name) {
 		return offered, nil
 	}
-	list, err := control.Abandonable(ctx, func() (string, error) { return skills.List(kit) })
+	list, err := control.Abandonable(ctx, func() (string, error) { return skills.List(resources) })
 	if err != nil {
 		return nil, fmt.Errorf("%w while listing the skills", err)
 	}
@@ -88,7 +88,7 @@ func (b Box) WithServers(ctx context.Context, offered tools.Registry, setup agen
 	for i, name := range names {
 		server, c := b.server(name, setup), &connections[i]
 		connecting.Go(func() {
-			c.tools, c.err = control.Abandonable(ctx, func() (tools.Registry, error) { return mcp.Connect(ctx, setup.Kit, environ, server) })
+			c.tools, c.err = control.Abandonable(ctx, func() (tools.Registry, error) { return mcp.Connect(ctx, setup.Resources, environ, server) })
 			c.late = ctx.Err() != nil
 		})
 	}

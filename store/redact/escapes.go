@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// mostLayers is how many escapings, one over the other, are undone: a URL inside a JSON string has two.
-const mostLayers = 2
+// maxLayers is how many escapings, one over the other, are undone: a URL inside a JSON string has two.
+const maxLayers = 2
 
 // escaping is a way in which programs spell a character by others.
 type escaping struct {
@@ -26,7 +26,7 @@ func eachReading(text string, read func(reading string, source func(span) span))
 	var descend func(reading string, source func(span) span, layers int)
 	descend = func(reading string, source func(span) span, layers int) {
 		read(reading, source)
-		if layers == mostLayers {
+		if layers == maxLayers {
 			return
 		}
 		for _, kind := range escapings {

@@ -34,7 +34,7 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 	if b.is("fill") {
 		aim.Secrets, aim.Unsure = []string{strings.TrimSuffix(*b.Text, "\n")}, true
 	}
-	c := tools.Kept[chrome](env.Kit, "browser")
+	c := tools.Kept[chrome](env.Resources, "browser")
 	c.using.Lock()
 	defer c.using.Unlock()
 	if len(c.tabs) == 0 {
@@ -46,7 +46,7 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 		if b.Ref, err = b.awaitNamed(tab); err != nil {
 			return aim, cmp.Or(context.Cause(ctx), err)
 		}
-		*tools.Kept[int](env.Kit, namedElement) = b.Ref
+		*tools.Kept[int](env.Resources, namedElement) = b.Ref
 	}
 	known, err := ask[struct {
 		Name     string

@@ -51,10 +51,10 @@ type tab struct {
 
 // notice keeps a few words for the next result.
 func (c *chrome) notice(format string, args ...any) {
-	const mostNotices = 5
+	const maxNotices = 5
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if text := fmt.Sprintf(format, args...); len(c.notices) < mostNotices && !slices.Contains(c.notices, text) {
+	if text := fmt.Sprintf(format, args...); len(c.notices) < maxNotices && !slices.Contains(c.notices, text) {
 		c.notices = append(c.notices, text)
 	}
 }
@@ -87,7 +87,7 @@ func (c *chrome) start(ctx context.Context, env *tools.Env) error {
 	if err != nil {
 		return err
 	}
-	tree, kill, err := env.Kit.NewTree(ctx)
+	tree, kill, err := env.Resources.NewTree(ctx)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (c *chrome) start(ctx context.Context, env *tools.Env) error {
 		kill()
 		_ = os.RemoveAll(profile) // the OS clears what is left
 	})
-	env.Kit.OnClose(end)
+	env.Resources.OnClose(end)
 	starting := context.AfterFunc(ctx, end)
 	if err = chromedp.Do(first); err == nil {
 		_, err = chromedp.CallBrowser(first, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny})

@@ -13,12 +13,12 @@ import (
 
 // inlineImage returns an image in the form that needs no script beside it.
 func inlineImage(env *tools.Env, name string) (string, error) {
-	data, err := tools.ImageData(env.Kit.Images, name)
+	data, err := tools.ImageData(env.Resources.Images, name)
 	return tools.ImagePrefix + base64.StdEncoding.EncodeToString(data), err
 }
 
 func loadPatch(env *tools.Env, name string) (*picture.Patch, error) {
-	data, err := tools.ImageData(env.Kit.Images, name)
+	data, err := tools.ImageData(env.Resources.Images, name)
 	if err != nil {
 		return nil, err
 	}

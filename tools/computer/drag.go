@@ -131,7 +131,7 @@ func (d drag) record(ctx context.Context, env *tools.Env, from, to Place, aim to
 		}
 		return func() tools.Replay { return tools.NewReplay("", replay, name) }
 	}
-	target, _ := env.Seat.Meant(ctx, &last) // the drag itself would meet any fault
+	target, _ := env.Seat.IntendedWindow(ctx, &last) // the drag itself would meet any fault
 	begins, ends := record(ctx, env, from, start, aim.Window), record(ctx, env, to, last, target)
 	return func() tools.Replay {
 		var name string

@@ -14,8 +14,8 @@ import (
 	"reins/tools/desktop"
 )
 
-// mostElements keeps the list within a small model's context.
-const mostElements = 200
+// maxElements keeps the list within a small model's context.
+const maxElements = 200
 
 type elements struct {
 	Window string `json:"window,omitempty" jsonschema:"only this window, by its title or application"`
@@ -52,7 +52,7 @@ func (e elements) Run(ctx context.Context, env *tools.Env) (tools.Result, error)
 		} else if read.err != nil {
 			lines = append(lines, "Its elements cannot be listed: "+read.err.Error()+".")
 		}
-		shown := read.elements[:min(len(read.elements), mostElements-len(listing))]
+		shown := read.elements[:min(len(read.elements), maxElements-len(listing))]
 		for _, element := range shown {
 			listing = append(listing, element)
 			lines = append(lines, describeElement(len(listing), element.Element, env.View))

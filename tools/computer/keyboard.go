@@ -12,7 +12,7 @@ import (
 
 // aimKeys is the Aim of an action that types text, which may be "".
 func aimKeys(ctx context.Context, env *tools.Env, text string) (aim tools.Aim, err error) {
-	if aim.Window, err = env.Seat.Meant(ctx, nil); err != nil {
+	if aim.Window, err = env.Seat.IntendedWindow(ctx, nil); err != nil {
 		aim.Secrets, aim.Unsure = lines(text), true
 		return aim, err
 	}

@@ -86,7 +86,7 @@ func (p Place) find(ctx context.Context, env *tools.Env) (s spot, err error) {
 		err = s.add(env, at)
 	}
 	if err == nil && !p.Anchor.isSet() {
-		s.Window, err = env.Seat.Meant(ctx, &at)
+		s.Window, err = env.Seat.IntendedWindow(ctx, &at)
 	} else if err == nil && p.Element == nil && p.Image == "" && !at.In(s.Window.Bounds) {
 		err = fmt.Errorf("that point is outside %s", describeWindow(s.Window, env.View, 0))
 	}
@@ -98,7 +98,7 @@ func (p Place) awaitAnchor(ctx context.Context, env *tools.Env) (found, error) {
 	if p.TimeoutMS != nil {
 		limit = millis(*p.TimeoutMS)
 	}
-	control.Allow(ctx, limit)
+	control.ExtendClocks(ctx, limit)
 	// Or the last page's button of the same name could be taken for it.
 	if _, err := env.Seat.Settle(ctx); err != nil {
 		return found{}, err

@@ -12,7 +12,7 @@ import (
 	"reins/tools"
 )
 
-const mostNotches = 10_000
+const maxNotches = 10_000
 
 type scroll struct {
 	Place
@@ -29,7 +29,7 @@ func (s scroll) Check(view tools.View) error {
 	if s.DX == 0 && s.DY == 0 {
 		return errors.New("needs dx or dy, in notches of the wheel")
 	}
-	return cmp.Or(s.check(view), s.Keys.check(), within("dx", s.DX, -mostNotches, mostNotches), within("dy", s.DY, -mostNotches, mostNotches))
+	return cmp.Or(s.check(view), s.Keys.check(), within("dx", s.DX, -maxNotches, maxNotches), within("dy", s.DY, -maxNotches, maxNotches))
 }
 
 func (s scroll) Describe() string {

@@ -103,7 +103,7 @@ func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	limit := millis(longestMS) // the tool's clock comes first
 	if w.MS != nil {
 		limit = millis(*w.MS)
-		control.Allow(ctx, limit)
+		control.ExtendClocks(ctx, limit)
 	}
 	if !w.WatchesScreen() && env.Seat != nil {
 		defer env.Seat.Waited()

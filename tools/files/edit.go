@@ -55,7 +55,7 @@ func (e edit) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		if err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("Replaced %d", count), save(ctx, env.Kit, path, data)
+		return fmt.Sprintf("Replaced %d", count), save(ctx, env.Resources, path, data)
 	})
 }
 

@@ -23,7 +23,7 @@ func call(ctx context.Context, name string, with args) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	env := &tools.Env{Kit: &tools.Kit{Home: "/nowhere"}, Has: func(hitl.Scope) bool { return false }}
+	env := &tools.Env{Resources: &tools.RunResources{Home: "/nowhere"}, Has: func(hitl.Scope) bool { return false }}
 	if env.Scopes, err = tool.ScopesOf(action, env); err != nil {
 		return "", err
 	}
@@ -94,13 +94,13 @@ func TestReadingGivesTheFilesTextOrFails(t *testing.T) {
 	if got, err := call(t.Context(), "read_file", args{"path": fileWith(t, "caf\xe9"), "encoding": "latin1"}); got != "café" {
 		t.Errorf("with its encoding named, it is read as %+q, %v", got, err)
 	}
-	long := fileWith(t, strings.Repeat("日", tools.MostText/3+1)+"end")
+	long := fileWith(t, strings.Repeat("日", tools.MaxText/3+1)+"end")
 	first, err := call(t.Context(), "read_file", args{"path": long})
 	must(t, err)
-	if !strings.HasSuffix(first, "日"+tools.More(tools.MostText/3*3, tools.MostText/3*3+6)) {
+	if !strings.HasSuffix(first, "日"+tools.More(tools.MaxText/3*3, tools.MaxText/3*3+6)) {
 		t.Errorf("the first page ends %q", first[len(first)-80:])
 	}
-	if rest, err := call(t.Context(), "read_file", args{"path": long, "offset": tools.MostText}); rest != "日end" {
+	if rest, err := call(t.Context(), "read_file", args{"path": long, "offset": tools.MaxText}); rest != "日end" {
 		t.Errorf("from inside a character, it is read as %+q, %v", rest, err)
 	}
 }

@@ -39,7 +39,7 @@ func (t Target) check() error {
 // scopes asks for the one path. Every link is followed, so that consent is asked for where the file really is.
 func (t Target) scopes(env *tools.Env, kind hitl.Scope) ([]hitl.Scope, error) {
 	path := userpath.Real(env.Dir, t.Path)
-	if userpath.Within(path, userpath.Real("", env.Kit.Home)) {
+	if userpath.Within(path, userpath.Real("", env.Resources.Home)) {
 		return nil, fmt.Errorf("%s is in reins's own folder, which no grant covers", t.Path)
 	}
 	// A write to a folder can only fail, but a grant for it would cover all below.

@@ -87,7 +87,7 @@ func (r read) page(path string) (string, error) {
 		return "", err
 	}
 	from := r.Offset - skipped
-	data, err := io.ReadAll(io.LimitReader(decoded, int64(from+tools.MostText+1)))
+	data, err := io.ReadAll(io.LimitReader(decoded, int64(from+tools.MaxText+1)))
 	if err != nil {
 		return "", err
 	}
@@ -95,8 +95,8 @@ func (r read) page(path string) (string, error) {
 		return "", errors.New("it is shorter than the offset")
 	}
 	end, more := len(data), ""
-	if end > from+tools.MostText {
-		end = tools.RuneStart(data, from+tools.MostText)
+	if end > from+tools.MaxText {
+		end = tools.RuneStart(data, from+tools.MaxText)
 		more = tools.More(skipped+end, info.Size())
 	}
 	text := string(data[tools.RuneStart(data, from):end])

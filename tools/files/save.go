@@ -20,7 +20,7 @@ var errNoStandIn = errors.New("the file cannot be replaced by a new one")
 
 // save gives a file new content, and keeps its links, owner, mode and extended
 // attributes. A stop or a full disk leaves the old content.
-func save(ctx context.Context, kit *tools.Kit, path string, data []byte) error {
+func save(ctx context.Context, kit *tools.RunResources, path string, data []byte) error {
 	// Opening it for writing keeps a rename from getting round the file's own protection.
 	old, _, err := openPlain(path, os.O_RDWR)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -28,6 +28,6 @@ func (w write) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("Wrote %d bytes", len(w.Content)), save(ctx, env.Kit, path, []byte(w.Content))
+		return fmt.Sprintf("Wrote %d bytes", len(w.Content)), save(ctx, env.Resources, path, []byte(w.Content))
 	})
 }

@@ -29,7 +29,7 @@ const (
 // builder fills an index from a folder. It follows no link, and enters no hidden folder.
 type builder struct {
 	ctx     context.Context
-	kit     *tools.Kit
+	kit     *tools.RunResources
 	home    string // reins's own folder, with its links followed
 	reach   hitl.Reach
 	root    *os.Root
@@ -37,7 +37,7 @@ type builder struct {
 	skipped []string
 }
 
-func build(ctx context.Context, kit *tools.Kit) (_ *sql.DB, note string, err error) {
+func build(ctx context.Context, kit *tools.RunResources) (_ *sql.DB, note string, err error) {
 	// With no name, SQLite keeps it in a file that it has already deleted.
 	db, err := sql.Open("sqlite", "")
 	if err != nil {
@@ -133,6 +133,6 @@ func (b *builder) add(name, text string) error {
 		}
 		line, text = line+strings.Count(passage, "\n"), text[end:]
 	}
-	control.Progress(b.ctx)
+	control.ResetClocks(b.ctx)
 	return context.Cause(b.ctx)
 }

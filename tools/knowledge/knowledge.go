@@ -14,7 +14,7 @@ import (
 	"reins/tools"
 )
 
-const mostPassages = 6
+const maxPassages = 6
 
 type retrieve struct {
 	Query string `json:"query" jsonschema:"words to look for, in any language"`
@@ -42,21 +42,21 @@ type index struct {
 }
 
 func (r retrieve) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	if env.Kit.Knowledge == "" {
+	if env.Resources.Knowledge == "" {
 		return tools.Result{}, errors.New("this task has no documents: name their folder with --knowledge")
 	}
-	ix := tools.Kept[index](env.Kit, "knowledge")
+	ix := tools.Kept[index](env.Resources, "knowledge")
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	if ix.db == nil {
-		db, note, err := build(ctx, env.Kit)
+		db, note, err := build(ctx, env.Resources)
 		if err != nil {
 			return tools.Result{}, err
 		}
-		env.Kit.OnClose(func() { _ = db.Close() }) // it is only ever a temporary file
+		env.Resources.OnClose(func() { _ = db.Close() }) // it is only ever a temporary file
 		ix.db, ix.note = db, note
 	}
-	rows, err := ix.db.QueryContext(ctx, `SELECT place, text FROM passages WHERE words MATCH ? ORDER BY rank LIMIT ?`, match(r.Query), mostPassages)
+	rows, err := ix.db.QueryContext(ctx, `SELECT place, text FROM passages WHERE words MATCH ? ORDER BY rank LIMIT ?`, match(r.Query), maxPassages)
 	if err != nil {
 		return tools.Result{}, err
 	}

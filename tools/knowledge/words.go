@@ -8,8 +8,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// mostTerms bounds a query's cost.
-const mostTerms = 64
+// maxTerms bounds a query's cost.
+const maxTerms = 64
 
 // unspaced reports whether r is of a script that is written without spaces.
 func unspaced(r rune) bool {
@@ -47,5 +47,5 @@ func match(query string) string {
 			}
 		}
 	}
-	return strings.Join(slices.Compact(terms[:min(len(terms), mostTerms)]), " OR ")
+	return strings.Join(slices.Compact(terms[:min(len(terms), maxTerms)]), " OR ")
 }

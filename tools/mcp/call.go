@@ -77,7 +77,7 @@ func (c call) Aim(context.Context, *tools.Env) (tools.Aim, error) {
 }
 
 func (c call) Run(ctx context.Context, env *tools.Env) (result tools.Result, err error) {
-	session, connected := tools.Kept[sessions](env.Kit, "mcp").Load(c.Server)
+	session, connected := tools.Kept[sessions](env.Resources, "mcp").Load(c.Server)
 	if !connected {
 		return result, fmt.Errorf("no MCP server named %q is connected: see mcpServers in config.yaml", c.Server)
 	}

@@ -39,7 +39,7 @@ type Server struct {
 type sessions struct{ sync.Map }
 
 // Connect returns a server's tools. The run's end disconnects it, also if this fails.
-func Connect(ctx context.Context, kit *tools.Kit, environ []string, server Server) (tools.Registry, error) {
+func Connect(ctx context.Context, kit *tools.RunResources, environ []string, server Server) (tools.Registry, error) {
 	transport, hangUp, said, err := server.open(ctx, kit, environ)
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func Connect(ctx context.Context, kit *tools.Kit, environ []string, server Serve
 }
 
 // open returns a transport, a way to cut it, and what the server has said on its standard error.
-func (s Server) open(ctx context.Context, kit *tools.Kit, environ []string) (_ sdk.Transport, hangUp func(), said func() string, err error) {
+func (s Server) open(ctx context.Context, kit *tools.RunResources, environ []string) (_ sdk.Transport, hangUp func(), said func() string, err error) {
 	if s.URL != "" {
 		line := newLine(s.URL, s.Headers)
 		return &sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: line}, DisableStandaloneSSE: true, MaxRetries: -1},

@@ -18,8 +18,8 @@ const (
 	caretWidth = 2
 	// fewestMarks keeps a patch from being so plain that a caret's worth of difference is all of it.
 	fewestMarks = 12
-	// MostMatches ends a search on a screen that repeats itself.
-	MostMatches = 64
+	// MaxMatches ends a search on a screen that repeats itself.
+	MaxMatches = 64
 )
 
 // ErrPlain refuses a patch that would be found anywhere.
@@ -104,7 +104,7 @@ func (p *Patch) Find(frame desktop.Frame) []image.Rectangle {
 	exact, nearly := make([][]image.Rectangle, bands), make([][]image.Rectangle, bands)
 	inParallel(bands, func(band int) {
 		for y := band * room.Y / bands; y < (band+1)*room.Y/bands; y++ {
-			for x := 0; x < room.X && len(exact[band])+len(nearly[band]) < MostMatches; x++ {
+			for x := 0; x < room.X && len(exact[band])+len(nearly[band]) < MaxMatches; x++ {
 				matches, whole := p.matches(frame.Pix[y*stride+4*x:], stride)
 				if !matches {
 					continue

@@ -13,8 +13,8 @@ import (
 
 // The limits keep a small file from unpacking into gigabytes.
 const (
-	mostPixels      = 40_000_000
-	mostPatchPixels = 1_000_000
+	maxPixels      = 40_000_000
+	maxPatchPixels = 1_000_000
 )
 
 func decode(data []byte, most int) (image.Image, error) {
@@ -32,7 +32,7 @@ func decode(data []byte, most int) (image.Image, error) {
 // Import makes a PNG or a JPEG from elsewhere fit to send to any model. It
 // returns nil for anything else. Its Area is in its own pixels, off every screen.
 func Import(data []byte) *Picture {
-	decoded, err := decode(data, mostPixels)
+	decoded, err := decode(data, maxPixels)
 	if err != nil {
 		return nil
 	}
@@ -44,7 +44,7 @@ func Import(data []byte) *Picture {
 
 // ReadPatch readies a PNG or a JPEG to be looked for.
 func ReadPatch(data []byte) (*Patch, error) {
-	decoded, err := decode(data, mostPatchPixels)
+	decoded, err := decode(data, maxPatchPixels)
 	if err != nil {
 		return nil, err
 	}

@@ -34,19 +34,19 @@ type aim struct {
 	window desktop.Window
 	patch  desktop.Frame // no pixels if they are not to be compared
 
-	interrupted bool
-	upsets      int // Session.upsets when the aim was taken; -1 if it comes from a scene
+	interrupted   bool
+	interruptions int // Session.interruptions when the aim was taken; -1 if it comes from a baseline
 }
 
-// takeScene consumes the scene, if there is one, and starts an aim from it.
-func (s *Session) takeScene(ctx context.Context, forKeys bool) (target *aim, from *scene, err error) {
+// takeBaseline consumes the baseline, if there is one, and starts an aim from it.
+func (s *Session) takeBaseline(ctx context.Context, forKeys bool) (target *aim, from *baseline, err error) {
 	target = &aim{}
 	var outdated, launched bool
 	s.update(func() {
-		if s.scene != nil && (forKeys || !s.scene.focusOnly) {
-			from, s.scene = s.scene, nil
+		if s.baseline != nil && (forKeys || !s.baseline.focusOnly) {
+			from, s.baseline = s.baseline, nil
 		}
-		target.upsets = s.upsets
+		target.interruptions = s.interruptions
 		outdated, launched, s.launched = from != nil && from.outdated, s.launched, false
 	})
 	if target.focus, err = s.desk.Focused(); err != nil || from == nil {
@@ -55,14 +55,14 @@ func (s *Session) takeScene(ctx context.Context, forKeys bool) (target *aim, fro
 	if err := from.await(ctx); err != nil {
 		return nil, nil, err
 	}
-	// The scene is from before the launched program's window opened.
+	// The baseline is from before the launched program's window opened.
 	if launched && outdated && !listed(from.windows, target.focus) {
 		return target, nil, nil
 	}
 	if outdated {
 		from.frame = desktop.Frame{}
 	}
-	target.focus, target.upsets = from.focus, -1
+	target.focus, target.interruptions = from.focus, -1
 	if !outdated {
 		target.controls = from.controls
 	}
@@ -70,13 +70,13 @@ func (s *Session) takeScene(ctx context.Context, forKeys bool) (target *aim, fro
 }
 
 func (s *Session) aimKeys(ctx context.Context) (*aim, error) {
-	target, _, err := s.takeScene(ctx, true)
+	target, _, err := s.takeBaseline(ctx, true)
 	return target, err
 }
 
 func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 	return func(ctx context.Context) (*aim, error) {
-		target, from, err := s.takeScene(ctx, false)
+		target, from, err := s.takeBaseline(ctx, false)
 		if err != nil {
 			return nil, err
 		}
@@ -98,21 +98,21 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 	}
 }
 
-// regain gives the focus back to the aim's window after an interruption, and
+// restoreTarget gives the focus back to the aim's window after an interruption, and
 // fails if the target is not as it was.
-func (s *Session) regain(pass *control.Pass, target *aim) error {
-	upset := false
+func (s *Session) restoreTarget(pass *control.Pass, target *aim) error {
+	disturbed := false
 	s.update(func() {
-		upset = s.upsets != target.upsets
-		if s.scene == nil || s.scene.focusOnly {
+		disturbed = s.interruptions != target.interruptions
+		if s.baseline == nil || s.baseline.focusOnly {
 			return
 		}
 		if target.controls == nil {
-			target.controls = s.scene.controls
+			target.controls = s.baseline.controls
 		}
-		s.scene = nil
+		s.baseline = nil
 	})
-	if !upset && !target.interrupted {
+	if !disturbed && !target.interrupted {
 		return nil
 	}
 	focused, err := s.refocus(pass, target.focus)
@@ -123,17 +123,17 @@ func (s *Session) regain(pass *control.Pass, target *aim) error {
 		if !focused {
 			return fmt.Errorf("%w: its window has closed, or does not take the focus back", ErrChanged)
 		}
-		if err = s.regainControl(pass, target); err == nil {
+		if err = s.restoreControl(pass, target); err == nil {
 			target.controls = nil // a Tab in the text may move on from here
 		}
 		return err
 	}
-	if err := s.regainWindow(pass, target); err != nil {
+	if err := s.restoreWindow(pass, target); err != nil {
 		return err
 	}
 	// A person who only moved the mouse has changed no pixels, while a window
 	// that has just opened is still drawing its own.
-	if !upset || target.patch.Pix == nil {
+	if !disturbed || target.patch.Pix == nil {
 		return nil
 	}
 	same, err := poll(pass, repaintWait, func() (same bool, err error) {
@@ -146,7 +146,7 @@ func (s *Session) regain(pass *control.Pass, target *aim) error {
 	return err
 }
 
-func (s *Session) regainWindow(pass *control.Pass, target *aim) error {
+func (s *Session) restoreWindow(pass *control.Pass, target *aim) error {
 	was := target.window
 	if was.ID == desktop.NoWindow {
 		return nil // a menu, a title bar or the bare desktop: the pixels must tell
@@ -162,9 +162,9 @@ func (s *Session) regainWindow(pass *control.Pass, target *aim) error {
 		if err != nil || top == was.ID {
 			return err == nil, err
 		}
-		// A scene lists no menus, so one that is open above its window is no obstacle.
+		// A baseline lists no menus, so one that is open above its window is no obstacle.
 		windows, err := s.desk.List()
-		return target.upsets < 0 && target.patch.Pix != nil && !listed(windows, top), err
+		return target.interruptions < 0 && target.patch.Pix != nil && !listed(windows, top), err
 	}
 	if ok, err := onTop(); ok || err != nil {
 		return err
@@ -217,7 +217,7 @@ func (s *Session) Focus(ctx context.Context, window desktop.Window) error {
 func (s *Session) Uncover(ctx context.Context, window desktop.Window, at image.Point) error {
 	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
 		s.Looked()
-		err := s.regainWindow(pass, &aim{point: &at, window: window})
+		err := s.restoreWindow(pass, &aim{point: &at, window: window})
 		if errors.Is(err, ErrChanged) {
 			return fmt.Errorf("the window %q does not come to the front", window.Title)
 		}

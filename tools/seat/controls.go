@@ -9,8 +9,8 @@ import (
 	"reins/control"
 )
 
-// mostControls bounds what is remembered of applications that have long ended.
-const mostControls = 256
+// maxControls bounds what is remembered of applications that have long ended.
+const maxControls = 256
 
 // focusedControls is the control that last had the keyboard in each process.
 // It knows only applications that tell the accessibility bus.
@@ -24,7 +24,7 @@ func (s *Seat) ControlFocused(pid int, name string) {
 	c := &s.controls
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.byPID == nil || len(c.byPID) == mostControls {
+	if c.byPID == nil || len(c.byPID) == maxControls {
 		c.byPID = map[int]string{}
 	}
 	c.byPID[pid] = name
@@ -36,8 +36,8 @@ func (c *focusedControls) now() map[int]string {
 	return maps.Clone(c.byPID)
 }
 
-// regainControl fails if the keys would now go to another control of the aim's window.
-func (s *Session) regainControl(ctx context.Context, target *aim) error {
+// restoreControl fails if the keys would now go to another control of the aim's window.
+func (s *Session) restoreControl(ctx context.Context, target *aim) error {
 	window, err := s.desk.Describe(target.focus)
 	was := target.controls[window.PID]
 	if err != nil || was == "" {

@@ -18,7 +18,7 @@ const (
 	remapPause = 50 * time.Millisecond
 )
 
-// hands is a control.Hands.
+// hands is a control.Releaser.
 type hands struct {
 	desk    desktop.Desktop
 	witness func(control.Ledger) error

@@ -39,7 +39,7 @@ func (k *keyboard) borrow(keepLocks bool) error {
 	if err != nil || keepLocks {
 		return err
 	}
-	return k.pass.Take(func(l *control.Ledger) { l.Keyboard = k.keymap.Saved() }, k.keymap.Neutralize)
+	return k.pass.Press(func(l *control.Ledger) { l.Keyboard = k.keymap.Saved() }, k.keymap.Neutralize)
 }
 
 // stroke says how to press key, and makes room for the coming keys if it must remap.
@@ -56,7 +56,7 @@ func (k *keyboard) stroke(key desktop.Key, coming iter.Seq[desktop.Key]) (deskto
 		}
 	}
 	k.bound = true
-	err := k.pass.Take(
+	err := k.pass.Press(
 		func(l *control.Ledger) { l.Keyboard, l.Reader = k.keymap.Saved(), uint64(k.window) },
 		func() error { return k.keymap.Bind(coming) })
 	stroke, ok := k.keymap.Stroke(key)
@@ -101,7 +101,7 @@ func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
 		if code == 0 || slices.Contains(k.held, code) {
 			continue
 		}
-		err := k.pass.Take(func(l *control.Ledger) { l.KeyDown(code) }, func() error {
+		err := k.pass.Press(func(l *control.Ledger) { l.KeyDown(code) }, func() error {
 			k.session.seat.person.ownInput()
 			if code == stroke.Code && sent != nil {
 				sent()
@@ -119,7 +119,7 @@ func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
 // release lets go of the held keys, the last pressed first.
 func (k *keyboard) release() error {
 	for _, code := range slices.Backward(k.held) {
-		err := k.pass.GiveBack(func(l *control.Ledger) { l.KeyUp(code) }, func() error {
+		err := k.pass.Release(func(l *control.Ledger) { l.KeyUp(code) }, func() error {
 			k.session.seat.person.ownInput()
 			return k.session.desk.Key(code, false)
 		})
@@ -144,7 +144,7 @@ func (k *keyboard) finish() error {
 	if err != nil || !lent {
 		return err
 	}
-	return k.pass.GiveBack(
+	return k.pass.Release(
 		func(l *control.Ledger) { l.Keyboard, l.Reader = nil, 0 },
 		func() error { return k.session.desk.RestoreKeyboard(k.keymap.Saved()) })
 }

@@ -37,9 +37,9 @@ func (s *Session) Picture(ctx context.Context, area image.Rectangle, size image.
 // if that was of the whole screen and the run has done nothing since.
 func (s *Session) Fingerprint(ctx context.Context) (hash uint64, err error) {
 	var last lastPicture
-	var stirredAt time.Time
-	s.update(func() { last, stirredAt = s.last, s.stir.at })
-	if last.picture != nil && last.picture.Area == s.desk.Bounds() && last.at.After(stirredAt) && time.Since(last.at) < quietFor {
+	var actedAt time.Time
+	s.update(func() { last, actedAt = s.last, s.lastAction.at })
+	if last.picture != nil && last.picture.Area == s.desk.Bounds() && last.at.After(actedAt) && time.Since(last.at) < quietFor {
 		return last.hash, nil
 	}
 	if err := s.Quiet(ctx); err != nil {

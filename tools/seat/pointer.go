@@ -69,8 +69,8 @@ func (s *Session) press(pass *control.Pass, at image.Point, button desktop.Butto
 		err = s.buttonDown(pass, at, button, count)
 	}
 	s.update(func() {
-		if err == nil && s.scene != nil && s.scene.focusOnly {
-			s.scene = nil // the press has set the focus
+		if err == nil && s.baseline != nil && s.baseline.focusOnly {
+			s.baseline = nil // the press has set the focus
 		}
 	})
 	return err
@@ -85,7 +85,7 @@ func (s *Session) buttonDown(pass *control.Pass, at image.Point, button desktop.
 	if err := steps(func() error { return s.place(pass, at) }, s.checkLayout, func() error { return s.permitAt(at) }); err != nil {
 		return err
 	}
-	return pass.Take(func(l *control.Ledger) { l.ButtonDown(button, at) }, func() error {
+	return pass.Press(func(l *control.Ledger) { l.ButtonDown(button, at) }, func() error {
 		s.seat.person.ownInput()
 		count.Add(1)
 		return s.desk.Button(button, true)
@@ -95,7 +95,7 @@ func (s *Session) buttonDown(pass *control.Pass, at image.Point, button desktop.
 // buttonUp waits for the release to take effect: a motion sent before then
 // would carry the click along with it.
 func (s *Session) buttonUp(pass *control.Pass, button desktop.Button) error {
-	err := pass.GiveBack(func(l *control.Ledger) { l.ButtonUp(button) }, func() error {
+	err := pass.Release(func(l *control.Ledger) { l.ButtonUp(button) }, func() error {
 		s.seat.person.ownInput()
 		return s.desk.Button(button, false)
 	})
@@ -209,7 +209,7 @@ func (s *Session) Drag(ctx context.Context, path []image.Point, button desktop.B
 }
 
 func (s *Session) follow(pass *control.Pass, path []image.Point) error {
-	progress := func() error { control.Progress(pass); return nil }
+	progress := func() error { control.ResetClocks(pass); return nil }
 	for _, point := range path {
 		if err := s.glide(pass, point, 2*glideTime/time.Duration(len(path)), progress); err != nil {
 			return err

@@ -19,13 +19,13 @@ const (
 // announce shows the ring at a point, brings the pointer there, and returns
 // once the ring has been visible for its whole delay.
 func (s *Session) announce(pass *control.Pass, at image.Point) error {
-	err := pass.Take(func(l *control.Ledger) { l.Ring = true }, func() error { return s.desk.ShowRing(at) })
+	err := pass.Press(func(l *control.Ledger) { l.Ring = true }, func() error { return s.desk.ShowRing(at) })
 	if err != nil {
 		return err
 	}
 	delay := max(s.options.RingDelay, minRingDelay) + frameTime
 	due := time.Now().Add(delay)
-	control.Allow(pass, delay)
+	control.ExtendClocks(pass, delay)
 	raise := func() error { return pass.Send(s.desk.RaiseRing) }
 	if err := s.glide(pass, at, glideTime, raise); err != nil {
 		return err
@@ -42,7 +42,7 @@ func (s *Session) announce(pass *control.Pass, at image.Point) error {
 }
 
 func (s *Session) hideRing(pass *control.Pass) error {
-	return pass.GiveBack(func(l *control.Ledger) { l.Ring = false }, s.desk.HideRing)
+	return pass.Release(func(l *control.Ledger) { l.Ring = false }, s.desk.HideRing)
 }
 
 // glide moves the pointer in steps, as a hand would, and calls each after every step.

@@ -50,8 +50,8 @@ type Options struct {
 	Pause func(why string)
 }
 
-// Sit gives the seat to a run that holds the desktop's lease. The caller must call Leave.
-func (s *Seat) Sit(options Options) *Session {
+// Open gives the seat to a run that holds the desktop's lease. The caller must call Leave.
+func (s *Seat) Open(options Options) *Session {
 	session := &Session{seat: s, desk: s.desk, options: options}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -19,17 +19,17 @@ type Session struct {
 	desk    desktop.Desktop
 	options Options
 
-	mu       sync.Mutex
-	acting   bool             // an action has begun to send, and has not ended
-	sent     func() Delivery  // nil unless an action is under way or has failed
-	scene    *scene           // nil unless the run was interrupted since it last looked
-	launched bool             // a program was started, and no action has been aimed since
-	upsets   int              // counts pauses, approvals and the person's presses
-	pointer  *image.Point     // where the run last put the pointer
-	down     []desktop.Button // pressed by MouseDown, in order
-	stir     stir
-	terms    Terms
-	last     lastPicture
+	mu            sync.Mutex
+	acting        bool             // an action has begun to send, and has not ended
+	sent          func() Delivery  // nil unless an action is under way or has failed
+	baseline      *baseline        // nil unless the run was interrupted since it last looked
+	launched      bool             // a program was started, and no action has been aimed since
+	interruptions int              // counts pauses, approvals and the person's presses
+	pointer       *image.Point     // where the run last put the pointer
+	down          []desktop.Button // pressed by MouseDown, in order
+	lastAction    lastAction
+	constraints   Constraints
+	last          lastPicture
 
 	encoder picture.Encoder
 	mirror  mirror
@@ -71,7 +71,7 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 	var patience time.Duration
 	s.update(func() { s.sent = a.sent })
 	defer s.update(func() {
-		s.acting, s.stir = false, newStir(patience)
+		s.acting, s.lastAction = false, newLastAction(patience)
 		if err == nil {
 			s.sent = nil
 		}
@@ -115,15 +115,15 @@ func (s *Session) attempt(ctx context.Context, a action, target *aim) error {
 		s.options.Held("")
 	}
 	s.update(func() { s.acting = true })
-	terms := s.currentTerms()
-	if terms.StillWanted != nil {
-		err = terms.StillWanted()
+	constraints := s.currentConstraints()
+	if constraints.StillWanted != nil {
+		err = constraints.StillWanted()
 	}
 	if err == nil && target != nil {
 		target.interrupted = target.interrupted || yielding
-		err = s.regain(pass, target)
+		err = s.restoreTarget(pass, target)
 	}
-	if err == nil && target != nil && target.point == nil && !terms.MayReachDashboard {
+	if err == nil && target != nil && target.point == nil && !constraints.MayReachDashboard {
 		err = s.refuseDashboard(pass, target.focus)
 	}
 	if err == nil {

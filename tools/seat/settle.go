@@ -35,8 +35,8 @@ const (
 	Moving
 )
 
-// stir is the last thing that the run did to the screen.
-type stir struct {
+// lastAction is the last thing that the run did to the screen.
+type lastAction struct {
 	at time.Time
 	// patience is how long a first change is waited for; 0 once one has come, or if none need come.
 	patience time.Duration
@@ -45,9 +45,9 @@ type stir struct {
 	limit     time.Time
 }
 
-func newStir(patience time.Duration) stir {
+func newLastAction(patience time.Duration) lastAction {
 	now := time.Now()
-	return stir{at: now, changedAt: now, patience: patience, limit: now.Add(max(quietLimit, patience+quietFor))}
+	return lastAction{at: now, changedAt: now, patience: patience, limit: now.Add(max(quietLimit, patience+quietFor))}
 }
 
 // mirror is a copy of the screen as it was last seen.
@@ -103,7 +103,7 @@ func (s *Session) Launched() { s.opened(launchWait) }
 func (s *Session) Navigated() { s.opened(0) }
 
 func (s *Session) opened(patience time.Duration) {
-	s.update(func() { s.scene, s.launched, s.stir = nil, true, newStir(patience) })
+	s.update(func() { s.baseline, s.launched, s.lastAction = nil, true, newLastAction(patience) })
 }
 
 // Quiet waits for the screen to stand still after what the run last did.
@@ -116,14 +116,14 @@ func (s *Session) Quiet(ctx context.Context) error {
 func (s *Session) Settle(ctx context.Context) (Stillness, error) { return s.await(ctx, true) }
 
 func (s *Session) await(ctx context.Context, patient bool) (Stillness, error) {
-	var last stir
-	s.update(func() { last = s.stir })
+	var last lastAction
+	s.update(func() { last = s.lastAction })
 	if last.patience == 0 && time.Now().After(last.limit) {
 		return Still, nil
 	}
 	defer s.update(func() {
-		if s.stir.at.Equal(last.at) {
-			s.stir = last
+		if s.lastAction.at.Equal(last.at) {
+			s.lastAction = last
 		}
 	})
 	for watched := false; ; watched = true {

@@ -110,11 +110,11 @@ func (t *typist) typeNext(keys *keyboard) error {
 		t.sent.Add(-1)
 		return control.Sleep(keys.pass, interruptionLag)
 	}
-	control.Progress(keys.pass)
+	control.ResetClocks(keys.pass)
 	if err != nil || t.delay == 0 || t.done() {
 		return err
 	}
-	control.Allow(keys.pass, t.delay)
+	control.ExtendClocks(keys.pass, t.delay)
 	return control.Sleep(keys.pass, t.delay)
 }
 
@@ -162,13 +162,13 @@ func (s *Session) pressChord(ctx context.Context, chord []desktop.Key, hold time
 			for err == nil && int(pressed.Load()) < repeat {
 				err = steps(pace, s.desk.Sync, s.permitKeys, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
 				if err == nil && hold > 0 {
-					control.Allow(pass, hold)
+					control.ExtendClocks(pass, hold)
 					err = control.Sleep(pass, hold)
 					holding = err != nil
 				}
 				if err == nil {
 					err = keys.release()
-					control.Progress(pass)
+					control.ResetClocks(pass)
 				}
 			}
 			if err == nil {

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	half = tools.MostText / 2
-	// mostStreamed is how much is shown while the command runs.
-	mostStreamed = 256 << 10
-	streamEvery  = 50 * time.Millisecond
+	half = tools.MaxText / 2
+	// maxStreamed is how much is shown while the command runs.
+	maxStreamed = 256 << 10
+	streamEvery = 50 * time.Millisecond
 )
 
 // output keeps the beginning and the end of what a command prints, so its memory is fixed.
@@ -34,7 +34,7 @@ func newOutput(show func(string)) *output { return &output{show: show} }
 func (o *output) Write(data []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if room := mostStreamed - o.total; room > 0 && !o.ended {
+	if room := maxStreamed - o.total; room > 0 && !o.ended {
 		o.unshown = append(o.unshown, data[:min(int64(len(data)), room)]...)
 		if int64(len(data)) >= room {
 			o.unshown = append(o.unshown, "\n[Cut: no more is shown until the command ends.]\n"...)
@@ -71,8 +71,8 @@ func (o *output) end() string {
 	defer o.mu.Unlock()
 	o.ended = true
 	text := string(o.head) + string(o.tail)
-	if o.total > tools.MostText {
-		text = fmt.Sprintf("%s\n[Cut: %d of %d bytes are left out here.]\n%s", o.head, o.total-tools.MostText, o.total, o.tail[len(o.tail)-half:])
+	if o.total > tools.MaxText {
+		text = fmt.Sprintf("%s\n[Cut: %d of %d bytes are left out here.]\n%s", o.head, o.total-tools.MaxText, o.total, o.tail[len(o.tail)-half:])
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

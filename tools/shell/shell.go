@@ -76,7 +76,7 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if err != nil {
 		return tools.Result{}, tools.NotStarted{Err: err}
 	}
-	tree, kill, err := env.Kit.NewTree(ctx)
+	tree, kill, err := env.Resources.NewTree(ctx)
 	if err != nil {
 		return tools.Result{}, err
 	}

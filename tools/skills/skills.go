@@ -26,10 +26,10 @@ const (
 	largestFile = 1 << 20
 )
 
-func folder(kit *tools.Kit) string { return filepath.Join(kit.Home, "skills") }
+func folder(kit *tools.RunResources) string { return filepath.Join(kit.Home, "skills") }
 
 // List returns a line for each skill; "" if there are none.
-func List(kit *tools.Kit) (string, error) {
+func List(kit *tools.RunResources) (string, error) {
 	entries, err := os.ReadDir(folder(kit))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
@@ -62,7 +62,7 @@ func describe(text string) string {
 }
 
 // load keeps to the skill's own folder, which may itself be a link to elsewhere.
-func load(kit *tools.Kit, name, file string) (string, error) {
+func load(kit *tools.RunResources, name, file string) (string, error) {
 	opened, err := os.OpenInRoot(filepath.Join(folder(kit), name), file)
 	if err != nil {
 		return "", err
@@ -106,10 +106,10 @@ func (s skill) Describe() string {
 
 func (s skill) Run(_ context.Context, env *tools.Env) (tools.Result, error) {
 	if s.Name == "" {
-		list, err := List(env.Kit)
+		list, err := List(env.Resources)
 		return tools.Result{Text: cmp.Or(list, "There are no skills.")}, err
 	}
-	text, err := load(env.Kit, s.Name, cmp.Or(s.File, mainFile))
+	text, err := load(env.Resources, s.Name, cmp.Or(s.File, mainFile))
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return tools.Result{}, fmt.Errorf("the skill %q has no %s to read (%w): leave name out to list the skills", s.Name, cmp.Or(s.File, mainFile), failure.Err)
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 func TestASkillSaysIfItsTextIsGarbled(t *testing.T) {
-	env := &tools.Env{Kit: &tools.Kit{Home: t.TempDir()}}
-	dir := filepath.Join(folder(env.Kit), "menu")
+	env := &tools.Env{Resources: &tools.RunResources{Home: t.TempDir()}}
+	dir := filepath.Join(folder(env.Resources), "menu")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		t.Fatal(err)
 	}

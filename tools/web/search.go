@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	mostResults = 8
+	maxResults = 8
 	// longestQuery is Tavily's limit.
 	longestQuery = 400
 )
@@ -40,7 +40,7 @@ func (s search) Describe() string { return "Search the web for " + tools.Quote(s
 
 func (s search) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	for _, engine := range Engines {
-		if key, err := env.Kit.Key(engine); err != nil {
+		if key, err := env.Resources.Key(engine); err != nil {
 			return tools.Result{}, err
 		} else if key != "" {
 			text, err := s.ask(ctx, engine, key)
@@ -52,10 +52,10 @@ func (s search) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 
 func (s search) request(ctx context.Context, engine, key string) (*http.Request, error) {
 	query, _ := json.Marshal(s.Query) // a string cannot fail
-	body, header := fmt.Appendf(nil, `{"query":%s,"max_results":%d}`, query, mostResults), http.Header{"Authorization": {"Bearer " + key}}
+	body, header := fmt.Appendf(nil, `{"query":%s,"max_results":%d}`, query, maxResults), http.Header{"Authorization": {"Bearer " + key}}
 	base := cmp.Or(os.Getenv("TAVILY_BASE_URL"), "https://api.tavily.com")
 	if engine == "exa" {
-		body, header = fmt.Appendf(nil, `{"query":%s,"numResults":%d,"contents":{"text":{"maxCharacters":1000}}}`, query, mostResults), http.Header{"X-Api-Key": {key}}
+		body, header = fmt.Appendf(nil, `{"query":%s,"numResults":%d,"contents":{"text":{"maxCharacters":1000}}}`, query, maxResults), http.Header{"X-Api-Key": {key}}
 		base = cmp.Or(os.Getenv("EXA_BASE_URL"), "https://api.exa.ai")
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, base+"/search", bytes.NewReader(body))

@@ -26,17 +26,17 @@ import (
 // Options are what the routes act on.
 type Options struct {
 	// Host is the one Host header that is served, such as 127.0.0.1:4000.
-	Host   string
-	Token  string
-	Runner *agent.Runner
-	Store  *store.Store
-	Home   config.Home
-	Keys   *config.Keys
-	Desks  *desktops.System
-	Latch  *latch.Latch
-	MCP    http.Handler
-	Fleet  *fleet.Member // nil outside a fleet
-	Status func() Status
+	Host     string
+	Token    string
+	Runner   *agent.Runner
+	Store    *store.Store
+	Home     config.Home
+	Keys     *config.Keys
+	Desktops *desktops.System
+	Latch    *latch.Latch
+	MCP      http.Handler
+	Fleet    *fleet.Member // nil outside a fleet
+	Status   func() Status
 	// Quit begins the daemon's shutdown.
 	Quit func()
 }

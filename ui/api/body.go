@@ -10,11 +10,11 @@ import (
 )
 
 // largestBody has room for a script and a table that are each at their limit.
-const largestBody = script.MostBytes + script.MostRowBytes
+const largestBody = script.MaxBytes + script.MaxRowBytes
 
 var (
-	errBodyTooLarge = refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d MiB, not counting any rows: split the task", script.MostBytes>>20)
-	errRowsTooLarge = refuse(http.StatusRequestEntityTooLarge, "a request may have %d MiB, and %d MiB more for rows: split the task", script.MostBytes>>20, script.MostRowBytes>>20)
+	errBodyTooLarge = refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d MiB, not counting any rows: split the task", script.MaxBytes>>20)
+	errRowsTooLarge = refuse(http.StatusRequestEntityTooLarge, "a request may have %d MiB, and %d MiB more for rows: split the task", script.MaxBytes>>20, script.MaxRowBytes>>20)
 )
 
 // readBody returns a request's body, if it is within the limits.
@@ -28,7 +28,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, errRowsTooLarge
 	case err != nil:
 		return nil, refuse(http.StatusBadRequest, "the request's body did not arrive whole: %v", err)
-	case len(data) > script.MostBytes && len(data)-bytesOfRows(data) > script.MostBytes:
+	case len(data) > script.MaxBytes && len(data)-bytesOfRows(data) > script.MaxBytes:
 		return nil, errBodyTooLarge
 	}
 	return data, nil

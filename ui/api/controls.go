@@ -153,7 +153,7 @@ func (s *Server) revokeGrant(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) rearm(w http.ResponseWriter, r *http.Request) error {
-	s.Desks.Rearm()
+	s.Desktops.Rearm()
 	return s.getStatus(w, r)
 }
 

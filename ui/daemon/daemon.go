@@ -65,7 +65,7 @@ type daemon struct {
 	latch       *latch.Latch
 	hotkey      *hotkey.Hotkey
 	store       *store.Store
-	desks       *desktops.System
+	desktops    *desktops.System
 	runner      *agent.Runner
 	fleet       atomic.Pointer[fleet.Member] // nil outside a fleet
 	trayProblem func() string                // nil until the session is joined
@@ -133,14 +133,14 @@ func (d *daemon) assemble(ctx context.Context) error {
 		return err
 	}
 	d.onClose(watchdog.Close)
-	d.desks, err = desktops.New(desktops.Options{Watchdog: watchdog, Chords: d.hotkey, Home: string(d.Home), Environ: d.secrets.ChildEnv})
+	d.desktops, err = desktops.New(desktops.Options{Watchdog: watchdog, Chords: d.hotkey, Home: string(d.Home), Environ: d.secrets.ChildEnv})
 	if err != nil {
 		return err
 	}
-	d.onClose(d.desks.Close)
+	d.onClose(d.desktops.Close)
 	d.runner = agent.NewRunner(agent.Options{
 		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Latch: d.latch, Watchdog: watchdog,
-		Desktops: desktops.NewPool(d.desks, d.config.Private.Max), Models: providers.Catalog{Keys: d.keys},
+		Desktops: desktops.NewPool(d.desktops, d.config.Private.Max), Models: providers.Catalog{Keys: d.keys},
 		Tools: toolbox.Box{Tools: append(builtin.All(), d.MoreTools...), Keys: d.keys, Secrets: d.secrets},
 	})
 	return nil
@@ -207,12 +207,12 @@ func (d *daemon) serve(ctx context.Context) error {
 	defer listener.Close()
 	published := config.Daemon{URL: "http://" + listener.Addr().String(), Token: rand.Text(), PID: os.Getpid()}
 	d.secrets.Add(published.Token)
-	_, _ = d.desks.Person() // arms the chords; the greeting tells of a failure
+	_, _ = d.desktops.Person() // arms the chords; the greeting tells of a failure
 	if err := d.joinFleet(); err != nil {
 		return err
 	}
 	handler := api.New(api.Options{Host: listener.Addr().String(), Token: published.Token, Runner: d.runner, Store: d.store,
-		Home: d.Home, Keys: d.keys, Desks: d.desks, Status: d.status, Quit: quit,
+		Home: d.Home, Keys: d.keys, Desktops: d.desktops, Status: d.status, Quit: quit,
 		Fleet: d.fleet.Load(), Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch)})
 
 	// Requests outlive ctx, so that streams can tell of the runs that a shutdown stops.

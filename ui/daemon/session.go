@@ -18,7 +18,7 @@ func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var wg sync.WaitGroup
 	bus, err := session.Connect(ctx)
-	wg.Go(func() { session.Watch(ctx, bus, d.runner, d.desks) })
+	wg.Go(func() { session.Watch(ctx, bus, d.runner, d.desktops) })
 	switch {
 	case d.NoTray:
 		d.trayProblem = func() string { return "the daemon was started with --no-tray" }
@@ -28,7 +28,7 @@ func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func
 		d.trayProblem = func() string { return tray.Problem(ctx, bus) }
 		wg.Go(func() {
 			tray.Run(ctx, tray.Options{
-				Bus: bus, Runner: d.runner, Store: d.store, JustPressed: d.desks.JustPressed, Quit: quit,
+				Bus: bus, Runner: d.runner, Store: d.store, JustPressed: d.desktops.JustPressed, Quit: quit,
 				ResumeMCP: d.latch.Lift, Warnings: d.warnings,
 				StopAll: func() { d.registry.StopAllByHand(control.StoppedBy("the tray")) },
 				Open: func(taskID string) {

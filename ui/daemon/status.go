@@ -10,8 +10,8 @@ import (
 
 func (d *daemon) status() api.Status {
 	status := api.Status{Version: d.Version, MCPStopped: d.runner.MCPStopped()}
-	_, err := d.desks.Person()
-	status.Chords, status.Platform = d.hotkey.Chords(), d.desks.Platform()
+	_, err := d.desktops.Person()
+	status.Chords, status.Platform = d.hotkey.Chords(), d.desktops.Platform()
 	if err != nil {
 		for i := range status.Chords {
 			status.Chords[i].Armed, status.Chords[i].Problem = false, "there is no display"

@@ -36,7 +36,7 @@ type assignment struct {
 
 	// These are guarded by worker.mu.
 	cause   *control.Cause       // the first stop
-	visit   *agent.Visit         // nil until it has started
+	visit   *agent.Handle        // nil until it has started
 	lease   *time.Timer          // likewise
 	readers map[string]publicKey // of what the worker tells about a sealed job
 }
@@ -62,7 +62,7 @@ func (a *assignment) stopFor(caller string) control.Report {
 
 // stop is where a message, a flag and a lost lease all end. One that comes before the start prevents it.
 func (a *assignment) stop(cause *control.Cause) (report control.Report) {
-	var visit *agent.Visit
+	var visit *agent.Handle
 	a.worker.update(func() {
 		if visit = a.visit; a.cause == nil {
 			a.cause, report.Stopped = cause, 1
@@ -74,7 +74,7 @@ func (a *assignment) stop(cause *control.Cause) (report control.Report) {
 	return report
 }
 
-func (a *assignment) started() (visit *agent.Visit) {
+func (a *assignment) started() (visit *agent.Handle) {
 	a.worker.update(func() { visit = a.visit })
 	return visit
 }
@@ -165,13 +165,13 @@ func (a *assignment) heed(flag jetstream.KeyValueEntry) {
 }
 
 // start lets the run go only once a stop can find it.
-func (a *assignment) start(ctx context.Context) (visit agent.Visit, err error) {
+func (a *assignment) start(ctx context.Context) (visit agent.Handle, err error) {
 	w := a.worker
 	var cause *control.Cause
 	if w.update(func() { cause = a.cause }); cause != nil {
 		return visit, cause
 	}
-	guest := agent.Guest{TaskID: a.ID, Ceiling: w.ceiling, Arrived: func(arrived agent.Visit) {
+	guest := agent.FleetPolicy{TaskID: a.ID, Ceiling: w.ceiling, Arrived: func(arrived agent.Handle) {
 		w.update(func() {
 			cause, a.visit, a.lease = a.cause, &arrived, time.AfterFunc(leaseLength, func() { a.stop(errLostServer) })
 		})

@@ -23,7 +23,7 @@ import (
 const (
 	keyFile = "fleet-key"
 	// largestContent bounds what an envelope may unpack to. JSON can spend six bytes on one character.
-	largestContent = 6 * (script.MostBytes + script.MostRowBytes)
+	largestContent = 6 * (script.MaxBytes + script.MaxRowBytes)
 )
 
 var kem = hpke.DHKEM(ecdh.X25519())

@@ -22,8 +22,8 @@ import (
 // WorkerLost is the reason of a task whose worker fell silent, or was restarted, in the middle of it.
 const WorkerLost = "worker_lost"
 
-// mostListed is how many ended tasks an overview has.
-const mostListed = 50
+// maxListed is how many ended tasks an overview has.
+const maxListed = 50
 
 // Overview is the fleet as this member sees it.
 type Overview struct {
@@ -308,7 +308,7 @@ func (v *view) listed() []Task {
 		if !task.Status.Live() {
 			ended++
 		}
-		if task.Status.Live() || ended <= mostListed {
+		if task.Status.Live() || ended <= maxListed {
 			shown = append(shown, v.withWords(task))
 		}
 	}

@@ -53,8 +53,8 @@ func NewHandler(version string, runner *agent.Runner, stop *latch.Latch) *Handle
 		}})
 	})
 	serverFor := func(*http.Request) *sdk.Server { return server() }
-	h.stateful = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{SessionTimeout: abandonedAfter, MaxRequestBodyBytes: script.MostBytes})
-	h.stateless = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: script.MostBytes})
+	h.stateful = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{SessionTimeout: abandonedAfter, MaxRequestBodyBytes: script.MaxBytes})
+	h.stateless = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: script.MaxBytes})
 	return h
 }
 

@@ -114,7 +114,7 @@ func (s *replyStream) Note(text string) {
 }
 
 func (s *replyStream) Compacting() {
-	control.Allow(s.turn, s.compaction)
+	control.ExtendClocks(s.turn, s.compaction)
 	s.Note("summing up the history, to keep it short")
 }
 

@@ -18,7 +18,7 @@ import (
 	"reins/tools/spelling"
 )
 
-var errTooLarge = fmt.Errorf("the file is larger than %d MiB: split it", MostBytes>>20)
+var errTooLarge = fmt.Errorf("the file is larger than %d MiB: split it", MaxBytes>>20)
 
 // ReadFile reads a script in YAML or JSON, and the image files that it names. It checks the form; New checks the rest.
 func ReadFile(path string, registry tools.Registry) (Script, error) {
@@ -45,7 +45,7 @@ func readLimited(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MostBytes+1))
+	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
 }
 
 func (s *Script) readImages(path string, registry tools.Registry) error {
@@ -82,7 +82,7 @@ func (s *Script) readImages(path string, registry tools.Registry) error {
 }
 
 func decodeText(data []byte) ([]byte, error) {
-	if len(data) > MostBytes {
+	if len(data) > MaxBytes {
 		return nil, errTooLarge
 	}
 	return yamldoc.UTF8(data)

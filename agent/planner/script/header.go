@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// mostAbove is how many lines may stand above a table's header.
-const mostAbove = 50
+// maxAbove is how many lines may stand above a table's header.
+const maxAbove = 50
 
 // header is the line that names a table's columns.
 type header struct {
@@ -36,7 +36,7 @@ func (h header) cells(line string) []string {
 
 // findHeader takes the first line that names the most of the script's columns, and among those the widest.
 func findHeader(lines []string, columns Columns) (best header) {
-	for index, line := range lines[:min(len(lines), mostAbove)] {
+	for index, line := range lines[:min(len(lines), maxAbove)] {
 		for _, separator := range ",;\t|" {
 			h := header{index: index, separator: separator, spaced: isSpaced(line, separator)}
 			h.written = withoutEmptyEnd(h.cells(line))

@@ -49,8 +49,8 @@ func New(s Script, o Options) (*Planner, error) {
 	switch total := len(o.Rows) * len(s.Steps); {
 	case o.Rows != nil && total == 0:
 		return nil, errors.New("there are no rows")
-	case total > MostSteps:
-		return nil, fmt.Errorf("%d rows of %d steps are more than the limit of %d steps: split the rows", len(o.Rows), len(s.Steps), MostSteps)
+	case total > MaxSteps:
+		return nil, fmt.Errorf("%d rows of %d steps are more than the limit of %d steps: split the rows", len(o.Rows), len(s.Steps), MaxSteps)
 	}
 	if err := CheckRows(s, o.Values); err != nil {
 		return nil, err

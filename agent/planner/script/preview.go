@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// mostListed is how many line numbers, or lines with their text, one list of a preview has.
-	mostListed     = 20
+	// maxListed is how many line numbers, or lines with their text, one list of a preview has.
+	maxListed      = 20
 	longestExcerpt = 60
 )
 
@@ -75,7 +75,7 @@ func (p preview) passed() (lines []string) {
 		switch {
 		case passed.Why == isEmpty:
 			empty = append(empty, passed.Line)
-		case len(lines) == mostListed:
+		case len(lines) == maxListed:
 			rest = append(rest, passed.Line)
 		case passed.Text == "":
 			lines = append(lines, fmt.Sprintf("Passed over, line %d (%s)", passed.Line, passed.Why))
@@ -121,12 +121,12 @@ func lineList(lines []int) string {
 		return fmt.Sprintf("line %d", lines[0])
 	}
 	var numbers []string
-	for _, line := range lines[:min(len(lines), mostListed)] {
+	for _, line := range lines[:min(len(lines), maxListed)] {
 		numbers = append(numbers, strconv.Itoa(line))
 	}
 	list := "lines " + strings.Join(numbers, ", ")
-	if len(lines) > mostListed {
-		list += fmt.Sprintf(" and %d more", len(lines)-mostListed)
+	if len(lines) > maxListed {
+		list += fmt.Sprintf(" and %d more", len(lines)-maxListed)
 	}
 	return list
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 )
 
-// MostRowBytes is the room for rows in a request. It holds any table of MostBytes,
+// MaxRowBytes is the room for rows in a request. It holds any table of MaxBytes,
 // as JSON takes at most six bytes for one of a file.
-const MostRowBytes = 7 * MostBytes
+const MaxRowBytes = 7 * MaxBytes
 
 // RowList is a table's rows. In JSON it is a list of objects, or else one object
 // with a list for each column, which does not repeat the names in every row.
@@ -63,14 +63,14 @@ func (rows *RowList) UnmarshalJSON(data []byte) (err error) {
 
 var (
 	errRowsForm    = errors.New(`rows is a list of objects, as in [{"name": "Ada"}], or a list for each column, as in {"name": ["Ada"]}`)
-	errTooManyRows = fmt.Errorf("there are more than %d rows, and a script may take that many steps in all: split the rows", MostSteps)
+	errTooManyRows = fmt.Errorf("there are more than %d rows, and a script may take that many steps in all: split the rows", MaxSteps)
 )
 
 func decodeRows(decoder *json.Decoder) (RowList, error) {
 	rows := RowList{}
 	_, _ = decoder.Token() // it is the list's bracket
 	for decoder.More() {
-		if len(rows) == MostSteps {
+		if len(rows) == MaxSteps {
 			return nil, errTooManyRows
 		}
 		object, err := members(decoder)
@@ -104,7 +104,7 @@ func decodeColumns(decoder *json.Decoder) (RowList, error) {
 		switch {
 		case json.Unmarshal(column.value, &values) != nil:
 			return nil, errRowsForm
-		case len(values) > MostSteps:
+		case len(values) > MaxSteps:
 			return nil, errTooManyRows
 		case i > 0 && len(values) != len(rows):
 			return nil, fmt.Errorf("the column %q has %d values, and %q has %d", column.name, len(values), columns[0].name, len(rows))

@@ -80,7 +80,7 @@ func ParseRows(data []byte, columns Columns) (table Table, err error) {
 }
 
 func (t *Table) add(line int, row map[string]Text) error {
-	if len(t.Rows) == MostSteps {
+	if len(t.Rows) == MaxSteps {
 		return fmt.Errorf("line %d: %w", line, errTooManyRows)
 	}
 	t.Rows, t.RowLines = append(t.Rows, row), append(t.RowLines, line)

@@ -12,8 +12,8 @@ import (
 
 // The limits on a script.
 const (
-	MostBytes = 8 << 20
-	MostSteps = 100_000
+	MaxBytes = 8 << 20
+	MaxSteps = 100_000
 )
 
 // Script is a list of steps, each of the form {"tool": {arguments}}.
@@ -45,8 +45,8 @@ func checkLength(steps int) error {
 	switch {
 	case steps == 0:
 		return errors.New("the script has no steps")
-	case steps > MostSteps:
-		return fmt.Errorf("the script has %d steps, and the limit is %d: split it", steps, MostSteps)
+	case steps > MaxSteps:
+		return fmt.Errorf("the script has %d steps, and the limit is %d: split it", steps, MaxSteps)
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func TestAmbiguousLinesAreRefused(t *testing.T) {
 		"{\"name\": \"Ada\"}\n{\"name\": \"Bo\"}}\n{\"name\": \"C\"}": "line 2: more follows the end of the rows",
 		"[{\"name\": \"Ada\"}]\n[{\"name\": \"Bo\"}]":                 "line 2: more follows the end of the rows",
 		"[{\"name\": \"Ada\"},\n{\"name\": \"Bo\"}":                   "line 2: the list of rows is not closed",
-		"name\n" + strings.Repeat("a\n", MostSteps+1):                 "more than 100000 rows",
+		"name\n" + strings.Repeat("a\n", MaxSteps+1):                  "more than 100000 rows",
 	} {
 		if rows, _, err := readTrips(t, text); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%.80q gave %.80s, %v", text, rows, err)

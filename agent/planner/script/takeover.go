@@ -23,9 +23,9 @@ type takeover struct {
 
 // handOver returns the call by which a model takes over at the cursor.
 func (p *Planner) handOver(cause error) planner.Call {
-	const mostTold = 60
+	const maxTold = 60
 	var done, left []planner.Call
-	for step := max(1, p.cursor.Step-mostTold); step <= len(p.script.Steps); step++ {
+	for step := max(1, p.cursor.Step-maxTold); step <= len(p.script.Steps); step++ {
 		switch call, err := p.call(p.cursor.Row, step); {
 		case err != nil: // a step of an earlier run, whose secret this one was not given
 		case step < p.cursor.Step:

@@ -158,9 +158,9 @@ func TestLimits(t *testing.T) {
 		rig.Equal(t, c.says, answer.Status, c.status)
 		rig.Contains(t, answer.Body, c.says)
 	}
-	for range agent.MostQueued + 1 {
+	for range agent.MaxQueued + 1 {
 		d.Unallowed(longWait)
 	}
 	rig.Equal(t, "one too many", d.HTTP("POST", "/api/tasks", `{"steps":["windows"]}`).Status, 429)
-	rig.Equal(t, "stopped", d.StopAll(), agent.MostQueued+1)
+	rig.Equal(t, "stopped", d.StopAll(), agent.MaxQueued+1)
 }

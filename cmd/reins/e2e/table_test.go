@@ -64,6 +64,6 @@ func TestATableWithinTheLimitsRunsAndOnePastThemIsRefused(t *testing.T) {
 		d.Control(id, "stop")
 		d.Ended(id, userStop)
 	}
-	refuses(t, run(script.MostBytes/2000, strings.Repeat("x", 100)), 2, "rows.csv: the file is larger than 8 MiB")
-	refuses(t, run(script.MostSteps+1, "x"), 2, "more than 100000 rows")
+	refuses(t, run(script.MaxBytes/2000, strings.Repeat("x", 100)), 2, "rows.csv: the file is larger than 8 MiB")
+	refuses(t, run(script.MaxSteps+1, "x"), 2, "more than 100000 rows")
 }

@@ -78,7 +78,7 @@ func (stacks) Run(context.Context, *tools.Env) (tools.Result, error) {
 	var left strings.Builder
 	for stack := range strings.SplitSeq(string(dump[:runtime.Stack(dump, true)]), "\n\n") {
 		for _, sign := range []string{
-			"control.Abandonable", "chromedp", "go-sdk/", "persistConn", "tools/shell", "tools/browser", "tools/mcp", "tools/web", "tools/knowledge", "tools.(*Kit)",
+			"control.Abandonable", "chromedp", "go-sdk/", "persistConn", "tools/shell", "tools/browser", "tools/mcp", "tools/web", "tools/knowledge", "tools.(*Resources)",
 		} {
 			if strings.Contains(stack, sign) && !strings.Contains(stack, "e2e.stacks.Run") && !strings.Contains(stack, "(*run).act(") {
 				left.WriteString(stack + "\n\n")

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// mostAliased is how much aliases may add to a file, in bytes of text.
-	mostAliased = 8 << 20
-	mostDepth   = 200
+	// maxAliased is how much aliases may add to a file, in bytes of text.
+	maxAliased = 8 << 20
+	maxDepth   = 200
 )
 
 // checker refuses the places where YAML would quietly read something other than
@@ -80,8 +80,8 @@ func (c *checker) alias(node *yaml.Node) (extent, error) {
 	}
 	target.used = true
 	c.aliased += target.size
-	if c.aliased > mostAliased {
-		return extent{}, Fault(node, "with its aliases written out, the file is larger than %d MiB", mostAliased>>20)
+	if c.aliased > maxAliased {
+		return extent{}, Fault(node, "with its aliases written out, the file is larger than %d MiB", maxAliased>>20)
 	}
 	return target.extent, nil
 }
@@ -103,8 +103,8 @@ func (c *checker) collection(node *yaml.Node, name string) (extent, error) {
 		}
 		whole = extent{size: whole.size + part.size, depth: max(whole.depth, part.depth+1)}
 	}
-	if whole.depth > mostDepth {
-		return whole, Fault(node, "%s is nested more than %d deep", name, mostDepth)
+	if whole.depth > maxDepth {
+		return whole, Fault(node, "%s is nested more than %d deep", name, maxDepth)
 	}
 	return whole, nil
 }

@@ -138,7 +138,7 @@ func (r *Reader) read(ctx context.Context, window desktop.Window, menus bool) (t
 	for i := range tree.Elements {
 		tree.Elements[i].Bounds = main.place(tree.Elements[i].Bounds, window)
 	}
-	tree.Partial = w.visited.Load() > mostNodes
+	tree.Partial = w.visited.Load() > maxNodes
 	page := slices.IndexFunc(tree.Elements, func(e desktop.Element) bool { return e.Role == rolePage })
 	_, built := r.built.Load(window.PID)
 	return tree, toolkit == "Chromium" && !built && (page < 0 || page == len(tree.Elements)-1), context.Cause(ctx)

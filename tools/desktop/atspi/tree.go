@@ -17,8 +17,8 @@ import (
 const (
 	accessible = "org.a11y.atspi.Accessible"
 	property   = "org.freedesktop.DBus.Properties.Get"
-	// mostNodes bounds a walk: a large table has a node for each cell.
-	mostNodes = 8000
+	// maxNodes bounds a walk: a large table has a node for each cell.
+	maxNodes = 8000
 	// manyChildren is where asking each child whether it shows gets slow.
 	manyChildren = 100
 	longestValue = 500
@@ -178,7 +178,7 @@ func (w *walk) cells(table node, count int32) (found []desktop.Element) {
 }
 
 func (w *walk) visit(n node) []desktop.Element {
-	if w.visited.Add(1) > mostNodes {
+	if w.visited.Add(1) > maxNodes {
 		return nil
 	}
 	state := w.state(n)

@@ -13,7 +13,7 @@ import (
 
 const (
 	answerWait = 2 * time.Second
-	mostNodes  = 8000
+	maxNodes   = 8000
 )
 
 var roles = map[string]string{
@@ -68,7 +68,7 @@ func (Accessibility) Elements(ctx context.Context, window desktop.Window, menus 
 	var walk func(parent ref, path string)
 	walk = func(parent ref, path string) {
 		for i, element := range itemsOf(attribute(parent, "AXChildren")) {
-			if visited++; visited > mostNodes || ctx.Err() != nil {
+			if visited++; visited > maxNodes || ctx.Err() != nil {
 				return
 			}
 			e := readElement(element)
@@ -84,7 +84,7 @@ func (Accessibility) Elements(ctx context.Context, window desktop.Window, menus 
 	if walk(root, ""); menus {
 		walk(attribute(application, "AXMenuBar"), "menu")
 	}
-	tree.Partial = visited > mostNodes
+	tree.Partial = visited > maxNodes
 	return tree, context.Cause(ctx)
 }
 

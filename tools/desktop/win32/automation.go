@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	answerWait   = 2 * time.Second
-	mostElements = 8000
+	answerWait  = 2 * time.Second
+	maxElements = 8000
 )
 
 // Automation is a desktop.Accessibility that reads UI Automation.
@@ -177,7 +177,7 @@ func readTree(window desktop.Window) (tree desktop.Tree, err error) {
 		err = found.call(arrayLength, uintptr(unsafe.Pointer(&count)))
 	}
 	alike := map[string]int{}
-	for i := range min(count, mostElements) {
+	for i := range min(count, maxElements) {
 		if o, err := held.get(found, arrayElement, uintptr(i)); err == nil {
 			if e, listed := o.element(); listed {
 				alike[e.Ref]++
@@ -186,7 +186,7 @@ func readTree(window desktop.Window) (tree desktop.Tree, err error) {
 			}
 		}
 	}
-	tree.Partial = count > mostElements
+	tree.Partial = count > maxElements
 	return tree, err
 }
 

@@ -141,8 +141,8 @@ func (c *Conn) Atom(name string) xproto.Atom {
 
 // property returns a window's property; Type is 0 if it has none.
 func (c *Conn) property(window xproto.Window, name string) (*xproto.GetPropertyReply, error) {
-	const mostWords = 1 << 14
-	reply, err := xproto.GetProperty(c.Conn, false, window, c.Atom(name), xproto.GetPropertyTypeAny, 0, mostWords).Reply()
+	const maxWords = 1 << 14
+	reply, err := xproto.GetProperty(c.Conn, false, window, c.Atom(name), xproto.GetPropertyTypeAny, 0, maxWords).Reply()
 	return reply, c.explain(err)
 }
 

@@ -40,7 +40,7 @@ func New(options conversation.Options) conversation.Dialect {
 // Prepare keeps no images, as removing one would void the thinking that came after it. So would a change of tools.
 func (d *dialect) Prepare(context.Context) (conversation.Profile, error) {
 	declared, err := json.Marshal(d.tools)
-	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels}, MostImages: 60, MostTokens: 140_000, Form: string(declared)}, err
+	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels}, MaxImages: 60, MaxTokens: 140_000, Form: string(declared)}, err
 }
 
 func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (conversation.Reply, error) {

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// mostBytes keeps a request quick to upload, and far below every vendor's limit.
-	mostBytes = 8 << 20
-	// mostExchanges is for servers that report no usage.
-	mostExchanges = 200
+	// maxBytes keeps a request quick to upload, and far below every vendor's limit.
+	maxBytes = 8 << 20
+	// maxExchanges is for servers that report no usage.
+	maxExchanges = 200
 	// rememberedSteps is how many of the latest actions stand beside a summary.
 	rememberedSteps = 12
 )
@@ -40,7 +40,7 @@ func (c *Conversation) images() []*Image {
 
 func (c *Conversation) prune() {
 	images := c.images()
-	if c.profile.KeptImages == 0 || len(images) <= c.profile.MostImages {
+	if c.profile.KeptImages == 0 || len(images) <= c.profile.MaxImages {
 		return
 	}
 	c.dropImages(images[:len(images)-c.profile.KeptImages])
@@ -68,8 +68,8 @@ func (c *Conversation) outgrown() bool {
 	for _, image := range images {
 		size += len(image.encoded)
 	}
-	tooMany := c.profile.KeptImages == 0 && len(images) > c.profile.MostImages
-	return len(c.history) > 1 && (tooMany || size > mostBytes || c.tokens > c.profile.MostTokens || len(c.history) > mostExchanges)
+	tooMany := c.profile.KeptImages == 0 && len(images) > c.profile.MaxImages
+	return len(c.history) > 1 && (tooMany || size > maxBytes || c.tokens > c.profile.MaxTokens || len(c.history) > maxExchanges)
 }
 
 // quiet keeps a summary out of the model's words to the person.

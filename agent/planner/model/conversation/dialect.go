@@ -42,12 +42,12 @@ type Dialect interface {
 // Profile is what a model needs of the loop and of its history.
 type Profile struct {
 	planner.Traits
-	// Past MostImages, all but the last KeptImages are pruned: in batches, so that
+	// Past MaxImages, all but the last KeptImages are pruned: in batches, so that
 	// the vendor's cache holds in between. With none kept, history must not
 	// change, and is compacted there instead.
-	MostImages, KeptImages int
-	// MostTokens is the size of request at which the history is compacted.
-	MostTokens int64
+	MaxImages, KeptImages int
+	// MaxTokens is the size of request at which the history is compacted.
+	MaxTokens int64
 	// Form is whatever a history cannot be sent without. One that was written under another is told as text.
 	Form string
 }

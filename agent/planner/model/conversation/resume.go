@@ -47,7 +47,7 @@ func (c *Conversation) transcript() string {
 		}
 	}
 	// A byte for each token that is allowed comes to about a quarter of them.
-	first, room := len(lines), c.profile.MostTokens
+	first, room := len(lines), c.profile.MaxTokens
 	for first > 0 && int64(len(lines[first-1])) <= room {
 		first--
 		room -= int64(len(lines[first]))

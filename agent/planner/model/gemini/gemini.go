@@ -32,7 +32,7 @@ func (d *dialect) Prepare(ctx context.Context) (profile conversation.Profile, er
 	d.client, err = genai.NewClient(ctx, &genai.ClientConfig{
 		APIKey: d.options.Key, Backend: genai.BackendGeminiAPI, HTTPClient: conversation.HTTPClient(), HTTPOptions: genai.HTTPOptions{BaseURL: d.options.BaseURL},
 	})
-	return conversation.Profile{Traits: planner.Traits{Grid: tools.Thousandths, Observe: "screenshot"}, MostImages: 8, KeptImages: 3, MostTokens: 110_000}, err
+	return conversation.Profile{Traits: planner.Traits{Grid: tools.Thousandths, Observe: "screenshot"}, MaxImages: 8, KeptImages: 3, MaxTokens: 110_000}, err
 }
 
 func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (conversation.Reply, error) {

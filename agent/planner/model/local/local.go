@@ -56,7 +56,7 @@ func Describe(options conversation.Options, family string, sees bool, context in
 	m := Model{Functions: options.Tools, Instructions: conversation.Instructions + "\n" + gridWords[grid], Profile: conversation.Profile{
 		Traits: planner.Traits{Grid: grid, Observe: "screenshot", Local: true},
 		// Room is left for one more turn and its summary.
-		MostImages: 4, KeptImages: 2, MostTokens: int64(context) * 2 / 3,
+		MaxImages: 4, KeptImages: 2, MaxTokens: int64(context) * 2 / 3,
 	}}
 	switch {
 	case uitars.Speaks(options):

@@ -52,7 +52,7 @@ func New(options conversation.Options) conversation.Dialect {
 }
 
 func (*dialect) Prepare(context.Context) (conversation.Profile, error) {
-	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels, Observe: "screenshot"}, MostImages: 8, KeptImages: 3, MostTokens: 140_000}, nil
+	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels, Observe: "screenshot"}, MaxImages: 8, KeptImages: 3, MaxTokens: 140_000}, nil
 }
 
 func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (conversation.Reply, error) {

@@ -8,8 +8,8 @@ import (
 	"reins/control/proc"
 )
 
-// Kit is what a run's tools share for the length of the run.
-type Kit struct {
+// RunResources is what a run's tools share for the length of the run.
+type RunResources struct {
 	Watchdog *proc.Watchdog
 	// Home is reins's own folder, which no tool may read or write.
 	Home string
@@ -27,22 +27,22 @@ type Kit struct {
 }
 
 // OnClose has the run's end call closer; at once, if it has come.
-func (k *Kit) OnClose(closer func()) {
-	k.mu.Lock()
-	closed := k.closed
-	k.closers = append(k.closers, closer)
-	k.mu.Unlock()
+func (r *RunResources) OnClose(closer func()) {
+	r.mu.Lock()
+	closed := r.closed
+	r.closers = append(r.closers, closer)
+	r.mu.Unlock()
 	if closed {
 		closer()
 	}
 }
 
 // Close ends all that the tools have started, side by side.
-func (k *Kit) Close() {
-	k.mu.Lock()
-	closers := k.closers
-	k.closers, k.closed = nil, true
-	k.mu.Unlock()
+func (r *RunResources) Close() {
+	r.mu.Lock()
+	closers := r.closers
+	r.closers, r.closed = nil, true
+	r.mu.Unlock()
 	var wg sync.WaitGroup
 	for _, closer := range closers {
 		wg.Go(closer)
@@ -51,27 +51,27 @@ func (k *Kit) Close() {
 }
 
 // Kept returns the run's one T under a name, which begins as the zero value.
-func Kept[T any](k *Kit, name string) *T {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.kept == nil {
-		k.kept = map[string]any{}
+func Kept[T any](r *RunResources, name string) *T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.kept == nil {
+		r.kept = map[string]any{}
 	}
-	if k.kept[name] == nil {
-		k.kept[name] = new(T)
+	if r.kept[name] == nil {
+		r.kept[name] = new(T)
 	}
-	return k.kept[name].(*T)
+	return r.kept[name].(*T)
 }
 
 // NewTree returns a process tree that ends with the run, or at once when kill is called.
-func (k *Kit) NewTree(ctx context.Context) (tree *proc.Tree, kill func(), err error) {
-	if tree, err = k.Watchdog.NewTree(); err != nil {
+func (r *RunResources) NewTree(ctx context.Context) (tree *proc.Tree, kill func(), err error) {
+	if tree, err = r.Watchdog.NewTree(); err != nil {
 		return nil, nil, err
 	}
 	// Not just once: the run's end may come before the first process has started.
 	var killed atomic.Bool
 	kill = func() { tree.End(); killed.Store(true) }
-	k.OnClose(func() {
+	r.OnClose(func() {
 		if !killed.Load() {
 			tree.End()
 		}

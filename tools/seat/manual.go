@@ -10,21 +10,21 @@ import (
 	"reins/tools/desktop/intake"
 )
 
-// Remote is a person's own hands on a desktop that they watch from afar. Their
+// ManualInput is a person's own hands on a desktop that they watch from afar. Their
 // clicks need no ring, but pass the gate, so that nothing stays held after them.
 // They may type ahead in a terminal, as at a real keyboard.
-type Remote struct{ session *Session }
+type ManualInput struct{ session *Session }
 
-// Remote returns such hands. Their context must be that of a run of their own.
-func (s *Session) Remote() Remote { return Remote{&Session{seat: s.seat, desk: s.desk}} }
+// ManualInput returns such hands. Their context must be that of a run of their own.
+func (s *Session) ManualInput() ManualInput { return ManualInput{&Session{seat: s.seat, desk: s.desk}} }
 
 // Move puts the pointer at a point.
-func (r Remote) Move(ctx context.Context, to image.Point) error {
+func (r ManualInput) Move(ctx context.Context, to image.Point) error {
 	return r.session.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error { return r.session.move(pass, to) }})
 }
 
 // Button presses or releases a button at a point.
-func (r Remote) Button(ctx context.Context, at image.Point, button desktop.Button, down bool) error {
+func (r ManualInput) Button(ctx context.Context, at image.Point, button desktop.Button, down bool) error {
 	s := r.session
 	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
 		held, err := holds(pass, button)
@@ -39,16 +39,16 @@ func (r Remote) Button(ctx context.Context, at image.Point, button desktop.Butto
 }
 
 // Scroll turns the wheel at a point.
-func (r Remote) Scroll(ctx context.Context, at, notches image.Point) error {
+func (r ManualInput) Scroll(ctx context.Context, at, notches image.Point) error {
 	return r.session.Scroll(ctx, at, notches, nil)
 }
 
 // Key presses a chord once.
-func (r Remote) Key(ctx context.Context, chord []desktop.Key) error {
+func (r ManualInput) Key(ctx context.Context, chord []desktop.Key) error {
 	return r.session.pressChord(ctx, chord, 0, 1, intake.Unread)
 }
 
 // Type types text.
-func (r Remote) Type(ctx context.Context, text string) error {
+func (r ManualInput) Type(ctx context.Context, text string) error {
 	return (&typist{session: r.session, text: []rune(text), tolerated: intake.Unread}).run(ctx)
 }

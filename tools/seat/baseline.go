@@ -8,9 +8,9 @@ import (
 	"reins/tools/desktop"
 )
 
-// scene is the desktop as it was when an interruption began. The next action
+// baseline is the desktop as it was when an interruption began. The next action
 // takes its aim from here, and not from what the person has made of it since.
-type scene struct {
+type baseline struct {
 	ready    chan struct{} // closed once the rest may be read
 	focus    desktop.WindowID
 	controls map[int]string
@@ -18,25 +18,25 @@ type scene struct {
 	frame    desktop.Frame
 	// outdated, guarded by Session.mu, says that the pixels were expected to change.
 	outdated bool
-	// focusOnly, guarded by Session.mu, says that a script has looked at the desktop since. Its pointer goes by that look, and its keys still by the scene.
+	// focusOnly, guarded by Session.mu, says that a script has looked at the desktop since. Its pointer goes by that look, and its keys still by the baseline.
 	focusOnly bool
 }
 
-// remember starts a scene, unless an earlier interruption already has. A focus
+// remember starts a baseline, unless an earlier interruption already has. A focus
 // of NoWindow is looked up.
-func (s *Session) remember(focus desktop.WindowID) *scene {
+func (s *Session) remember(focus desktop.WindowID) *baseline {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.upsets++
-	if earlier := s.scene; earlier == nil || earlier.focusOnly {
-		s.scene = &scene{ready: make(chan struct{}), focus: focus, controls: s.seat.controls.now()}
-		go s.scene.read(s.desk, earlier)
+	s.interruptions++
+	if earlier := s.baseline; earlier == nil || earlier.focusOnly {
+		s.baseline = &baseline{ready: make(chan struct{}), focus: focus, controls: s.seat.controls.now()}
+		go s.baseline.read(s.desk, earlier)
 	}
-	return s.scene
+	return s.baseline
 }
 
-// read leaves out what it cannot get, and the action then aims at what it finds. An earlier scene, if not nil, gives the focus.
-func (c *scene) read(desk desktop.Desktop, earlier *scene) {
+// read leaves out what it cannot get, and the action then aims at what it finds. An earlier baseline, if not nil, gives the focus.
+func (c *baseline) read(desk desktop.Desktop, earlier *baseline) {
 	defer close(c.ready)
 	if earlier != nil {
 		<-earlier.ready
@@ -56,7 +56,7 @@ func (c *scene) read(desk desktop.Desktop, earlier *scene) {
 	}
 }
 
-func (c *scene) await(ctx context.Context) error {
+func (c *baseline) await(ctx context.Context) error {
 	select {
 	case <-c.ready:
 		return nil
@@ -73,13 +73,13 @@ func (s *Session) Asking(ctx context.Context) error {
 	return s.remember(desktop.NoWindow).await(ctx)
 }
 
-// Meant returns the window that an action is meant for, whatever an interruption
+// IntendedWindow returns the window that an action is meant for, whatever an interruption
 // has put in front since: the one at point, or with no point the one that has the keys.
-func (s *Session) Meant(ctx context.Context, point *image.Point) (_ desktop.Window, err error) {
-	var from *scene
+func (s *Session) IntendedWindow(ctx context.Context, point *image.Point) (_ desktop.Window, err error) {
+	var from *baseline
 	s.update(func() {
-		if s.scene != nil && (point == nil || !s.scene.focusOnly) {
-			from = s.scene
+		if s.baseline != nil && (point == nil || !s.baseline.focusOnly) {
+			from = s.baseline
 		}
 	})
 	var id desktop.WindowID
@@ -101,15 +101,15 @@ func (s *Session) Meant(ctx context.Context, point *image.Point) (_ desktop.Wind
 }
 
 // Looked says that the run takes the desktop as it now is: it has set the focus itself, or the person has on its behalf.
-func (s *Session) Looked() { s.update(func() { s.scene = nil }) }
+func (s *Session) Looked() { s.update(func() { s.baseline = nil }) }
 
 // Observed says that the run has seen how the desktop now is. That changes nothing of where a script means its keys to go.
 func (s *Session) Observed() {
 	s.update(func() {
-		if s.scene != nil && s.terms.Scripted {
-			s.scene.focusOnly, s.scene.outdated = true, true
+		if s.baseline != nil && s.constraints.Scripted {
+			s.baseline.focusOnly, s.baseline.outdated = true, true
 		} else {
-			s.scene = nil
+			s.baseline = nil
 		}
 	})
 }
@@ -125,7 +125,7 @@ func (s *Session) ReturnTo(window desktop.WindowID) {
 // has been at work meanwhile, the next keys are meant for that window.
 func (s *Session) Expect(window desktop.WindowID) {
 	interrupted := false
-	s.update(func() { interrupted, s.scene, s.stir = s.scene != nil, nil, newStir(0) })
+	s.update(func() { interrupted, s.baseline, s.lastAction = s.baseline != nil, nil, newLastAction(0) })
 	if interrupted {
 		s.ReturnTo(window)
 	}
@@ -134,8 +134,8 @@ func (s *Session) Expect(window desktop.WindowID) {
 // Waited says that the run has given the screen time to change.
 func (s *Session) Waited() {
 	s.update(func() {
-		if s.scene != nil {
-			s.scene.outdated = true
+		if s.baseline != nil {
+			s.baseline.outdated = true
 		}
 	})
 }

@@ -13,8 +13,8 @@ import (
 // ErrLayout refuses a point that was chosen on other monitors than there are now.
 var ErrLayout = errors.New("the screen's size or its monitors have changed: take a new screenshot")
 
-// Terms are what an action was aimed and allowed on. They are checked again at each press.
-type Terms struct {
+// Constraints are what an action was aimed and allowed on. They are checked again at each press.
+type Constraints struct {
 	// Apps, in lower case, are the only applications that may get input; nil means all.
 	Apps []string
 	// Layout is that of the screen on which the points were chosen; 0 if there are none.
@@ -27,16 +27,18 @@ type Terms struct {
 	StillWanted func() error
 }
 
-// Abide sets the terms for the next actions.
-func (s *Session) Abide(terms Terms) { s.update(func() { s.terms = terms }) }
+// SetConstraints sets the constraints for the next actions.
+func (s *Session) SetConstraints(constraints Constraints) {
+	s.update(func() { s.constraints = constraints })
+}
 
-func (s *Session) currentTerms() (terms Terms) {
-	s.update(func() { terms = s.terms })
-	return terms
+func (s *Session) currentConstraints() (constraints Constraints) {
+	s.update(func() { constraints = s.constraints })
+	return constraints
 }
 
 func (s *Session) checkLayout() error {
-	if chosen := s.currentTerms().Layout; chosen != 0 && chosen != s.desk.Layout() {
+	if chosen := s.currentConstraints().Layout; chosen != 0 && chosen != s.desk.Layout() {
 		return ErrLayout
 	}
 	return nil
@@ -44,7 +46,7 @@ func (s *Session) checkLayout() error {
 
 // permit fails if the window that find returns may not get input.
 func (s *Session) permit(find func() (desktop.WindowID, error)) error {
-	apps := s.currentTerms().Apps
+	apps := s.currentConstraints().Apps
 	if apps == nil {
 		return nil
 	}
