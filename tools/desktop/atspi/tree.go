@@ -21,7 +21,6 @@ const (
 	maxNodes = 8000
 	// manyChildren is where asking each child whether it shows gets slow.
 	manyChildren = 100
-	longestValue = 500
 
 	screenCoordinates = uint32(0)
 	rolePage          = "document web"
@@ -234,7 +233,9 @@ func (w *walk) read(n node, state uint32) (e desktop.Element, listed bool) {
 	if state&stateEditable != 0 && e.Role != desktop.RolePassword {
 		var length int32
 		w.call(n, property, &length, "org.a11y.atspi.Text", "CharacterCount")
-		w.call(n, "org.a11y.atspi.Text.GetText", &e.Value, int32(0), min(length, longestValue))
+		// One character more than is kept shows whether there is a cut to mark.
+		w.call(n, "org.a11y.atspi.Text.GetText", &e.Value, int32(0), min(length, desktop.MaxValueLength+1))
+		e.Value = desktop.ShortenValue(e.Value)
 	}
 	return e, true
 }

@@ -102,7 +102,7 @@ func readElement(element ref) (e desktop.Element) {
 	case e.Role == desktop.RoleLabel:
 		e.Name = textOf(value)
 	default:
-		e.Value = fmt.Sprintf("%.500s", textOf(value))
+		e.Value = desktop.ShortenValue(textOf(value))
 	}
 	return e
 }

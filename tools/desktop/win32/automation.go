@@ -201,7 +201,7 @@ func (o *object) element() (e desktop.Element, listed bool) {
 		e.Role = desktop.RolePassword
 	} else if kind >= firstType && kind < firstType+len(roles) {
 		value, _ := o.property(propertyValue)
-		e.Role, e.Value = roles[kind-firstType], fmt.Sprintf("%.500s", value)
+		e.Role, e.Value = roles[kind-firstType], desktop.ShortenValue(value)
 	}
 	id, _ := o.property(propertyID)
 	e.Ref = e.Role + "/" + id + "/" + e.Name + "/"

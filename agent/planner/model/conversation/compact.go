@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"reins/agent/planner"
+	"reins/tools"
 )
 
 const (
@@ -135,12 +136,22 @@ func (m *memory) told(message string) {
 
 func (m *memory) said(text string) {
 	if text = strings.TrimSpace(text); text != "" {
-		m.note(fmt.Sprintf("You said: %.*s", longestMemory, text))
+		m.note(describeRemark(text, longestMemory))
 	}
 }
 
 func (m *memory) did(answer Answer) {
-	m.note(fmt.Sprintf("%s %.*s gave: %.*s", answer.Name, longestMemory, answer.Args, longestMemory, answer.Text))
+	m.note(describeAnswer(answer, longestMemory))
+}
+
+// describeRemark retells what the model said, cut after limit characters.
+func describeRemark(text string, limit int) string {
+	return "You said: " + tools.Shorten(text, limit)
+}
+
+// describeAnswer retells a call and its result, each cut after limit characters.
+func describeAnswer(answer Answer, limit int) string {
+	return fmt.Sprintf("%s %s gave: %s", answer.Name, tools.Shorten(string(answer.Args), limit), tools.Shorten(answer.Text, limit))
 }
 
 func (m *memory) note(line string) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"reins/agent/planner"
+	"reins/tools"
 )
 
 // What a dialect may return, besides its SDK's own errors.
@@ -40,12 +41,12 @@ func Declined(why string) error {
 	if why == "" {
 		return Final(errors.New(declined))
 	}
-	return Final(fmt.Errorf("%s: %.500s", declined, why))
+	return Final(fmt.Errorf("%s: %s", declined, shorten(why)))
 }
 
 // EndedOddly is the error for an ending that a dialect does not know.
 func EndedOddly(reason string) error {
-	return Final(fmt.Errorf("the model's answer ended for the reason %.100q, so the task may not be done", reason))
+	return Final(fmt.Errorf("the model's answer ended for the reason %q, so the task may not be done", tools.Shorten(reason, 100)))
 }
 
 // Service is how a vendor is named in messages.
@@ -75,18 +76,18 @@ func (s Service) explain(err error, c *call) error {
 	case errors.Is(err, ErrTooLong) || errors.As(err, new(finalError)):
 		return err
 	case c.status == 0 && tooLong.MatchString(err.Error()):
-		return fmt.Errorf("%w: %.500s", ErrTooLong, err.Error())
+		return fmt.Errorf("%w: %s", ErrTooLong, shorten(err.Error()))
 	case c.status == 0 && strings.Contains(err.Error(), "connection refused"):
 		return &planner.Transient{Err: fmt.Errorf("%s does not answer (%w); %s", s.Name, err, s.Unreachable)}
 	case c.status == 0:
-		return &planner.Transient{Err: fmt.Errorf("no whole answer from %s: %.500s", s.Name, err.Error())}
+		return &planner.Transient{Err: fmt.Errorf("no whole answer from %s: %s", s.Name, shorten(err.Error()))}
 	}
 	return s.explainRefusal(c)
 }
 
 func (s Service) explainRefusal(c *call) error {
 	status := c.status
-	said := fmt.Errorf("%s answered %d: %.500s", s.Name, status, cmp.Or(messageOf(c.body), http.StatusText(status)))
+	said := fmt.Errorf("%s answered %d: %s", s.Name, status, shorten(cmp.Or(messageOf(c.body), http.StatusText(status))))
 	passing := status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500
 	switch {
 	case status == http.StatusUnauthorized || badKey.Match(c.body):
@@ -107,6 +108,9 @@ func (s Service) explainRefusal(c *call) error {
 	seconds, _ := strconv.ParseFloat(delay, 64) // 0 leaves it to the back-off
 	return &planner.Transient{Err: said, After: time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))}
 }
+
+// shorten cuts a vendor's message for use in an error. The message may quote a key or another secret.
+func shorten(message string) string { return tools.Shorten(message, 500) }
 
 // messageOf reads {"error":{"message":...}} and {"error":"..."}.
 func messageOf(body []byte) string {

@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -40,10 +39,10 @@ func (c *Conversation) transcript() string {
 	var lines []string
 	for _, exchange := range append(slices.Clip(c.history), Exchange{Input: c.unsent}) {
 		for _, answer := range exchange.Answers {
-			lines = append(lines, fmt.Sprintf("%s %.*s gave: %.*s", answer.Name, longestRetold, answer.Args, longestRetold, answer.Text))
+			lines = append(lines, describeAnswer(answer, longestRetold))
 		}
 		if text := strings.TrimSpace(exchange.Reply.Text); text != "" {
-			lines = append(lines, fmt.Sprintf("You said: %.*s", longestRetold, text))
+			lines = append(lines, describeRemark(text, longestRetold))
 		}
 	}
 	// A byte for each token that is allowed comes to about a quarter of them.
