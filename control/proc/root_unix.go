@@ -13,9 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Start starts what Command returned. exited gets the program's exit code, or -1 if it
-// was killed. gone is called once the whole tree has ended by itself.
-func Start(cmd *exec.Cmd, gone func()) (exited <-chan int, err error) {
+// startRoot starts a tree's root. The root outlives the program, so it reports the exit code through a pipe.
+func startRoot(cmd *exec.Cmd, onTreeEnd func()) (*Process, error) {
 	report, reportEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -24,16 +23,19 @@ func Start(cmd *exec.Cmd, gone func()) (exited <-chan int, err error) {
 	if err := errors.Join(cmd.Start(), reportEnd.Close()); err != nil {
 		return nil, errors.Join(err, report.Close())
 	}
-	outcome := make(chan int, 1)
+	exited, reaped := make(chan int, 1), make(chan struct{})
 	go func() {
 		code := -1
 		_, _ = fmt.Fscanln(report, &code)
 		_ = report.Close()
-		outcome <- code
+		exited <- code
 		_ = cmd.Wait() // the root's own status says nothing
-		gone()
+		close(reaped)
+		if onTreeEnd != nil {
+			onTreeEnd()
+		}
 	}()
-	return outcome, nil
+	return &Process{Exited: exited, Reaped: reaped, cmd: cmd}, nil
 }
 
 // Shell returns the program and the arguments that run a command line.
@@ -52,7 +54,8 @@ func beRoot() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP) // ignoring them would be inherited
 	adoptOrphans()
 	var report *os.File
-	if kind := new(unix.Stat_t); unix.Fstat(reportFD, kind) == nil && kind.Mode&unix.S_IFMT == unix.S_IFIFO {
+	var stat unix.Stat_t
+	if err := unix.Fstat(reportFD, &stat); err == nil && stat.Mode&unix.S_IFMT == unix.S_IFIFO {
 		report = os.NewFile(reportFD, "report")
 		unix.CloseOnExec(reportFD)
 	}
@@ -69,7 +72,8 @@ func beRoot() {
 	}
 	for {
 		var status unix.WaitStatus
-		switch pid, err := unix.Wait4(-1, &status, 0, nil); {
+		pid, err := unix.Wait4(-1, &status, 0, nil)
+		switch {
 		case errors.Is(err, unix.ECHILD):
 			os.Exit(0)
 		case pid == cmd.Process.Pid && status.Signaled():

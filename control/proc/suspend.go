@@ -2,13 +2,8 @@ package proc
 
 import (
 	"log/slog"
-	"os/exec"
 	"slices"
-	"time"
 )
-
-// joinWait bounds the wait for a new root to show as a member of its tree.
-const joinWait = time.Second
 
 const maxSuspendRounds = 50
 
@@ -16,18 +11,6 @@ const maxSuspendRounds = 50
 type held struct {
 	pid     int
 	started int64
-}
-
-// Start is the function of that name, but returns only once a Suspend or a Kill would find the process.
-func (t *Tree) Start(cmd *exec.Cmd, gone func()) (exited <-chan int, err error) {
-	if exited, err = Start(cmd, gone); err != nil {
-		return nil, err
-	}
-	pid, deadline := cmd.Process.Pid, time.Now().Add(joinWait)
-	for !hasJoined(t.tag, pid) && startTime(pid) != 0 && time.Now().Before(deadline) {
-		time.Sleep(time.Millisecond)
-	}
-	return exited, nil
 }
 
 // Suspend stops every member until Resume. Kill and End work meanwhile. Calls

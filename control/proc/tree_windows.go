@@ -50,9 +50,9 @@ func killTree(tag string, _ time.Duration) error {
 	return errors.Join(windows.TerminateJobObject(job.(windows.Handle), 1), windows.CloseHandle(job.(windows.Handle)))
 }
 
-// Start starts what Command returned. exited gets the program's exit code. What
-// it leaves behind stays in the job until the tree is killed, so gone is never called.
-func Start(cmd *exec.Cmd, _ func()) (exited <-chan int, err error) { return startAlone(cmd) }
+// startRoot starts a tree's root, which ends with its program. What that leaves
+// behind stays in the job until the tree is killed, so the tree's end is never reported.
+func startRoot(cmd *exec.Cmd, _ func()) (*Process, error) { return startAlone(cmd) }
 
 const shellFlags = "/d /s /c"
 

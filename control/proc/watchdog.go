@@ -1,5 +1,5 @@
-// Package proc starts and ends process trees, and keeps the watchdog: a second
-// process that cleans up when reins is killed.
+// Package proc starts every child process of reins (Child), suspends and ends families
+// of them (Tree), and keeps the Watchdog: a second process that cleans up when reins is killed.
 package proc
 
 import (
@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"time"
@@ -25,19 +24,18 @@ const (
 // Watchdog is the daemon's end of the pipe. The watchdog keeps the latest note
 // under each key, and acts on them when the pipe closes.
 type Watchdog struct {
-	command func() *exec.Cmd
+	child func() Child
 
-	mu     sync.Mutex
-	notes  map[string][]byte // for a replacement, should the watchdog die
-	cmd    *exec.Cmd
-	pipe   *os.File
-	exited chan struct{}
-	closed bool
+	mu      sync.Mutex
+	notes   map[string][]byte // for a replacement, should the watchdog die
+	process *Process
+	pipe    *os.File
+	closed  bool
 }
 
-// StartWatchdog starts a command that calls Watch on its standard input.
-func StartWatchdog(command func() *exec.Cmd) (*Watchdog, error) {
-	w := &Watchdog{command: command, notes: map[string][]byte{}}
+// NewWatchdog starts a program that calls Watch on its standard input. It calls child again for each replacement.
+func NewWatchdog(child func() Child) (*Watchdog, error) {
+	w := &Watchdog{child: child, notes: map[string][]byte{}}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w, w.start()
@@ -49,15 +47,14 @@ func (w *Watchdog) start() error {
 		return err
 	}
 	defer input.Close()
-	cmd := w.command()
-	cmd.Stdin = input
-	Detach(cmd)
-	if err := cmd.Start(); err != nil {
+	child := w.child()
+	child.Stdin = input
+	process, err := child.Start()
+	if err != nil {
 		return errors.Join(fmt.Errorf("start the watchdog: %w", err), pipe.Close())
 	}
-	exited := make(chan struct{})
-	w.cmd, w.pipe, w.exited = cmd, pipe, exited
-	go w.replaceOnExit(cmd, exited)
+	w.process, w.pipe = process, pipe
+	go w.replaceOnExit(process)
 	for key, note := range w.notes {
 		if err := w.write(key, note); err != nil {
 			return err
@@ -67,20 +64,19 @@ func (w *Watchdog) start() error {
 }
 
 // replaceOnExit covers a watchdog that is killed while a key is held.
-func (w *Watchdog) replaceOnExit(cmd *exec.Cmd, exited chan struct{}) {
-	_ = cmd.Wait()
-	close(exited)
+func (w *Watchdog) replaceOnExit(process *Process) {
+	killed := <-process.Exited < 0
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.cmd == cmd && !w.closed && len(w.notes) > 0 && !cmd.ProcessState.Exited() {
+	if w.process == process && !w.closed && len(w.notes) > 0 && killed {
 		_ = w.replace() // the next Tell tries again, and reports it
 	}
 }
 
 func (w *Watchdog) replace() error {
 	// Killed first, or it would take the closed pipe for a crash.
-	_ = w.cmd.Process.Kill()
-	<-w.exited
+	_ = w.process.cmd.Process.Kill()
+	<-w.process.Reaped
 	_ = w.pipe.Close()
 	return w.start()
 }
@@ -126,7 +122,7 @@ func (w *Watchdog) Close() {
 	w.closed = true
 	_ = w.pipe.Close()
 	select {
-	case <-w.exited:
+	case <-w.process.Reaped:
 	case <-time.After(tellWait): // it waits for a frozen desktop, and outlives the daemon
 	}
 }

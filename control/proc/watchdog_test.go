@@ -21,15 +21,7 @@ func TestWatchActsOnTheLatestWholeNotesOnly(t *testing.T) {
 }
 
 func TestATreeEndsWithChildrenThatIgnoreSigtermOrLeaveTheGroup(t *testing.T) {
-	watchdog, err := StartWatchdog(func() *exec.Cmd { return exec.Command("cat") })
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer watchdog.Close()
-	tree, err := watchdog.NewTree()
-	if err != nil {
-		t.Fatal(err)
-	}
+	tree := newTree(t)
 	cmd := exec.Command("sh", "-c", `trap "" TERM; setsid sleep 60 & sleep 60; :`)
 	cmd.Env = append(cmd.Environ(), tree.Mark())
 	if err := cmd.Start(); err != nil {

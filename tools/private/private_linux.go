@@ -113,13 +113,11 @@ func (d *Desktop) startServer(ctx context.Context, program string, args ...strin
 		return "", err
 	}
 	defer ready.Close()
-	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Stderr, cmd.ExtraFiles = d.Environ, log, []*os.File{announce}
-	proc.Detach(cmd)
-	if err := errors.Join(cmd.Start(), announce.Close()); err != nil {
+	// The mark in d.Environ makes Close end the server. Under a root, it would count as one of the task's programs.
+	_, err = proc.Child{Program: program, Args: args, Env: d.Environ, Stderr: log, ExtraFiles: []*os.File{announce}}.Start()
+	if err := errors.Join(err, announce.Close()); err != nil {
 		return "", fmt.Errorf("start %s: %w", program, err)
 	}
-	go func() { _ = cmd.Wait() }() // Close ends it
 	defer context.AfterFunc(ctx, func() { _ = ready.Close() })()
 	line, err := bufio.NewReader(ready).ReadString('\n')
 	switch {

@@ -81,15 +81,16 @@ func spawn(home config.Home) (exited <-chan error, err error) {
 		return nil, err
 	}
 	defer log.Close()
-	cmd := proc.Self("serve")
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = append(os.Environ(), "REINS_HOME="+string(home)), "/", log, log
-	proc.Detach(cmd)
-	if err := cmd.Start(); err != nil {
+	daemon, err := proc.Child{
+		Program: proc.Executable(), Args: []string{"serve"}, Env: append(os.Environ(), "REINS_HOME="+string(home)),
+		Dir: "/", Stdout: log, Stderr: log,
+	}.Start()
+	if err != nil {
 		return nil, err
 	}
 	ended := make(chan error, 1)
 	go func() {
-		_ = cmd.Wait()
+		<-daemon.Reaped
 		said, _ := os.ReadFile(logPath)
 		if len(said) == 0 {
 			said = []byte("it could not even write to " + logPath + ": is that disk full?")

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	"reins/control"
+	"reins/control/proc"
 	"reins/ui/api"
 	"reins/ui/client"
 )
@@ -23,8 +23,8 @@ type binding struct {
 func ask(ctx context.Context, command ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	said, err := exec.CommandContext(ctx, command[0], command[1:]...).Output()
-	return strings.TrimSpace(string(said)), err
+	said, err := proc.Output(ctx, command[0], command[1:]...)
+	return strings.TrimSpace(said), err
 }
 
 // findBinding reads the desktop's settings, as a grab of the chord does not

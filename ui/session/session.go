@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"runtime"
 	"time"
 
@@ -47,21 +46,17 @@ func Call(ctx context.Context, object dbus.BusObject, method string, args ...any
 	return object.CallWithContext(ctx, method, dbus.FlagNoAutoStart, args...)
 }
 
-// OpenURL shows a page in the person's browser.
+// OpenURL shows a page in the person's browser, which gets environ as its whole environment.
 func OpenURL(url string, environ []string) error {
 	opener := map[string][]string{"linux": {"xdg-open"}, "darwin": {"open"}, "windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
-	cmd := exec.Command(opener[0], append(opener[1:], url)...)
-	cmd.Env = environ
-	proc.Detach(cmd)
-	if err := cmd.Start(); err != nil {
+	process, err := proc.Child{Program: opener[0], Args: append(opener[1:], url), Env: environ}.Start()
+	if err != nil {
 		return err
 	}
 	// xdg-open may last as long as the browser, so only a quick failure can be seen.
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
 	select {
-	case err := <-exited:
-		return err
+	case <-process.Reaped:
+		return process.Wait()
 	case <-time.After(500 * time.Millisecond):
 		return nil
 	}
