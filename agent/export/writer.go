@@ -199,7 +199,7 @@ func (w *writer) parameters() *yaml.Node {
 		if value, known := defaults[name]; known && !source.IsSecret(name) && !redact.HasMark(string(value)) {
 			values[name] = text(string(value))
 		} else if !source.IsSecret(name) {
-			values[name] = plain("null")
+			values[name] = plain("")
 		}
 	}
 	for name, value := range w.params {

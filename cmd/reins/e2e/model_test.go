@@ -66,7 +66,7 @@ func TestEveryActionOfTheToolsetOnAScaledScreen(t *testing.T) {
 	rig.Contains(t, requests[1].Last()[1].Content[0].Text, `"Recorder" at 27,40, 533x400`)
 	rig.Equal(t, "the zoom", sizeOf(requests[2].Last()[14]), "1280x400")
 	rig.Equal(t, "the cursor", requests[2].Last()[15].Content[0].Text, "X=300, Y=300")
-	rig.Contains(t, reins.CLI("show").Succeed(), "> Try everything\nLooking. [150 tokens]\n   1  Take a screenshot", "Completed.", "Tokens: 360 in, 90 out")
+	rig.Contains(t, reins.CLI("show").Succeed(), "> Try everything\n  | Looking. [150 tokens]\n   1  Take a screenshot", "Completed.", "Tokens: 360 in, 90 out")
 }
 
 func TestABatchEndsAtItsFirstFailure(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"reins/agent"
 	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
-	"reins/hitl"
 	"reins/store"
 )
 
@@ -40,10 +39,11 @@ func TestAMessageEndsASubtaskAndGoesToItsParent(t *testing.T) {
 	d, model := modelDesk(t, "")
 	model.Add(calls(function("subtask", `{"goal":"Run it"}`)), calls(function("shell", `{"command":"true"}`)), finished)
 	id := d.Submit(agent.Request{Goal: "The outer goal"})
-	asked := d.Asked(id)
+	d.Asked(id)
 	rig.Must(t, d.Client.Continue(t.Context(), id, agent.FollowUp{Text: "Change of plan"}))
-	d.Answer(asked, hitl.Once)
-	rig.Contains(t, d.Ended(id, "completed").Steps[0].Error, "a message from the owner")
+	task := d.Ended(id, "completed")
+	rig.Contains(t, task.Steps[0].Error, "a message from the owner")
+	rig.Contains(t, task.Steps[1].Error, "withdrawn")
 	rig.Contains(t, model.Seen()[2].Body, "The outer goal", "Change of plan")
 }
 
