@@ -154,7 +154,7 @@ func (c *chrome) dismissDialogs(tab context.Context) {
 		if err != nil {
 			return
 		}
-		c.notice("The page showed a dialog (%s), which was dismissed: %.300q", dialog.Type, dialog.Message)
+		c.notice("The page showed a dialog (%s), which was dismissed: %q", dialog.Type, tools.Shorten(dialog.Message, 300))
 		_, _ = chromedp.Call(tab, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: dialog.Type == page.DialogTypeBeforeunload})
 	}
 }
@@ -195,7 +195,11 @@ func (c *chrome) refresh(call context.Context) (titles []string, err error) {
 	}
 	c.tabs, c.open = left, max(0, slices.IndexFunc(left, func(t tab) bool { return t.id == current }))
 	for i, t := range c.tabs {
-		titles = append(titles, fmt.Sprintf("%d. %.100q %.300s%s", i+1, pages[t.id].Title, pages[t.id].URL, map[bool]string{true: " (current)"}[i == c.open]))
+		title := fmt.Sprintf("%d. %q %s", i+1, tools.Shorten(pages[t.id].Title, 100), tools.Shorten(pages[t.id].URL, 300))
+		if i == c.open {
+			title += " (current)"
+		}
+		titles = append(titles, title)
 	}
 	return titles, nil
 }

@@ -7,7 +7,18 @@ globalThis.reins ??= (() => {
 
   const workable = "a[href], button, input, textarea, select, summary, [onclick], [contenteditable=''], [contenteditable=true], " +
     "[role=button], [role=link], [role=checkbox], [role=radio], [role=tab], [role=menuitem], [role=option], [role=textbox], [role=switch]";
-  const short = (text, most) => JSON.stringify(text.replace(/\s+/g, " ").trim().slice(0, most));
+  const longestName = 200;
+  const short = (text, most) => JSON.stringify(shorten(text, most));
+
+  /**
+   * Marks a cut with an ellipsis, where the redactor looks for the start of a secret.
+   * @param {string} text
+   * @param {number} most
+   */
+  function shorten(text, most) {
+    const line = text.replace(/\s+/g, " ").trim();
+    return line.length > most ? line.slice(0, most) + "…" : line;
+  }
 
   function numberOf(element) {
     if (!numbers.has(element)) numbers.set(element, elements.push(element));
@@ -17,14 +28,16 @@ globalThis.reins ??= (() => {
   function nameOf(element) {
     const own = element.matches("select, textarea") ? "" : element.innerText;
     const name = element.getAttribute("aria-label") || element.labels?.[0]?.innerText || own || element.placeholder || element.title || element.querySelector("img")?.alt || "";
-    return name.replace(/\s+/g, " ").trim().slice(0, 200);
+    return shorten(name, longestName);
   }
 
-  const named = (name) => [...document.querySelectorAll(workable)].filter((element) => element.checkVisibility() && nameOf(element).toLowerCase() === name.toLowerCase());
+  // A long name is compared without the ellipsis that marks its cut.
+  const sameName = (a, b) => a.slice(0, longestName).toLowerCase() === b.slice(0, longestName).toLowerCase();
+  const named = (name) => [...document.querySelectorAll(workable)].filter((element) => element.checkVisibility() && sameName(nameOf(element), name));
 
   function describe(element) {
     const kind = element.getAttribute("role") ?? (element.localName === "input" ? element.type : element.localName.replace(/^a$/, "link"));
-    let text = `[${numberOf(element)}] ${kind} ${short(nameOf(element), 200)}`;
+    let text = `[${numberOf(element)}] ${kind} ${short(nameOf(element), longestName)}`;
     if (element.matches("select")) text += ` = ${short(element.selectedOptions[0]?.text ?? "", 100)} of ${short([...element.options].map((o) => o.text).join(" | "), 500)}`;
     else if (element.matches("input, textarea") && element.value && !["password", "checkbox", "radio"].includes(element.type)) text += ` = ${short(element.value, 500)}`;
     return text + (element.checked ? " checked" : "") + (element.disabled ? " disabled" : "");

@@ -110,7 +110,7 @@ func readWindows(ctx context.Context, env *tools.Env, wanted, all []desktop.Wind
 }
 
 func describeElement(number int, e desktop.Element, view tools.View) string {
-	line := fmt.Sprintf("[%d] %.40s %q", number, e.Role, tools.Shorten(e.Name, 120))
+	line := fmt.Sprintf("[%d] %s %q", number, tools.Shorten(e.Role, 40), tools.Shorten(e.Name, 120))
 	if e.Value != "" {
 		line += fmt.Sprintf(" = %q", e.Value)
 	}

@@ -37,7 +37,7 @@ func (windows) Run(_ context.Context, env *tools.Env) (tools.Result, error) {
 func describeWindow(window desktop.Window, view tools.View, focus desktop.WindowID) string {
 	name := fmt.Sprintf("%q", tools.Shorten(window.Title, 200))
 	if window.App != "" {
-		name += fmt.Sprintf(" of %.80q", window.App)
+		name += fmt.Sprintf(" of %q", tools.Shorten(window.App, 80))
 	}
 	if window.Hidden {
 		return name + ", hidden"

@@ -86,7 +86,7 @@ func (s Server) open(ctx context.Context, kit *tools.RunResources, environ []str
 	for name, value := range s.Env {
 		environ = append(environ, name+"="+value)
 	}
-	cmd, complaints := tree.Command(environ, userpath.Expand(s.Command), userpath.ExpandArgs(s.Args)...), &lastWords{}
+	cmd, complaints := tree.Command(environ, userpath.Expand(s.Command), userpath.ExpandArgs(s.Args)...), &stderrTail{}
 	answers, answersEnd, err := os.Pipe()
 	if err != nil {
 		return nil, nil, nil, err
@@ -108,28 +108,35 @@ func (s Server) open(ctx context.Context, kit *tools.RunResources, environ []str
 	return &sdk.IOTransport{Reader: answers, Writer: requests}, hangUp, complaints.String, nil
 }
 
-// lastWords keeps the end of what a server complains of.
-type lastWords struct {
+// stderrTail keeps the end of what a server writes to its standard error.
+type stderrTail struct {
 	mu   sync.Mutex
 	text []byte
+	cut  bool // earlier text was dropped
 }
 
-func (l *lastWords) Write(data []byte) (int, error) {
+func (s *stderrTail) Write(data []byte) (int, error) {
 	const kept = 500
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.text = append(l.text, data...)
-	l.text = l.text[max(0, len(l.text)-kept):]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.text = append(s.text, data...)
+	if len(s.text) > kept {
+		s.text, s.cut = s.text[len(s.text)-kept:], true
+	}
 	return len(data), nil
 }
 
-func (l *lastWords) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.text) == 0 {
+func (s *stderrTail) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.text) == 0 {
 		return ""
 	}
-	return "; it said: " + strings.ToValidUTF8(strings.TrimSpace(string(l.text)), "")
+	text := strings.ToValidUTF8(strings.TrimSpace(string(s.text)), "")
+	if s.cut {
+		text = "…" + text // the redactor looks after an ellipsis for the end of a secret
+	}
+	return "; it said: " + text
 }
 
 // line is an HTTP transport that adds a server's headers, and can be cut.

@@ -37,7 +37,7 @@ func List(kit *tools.RunResources) (string, error) {
 	var lines strings.Builder
 	for _, entry := range entries {
 		if text, unreadable := load(kit, entry.Name(), mainFile); unreadable == nil {
-			fmt.Fprintf(&lines, "- %s: %.300s\n", entry.Name(), describe(text))
+			fmt.Fprintf(&lines, "- %s: %s\n", entry.Name(), tools.Shorten(describe(text), 300))
 		}
 	}
 	return tools.Cap(lines.String()), err

@@ -78,7 +78,7 @@ func ParseURL(text string) (*url.URL, error) {
 		return nil, fmt.Errorf("url: %w", errors.Unwrap(err))
 	}
 	if address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
-		return nil, fmt.Errorf("url must begin with https:// or http://, and %.200q does not", text)
+		return nil, fmt.Errorf("url must begin with https:// or http://, and %q does not", tools.Shorten(text, 200))
 	}
 	return address, nil
 }

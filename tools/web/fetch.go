@@ -63,7 +63,7 @@ func (f fetch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		return tools.Result{}, cmp.Or(context.Cause(ctx), err)
 	}
 	if response.StatusCode >= http.StatusBadRequest {
-		return tools.Result{}, fmt.Errorf("the server answered %s: %.300s", response.Status, text)
+		return tools.Result{}, fmt.Errorf("the server answered %s: %s", response.Status, tools.Shorten(text, 300))
 	}
 	if final := response.Request.URL.String(); final != address.String() {
 		text = "[Redirected to " + final + "]\n" + text

@@ -84,11 +84,12 @@ func (s search) ask(ctx context.Context, engine, key string) (string, error) {
 	case response.StatusCode == http.StatusUnauthorized:
 		return "", fmt.Errorf("%s refused the key: run `reins login %[1]s`", engine)
 	case err != nil || response.StatusCode != http.StatusOK || json.Unmarshal(body, &answer) != nil:
-		return "", fmt.Errorf("%s answered %s: %.300s", engine, response.Status, body)
+		return "", fmt.Errorf("%s answered %s: %s", engine, response.Status, tools.Shorten(string(body), 300))
 	}
 	var text strings.Builder
 	for i, result := range answer.Results {
-		fmt.Fprintf(&text, "%d. %s\n%s\n%.1000s\n\n", i+1, result.Title, result.URL, spaces.ReplaceAllString(result.Content+result.Text, " "))
+		excerpt := tools.Shorten(spaces.ReplaceAllString(result.Content+result.Text, " "), 1000)
+		fmt.Fprintf(&text, "%d. %s\n%s\n%s\n\n", i+1, result.Title, result.URL, excerpt)
 	}
 	return tools.Cap(cmp.Or(strings.TrimSpace(text.String()), "Nothing was found.")), nil
 }
