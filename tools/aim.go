@@ -30,6 +30,8 @@ type Aim struct {
 	Window desktop.Window
 	// Raise says that the action named Window, which is to be brought forward if something covers it.
 	Raise bool
+	// PageElement is the number of the element that was found on a web page, or 0.
+	PageElement int
 	// Secrets are the parts of the arguments that are bound for a password field.
 	Secrets []string
 	// Unsure says that the field could not be looked at, so that they may be no secrets at all.

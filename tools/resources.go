@@ -21,7 +21,6 @@ type RunResources struct {
 	Key func(service string) (string, error)
 
 	mu      sync.Mutex
-	kept    map[string]any
 	closers []func()
 	closed  bool
 }
@@ -48,19 +47,6 @@ func (r *RunResources) Close() {
 		wg.Go(closer)
 	}
 	wg.Wait()
-}
-
-// Kept returns the run's one T under a name, which begins as the zero value.
-func Kept[T any](r *RunResources, name string) *T {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.kept == nil {
-		r.kept = map[string]any{}
-	}
-	if r.kept[name] == nil {
-		r.kept[name] = new(T)
-	}
-	return r.kept[name].(*T)
 }
 
 // NewTree returns a process tree that ends with the run, or at once when kill is called.

@@ -12,12 +12,8 @@ import (
 	"reins/tools"
 )
 
-const (
-	// nameWait is how long an element that is given by its name is waited for.
-	nameWait = 10 * time.Second
-	// namedElement keeps that element's number from Aim to Run.
-	namedElement = "browser element"
-)
+// nameWait is how long an element that is given by its name is waited for.
+const nameWait = 10 * time.Second
 
 func (b browse) element() string {
 	if b.Name != "" {
@@ -34,7 +30,7 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 	if b.is("fill") {
 		aim.Secrets, aim.Unsure = []string{strings.TrimSuffix(*b.Text, "\n")}, true
 	}
-	c := tools.Kept[chrome](env.Resources, "browser")
+	c := browsers.Of(env.Resources)
 	c.using.Lock()
 	defer c.using.Unlock()
 	if len(c.tabs) == 0 {
@@ -46,8 +42,8 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 		if b.Ref, err = b.awaitNamed(tab); err != nil {
 			return aim, cmp.Or(context.Cause(ctx), err)
 		}
-		*tools.Kept[int](env.Resources, namedElement) = b.Ref
 	}
+	aim.PageElement = b.Ref
 	known, err := ask[struct {
 		Name     string
 		Password bool

@@ -85,7 +85,7 @@ func (b browse) Scopes(*tools.Env) ([]hitl.Scope, error) {
 }
 
 func (b browse) Run(ctx context.Context, env *tools.Env) (result tools.Result, err error) {
-	c := tools.Kept[chrome](env.Resources, "browser")
+	c := browsers.Of(env.Resources)
 	c.using.Lock()
 	defer c.using.Unlock()
 	defer c.allowOnce("")
@@ -195,9 +195,7 @@ func (b browse) act(ctx, whole context.Context, env *tools.Env) (err error) {
 
 func (b browse) press(ctx, tab context.Context, env *tools.Env) error {
 	env.Seat.Looked() // the element is found anew, wherever it is by now
-	if b.Name != "" {
-		b.Ref = *tools.Kept[int](env.Resources, namedElement)
-	}
+	b.Ref = env.Aim.PageElement
 	at, element, err := aimAt(ctx, tab, env, b.Ref)
 	if err == nil {
 		err = env.Seat.Click(ctx, at, desktop.Left, 1, nil)

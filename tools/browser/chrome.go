@@ -32,6 +32,8 @@ func Find() (string, error) {
 	return "", errors.New("the browser tool needs Chromium or Chrome: on Debian, run `sudo apt install chromium`")
 }
 
+var browsers tools.PerRun[chrome]
+
 // chrome is a run's browser, started by its first call.
 type chrome struct {
 	using sync.Mutex      // one call at a time; it guards the next three

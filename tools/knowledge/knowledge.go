@@ -34,6 +34,8 @@ func (r retrieve) Check(tools.View) error {
 
 func (r retrieve) Describe() string { return "Search the documents for " + tools.Quote(r.Query) }
 
+var indexes tools.PerRun[index]
+
 // index is built by a run's first search, and ends with the run.
 type index struct {
 	mu   sync.Mutex
@@ -45,7 +47,7 @@ func (r retrieve) Run(ctx context.Context, env *tools.Env) (tools.Result, error)
 	if env.Resources.Knowledge == "" {
 		return tools.Result{}, errors.New("this task has no documents: name their folder with --knowledge")
 	}
-	ix := tools.Kept[index](env.Resources, "knowledge")
+	ix := indexes.Of(env.Resources)
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	if ix.db == nil {

@@ -77,14 +77,14 @@ func (c call) Aim(context.Context, *tools.Env) (tools.Aim, error) {
 }
 
 func (c call) Run(ctx context.Context, env *tools.Env) (result tools.Result, err error) {
-	session, connected := tools.Kept[sessions](env.Resources, "mcp").Load(c.Server)
+	session, connected := connections.Of(env.Resources).find(c.Server)
 	if !connected {
 		return result, fmt.Errorf("no MCP server named %q is connected: see mcpServers in config.yaml", c.Server)
 	}
 	if c.Args == nil {
 		c.Args = map[string]any{}
 	}
-	answer, err := session.(*sdk.ClientSession).CallTool(ctx, &sdk.CallToolParams{Name: c.Tool, Arguments: c.Args})
+	answer, err := session.CallTool(ctx, &sdk.CallToolParams{Name: c.Tool, Arguments: c.Args})
 	if ctx.Err() != nil {
 		return result, fmt.Errorf("%w; the server was told, but may have acted already", context.Cause(ctx))
 	} else if err != nil {

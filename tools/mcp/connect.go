@@ -35,9 +35,6 @@ type Server struct {
 	Headers map[string]string
 }
 
-// sessions are a run's connections, by the server's name.
-type sessions struct{ sync.Map }
-
 // Connect returns a server's tools. The run's end disconnects it, also if this fails.
 func Connect(ctx context.Context, kit *tools.RunResources, environ []string, server Server) (tools.Registry, error) {
 	transport, hangUp, said, err := server.open(ctx, kit, environ)
@@ -59,7 +56,7 @@ func Connect(ctx context.Context, kit *tools.RunResources, environ []string, ser
 		_ = session.Close() // whatever it says, it has ended
 		hangUp()
 	})
-	tools.Kept[sessions](kit, "mcp").Store(server.Name, session)
+	connections.Of(kit).add(server.Name, session)
 	var offered tools.Registry
 	for tool, err := range session.Tools(ctx, nil) {
 		if err != nil {
