@@ -36,11 +36,6 @@ type scriptStep struct {
 	note string
 }
 
-// Script is Task.Script for a task with no source.
-func Script(task store.TaskDetail, registry tools.Registry, params map[string]string) ([]byte, error) {
-	return Task{TaskDetail: task}.Script(registry, params)
-}
-
 // Script returns, as YAML, a script that has the task's effect. Each of params takes the place of its value.
 func (t Task) Script(registry tools.Registry, params map[string]string) ([]byte, error) {
 	steps, err := t.steps(registry)
