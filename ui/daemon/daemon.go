@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -28,10 +27,8 @@ import (
 	"reins/tools/builtin"
 	"reins/tools/desktops"
 	"reins/tools/spelling"
-	"reins/ui/api"
 	"reins/ui/fleet"
 	"reins/ui/hotkey"
-	"reins/ui/mcp"
 )
 
 const (
@@ -128,7 +125,7 @@ func (d *daemon) assemble(ctx context.Context) error {
 			member.StopOwn()
 		}
 	}
-	watchdog, err := proc.StartWatchdog(d.watchdogCommand)
+	watchdog, err := proc.NewWatchdog(d.watchdogChild)
 	if err != nil {
 		return err
 	}
@@ -184,10 +181,8 @@ func (d *daemon) stopAsUnreachable(why error) {
 	}
 }
 
-func (d *daemon) watchdogCommand() *exec.Cmd {
-	cmd := proc.Self(d.WatchdogArgs...)
-	cmd.Env, cmd.Dir = d.secrets.ChildEnv(), "/"
-	return cmd
+func (d *daemon) watchdogChild() proc.Child {
+	return proc.Child{Program: proc.Executable(), Args: d.WatchdogArgs, Env: d.secrets.ChildEnv(), Dir: "/"}
 }
 
 func checkLoopback(addr string) error {
@@ -211,9 +206,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := d.joinFleet(); err != nil {
 		return err
 	}
-	handler := api.New(api.Options{Host: listener.Addr().String(), Token: published.Token, Runner: d.runner, Store: d.store,
-		Home: d.Home, Keys: d.keys, Desktops: d.desktops, Status: d.status, Quit: quit,
-		Fleet: d.fleet.Load(), Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch)})
+	handler := d.newAPI(listener.Addr().String(), published.Token, quit)
 
 	// Requests outlive ctx, so that streams can tell of the runs that a shutdown stops.
 	requests, hangUp := context.WithCancel(context.WithoutCancel(ctx))
