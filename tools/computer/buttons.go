@@ -20,19 +20,19 @@ func mouseDownTool() tools.Tool {
 func (m mouseDown) place() Place { return cmp.Or(m.Place, Place{Here: true}) }
 
 func (m mouseDown) Check(view tools.View) error {
-	return cmp.Or(m.place().check(view), m.Button.check())
+	return cmp.Or(m.place().Check(view), m.Button.check())
 }
 
 func (m mouseDown) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
-	return aimAt(ctx, env, m.place(), func(p Place, window string) tools.Replay { m.Place = p; return tools.NewReplay("", m, window) })
+	return aimAt(ctx, env, m.place(), func(p Place) mouseDown { m.Place = p; return m })
 }
 
 func (m mouseDown) Describe() string {
-	return "Press and hold " + m.place().describe() + m.Button.describe()
+	return "Press and hold " + m.place().Describe() + m.Button.describe()
 }
 
 func (m mouseDown) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	at, err := reach(ctx, env)
+	at, err := uncoverTarget(ctx, env)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -50,7 +50,7 @@ func (mouseUp) Check(tools.View) error { return nil }
 func (mouseUp) Describe() string { return "Release the mouse button" }
 
 func (mouseUp) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
-	there, err := Place{Here: true}.find(ctx, env)
+	there, err := Place{Here: true}.resolve(ctx, env)
 	return tools.Aim{Window: there.Window}, err
 }
 

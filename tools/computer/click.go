@@ -21,20 +21,20 @@ func clickTool() tools.Tool {
 }
 
 func (c click) Check(view tools.View) error {
-	return cmp.Or(c.check(view), c.Button.check(), c.Keys.check(), within("count", orOne(c.Count), 1, 10))
+	return cmp.Or(c.Place.Check(view), c.Button.check(), c.Keys.check(), within("count", orOne(c.Count), 1, 10))
 }
 
 func (c click) Describe() string {
 	verb := map[int]string{1: "Click", 2: "Double-click", 3: "Triple-click"}[orOne(c.Count)]
-	return cmp.Or(verb, fmt.Sprintf("Click %d times", orOne(c.Count))) + " " + c.describe() + c.Button.describe() + c.Keys.describe()
+	return cmp.Or(verb, fmt.Sprintf("Click %d times", orOne(c.Count))) + " " + c.Place.Describe() + c.Button.describe() + c.Keys.describe()
 }
 
 func (c click) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
-	return aimAt(ctx, env, c.Place, func(p Place, window string) tools.Replay { c.Place = p; return tools.NewReplay("", c, window) })
+	return aimAt(ctx, env, c.Place, func(p Place) click { c.Place = p; return c })
 }
 
 func (c click) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	at, err := reach(ctx, env)
+	at, err := uncoverTarget(ctx, env)
 	if err != nil {
 		return tools.Result{}, err
 	}

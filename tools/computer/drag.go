@@ -9,6 +9,7 @@ import (
 
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/locate"
 )
 
 const longestPath = 10_000
@@ -44,7 +45,7 @@ func (d drag) route() (from Place, rest []image.Point, err error) {
 		}
 		rest = append(rest, image.Pt(point[0], point[1]))
 	}
-	if from = d.Place; !from.isSet() && len(rest) > 0 {
+	if from = d.Place; !from.IsSet() && len(rest) > 0 {
 		from, rest = Place{X: new(rest[0].X), Y: new(rest[0].Y)}, rest[1:]
 	}
 	if d.ToX != nil {
@@ -58,14 +59,14 @@ func (d drag) route() (from Place, rest []image.Point, err error) {
 
 func (d drag) Check(view tools.View) error {
 	from, rest, err := d.route()
-	err = cmp.Or(err, from.check(view))
+	err = cmp.Or(err, from.Check(view))
 	for _, point := range rest {
-		if !from.Anchor.isSet() {
+		if !from.Anchor.IsSet() {
 			err = cmp.Or(err, view.Check(point))
 		}
 	}
 	if d.To != nil {
-		err = cmp.Or(err, d.To.check(view))
+		err = cmp.Or(err, d.To.Check(view))
 	}
 	return cmp.Or(err, d.Button.check(), d.Keys.check())
 }
@@ -92,23 +93,23 @@ func (d drag) Describe() string {
 
 func (d drag) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	from, rest, _ := d.route()
-	s, err := from.find(ctx, env)
+	s, err := from.resolve(ctx, env)
 	if err != nil {
 		return s.Aim, err
 	}
 	for i := range rest {
-		rest[i] = s.offset(env, rest[i])
+		rest[i] = s.toScreen(env, rest[i])
 	}
 	var to Place
 	if d.To != nil {
 		to = *d.To
-		end, err := to.find(ctx, env)
+		end, err := to.resolve(ctx, env)
 		if err != nil {
 			return s.Aim, err
 		}
 		rest = end.Points
 	}
-	if err := s.add(env, rest...); err != nil {
+	if err := s.addPoints(env, rest...); err != nil {
 		return s.Aim, err
 	}
 	s.Replay = d.record(ctx, env, from, to, s.Aim)
@@ -120,10 +121,10 @@ func (d drag) record(ctx context.Context, env *tools.Env, from, to Place, aim to
 	start, last := aim.Points[0], aim.Points[len(aim.Points)-1]
 	replay := drag{Button: d.Button, Keys: d.Keys}
 	if len(aim.Points) > 2 {
-		name := nameOf(env, aim.Window)
-		replay.Place = inWindow(start, aim.Window, name)
+		name := locate.WindowName(env, aim.Window)
+		replay.Place = placeOf(locate.InWindow(start, aim.Window, name))
 		var origin image.Point
-		if replay.Anchor.isSet() {
+		if replay.Anchor.IsSet() {
 			origin = aim.Window.Bounds.Min
 		}
 		for _, point := range aim.Points[1:] {
@@ -132,7 +133,7 @@ func (d drag) record(ctx context.Context, env *tools.Env, from, to Place, aim to
 		return func() tools.Replay { return tools.NewReplay("", replay, name) }
 	}
 	target, _ := env.Seat.IntendedWindow(ctx, &last) // the drag itself would meet any fault
-	begins, ends := record(ctx, env, from, start, aim.Window), record(ctx, env, to, last, target)
+	begins, ends := from.record(ctx, env, start, aim.Window), to.record(ctx, env, last, target)
 	return func() tools.Replay {
 		var name string
 		end, _ := ends()
@@ -143,7 +144,7 @@ func (d drag) record(ctx context.Context, env *tools.Env, from, to Place, aim to
 }
 
 func (d drag) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	if _, err := reach(ctx, env); err != nil {
+	if _, err := uncoverTarget(ctx, env); err != nil {
 		return tools.Result{}, err
 	}
 	return tools.Result{}, env.Seat.Drag(ctx, env.Aim.Points, d.Button.button(), d.Keys.chord())

@@ -8,6 +8,7 @@ import (
 
 	"reins/tools"
 	"reins/tools/desktop"
+	"reins/tools/locate"
 )
 
 // aimKeys is the Aim of an action that types text, which may be "".
@@ -16,7 +17,7 @@ func aimKeys(ctx context.Context, env *tools.Env, text string) (aim tools.Aim, e
 		aim.Secrets, aim.Unsure = lines(text), true
 		return aim, err
 	}
-	name := nameOf(env, aim.Window)
+	name := locate.WindowName(env, aim.Window)
 	aim.Replay = func() tools.Replay { return tools.Replay{Window: name} }
 	if parts := lines(text); len(parts) > 0 {
 		secret, err := mayBePassword(ctx, env, aim.Window, !strings.HasPrefix(text, parts[0]) || len(parts) > 1)
@@ -57,6 +58,6 @@ func mayBePassword(ctx context.Context, env *tools.Env, window desktop.Window, m
 		tree, err = env.Access.Elements(ctx, window, false)
 	}
 	return !slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool {
-		return e.Focused && (e.Role == desktop.RoleField || slices.Contains(pressable, e.Role))
+		return e.Focused && (e.Role == desktop.RoleField || locate.Pressable(e.Role))
 	}), err
 }

@@ -14,16 +14,14 @@ func moveTool() tools.Tool {
 	return tools.Define[move]("move", hitl.Input, "Move the pointer to a point.")
 }
 
-func (m move) Check(view tools.View) error { return m.check(view) }
-
 func (m move) Describe() string { return "Move the pointer to " + m.name() }
 
 func (m move) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
-	return aimAt(ctx, env, m.Place, func(p Place, window string) tools.Replay { return tools.NewReplay("", move{p}, window) })
+	return aimAt(ctx, env, m.Place, func(p Place) move { return move{p} })
 }
 
 func (m move) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	to, err := reach(ctx, env)
+	to, err := uncoverTarget(ctx, env)
 	if err != nil {
 		return tools.Result{}, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/locate"
 )
 
 const maxNotches = 10_000
@@ -29,7 +30,7 @@ func (s scroll) Check(view tools.View) error {
 	if s.DX == 0 && s.DY == 0 {
 		return errors.New("needs dx or dy, in notches of the wheel")
 	}
-	return cmp.Or(s.check(view), s.Keys.check(), within("dx", s.DX, -maxNotches, maxNotches), within("dy", s.DY, -maxNotches, maxNotches))
+	return cmp.Or(s.Place.Check(view), s.Keys.check(), within("dx", s.DX, -maxNotches, maxNotches), within("dy", s.DY, -maxNotches, maxNotches))
 }
 
 func (s scroll) Describe() string {
@@ -42,22 +43,22 @@ func (s scroll) Describe() string {
 			ways = append(ways, fmt.Sprintf("%d %s", way.notches, way.name))
 		}
 	}
-	return "Scroll " + strings.Join(ways, " and ") + " " + s.describe() + s.Keys.describe()
+	return "Scroll " + strings.Join(ways, " and ") + " " + s.Place.Describe() + s.Keys.describe()
 }
 
 // Aim records no more than a place in the window, as what is under the pointer is about to move.
 func (s scroll) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
-	there, err := s.find(ctx, env)
+	there, err := s.resolve(ctx, env)
 	if err == nil {
-		name := nameOf(env, there.Window)
-		s.Place = inWindow(there.Points[0], there.Window, name)
+		name := locate.WindowName(env, there.Window)
+		s.Place = placeOf(locate.InWindow(there.Points[0], there.Window, name))
 		there.Replay = func() tools.Replay { return tools.NewReplay("", s, name) }
 	}
 	return there.Aim, err
 }
 
 func (s scroll) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	at, err := reach(ctx, env)
+	at, err := uncoverTarget(ctx, env)
 	if err != nil {
 		return tools.Result{}, err
 	}

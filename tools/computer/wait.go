@@ -10,10 +10,14 @@ import (
 	"reins/hitl"
 	"reins/tools"
 	"reins/tools/files"
+	"reins/tools/locate"
 )
 
-// focusGrace lets a window that has just opened get the focus.
-const focusGrace = 300 * time.Millisecond
+const (
+	// focusGrace lets a window that has just opened get the focus.
+	focusGrace = 300 * time.Millisecond
+	focusPoll  = 20 * time.Millisecond
+)
 
 type wait struct {
 	MS  *int       `json:"ms,omitempty" jsonschema:"how long to wait; with for, the longest to wait"`
@@ -23,11 +27,11 @@ type wait struct {
 type condition struct {
 	Role string `json:"role,omitempty" jsonschema:"an element's role"`
 	Name string `json:"name,omitempty" jsonschema:"all or part of an element's name"`
-	Anchor
+	locate.Anchor
 	files.Content
 }
 
-func (c condition) anchor() Anchor {
+func (c condition) anchor() locate.Anchor {
 	if c.Role != "" || c.Name != "" {
 		c.Element = &tools.ElementRef{ElementName: tools.ElementName{Role: c.Role, Name: c.Name}}
 	}
@@ -45,16 +49,16 @@ func (w wait) Check(tools.View) error {
 	case w.MS == nil && w.For == nil:
 		return errors.New("needs ms or for")
 	case w.For == nil:
-	case w.For.IsSet() && w.For.anchor().isSet():
+	case w.For.Content.IsSet() && w.For.anchor().IsSet():
 		return errors.New("for: a file goes with nothing on the screen")
-	case w.For.IsSet():
+	case w.For.Content.IsSet():
 		if err := w.For.Content.Check(); err != nil {
 			return fmt.Errorf("for: %w", err)
 		}
-	case !w.For.anchor().isSet() || w.For.Element != nil && w.For.Role+w.For.Name != "":
+	case !w.For.anchor().IsSet() || w.For.Element != nil && w.For.Role+w.For.Name != "":
 		return errors.New("for: needs a window, an image, a file, or an element's role or name")
 	default:
-		if err := w.For.anchor().check(); err != nil {
+		if err := w.For.anchor().Check(); err != nil {
 			return fmt.Errorf("for: %w", err)
 		}
 	}
@@ -65,13 +69,13 @@ func (w wait) Scopes(env *tools.Env) ([]hitl.Scope, error) {
 	if w.For == nil {
 		return nil, nil
 	}
-	if w.For.IsSet() {
+	if w.For.Content.IsSet() {
 		return w.For.Scopes(env)
 	}
 	return []hitl.Scope{hitl.Screen}, nil
 }
 
-func (w wait) WatchesScreen() bool { return w.For != nil && !w.For.IsSet() }
+func (w wait) WatchesScreen() bool { return w.For != nil && !w.For.Content.IsSet() }
 
 func (w wait) Images() []string {
 	if w.For == nil {
@@ -81,11 +85,11 @@ func (w wait) Images() []string {
 }
 
 func (w wait) Describe() string {
-	if w.For != nil && w.For.IsSet() {
-		return "Wait for " + w.For.Describe()
+	if w.For != nil && w.For.Content.IsSet() {
+		return "Wait for " + w.For.Content.Describe()
 	}
 	if w.For != nil {
-		return "Wait for " + w.For.anchor().describe()
+		return "Wait for " + w.For.anchor().Describe()
 	}
 	return "Wait " + millis(*w.MS).String()
 }
@@ -94,8 +98,8 @@ func (w wait) Aim(_ context.Context, env *tools.Env) (tools.Aim, error) {
 	if len(w.Images()) == 0 {
 		return tools.Aim{}, nil
 	}
-	inline, err := inlineImage(env, w.For.Image)
-	w.For = &condition{Anchor: Anchor{Image: inline, Window: w.For.Window}}
+	inline, err := locate.InlineImage(env, w.For.Image)
+	w.For = &condition{Anchor: locate.Anchor{Image: inline, Window: w.For.Window}}
 	return tools.Aim{Replay: func() tools.Replay { return tools.NewReplay("", w, "") }}, err
 }
 
@@ -111,27 +115,27 @@ func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if w.For == nil {
 		return tools.Result{}, control.Wait(ctx, limit)
 	}
-	if w.For.IsSet() {
+	if w.For.Content.IsSet() {
 		return tools.Result{}, w.For.Await(ctx, env, limit)
 	}
 	anchor := w.For.anchor()
-	there, err := anchor.await(ctx, env, limit, true)
+	match, err := locate.Await(ctx, env, anchor, limit, locate.ToWait)
 	if cause, timed := errors.AsType[*control.Cause](err); timed && cause.Reason == control.Timeout {
 		err = fmt.Errorf("%w, which %w", err, tools.ErrGone)
 	}
 	if err != nil {
 		return tools.Result{}, err
 	}
-	if anchor.Element != nil || anchor.Image != "" {
+	if !anchor.IsWindow() {
 		env.Seat.Waited()
-		at := env.View.FromScreen(middle(there.bounds))
+		at := env.View.FromScreen(locate.Center(match.Bounds))
 		return tools.Result{Text: fmt.Sprintf("It is at %d,%d.", at.X, at.Y)}, nil
 	}
-	for seenAt := time.Now(); err == nil && time.Since(seenAt) < focusGrace; err = control.Sleep(ctx, anchorPoll/2) {
-		if focus, _ := env.Seat.Desktop().Focused(); focus == there.window.ID {
+	for seenAt := time.Now(); err == nil && time.Since(seenAt) < focusGrace; err = control.Sleep(ctx, focusPoll) {
+		if focus, _ := env.Seat.Desktop().Focused(); focus == match.Window.ID {
 			break
 		}
 	}
-	env.Seat.Expect(there.window.ID)
-	return tools.Result{Text: describeWindow(there.window, env.View, 0)}, err
+	env.Seat.Expect(match.Window.ID)
+	return tools.Result{Text: describeWindow(match.Window, env.View, 0)}, err
 }

@@ -9,6 +9,7 @@ import (
 	"reins/hitl"
 	"reins/tools"
 	"reins/tools/desktop"
+	"reins/tools/locate"
 )
 
 type windows struct{}
@@ -68,8 +69,8 @@ func (f focus) Check(tools.View) error {
 func (f focus) Describe() string { return "Focus the window " + tools.Quote(f.Title) }
 
 func (f focus) Aim(_ context.Context, env *tools.Env) (tools.Aim, error) {
-	window, err := findWindow(env, f.Title, true)
-	if errors.As(err, new(missing)) {
+	window, err := locate.FindWindow(env, f.Title)
+	if errors.As(err, new(locate.NotFound)) {
 		err = fmt.Errorf("the window %w: %w", tools.ErrGone, err)
 	}
 	return tools.Aim{Window: window, Raise: true}, err

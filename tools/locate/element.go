@@ -1,0 +1,155 @@
+package locate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"reins/tools"
+	"reins/tools/desktop"
+	"reins/tools/spelling"
+)
+
+// recordWait is less than the ring's delay, as a later answer could describe the window after the click.
+const recordWait = 280 * time.Millisecond
+
+var (
+	pressableRoles = []string{desktop.RoleButton, "check box", "radio button", "link", "tab", "combo box", "menu", "menu item", "check menu item", "radio menu item"}
+	// offsetRoles are recorded with the point's offset. Containers are in neither list, as they say too little of what was clicked.
+	offsetRoles = []string{desktop.RoleField, desktop.RolePassword, desktop.RoleLabel, "table cell", "list item", "tree item", "icon", "image", "slider", "spin button"}
+)
+
+// Pressable reports whether a click does the same at any point of an element with this role.
+func Pressable(role string) bool { return slices.Contains(pressableRoles, role) }
+
+// elementLocator finds a control in the accessibility tree, by its role and name or by its number in the latest list.
+type elementLocator struct{}
+
+func (elementLocator) describe(anchor Anchor) string { return anchor.Element.String() }
+
+func (elementLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (searchFunc, error) {
+	return func(ctx context.Context) (Match, error) {
+		if anchor.Element.Number > 0 {
+			return findByNumber(ctx, env, anchor.Element.Number)
+		}
+		return findByName(ctx, env, anchor.Element.ElementName, anchor.Window, purpose)
+	}, nil
+}
+
+// record names the smallest element at the point.
+func (elementLocator) record(ctx context.Context, screen snapshot) (Target, reliability) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordWait)
+	defer cancel()
+	tree := readTree(ctx, screen.env, screen.owner, nil, true)
+	hits := slices.DeleteFunc(slices.Clone(tree.Elements), func(e tools.Listed) bool {
+		// With a menu open, what lies under it was not the target.
+		onTop := e.Bounds.In(screen.top.Bounds.Inset(-2))
+		return !screen.at.In(e.Bounds) || !onTop || !Pressable(e.Role) && !slices.Contains(offsetRoles, e.Role)
+	})
+	if tree.Err != nil || len(hits) == 0 {
+		return Target{}, unusable
+	}
+	hit := slices.MinFunc(hits, func(a, b tools.Listed) int { return a.Bounds.Dx()*a.Bounds.Dy() - b.Bounds.Dx()*b.Bounds.Dy() })
+	name := tools.ElementName{Role: hit.Role, Name: hit.Name}
+	if alike := matchElements(tree.Elements, name, ToAct); len(alike) > 1 {
+		name.Nth = 1 + slices.Index(alike, hit)
+	}
+	target := Target{Anchor: Anchor{Element: &tools.ElementRef{ElementName: name}, Window: screen.ownerName}}
+	if !Pressable(hit.Role) {
+		target = targetIn(target.Anchor, hit.Bounds, screen.at)
+	}
+	if name.Nth > 0 {
+		return target, positional
+	}
+	return target, unique
+}
+
+// plainName drops case, extra spaces and the punctuation that ends a label, which a person leaves out.
+func plainName(name string) string {
+	return strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(name), " "), ":.… "))
+}
+
+// matchElements returns all that the name stands for. Labels count only if no control matches.
+func matchElements(all []tools.Listed, want tools.ElementName, purpose Purpose) []tools.Listed {
+	role, name := desktop.Role(want.Role), cmp.Or(plainName(want.Name), want.Name)
+	hits := slices.DeleteFunc(slices.Clone(all), func(e tools.Listed) bool {
+		has := cmp.Or(plainName(e.Name), e.Name)
+		roleFits := role == "" || e.Role == role
+		nameFits := name == "" || has == name || purpose == ToWait && strings.Contains(has, name)
+		return !roleFits || !nameFits
+	})
+	isLabel := func(e tools.Listed) bool { return e.Role == desktop.RoleLabel }
+	if controls := slices.DeleteFunc(slices.Clone(hits), isLabel); len(controls) > 0 {
+		return controls
+	}
+	return hits
+}
+
+func findByName(ctx context.Context, env *tools.Env, want tools.ElementName, windowName string, purpose Purpose) (Match, error) {
+	named, all, err := WindowsInView(env, windowName)
+	if err != nil {
+		return Match{}, err
+	}
+	var elements []tools.Listed
+	var unreadable error
+	for _, tree := range ReadTrees(ctx, env, named, all, windowName != "") {
+		elements = append(elements, tree.Elements...)
+		if tree.Err != nil && (windowName != "" || !errors.Is(tree.Err, desktop.ErrNoTree)) {
+			unreadable = cmp.Or(unreadable, tree.Failure())
+		}
+	}
+	hits := matchElements(elements, want, purpose)
+	switch {
+	case len(hits) == 0 && unreadable != nil:
+		return Match{}, NotFound{unreadable.Error()}
+	case len(hits) == 0:
+		return Match{}, NotFound{nearestElement(elements, want.Name)}
+	case len(hits) < want.Nth:
+		return Match{}, NotFound{fmt.Sprintf("there are only %d", len(hits))}
+	case len(hits) > 1 && want.Nth == 0 && purpose == ToAct:
+		return Match{}, NotFound{fmt.Sprintf("there are %d of them, so add nth, a role or a window", len(hits))}
+	}
+	hit := hits[max(0, want.Nth-1)]
+	if hit.Disabled && purpose == ToAct {
+		return Match{}, NotFound{"it is disabled"}
+	}
+	return Match{Bounds: hit.Bounds, Window: hit.Window}, nil
+}
+
+func nearestElement(elements []tools.Listed, name string) string {
+	names := make([]string, len(elements))
+	for i, element := range elements {
+		names[i] = plainName(element.Name)
+	}
+	if at := slices.Index(names, spelling.Nearest(plainName(name), names)); at >= 0 && names[at] != "" {
+		return fmt.Sprintf("the nearest is the %s %q", elements[at].Role, elements[at].Name)
+	}
+	return "the elements tool lists what there is"
+}
+
+// findByNumber returns where an element of the latest list is now.
+func findByNumber(ctx context.Context, env *tools.Env, number int) (Match, error) {
+	listing := env.Listing.Load()
+	if listing == nil || number > len(*listing) {
+		return Match{}, fmt.Errorf("there is no element %d: use a number from the latest list of elements", number)
+	}
+	listed := (*listing)[number-1]
+	window, err := env.Seat.Desktop().Describe(listed.Window.ID)
+	var tree desktop.Tree
+	if err == nil && !window.Hidden {
+		tree, err = env.Access.Elements(ctx, window, true)
+		if err != nil {
+			return Match{}, WindowTree{Window: window, Err: err}.Failure()
+		}
+	}
+	// The name is compared too, as a scrolling list may reuse one element for different rows.
+	at := slices.IndexFunc(tree.Elements, func(e desktop.Element) bool { return e.Ref == listed.Ref && e.Name == listed.Name })
+	if at < 0 {
+		return Match{}, fmt.Errorf("element %d has gone, or has changed, since it was listed: list the elements again", number)
+	}
+	return Match{Bounds: tree.Elements[at].Bounds, Window: window}, nil
+}
