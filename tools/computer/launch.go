@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -65,22 +64,24 @@ func (l launch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		return tools.Result{}, tools.NotStarted{Err: err}
 	}
 	// No context: what launch opens outlives a stop, so that the person loses no work.
-	cmd := exec.Command(userpath.Expand(l.Command), userpath.ExpandArgs(l.Args)...)
-	if errors.Is(cmd.Err, exec.ErrNotFound) {
+	child := proc.Child{
+		Program: userpath.Expand(l.Command), Args: userpath.ExpandArgs(l.Args),
+		Env: slices.Concat(env.Environ, []string{"PWD=" + dir}, l.Env.Entries()), Dir: dir, Tree: env.Tree,
+	}
+	if child.NotInstalled() {
 		return tools.Result{}, tools.NotStarted{Err: fmt.Errorf("there is no program %q: install it, or give its full path; its arguments go in args", l.Command)}
 	}
-	cmd.Dir, cmd.Env = dir, slices.Concat(env.Environ, []string{"PWD=" + dir}, l.Env.Entries())
 	env.Seat.Launching()
 	if err := context.Cause(ctx); err != nil {
 		return tools.Result{}, tools.NotStarted{Err: err}
 	}
-	exited, err := proc.Launch(cmd, env.Tree)
+	process, err := child.Launch()
 	if err != nil {
 		return tools.Result{}, tools.NotStarted{Err: fmt.Errorf("cannot start %q: %w", l.Command, err)}
 	}
 	defer env.Seat.Launched()
 	select {
-	case code := <-exited:
+	case code := <-process.Exited:
 		if code != 0 {
 			return tools.Result{}, fmt.Errorf("%q ended at once: exit status %d", l.Command, code)
 		}

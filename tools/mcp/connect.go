@@ -17,6 +17,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"reins/control/proc"
 	"reins/control/userpath"
 	"reins/tools"
 )
@@ -83,25 +84,28 @@ func (s Server) open(ctx context.Context, kit *tools.RunResources, environ []str
 	for name, value := range s.Env {
 		environ = append(environ, name+"="+value)
 	}
-	cmd, complaints := tree.Command(environ, userpath.Expand(s.Command), userpath.ExpandArgs(s.Args)...), &stderrTail{}
 	answers, answersEnd, err := os.Pipe()
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	cmd.Dir, cmd.Stdout, cmd.Stderr = userpath.Expand(s.Dir), answersEnd, complaints
-	requests, err := cmd.StdinPipe()
-	if err == nil {
-		err = cmd.Start()
+	requestsEnd, requests, err := os.Pipe()
+	if err != nil {
+		return nil, nil, nil, errors.Join(err, answers.Close(), answersEnd.Close())
 	}
-	if err = errors.Join(err, answersEnd.Close()); err != nil {
-		return nil, nil, nil, errors.Join(err, answers.Close())
+	complaints := &stderrTail{}
+	process, err := proc.Child{
+		Program: userpath.Expand(s.Command), Args: userpath.ExpandArgs(s.Args), Env: environ, Dir: userpath.Expand(s.Dir),
+		Stdin: requestsEnd, Stdout: answersEnd, Stderr: complaints, Tree: tree,
+	}.Start()
+	if err := errors.Join(err, answersEnd.Close(), requestsEnd.Close()); err != nil {
+		return nil, nil, nil, errors.Join(err, answers.Close(), requests.Close())
 	}
-	ended := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // the root's own status says nothing
-		close(ended)
-	}()
-	hangUp = func() { kill(); <-ended; _ = answers.Close() }
+	hangUp = func() {
+		kill()
+		<-process.Reaped
+		_ = requests.Close()
+		_ = answers.Close()
+	}
 	return &sdk.IOTransport{Reader: answers, Writer: requests}, hangUp, complaints.String, nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -81,8 +80,7 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	line := proc.Shell(s.Command)
-	cmd := tree.Command(slices.Concat(unattended(env.Environ), s.Env.Entries()), line[0], line[1:]...)
-	cmd.Dir = dir
+	child := proc.Child{Program: line[0], Args: line[1:], Env: slices.Concat(unattended(env.Environ), s.Env.Entries()), Dir: dir, Tree: tree}
 	output, screen := newOutput(env.Output), newScreenWatch()
 	end := func() {
 		kill()
@@ -90,7 +88,7 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	}
 	var command running
 	err = control.StartSuspendable(ctx, tree, func() (err error) {
-		command, err = start(tree, cmd, io.MultiWriter(output, screen), end)
+		command, err = start(child, io.MultiWriter(output, screen), end)
 		return err
 	})
 	if err != nil {
@@ -144,13 +142,13 @@ func (r running) wait(ctx context.Context, screen *screenWatch) (code int, err e
 }
 
 // start calls gone once the whole tree has ended by itself.
-func start(tree *proc.Tree, cmd *exec.Cmd, output io.Writer, gone func()) (running, error) {
+func start(child proc.Child, output io.Writer, gone func()) (running, error) {
 	text, textEnd, err := os.Pipe()
 	if err != nil {
 		return running{}, err
 	}
-	cmd.Stdout, cmd.Stderr = textEnd, textEnd
-	exited, err := tree.Start(cmd, gone)
+	child.Stdout, child.Stderr, child.OnTreeEnd = textEnd, textEnd, gone
+	process, err := child.Start()
 	if err = errors.Join(err, textEnd.Close()); err != nil {
 		return running{}, errors.Join(err, text.Close())
 	}
@@ -160,5 +158,5 @@ func start(tree *proc.Tree, cmd *exec.Cmd, output io.Writer, gone func()) (runni
 		defer text.Close()
 		_, _ = io.Copy(output, text) // a pipe ends, and output takes all
 	}()
-	return running{exited: exited, drained: copied}, nil
+	return running{exited: process.Exited, drained: copied}, nil
 }
