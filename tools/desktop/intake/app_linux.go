@@ -38,8 +38,11 @@ func (a *app) AwaitIdle(ctx context.Context, probe Probe) error {
 	if err := a.awaitMainThread(ctx, probe, began); err != nil {
 		return err
 	}
-	for _, helper := range a.helpers {
-		for readProcess(helper).working() && time.Since(began) < a.patience && ctx.Err() == nil {
+	// A key on its way from one process to another is in neither's first thread, and can pass
+	// between two threads while they are being read. So all must be found idle twice in a row.
+	for idle := 0; len(a.helpers) > 0 && idle < 2 && time.Since(began) < a.patience && ctx.Err() == nil; idle++ {
+		if hasWorkingThread(a.pid) || slices.ContainsFunc(a.helpers, hasWorkingThread) {
+			idle = -1
 			pause(time.Since(began))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,8 +49,17 @@ type process struct {
 	terminal, foreground int
 }
 
-func readProcess(pid int) process {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // an ended process has none
+func hasWorkingThread(pid int) bool {
+	threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid)) // an ended process has none
+	return slices.ContainsFunc(threads, func(thread os.DirEntry) bool {
+		return readStat(pid, fmt.Sprintf("/proc/%d/task/%s/stat", pid, thread.Name())).working()
+	})
+}
+
+func readProcess(pid int) process { return readStat(pid, fmt.Sprintf("/proc/%d/stat", pid)) }
+
+func readStat(pid int, path string) process {
+	stat, _ := os.ReadFile(path) // an ended process has none
 	// The fields follow the program's name in brackets, which may hold any character.
 	_, rest, _ := strings.Cut(string(stat), "(")
 	nameEnd := strings.LastIndexByte(rest, ')')
