@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"reins/control"
+	"reins/control/proc"
 	"reins/tools/desktop/wayland/gnome"
 	"reins/tools/desktop/wayland/kde"
 	"reins/ui/api"
@@ -17,7 +18,7 @@ import (
 func (r *report) equip(ctx context.Context, c *client.Client, status api.Status) api.Status {
 	lacks := func(what error) bool { return strings.Contains(status.DesktopProblem, what.Error()) }
 	if lacks(gnome.ErrNoExtension) {
-		r.add("GNOME's extension", "installed: log out and in, and run `reins doctor --fix` again", text(gnome.Install(ctx)), Lacking)
+		r.add("GNOME's extension", "installed: log out and in, and run `reins doctor --fix` again", text(gnome.Install(ctx, proc.Output)), Lacking)
 	}
 	if lacks(kde.ErrNoEntry) {
 		path, err := session.WriteHiddenEntry(kde.Permissions)

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -51,7 +50,8 @@ func (d *Display) attach() error {
 }
 
 // Install writes the extension for the running shell, and switches it on. The shell loads it at the next login.
-func Install(ctx context.Context) error {
+// run runs a program and returns its output.
+func Install(ctx context.Context, run func(ctx context.Context, program string, args ...string) (string, error)) error {
 	bus, err := portal.Connect()
 	if err != nil {
 		return err
@@ -68,15 +68,16 @@ func Install(ctx context.Context) error {
 	if err := Write(folder(), major); err != nil {
 		return err
 	}
-	listed, err := exec.CommandContext(ctx, "gsettings", "get", "org.gnome.shell", "enabled-extensions").Output()
-	if err != nil || strings.Contains(string(listed), "'"+uuid+"'") {
+	listed, err := run(ctx, "gsettings", "get", "org.gnome.shell", "enabled-extensions")
+	if err != nil || strings.Contains(listed, "'"+uuid+"'") {
 		return err
 	}
-	_, others, _ := strings.Cut(strings.TrimSpace(string(listed)), "[")
+	_, others, _ := strings.Cut(strings.TrimSpace(listed), "[")
 	if others != "]" {
 		others = ", " + others
 	}
-	return exec.CommandContext(ctx, "gsettings", "set", "org.gnome.shell", "enabled-extensions", "['"+uuid+"'"+others).Run()
+	_, err = run(ctx, "gsettings", "set", "org.gnome.shell", "enabled-extensions", "['"+uuid+"'"+others)
+	return err
 }
 
 // Write puts the extension for a version of the shell into a folder.
