@@ -160,6 +160,3 @@ func (s *Store) DeleteTask(id string) error {
 	}
 	return s.emptyWAL()
 }
-
-// Respecify replaces what CreateTask was given.
-func (s *Store) Respecify(string, []byte, int) error { return nil }

@@ -10,12 +10,6 @@ import (
 	"reins/store/redact"
 )
 
-// Hidden is redact.Mark.
-const Hidden = redact.Mark
-
-// Hide is redact.New(secrets...).Text(text).
-func Hide(text string, secrets []string) string { return redact.New(secrets...).Text(text) }
-
 // Masked returns the event with mask applied to all its words. Its IDs, types and states are reins's own, and stay.
 func (e Event) Masked(mask func(string) string) Event {
 	e.Text = mask(e.Text)
