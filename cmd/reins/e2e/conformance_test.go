@@ -165,7 +165,8 @@ func TestEveryVendorHearsOfABatchThatFailsMidway(t *testing.T) {
 		}
 		tr.Ended(tr.start("Fumble", append(replies, finished)...), "completed")
 		for i, seen := range tr.server.Seen()[1:] {
-			if rig.Contains(t, seen.Told, says[i]); !strings.Contains(seen.Told, "Not executed") && !strings.Contains(seen.Told, "Only the first 1 of these 3") {
+			rig.Contains(t, seen.Told, says[i])
+			if !strings.Contains(seen.Told, "Not executed") && !strings.Contains(seen.Told, "Only the first 1 of these 3") {
 				t.Errorf("the model was not told what did not run: %s", seen.Told)
 			}
 		}
@@ -245,7 +246,8 @@ func TestEveryVendorsHistoryStaysShort(t *testing.T) {
 				summaries++
 				return reply{Text: "The code is 4711."}
 			}
-			if turns++; turns > 210 {
+			turns++
+			if turns > 210 {
 				return finished
 			}
 			tr.window.Paint(uint32(turns))
@@ -260,7 +262,11 @@ func TestEveryVendorsHistoryStaysShort(t *testing.T) {
 		}
 		task := tr.Ended(id, "completed")
 		most := slices.MaxFunc(tr.server.Seen(), func(a, b modeltest.Seen) int { return len(a.Images) - len(b.Images) })
-		if limit := map[bool]int{true: 61, false: 8}[tr.model == vendors[0].model]; summaries == 0 || len(most.Images) > limit || len(most.Images) < 2 {
+		limit := 8
+		if tr.model == vendors[0].model {
+			limit = 61
+		}
+		if summaries == 0 || len(most.Images) > limit || len(most.Images) < 2 {
 			t.Errorf("%d summaries, and up to %d images in a request", summaries, len(most.Images))
 		}
 		afterSummary := slices.IndexFunc(tr.server.Seen(), func(seen modeltest.Seen) bool { return strings.Contains(seen.Told, "4711") })

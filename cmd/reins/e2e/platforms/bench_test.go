@@ -38,7 +38,8 @@ func (p *platform) measureStops(b *testing.B) {
 		finished.AddTime(p.Await(id, store.RunFinished).When.Sub(pressed))
 		time.Sleep(200 * time.Millisecond) // for the window to read what is left
 		late := slices.DeleteFunc(p.sink.got("text"), func(e event) bool { return e.when().Before(pressed) })
-		if keys = append(keys, float64(len(late))); len(late) == 0 {
+		keys = append(keys, float64(len(late)))
+		if len(late) == 0 {
 			last.AddTime(0)
 		} else {
 			last.AddTime(late[len(late)-1].when().Sub(pressed))
