@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"slices"
+	"time"
 
 	"reins/tools/desktop"
 )
@@ -125,7 +126,8 @@ func (s *Session) ReturnTo(window desktop.WindowID) {
 // has been at work meanwhile, the next keys are meant for that window.
 func (s *Session) Expect(window desktop.WindowID) {
 	interrupted := false
-	s.update(func() { interrupted, s.baseline, s.lastAction = s.baseline != nil, nil, newLastAction(0) })
+	s.update(func() { interrupted, s.baseline = s.baseline != nil, nil })
+	s.noteAction(0)
 	if interrupted {
 		s.ReturnTo(window)
 	}
@@ -138,4 +140,18 @@ func (s *Session) Waited() {
 			s.baseline.outdated = true
 		}
 	})
+}
+
+// Launching must come before a program is started, so that its window counts as a change of the screen.
+func (s *Session) Launching() { _, _ = s.sample() } // a fault will show in the next picture
+
+// Launched says that the run has started a program, which is likely to open a window.
+func (s *Session) Launched() { s.opened(launchWait) }
+
+// Navigated says that the run has had a browser open a page, which may be there already.
+func (s *Session) Navigated() { s.opened(0) }
+
+func (s *Session) opened(patience time.Duration) {
+	s.update(func() { s.baseline, s.launched = nil, true })
+	s.noteAction(patience)
 }

@@ -16,7 +16,7 @@ import (
 type ManualInput struct{ session *Session }
 
 // ManualInput returns such hands. Their context must be that of a run of their own.
-func (s *Session) ManualInput() ManualInput { return ManualInput{&Session{seat: s.seat, desk: s.desk}} }
+func (s *Session) ManualInput() ManualInput { return ManualInput{newSession(s.seat, Options{})} }
 
 // Move puts the pointer at a point.
 func (r ManualInput) Move(ctx context.Context, to image.Point) error {

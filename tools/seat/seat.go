@@ -52,7 +52,7 @@ type Options struct {
 
 // Open gives the seat to a run that holds the desktop's lease. The caller must call Leave.
 func (s *Seat) Open(options Options) *Session {
-	session := &Session{seat: s, desk: s.desk, options: options}
+	session := newSession(s, options)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.session = session

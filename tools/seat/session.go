@@ -10,11 +10,12 @@ import (
 
 	"reins/control"
 	"reins/tools/desktop"
-	"reins/tools/picture"
 )
 
 // Session is one run's use of a seat. It takes one action at a time.
 type Session struct {
+	*observer
+
 	seat    *Seat
 	desk    desktop.Desktop
 	options Options
@@ -27,12 +28,11 @@ type Session struct {
 	interruptions int              // counts pauses, approvals and the person's presses
 	pointer       *image.Point     // where the run last put the pointer
 	down          []desktop.Button // pressed by MouseDown, in order
-	lastAction    lastAction
 	constraints   Constraints
-	last          lastPicture
+}
 
-	encoder picture.Encoder
-	mirror  mirror
+func newSession(seat *Seat, options Options) *Session {
+	return &Session{observer: &observer{screen: seat.desk, awaitReleases: seat.gate.Settle}, seat: seat, desk: seat.desk, options: options}
 }
 
 // Desktop returns the desktop, to look at.
@@ -70,8 +70,9 @@ var errCutShort = errors.New("interrupted by a pause or by the person, and all t
 func (s *Session) perform(ctx context.Context, a action) (err error) {
 	var patience time.Duration
 	s.update(func() { s.sent = a.sent })
+	defer func() { s.noteAction(patience) }()
 	defer s.update(func() {
-		s.acting, s.lastAction = false, newLastAction(patience)
+		s.acting = false
 		if err == nil {
 			s.sent = nil
 		}
@@ -82,7 +83,7 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 			return err
 		}
 		// What is aimed at something is meant to have an effect.
-		if _, err := s.glance(); err == nil {
+		if _, err := s.sample(); err == nil {
 			patience = answerWait
 		}
 	}
