@@ -5,7 +5,7 @@ import { Question } from "./buttons.js";
 import { box, make, syncList } from "./dom.js";
 import { pictureURL } from "./pictures.js";
 import { oneLine, showAction } from "./visible.js";
-import { scopesText } from "./words.js";
+import { scopesText } from "./format.js";
 
 /** @type {[Decision, string, string][]} */
 const answers = [

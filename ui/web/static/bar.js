@@ -5,7 +5,7 @@ import { onPress } from "./buttons.js";
 import { controlsTask, stopsAll } from "./controls.js";
 import { box, button, make, part, setText } from "./dom.js";
 import { oneLine } from "./visible.js";
-import { isLive, showStatus } from "./words.js";
+import { isLive, showStatus } from "./format.js";
 
 /** The task that Pause, Resume and Stop act on. */
 let taskID = "";

@@ -2,7 +2,7 @@
 // cannot be had stays, says why, and blocks the start.
 
 import { box, button, part, showText, syncList } from "./dom.js";
-import { sentence } from "./words.js";
+import { sentence } from "./format.js";
 
 /** A field whose value outlasts a reload, and is what a new tab begins with. */
 class Choice {

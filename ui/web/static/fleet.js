@@ -6,7 +6,7 @@ import { offerWorkers } from "./choices.js";
 import { controlsTask, reportUnconfirmed, stopsAll } from "./controls.js";
 import { box, button, make, setText, showText, syncList } from "./dom.js";
 import { oneLine } from "./visible.js";
-import { isLive, sentence, showStatus } from "./words.js";
+import { isLive, sentence, showStatus } from "./format.js";
 
 /** Who had yet to confirm the last stop of everything, at the last look. That stop may have been the chord's, which has no answer. */
 let unconfirmedBefore = "";

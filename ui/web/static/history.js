@@ -4,7 +4,7 @@ import { refresher, request } from "./api.js";
 import { onPress } from "./buttons.js";
 import { box, button, make, part, showText, syncList } from "./dom.js";
 import { oneLine } from "./visible.js";
-import { showStatus, whenText } from "./words.js";
+import { showStatus, whenText } from "./format.js";
 
 const pageSize = 50;
 const search = part("search", HTMLInputElement);
@@ -43,7 +43,7 @@ export class History {
   }
 
   /** @param {LogEvent} event */
-  hear({ type, task_id, status }) {
+  receive({ type, task_id, status }) {
     const listed = this.tasks.find((task) => task.id === task_id);
     if (status) this.#heard.set(task_id, status);
     if (type === "task_deleted") this.tasks = this.tasks.filter((task) => task !== listed);

@@ -4,7 +4,7 @@ import { refresher, request } from "./api.js";
 import { onPress, onSubmit } from "./buttons.js";
 import { desktop, model, offerModels, worker } from "./choices.js";
 import { box, button, make, part, setText, showText, syncList } from "./dom.js";
-import { sentence } from "./words.js";
+import { sentence } from "./format.js";
 
 const composer = part("composer", HTMLFormElement);
 const goal = part("goal", HTMLTextAreaElement);

@@ -3,7 +3,7 @@
 import { call, refresher, request, sleep } from "./api.js";
 import { box, part, showText } from "./dom.js";
 import { report } from "./problem.js";
-import { setShape } from "./stage.js";
+import { setShape } from "./screenshot-view.js";
 
 const canvas = part("live", HTMLCanvasElement);
 const leaveKey = "F8";

@@ -12,7 +12,7 @@ import { History } from "./history.js";
 import { reloadProviders } from "./home.js";
 import { report } from "./problem.js";
 import { TaskPage } from "./task.js";
-import { isLive } from "./words.js";
+import { isLive } from "./format.js";
 
 const statusEvery = 5000;
 const fleetEvery = 300;
@@ -65,16 +65,16 @@ const reloadStatus = refresher(async () => {
 new Question(box("mcp-stopped")).onAnswer(button("resume-mcp"), () => request("POST", "mcp/resume", {}).then(reloadStatus));
 
 /** @param {Numbered} numbered */
-function hear(numbered) {
+function receive(numbered) {
   const { event } = numbered;
   if (event.type === "log_failed") return report(event.text);
   if (event.type === "mcp_changed") return void reloadStatus();
-  history.hear(event);
+  history.receive(event);
   if (event.type === "run_stopping") setApprovals(approvals.filter((approval) => approval.task_id !== event.task_id));
   if (consentEvents.includes(event.type)) void reloadConsent();
   if (event.task_id === openID()) {
     if (event.type === "task_deleted") location.hash = "";
-    else page.story?.hear(numbered);
+    else page.timeline?.receive(numbered);
     if (event.type === "run_finished") void page.reload();
   }
   redraw();
@@ -86,7 +86,7 @@ function onConnection(connection) {
   box("signed-out").hidden = connection !== "signed-out";
   document.body.classList.toggle("offline", !connected);
   showText(box("offline"), connection === "lost" ? "The connection to reins is lost, so this page may be out of date. To get back in, run reins, or open the dashboard from its tray icon." : "");
-  page.story?.interrupt();
+  page.timeline?.interrupt();
   if (connected) [history.reload, page.reload, reloadConsent, reloadStatus, reloadProviders].forEach((reload) => void reload());
   else drawHotkey(undefined);
 }
@@ -103,4 +103,4 @@ document.addEventListener("visibilitychange", () => connected && !document.hidde
 setInterval(() => connected && inFleet && !document.hidden && Promise.all([reloadFleet(), reloadConsent()]), fleetEvery);
 void history.reload(); // for the first paint; the stream's opening loads it again, so that nothing is missed
 page.open(openID());
-void follow(hear, onConnection);
+void follow(receive, onConnection);

@@ -8,25 +8,25 @@ import { box, button, make, part, setText, syncList } from "./dom.js";
 import { drawLive } from "./live.js";
 import { drawOutcome } from "./outcome.js";
 import { report } from "./problem.js";
-import { drawStage } from "./stage.js";
-import { Story } from "./story.js";
-import { textOf, Timeline } from "./timeline.js";
+import { drawScreenshot } from "./screenshot-view.js";
+import { TimelineModel } from "./timeline-model.js";
+import { textOf, TimelineView } from "./timeline.js";
 import { oneLine } from "./visible.js";
-import { countText, isLive, scopeText, whenText } from "./words.js";
+import { countText, isLive, scopeText, whenText } from "./format.js";
 
 const replayPace = 700;
 const scrubber = part("scrubber", HTMLInputElement);
 const message = part("message", HTMLInputElement);
 
 export class TaskPage {
-  /** @type {Story | undefined} */
-  story;
+  /** @type {TimelineModel | undefined} */
+  timeline;
   /** @type {Task | undefined} */
   #task;
   /** @type {number | undefined} The chosen row; none follows the latest. */
   #chosen;
   #replay = 0;
-  #timeline = new Timeline((index) => this.#choose(index));
+  #list = new TimelineView((index) => this.#choose(index));
   #redraw;
 
   /** @param {() => void} redraw */
@@ -35,7 +35,7 @@ export class TaskPage {
     scrubber.oninput = () => this.#choose(scrubber.valueAsNumber);
     button("latest").onclick = () => this.#choose(Infinity);
     button("play").onclick = () => this.#toggleReplay();
-    const outcome = new Question(box("outcome"), () => `${this.story?.taskID} ${this.story?.run} ${this.story?.status}`);
+    const outcome = new Question(box("outcome"), () => `${this.timeline?.taskID} ${this.timeline?.run} ${this.timeline?.status}`);
     outcome.onAnswer(button("continue"), () => this.#followUp(this.#task?.model ? { text: "Continue." } : this.#task?.row_count ? {} : { step: "retry" }));
     for (const choice of ["retry", "skip"]) outcome.onAnswer(button(choice), () => this.#followUp(this.#task?.row_count ? { row: choice } : { step: choice }));
     onPress(button("export-script"), () => download(`tasks/${this.#task?.id}/export`));
@@ -45,12 +45,12 @@ export class TaskPage {
 
   /** The task as it stands now, once it has loaded. */
   get task() {
-    return this.#task && this.story?.status ? { ...this.#task, status: this.story.status } : undefined;
+    return this.#task && this.timeline?.status ? { ...this.#task, status: this.timeline.status } : undefined;
   }
 
   /** @param {string} taskID empty for none */
   open(taskID) {
-    this.story = taskID ? new Story(taskID) : undefined;
+    this.timeline = taskID ? new TimelineModel(taskID) : undefined;
     this.#task = undefined;
     offerDeletion(undefined);
     message.value = "";
@@ -59,18 +59,18 @@ export class TaskPage {
   }
 
   reload = refresher(async () => {
-    const story = this.story;
-    if (!story) return;
+    const timeline = this.timeline;
+    if (!timeline) return;
     try {
       /** @type {Promise<Task>} */
-      const loading = request("GET", `tasks/${encodeURIComponent(story.taskID)}?brief`);
-      const [task] = await Promise.all([loading, story.catchUp()]);
-      if (story !== this.story) return;
+      const loading = request("GET", `tasks/${encodeURIComponent(timeline.taskID)}?brief`);
+      const [task] = await Promise.all([loading, timeline.catchUp()]);
+      if (timeline !== this.timeline) return;
       // A run whose end the log could not take has no event for it.
-      if (task.reason === "log_failed" && isLive(story.status)) Object.assign(story, { status: task.status, ending: task.detail });
+      if (task.reason === "log_failed" && isLive(timeline.status)) Object.assign(timeline, { status: task.status, ending: task.detail });
       this.#task = task;
     } catch (error) {
-      if (story === this.story && !this.#task) report(error);
+      if (timeline === this.timeline && !this.#task) report(error);
     }
     this.#redraw();
   });
@@ -87,7 +87,7 @@ export class TaskPage {
   #choose(index) {
     clearInterval(this.#replay);
     this.#replay = 0;
-    this.#chosen = index >= (this.story?.rows.length ?? 0) - 1 ? undefined : Math.max(0, index);
+    this.#chosen = index >= (this.timeline?.rows.length ?? 0) - 1 ? undefined : Math.max(0, index);
     this.#redraw();
   }
 
@@ -97,7 +97,7 @@ export class TaskPage {
     if (playing) return;
     this.#replay = setInterval(() => {
       const next = (this.#chosen ?? Infinity) + 1;
-      if (next >= (this.story?.rows.length ?? 0) - 1) return this.#choose(Infinity);
+      if (next >= (this.timeline?.rows.length ?? 0) - 1) return this.#choose(Infinity);
       this.#chosen = next;
       this.#redraw();
     }, replayPace);
@@ -105,37 +105,37 @@ export class TaskPage {
 
   /** @param {Grant[]} grants */
   draw(grants) {
-    const { task, story } = this;
+    const { task, timeline } = this;
     const following = this.#chosen === undefined;
     const watchable = task?.desktop === "private" && isLive(task.status) && following;
     const live = drawLive(watchable ? task.id : "", task?.status === "paused", this.#redraw);
     box("task").hidden = !task;
-    if (!task || !story) return;
+    if (!task || !timeline) return;
 
     setText(box("task-title"), oneLine(task.title));
-    const facts = [task.model === "mcp" ? "MCP client" : (task.model ?? "Script"), task.desktop === "private" ? "Private desktop" : "Your desktop", whenText(task.created_at), countText(story.steps, "step")];
-    setText(box("task-facts"), [...facts, ...(story.tokens ? [countText(story.tokens, "token")] : [])].join(" · "));
+    const facts = [task.model === "mcp" ? "MCP client" : (task.model ?? "Script"), task.desktop === "private" ? "Private desktop" : "Your desktop", whenText(task.created_at), countText(timeline.steps, "step")];
+    setText(box("task-facts"), [...facts, ...(timeline.tokens ? [countText(timeline.tokens, "token")] : [])].join(" · "));
     for (const id of ["export-script", "export-page"]) button(id).hidden = isLive(task.status);
     offerDeletion(isLive(task.status) ? undefined : task);
-    drawProgress(task, story);
+    drawProgress(task, timeline);
     box("follow-up").hidden = !task.model || task.model === "mcp";
     message.placeholder = isLive(task.status) ? "Correct it as it works" : task.status === "needs_input" ? "Your answer" : "Send a follow-up";
     drawGrants(isLive(task.status) ? grants.filter((grant) => grant.task_id === task.id) : []);
-    drawOutcome(this.#task ?? task, story);
+    drawOutcome(this.#task ?? task, timeline);
 
-    const selected = this.#chosen ?? story.latest();
-    const row = story.rows[selected];
-    scrubber.max = String(Math.max(0, story.rows.length - 1));
+    const selected = this.#chosen ?? timeline.latest();
+    const row = timeline.rows[selected];
+    scrubber.max = String(Math.max(0, timeline.rows.length - 1));
     scrubber.value = String(selected);
     scrubber.ariaValueText = row?.text.slice(0, 200) ?? "";
-    setText(box("place"), `${selected + 1} / ${story.rows.length}`);
+    setText(box("place"), `${selected + 1} / ${timeline.rows.length}`);
     setText(button("play"), this.#replay ? "Hold" : "Replay");
     button("latest").disabled = following;
     // At the end, the last words or the last step say more than the ending does.
-    const told = following && row?.kind === "end" ? (story.rows.findLast((r) => r.kind === "step" || (r.kind === "reply" && r.text)) ?? row) : row;
-    drawCaption(told, told ? textOf(told, story) : "Waiting for the desktop.");
-    drawStage(row, live);
-    this.#timeline.draw(story, selected, following);
+    const captioned = following && row?.kind === "end" ? (timeline.rows.findLast((r) => r.kind === "step" || (r.kind === "reply" && r.text)) ?? row) : row;
+    drawCaption(captioned, captioned ? textOf(captioned, timeline) : "Waiting for the desktop.");
+    drawScreenshot(row, live);
+    this.#list.draw(timeline, selected, following);
   }
 }
 
@@ -152,10 +152,10 @@ function drawGrants(grants) {
 
 /**
  * @param {Task} task
- * @param {Story} story
+ * @param {TimelineModel} timeline
  */
-function drawProgress({ row_count = 0 }, story) {
+function drawProgress({ row_count = 0 }, timeline) {
   box("row-progress").hidden = !row_count;
-  Object.assign(part("row-bar", HTMLProgressElement), { max: row_count || 1, value: story.rowsDone });
-  setText(box("row-text"), `${story.rowsDone} of ${countText(row_count, "row")}`);
+  Object.assign(part("row-bar", HTMLProgressElement), { max: row_count || 1, value: timeline.rowsDone });
+  setText(box("row-text"), `${timeline.rowsDone} of ${countText(row_count, "row")}`);
 }

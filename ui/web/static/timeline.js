@@ -3,9 +3,9 @@
 import { box, make, perFrame, setText, syncList } from "./dom.js";
 import { showPicture } from "./pictures.js";
 import { oneLine } from "./visible.js";
-import { countText, durationText, showStatus, timeText, tokensOf } from "./words.js";
+import { countText, durationText, showStatus, timeText, tokensOf } from "./format.js";
 
-/** @import { Story } from "./story.js" */
+/** @import { TimelineModel } from "./timeline-model.js" */
 
 const rowHeight = 64;
 const spareRows = 3;
@@ -15,21 +15,21 @@ const list = box("rows");
 
 /**
  * @param {Row} row
- * @param {Story} story
+ * @param {TimelineModel} timeline
  */
-export function textOf(row, story) {
+export function textOf(row, timeline) {
   if (row.text || row.kind !== "reply") return row.text;
   if (row.status === "ok") return "Chose what to do next";
-  return story.statusOf(row) === "running" ? "Thinking…" : "No answer";
+  return timeline.statusOf(row) === "running" ? "Thinking…" : "No answer";
 }
 
 /**
  * The beginning of a row's text. The caption shows all of it.
  * @param {Row} row
- * @param {Story} story
+ * @param {TimelineModel} timeline
  */
-function previewOf(row, story) {
-  const text = textOf(row, story);
+function previewOf(row, timeline) {
+  const text = textOf(row, timeline);
   const beginning = text.length > previewLength ? `${text.slice(0, previewLength)}…` : text;
   return row.kind === "step" || row.kind === "note" ? oneLine(beginning) : beginning;
 }
@@ -41,9 +41,9 @@ function factsOf(row) {
     .join(" · ");
 }
 
-export class Timeline {
-  /** @type {Story | undefined} */
-  #story;
+export class TimelineView {
+  /** @type {TimelineModel | undefined} */
+  #model;
   #selected = 0;
   #shown = -1;
   #count = 0;
@@ -66,20 +66,20 @@ export class Timeline {
   }
 
   /**
-   * @param {Story} story
+   * @param {TimelineModel} timeline
    * @param {number} selected
    * @param {boolean} following whether the selection moves on by itself
    */
-  draw(story, selected, following) {
-    if (story !== this.#story) {
+  draw(timeline, selected, following) {
+    if (timeline !== this.#model) {
       list.replaceChildren();
       this.#shown = -1;
     }
     // A person who has scrolled back to read is not pulled away.
     const reading = following && this.#shown >= 0 && list.offsetHeight - view.scrollTop - view.clientHeight > 2 * rowHeight && this.#shown >= this.#count - spareRows;
-    this.#story = story;
+    this.#model = timeline;
     this.#selected = selected;
-    this.#count = story.rows.length;
+    this.#count = timeline.rows.length;
     list.style.height = `${this.#count * rowHeight}px`;
     if (selected !== this.#shown && !reading) {
       view.scrollTop = Math.min(selected * rowHeight, Math.max(view.scrollTop, (selected + 1) * rowHeight - view.clientHeight));
@@ -90,19 +90,19 @@ export class Timeline {
   }
 
   #drawRows() {
-    const story = this.#story;
-    if (!story) return;
+    const timeline = this.#model;
+    if (!timeline) return;
     const first = Math.max(0, Math.floor(view.scrollTop / rowHeight) - spareRows);
-    const rows = story.rows.slice(first, first + Math.ceil(view.clientHeight / rowHeight) + 2 * spareRows).map((row, i) => ({ row, index: first + i }));
+    const rows = timeline.rows.slice(first, first + Math.ceil(view.clientHeight / rowHeight) + 2 * spareRows).map((row, i) => ({ row, index: first + i }));
     const elements = syncList(list, rows, ({ index }) => String(index), ({ row, index }) => createRow(row, index));
     rows.forEach(({ row, index }, i) => {
       const element = /** @type {HTMLElement} */ (elements[i]);
       /** @param {string} selector */
       const inside = (selector) => /** @type {HTMLElement} */ (element.querySelector(selector));
       element.ariaSelected = String(index === this.#selected);
-      setText(inside(".text"), previewOf(row, story));
+      setText(inside(".text"), previewOf(row, timeline));
       setText(inside(".when"), factsOf(row));
-      showStatus(inside(".pill"), row.kind === "reply" && row.status === "ok" ? "" : story.statusOf(row));
+      showStatus(inside(".pill"), row.kind === "reply" && row.status === "ok" ? "" : timeline.statusOf(row));
       const thumbnail = element.querySelector("img");
       if (thumbnail && row.screenshot) showPicture(thumbnail, row.screenshot.id);
     });

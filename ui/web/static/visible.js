@@ -3,7 +3,7 @@
 // older version logged or an older worker sent, are as they were written.
 
 import { make, setText, showText } from "./dom.js";
-import { countText } from "./words.js";
+import { countText } from "./format.js";
 
 // Emoji and several scripts need a joiner or a variation selector after a character that is seen.
 const ordinarySpelling = /[^\p{ASCII}\p{C}\p{Z}\p{DI}](?:[\ufe0e\ufe0f]\u200d?|[\u200c\u200d])/u;

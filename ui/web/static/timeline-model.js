@@ -2,12 +2,12 @@
 // replay all go through apply, and so show the same thing.
 
 import { request } from "./api.js";
-import { isLive, scopesText, scopeText, sentence, tokensOf } from "./words.js";
+import { isLive, scopesText, scopeText, sentence, tokensOf } from "./format.js";
 
 /** @type {Record<Decision | "withdrawn", string>} */
-const decisionWords = { once: "Allowed once to", task: "Allowed for this task to", deny: "Not allowed to", withdrawn: "Your message withdrew the request to" };
+const decisionLabels = { once: "Allowed once to", task: "Allowed for this task to", deny: "Not allowed to", withdrawn: "Your message withdrew the request to" };
 
-export class Story {
+export class TimelineModel {
   /** @type {Row[]} */
   rows = [];
   /** @type {Status | undefined} */
@@ -58,7 +58,7 @@ export class Story {
   }
 
   /** @param {Numbered} numbered */
-  hear(numbered) {
+  receive(numbered) {
     if (this.#waiting) this.#waiting.push(numbered);
     else this.#apply(numbered);
   }
@@ -154,7 +154,7 @@ export class Story {
         this.#add("end", sentence(text) || "The run has ended.", at).status = status ?? "";
         break;
       case "approval_answered":
-        if (approval?.decision) this.#add("note", `${decisionWords[approval.decision]} ${scopesText(approval)}`, at);
+        if (approval?.decision) this.#add("note", `${decisionLabels[approval.decision]} ${scopesText(approval)}`, at);
         break;
       case "grant_revoked":
         this.#add("note", `No longer allowed to ${scopeText(text)}`, at);

@@ -1,9 +1,9 @@
-// How statuses, times and counts are put for people.
+// Formats statuses, scopes, times and counts for display.
 
 import { setText } from "./dom.js";
 
 /** @type {Record<Status | StepStatus, string>} */
-const statusWords = {
+const statusLabels = {
   queued: "Queued",
   running: "Running",
   paused: "Paused",
@@ -19,7 +19,7 @@ const statusWords = {
 };
 
 /** @type {Record<string, string>} */
-const scopeWords = {
+const scopeLabels = {
   screen: "see the screen",
   input: "use the mouse and keyboard",
   launch: "start programs",
@@ -39,7 +39,7 @@ const scopeWords = {
 /** @param {string} scope */
 export function scopeText(scope) {
   const kind = scope.slice(0, scope.indexOf(":") + 1) || scope;
-  return (scopeWords[kind] ?? `use ${kind}`) + scope.slice(kind.length);
+  return (scopeLabels[kind] ?? `use ${kind}`) + scope.slice(kind.length);
 }
 
 /** @param {{scope: string, also?: string[]}} request */
@@ -55,7 +55,7 @@ export const isLive = (status) => status === "queued" || status === "running" ||
 export function showStatus(pill, status) {
   pill.hidden = !status;
   pill.dataset.status = status;
-  setText(pill, status && statusWords[status]);
+  setText(pill, status && statusLabels[status]);
 }
 
 /** @param {string} text */

@@ -7,9 +7,9 @@ const picture = part("picture", HTMLImageElement);
 const marker = box("marker");
 const absent = box("no-picture");
 
-/** @type {Parameters<typeof drawStage>} */
+/** @type {Parameters<typeof drawScreenshot>} */
 let drawn = [undefined, false];
-picture.onload = picture.onerror = () => drawStage(...drawn);
+picture.onload = picture.onerror = () => drawScreenshot(...drawn);
 
 /**
  * @param {number} width
@@ -23,7 +23,7 @@ export function setShape(width, height) {
  * @param {Row | undefined} row
  * @param {boolean} live whether the live view covers the picture
  */
-export function drawStage(row, live) {
+export function drawScreenshot(row, live) {
   drawn = [row, live];
   const shot = row?.screenshot;
   const target = row?.step?.target;

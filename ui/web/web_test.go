@@ -1,0 +1,56 @@
+package web
+
+import (
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func pageWith(t *testing.T, session string) string {
+	recorder := httptest.NewRecorder()
+	if err := WritePage(recorder, http.StatusOK, session); err != nil {
+		t.Fatal(err)
+	}
+	return recorder.Body.String()
+}
+
+func serveFile(t *testing.T, name string) (*httptest.ResponseRecorder, error) {
+	recorder, request := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)
+	request.SetPathValue("file", name)
+	return recorder, ServeFile(recorder, request)
+}
+
+// A module that the page does not name is fetched only after its importer, which slows the page's start.
+func TestThePageNamesEveryFileAndNoOther(t *testing.T) {
+	var named []string
+	for _, match := range regexp.MustCompile(`"/(static/[^"]+)"`).FindAllStringSubmatch(pageWith(t, ""), -1) {
+		named = append(named, match[1])
+	}
+	slices.Sort(named)
+	present, _ := fs.Glob(files, "static/*")
+	if !slices.Equal(slices.Compact(named), present) {
+		t.Errorf("the page names %v\nand there are %v", named, present)
+	}
+}
+
+func TestTheSessionStaysTextInThePage(t *testing.T) {
+	if page := pageWith(t, `"><b>`); !strings.Contains(page, `content="&#34;&gt;&lt;b&gt;"`) {
+		t.Errorf("the page begins %.400s", page)
+	}
+}
+
+func TestOnlyStaticFilesAreServed(t *testing.T) {
+	if script, err := serveFile(t, "main.js"); err != nil || !strings.Contains(script.Header().Get("Content-Type"), "javascript") {
+		t.Errorf("main.js: %v, %v", script.Header(), err)
+	}
+	for _, name := range []string{"missing.js", "../index.html"} {
+		if _, err := serveFile(t, name); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
