@@ -102,6 +102,12 @@ func (r *Reins) Serve() *Reins {
 		r.Info, _ = r.Home.ReadDaemon()
 		return r.Info.PID == r.Daemon.Process.Pid || r.Emulated && r.Info.PID != 0
 	})
+	return r.Connect()
+}
+
+// Connect follows the events of the daemon that Info names.
+func (r *Reins) Connect() *Reins {
+	r.t.Helper()
 	r.Client = client.New(r.Home, r.Info)
 	events, err := r.Client.Events(context.Background(), "", client.FromNow)
 	Must(r.t, err)
