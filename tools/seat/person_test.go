@@ -28,16 +28,18 @@ func TestInputWaitsUntilThePersonIsIdle(t *testing.T) {
 }
 
 func TestTextWaitsWhileThePersonHoldsAModifier(t *testing.T) {
-	withSeat(t, func(t *testing.T, f *fixture) {
-		wait := f.startTyping("quit", 2)
-		release := f.person.Hold(desktop.Ctrl)
-		time.Sleep(time.Minute)
-		equal(t, "keys while Ctrl is down", len(f.notes.Keys()), 2)
-		equal(t, "state", f.run.State(), control.Running)
-		release()
-		must(t, wait())
-		equal(t, "text", f.notes.Text(), "quit")
-	})
+	for _, modifier := range []desktop.Key{desktop.Ctrl, desktop.Shift} {
+		withSeat(t, func(t *testing.T, f *fixture) {
+			wait := f.startTyping("quit", 2)
+			release := f.person.Hold(modifier)
+			time.Sleep(time.Minute)
+			equal(t, "keys while it is down", len(f.notes.Keys()), 2)
+			equal(t, "state", f.run.State(), control.Running)
+			release()
+			must(t, wait())
+			equal(t, "text", f.notes.Text(), "quit")
+		})
+	}
 }
 
 func TestAClickByThePersonPausesTextWhichThenReturnsToItsWindow(t *testing.T) {
