@@ -25,7 +25,7 @@ type baseline struct {
 
 // remember starts a baseline, unless an earlier interruption already has. A focus
 // of NoWindow is looked up.
-func (s *Session) remember(focus desktop.WindowID) *baseline {
+func (s *Session) noteInterruption(focus desktop.WindowID) *baseline {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.interruptions++
@@ -37,29 +37,29 @@ func (s *Session) remember(focus desktop.WindowID) *baseline {
 }
 
 // read leaves out what it cannot get, and the action then aims at what it finds. An earlier baseline, if not nil, gives the focus.
-func (c *baseline) read(desk desktop.Desktop, earlier *baseline) {
-	defer close(c.ready)
+func (b *baseline) read(desk desktop.Desktop, earlier *baseline) {
+	defer close(b.ready)
 	if earlier != nil {
 		<-earlier.ready
-		c.focus = earlier.focus
+		b.focus = earlier.focus
 	}
 	_ = desk.Capture(desk.Bounds(), func(frame desktop.Frame) {
-		c.frame = desktop.Frame{Area: frame.Area, Pix: slices.Clone(frame.Pix)}
+		b.frame = desktop.Frame{Area: frame.Area, Pix: slices.Clone(frame.Pix)}
 	})
 	now, _ := desk.Focused()
-	if c.focus == desktop.NoWindow {
-		c.focus = now
+	if b.focus == desktop.NoWindow {
+		b.focus = now
 	}
-	c.windows, _ = desk.List()
+	b.windows, _ = desk.List()
 	// The person's click may have raised another window already.
-	if at := slices.IndexFunc(c.windows, func(w desktop.Window) bool { return w.ID == c.focus }); at > 0 && now != c.focus {
-		c.windows = slices.Insert(slices.Delete(slices.Clone(c.windows), at, at+1), 0, c.windows[at])
+	if at := slices.IndexFunc(b.windows, func(w desktop.Window) bool { return w.ID == b.focus }); at > 0 && now != b.focus {
+		b.windows = slices.Insert(slices.Delete(slices.Clone(b.windows), at, at+1), 0, b.windows[at])
 	}
 }
 
-func (c *baseline) await(ctx context.Context) error {
+func (b *baseline) await(ctx context.Context) error {
 	select {
-	case <-c.ready:
+	case <-b.ready:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
@@ -71,7 +71,7 @@ func (s *Session) Asking(ctx context.Context) error {
 	if err := s.Quiet(ctx); err != nil {
 		return err
 	}
-	return s.remember(desktop.NoWindow).await(ctx)
+	return s.noteInterruption(desktop.NoWindow).await(ctx)
 }
 
 // IntendedWindow returns the window that an action is meant for, whatever an interruption
@@ -118,7 +118,7 @@ func (s *Session) Observed() {
 // ReturnTo has the next action bring a window back to the front, as after an interruption that began there.
 func (s *Session) ReturnTo(window desktop.WindowID) {
 	s.Looked()
-	s.remember(window)
+	s.noteInterruption(window)
 	s.Waited() // its pixels are not known
 }
 
@@ -146,12 +146,12 @@ func (s *Session) Waited() {
 func (s *Session) Launching() { _, _ = s.sample() } // a fault will show in the next picture
 
 // Launched says that the run has started a program, which is likely to open a window.
-func (s *Session) Launched() { s.opened(launchWait) }
+func (s *Session) Launched() { s.expectWindow(launchWait) }
 
 // Navigated says that the run has had a browser open a page, which may be there already.
-func (s *Session) Navigated() { s.opened(0) }
+func (s *Session) Navigated() { s.expectWindow(0) }
 
-func (s *Session) opened(patience time.Duration) {
+func (s *Session) expectWindow(patience time.Duration) {
 	s.update(func() { s.baseline, s.launched = nil, true })
 	s.noteAction(patience)
 }

@@ -44,8 +44,8 @@ func (s *Session) checkLayout() error {
 	return nil
 }
 
-// permit fails if the window that find returns may not get input.
-func (s *Session) permit(find func() (desktop.WindowID, error)) error {
+// checkApp fails if the window that find returns may not get input.
+func (s *Session) checkApp(find func() (desktop.WindowID, error)) error {
 	apps := s.currentConstraints().Apps
 	if apps == nil {
 		return nil
@@ -61,8 +61,8 @@ func (s *Session) permit(find func() (desktop.WindowID, error)) error {
 	return nil
 }
 
-func (s *Session) permitAt(point image.Point) error {
-	return s.permit(func() (desktop.WindowID, error) { return s.desk.At(point) })
+func (s *Session) checkAppAt(point image.Point) error {
+	return s.checkApp(func() (desktop.WindowID, error) { return s.desk.At(point) })
 }
 
-func (s *Session) permitKeys() error { return s.permit(s.desk.Focused) }
+func (s *Session) checkFocusedApp() error { return s.checkApp(s.desk.Focused) }

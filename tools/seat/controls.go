@@ -37,7 +37,7 @@ func (c *focusedControls) now() map[int]string {
 }
 
 // restoreControl fails if the keys would now go to another control of the aim's window.
-func (s *Session) restoreControl(ctx context.Context, target *aim) error {
+func (s *Session) restoreControl(ctx context.Context, target *actionTarget) error {
 	window, err := s.desk.Describe(target.focus)
 	was := target.controls[window.PID]
 	if err != nil || was == "" {

@@ -23,7 +23,7 @@ type keyboard struct {
 }
 
 func (s *Session) keyboard(pass *control.Pass, window desktop.WindowID) *keyboard {
-	return &keyboard{session: s, pass: pass, window: window, pacer: pacer{session: s, pass: pass, window: window, tolerated: intake.Running}}
+	return &keyboard{session: s, pass: pass, window: window, pacer: pacer{session: s, pass: pass, window: window, maxBacklog: intake.Running}}
 }
 
 // borrow reads the keymap and turns its locks off, unless the point is to press one.
@@ -43,7 +43,7 @@ func (k *keyboard) borrow(keepLocks bool) error {
 }
 
 // stroke says how to press key, and makes room for the coming keys if it must remap.
-func (k *keyboard) stroke(key desktop.Key, coming iter.Seq[desktop.Key]) (desktop.Stroke, error) {
+func (k *keyboard) stroke(key desktop.Key, upcoming iter.Seq[desktop.Key]) (desktop.Stroke, error) {
 	if stroke, ok := k.keymap.Stroke(key); ok {
 		return stroke, nil
 	}
@@ -58,7 +58,7 @@ func (k *keyboard) stroke(key desktop.Key, coming iter.Seq[desktop.Key]) (deskto
 	k.bound = true
 	err := k.pass.Press(
 		func(l *control.Ledger) { l.Keyboard, l.Reader = k.keymap.Saved(), uint64(k.window) },
-		func() error { return k.keymap.Bind(coming) })
+		func() error { return k.keymap.Bind(upcoming) })
 	stroke, ok := k.keymap.Stroke(key)
 	if err == nil && !ok {
 		err = errors.New("the keyboard layout lacks that key")
@@ -102,7 +102,7 @@ func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
 			continue
 		}
 		err := k.pass.Press(func(l *control.Ledger) { l.KeyDown(code) }, func() error {
-			k.session.seat.person.ownInput()
+			k.session.seat.person.noteOwnInput()
 			if code == stroke.Code && sent != nil {
 				sent()
 			}
@@ -120,7 +120,7 @@ func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
 func (k *keyboard) release() error {
 	for _, code := range slices.Backward(k.held) {
 		err := k.pass.Release(func(l *control.Ledger) { l.KeyUp(code) }, func() error {
-			k.session.seat.person.ownInput()
+			k.session.seat.person.noteOwnInput()
 			return k.session.desk.Key(code, false)
 		})
 		if err != nil {

@@ -19,36 +19,36 @@ type ManualInput struct{ session *Session }
 func (s *Session) ManualInput() ManualInput { return ManualInput{newSession(s.seat, Options{})} }
 
 // Move puts the pointer at a point.
-func (r ManualInput) Move(ctx context.Context, to image.Point) error {
-	return r.session.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error { return r.session.move(pass, to) }})
+func (m ManualInput) Move(ctx context.Context, to image.Point) error {
+	return m.session.perform(ctx, action{send: func(pass *control.Pass, _ *actionTarget) error { return m.session.move(pass, to) }})
 }
 
 // Button presses or releases a button at a point.
-func (r ManualInput) Button(ctx context.Context, at image.Point, button desktop.Button, down bool) error {
-	s := r.session
-	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
-		held, err := holds(pass, button)
+func (m ManualInput) Button(ctx context.Context, at image.Point, button desktop.Button, down bool) error {
+	s := m.session
+	return s.perform(ctx, action{send: func(pass *control.Pass, _ *actionTarget) error {
+		held, err := isButtonDown(pass, button)
 		switch {
 		case err != nil || held == down:
 			return err
 		case down:
 			return s.buttonDown(pass, at, button, new(atomic.Int64))
 		}
-		return steps(func() error { return s.move(pass, at) }, func() error { return s.buttonUp(pass, button) })
+		return inOrder(func() error { return s.move(pass, at) }, func() error { return s.buttonUp(pass, button) })
 	}})
 }
 
 // Scroll turns the wheel at a point.
-func (r ManualInput) Scroll(ctx context.Context, at, notches image.Point) error {
-	return r.session.Scroll(ctx, at, notches, nil)
+func (m ManualInput) Scroll(ctx context.Context, at, notches image.Point) error {
+	return m.session.Scroll(ctx, at, notches, nil)
 }
 
 // Key presses a chord once.
-func (r ManualInput) Key(ctx context.Context, chord []desktop.Key) error {
-	return r.session.pressChord(ctx, chord, 0, 1, intake.Unread)
+func (m ManualInput) Key(ctx context.Context, chord []desktop.Key) error {
+	return m.session.pressChord(ctx, chord, 0, 1, intake.Unread)
 }
 
 // Type types text.
-func (r ManualInput) Type(ctx context.Context, text string) error {
-	return (&typist{session: r.session, text: []rune(text), tolerated: intake.Unread}).run(ctx)
+func (m ManualInput) Type(ctx context.Context, text string) error {
+	return (&typist{session: m.session, text: []rune(text), maxBacklog: intake.Unread}).run(ctx)
 }

@@ -14,8 +14,8 @@ const (
 	// maxQueued is how many presses may wait for an application to handle them.
 	// It leaves room, within the 16 that may follow a stop, for those sent while the stop is on its way.
 	maxQueued = 12
-	// blindPause follows each batch of presses to a window that cannot tell when it has read them.
-	blindPause = 3 * time.Millisecond
+	// unconfirmedPause follows each batch of presses to a window that cannot tell when it has read them.
+	unconfirmedPause = 3 * time.Millisecond
 	// busyLimit is how long a window may stay silent before its action fails.
 	busyLimit = 30 * time.Second
 	// terminalLimit is how long input may lie unread in a terminal before its action fails.
@@ -32,8 +32,8 @@ type pacer struct {
 	session *Session
 	pass    *control.Pass
 	window  desktop.WindowID
-	// tolerated is how far behind the window's terminal may be when a press is sent.
-	tolerated intake.Backlog
+	// maxBacklog is how far behind the window's terminal may be when a press is sent.
+	maxBacklog intake.Backlog
 
 	attached bool
 	relay    *func(context.Context) // nil until it has been looked for
@@ -52,9 +52,9 @@ func (p *pacer) beforePress(endsLine bool) error {
 	p.attach(queue)
 	var err error
 	if queue.presses >= batch || queue.lineEnded {
-		err = p.drain(queue, blindPause, p.tolerated)
+		err = p.drain(queue, unconfirmedPause, p.maxBacklog)
 	} else if first || queue.presses == 0 {
-		err = p.awaitTerminal(queue, p.tolerated)
+		err = p.awaitTerminal(queue, p.maxBacklog)
 	}
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (p *pacer) catchUp(pause time.Duration) error {
 	queue.mu.Lock()
 	defer queue.mu.Unlock()
 	p.attach(queue)
-	return p.drain(queue, pause, max(p.tolerated, intake.Running))
+	return p.drain(queue, pause, max(p.maxBacklog, intake.Running))
 }
 
 // attach turns the queue to the attempt's window.
@@ -86,22 +86,22 @@ func (p *pacer) attach(queue *inputQueue) {
 		queue.presses, queue.lineEnded = 0, false
 	}
 	// A shortcut, or the person between two runs, may turn to another tab than the one in which presses wait.
-	sameTab := queue.presses > 0 && queue.session == p.session && p.tolerated < intake.Unread
+	sameTab := queue.presses > 0 && queue.session == p.session && p.maxBacklog < intake.Unread
 	if queue.app.Survey() && !sameTab {
 		queue.app.IgnoreUnread()
 	}
 	queue.session = p.session
 }
 
-func (p *pacer) drain(queue *inputQueue, pause time.Duration, tolerated intake.Backlog) error {
-	err := p.explained("waiting for the window to take in what was sent", func() error {
+func (p *pacer) drain(queue *inputQueue, pause time.Duration, maxBacklog intake.Backlog) error {
+	err := p.explainIfSlow("waiting for the window to take in what was sent", func() error {
 		return catchUp(p.pass, p.session.desk, p.window, queue.app, busyLimit, pause)
 	})
 	if err == nil {
 		err = p.awaitRelay()
 	}
 	if err == nil {
-		err = p.awaitTerminal(queue, tolerated)
+		err = p.awaitTerminal(queue, maxBacklog)
 	}
 	// After an interruption the presses still wait. After a failure, the next action must be able to help the window out.
 	if p.pass.Err() == nil {
@@ -110,9 +110,9 @@ func (p *pacer) drain(queue *inputQueue, pause time.Duration, tolerated intake.B
 	return err
 }
 
-func (p *pacer) awaitTerminal(queue *inputQueue, tolerated intake.Backlog) error {
-	return p.explained("waiting for the program in the terminal to read its input", func() error {
-		ready, err := poll(p.pass, terminalLimit, func() (bool, error) { return queue.app.Backlog() <= tolerated, nil })
+func (p *pacer) awaitTerminal(queue *inputQueue, maxBacklog intake.Backlog) error {
+	return p.explainIfSlow("waiting for the program in the terminal to read its input", func() error {
+		ready, err := poll(p.pass, terminalLimit, func() (bool, error) { return queue.app.Backlog() <= maxBacklog, nil })
 		if err == nil && !ready {
 			queue.presses, queue.lineEnded = 0, false
 			return errTerminalBusy
@@ -121,8 +121,8 @@ func (p *pacer) awaitTerminal(queue *inputQueue, tolerated intake.Backlog) error
 	})
 }
 
-// explained tells the person the reason for a wait that lasts.
-func (p *pacer) explained(reason string, wait func() error) error {
+// explainIfSlow tells the person the reason for a wait that lasts.
+func (p *pacer) explainIfSlow(reason string, wait func() error) error {
 	held := p.session.options.Held
 	if held == nil {
 		return wait()

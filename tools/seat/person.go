@@ -76,9 +76,9 @@ func (p *person) active() bool {
 	return p.open != nil
 }
 
-// ownInput is called before each of reins's presses and releases: an
+// noteOwnInput is called before each of reins's presses and releases: an
 // application may act on either, and sooner than the watcher hears of it.
-func (p *person) ownInput() {
+func (p *person) noteOwnInput() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.lastOwnPress = time.Now()

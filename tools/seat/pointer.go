@@ -35,32 +35,32 @@ func (s *Session) Pointer() (image.Point, error) {
 
 // Move puts the pointer at a point.
 func (s *Session) Move(ctx context.Context, to image.Point) error {
-	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
+	return s.perform(ctx, action{send: func(pass *control.Pass, _ *actionTarget) error {
 		dragging := false
 		if err := pass.Read(func(l *control.Ledger) { dragging = len(l.Buttons) > 0 }); err != nil {
 			return err
 		}
 		if dragging {
-			if err := s.permitAt(to); err != nil {
+			if err := s.checkAppAt(to); err != nil {
 				return err
 			}
 			if err := s.glide(pass, to, glideTime, func() error { return nil }); err != nil {
 				return err
 			}
 		}
-		return s.place(pass, to)
+		return s.placePointer(pass, to)
 	}})
 }
 
 // press is the one way to a button press: ring, modifiers, then the button.
 // It leaves the button down and the ring gone.
 func (s *Session) press(pass *control.Pass, at image.Point, button desktop.Button, keys *keyboard, modifiers []desktop.Key, count *atomic.Int64) error {
-	held, err := holds(pass, button)
+	held, err := isButtonDown(pass, button)
 	if err == nil && held {
 		err = errors.New("that button is already down: use mouse_up first")
 	}
 	if err == nil {
-		err = s.announce(pass, at)
+		err = s.showRing(pass, at)
 	}
 	if err == nil {
 		err = keys.hold(modifiers, nil)
@@ -76,17 +76,17 @@ func (s *Session) press(pass *control.Pass, at image.Point, button desktop.Butto
 	return err
 }
 
-func holds(pass *control.Pass, button desktop.Button) (held bool, err error) {
+func isButtonDown(pass *control.Pass, button desktop.Button) (held bool, err error) {
 	err = pass.Read(func(l *control.Ledger) { held = slices.Contains(l.Buttons, button) })
 	return held, err
 }
 
 func (s *Session) buttonDown(pass *control.Pass, at image.Point, button desktop.Button, count *atomic.Int64) error {
-	if err := steps(func() error { return s.place(pass, at) }, s.checkLayout, func() error { return s.permitAt(at) }); err != nil {
+	if err := inOrder(func() error { return s.placePointer(pass, at) }, s.checkLayout, func() error { return s.checkAppAt(at) }); err != nil {
 		return err
 	}
 	return pass.Press(func(l *control.Ledger) { l.ButtonDown(button, at) }, func() error {
-		s.seat.person.ownInput()
+		s.seat.person.noteOwnInput()
 		count.Add(1)
 		return s.desk.Button(button, true)
 	})
@@ -96,7 +96,7 @@ func (s *Session) buttonDown(pass *control.Pass, at image.Point, button desktop.
 // would carry the click along with it.
 func (s *Session) buttonUp(pass *control.Pass, button desktop.Button) error {
 	err := pass.Release(func(l *control.Ledger) { l.ButtonUp(button) }, func() error {
-		s.seat.person.ownInput()
+		s.seat.person.noteOwnInput()
 		return s.desk.Button(button, false)
 	})
 	if err != nil {
@@ -112,8 +112,8 @@ func (s *Session) buttonUp(pass *control.Pass, button desktop.Button) error {
 	return err
 }
 
-// steps runs each step in turn, up to the first that fails.
-func steps(all ...func() error) error {
+// inOrder runs each step in turn, up to the first that fails.
+func inOrder(all ...func() error) error {
 	for _, step := range all {
 		if err := step(); err != nil {
 			return err
@@ -126,10 +126,10 @@ func steps(all ...func() error) error {
 func (s *Session) Click(ctx context.Context, at image.Point, button desktop.Button, count int, modifiers []desktop.Key) error {
 	var pressed atomic.Int64
 	return s.perform(ctx, action{
-		aim:       s.aimAt(at),
-		resumable: func() bool { return pressed.Load() == 0 },
-		sent:      func() Delivery { return pressesSent(pressed.Load(), count) },
-		try: func(pass *control.Pass, target *aim) error {
+		findTarget: s.pointerTarget(at),
+		resumable:  func() bool { return pressed.Load() == 0 },
+		sent:       func() Delivery { return pressesSent(pressed.Load(), count) },
+		send: func(pass *control.Pass, target *actionTarget) error {
 			keys := s.keyboard(pass, target.focus)
 			err := s.press(pass, at, button, keys, modifiers, &pressed)
 			for err == nil && int(pressed.Load()) < count {
@@ -140,18 +140,18 @@ func (s *Session) Click(ctx context.Context, at image.Point, button desktop.Butt
 			if err != nil {
 				return err
 			}
-			err = steps(func() error { return s.buttonUp(pass, button) }, func() error { return s.hideRing(pass) }, keys.finish)
+			err = inOrder(func() error { return s.buttonUp(pass, button) }, func() error { return s.hideRing(pass) }, keys.finish)
 			if err == nil {
 				s.awaitFocus(pass, at)
 			}
-			return doneAnyway(err)
+			return ignoreInterruption(err)
 		},
 	})
 }
 
-// doneAnyway is for the end of an action whose presses are all sent: an
+// ignoreInterruption is for the end of an action whose presses are all sent: an
 // interruption there does the releases, and so completes it.
-func doneAnyway(err error) error {
+func ignoreInterruption(err error) error {
 	if errors.Is(err, control.ErrInterrupted) {
 		return nil
 	}
@@ -182,8 +182,8 @@ func (s *Session) awaitFocus(ctx context.Context, clicked image.Point) {
 func (s *Session) Drag(ctx context.Context, path []image.Point, button desktop.Button, modifiers []desktop.Key) error {
 	var pressed atomic.Int64
 	return s.perform(ctx, action{
-		aim:       s.aimAt(path[0]),
-		resumable: func() bool { return pressed.Load() == 0 },
+		findTarget: s.pointerTarget(path[0]),
+		resumable:  func() bool { return pressed.Load() == 0 },
 		sent: func() Delivery {
 			if pressed.Load() == 0 {
 				return pressesSent(0, 1)
@@ -191,24 +191,24 @@ func (s *Session) Drag(ctx context.Context, path []image.Point, button desktop.B
 			// Nothing was dropped anywhere, so it counts as not sent.
 			return Delivery{Words: "the drag went back to where it began, and was released there"}
 		},
-		try: func(pass *control.Pass, target *aim) error {
+		send: func(pass *control.Pass, target *actionTarget) error {
 			keys := s.keyboard(pass, target.focus)
-			err := steps(
+			err := inOrder(
 				func() error { return s.press(pass, path[0], button, keys, modifiers, &pressed) },
 				func() error { return s.hideRing(pass) },
-				func() error { return s.follow(pass, path[1:]) },
-				func() error { return s.permitAt(path[len(path)-1]) },
+				func() error { return s.followPath(pass, path[1:]) },
+				func() error { return s.checkAppAt(path[len(path)-1]) },
 				func() error { return s.buttonUp(pass, button) },
 			)
 			if err != nil {
 				return err
 			}
-			return doneAnyway(keys.finish())
+			return ignoreInterruption(keys.finish())
 		},
 	})
 }
 
-func (s *Session) follow(pass *control.Pass, path []image.Point) error {
+func (s *Session) followPath(pass *control.Pass, path []image.Point) error {
 	progress := func() error { control.ResetClocks(pass); return nil }
 	for _, point := range path {
 		if err := s.glide(pass, point, 2*glideTime/time.Duration(len(path)), progress); err != nil {
@@ -218,17 +218,17 @@ func (s *Session) follow(pass *control.Pass, path []image.Point) error {
 	if err := control.Sleep(pass, dropPause); err != nil {
 		return err
 	}
-	return s.place(pass, path[len(path)-1])
+	return s.placePointer(pass, path[len(path)-1])
 }
 
 // MouseDown presses a button and leaves it down, until MouseUp or the run's end.
 func (s *Session) MouseDown(ctx context.Context, at image.Point, button desktop.Button) error {
 	var pressed atomic.Int64
 	return s.perform(ctx, action{
-		aim:       s.aimAt(at),
-		resumable: func() bool { return pressed.Load() == 0 },
-		sent:      func() Delivery { return pressesSent(pressed.Load(), 1) },
-		try: func(pass *control.Pass, target *aim) error {
+		findTarget: s.pointerTarget(at),
+		resumable:  func() bool { return pressed.Load() == 0 },
+		sent:       func() Delivery { return pressesSent(pressed.Load(), 1) },
+		send: func(pass *control.Pass, target *actionTarget) error {
 			if err := s.press(pass, at, button, s.keyboard(pass, target.focus), nil, &pressed); err != nil {
 				return err
 			}
@@ -249,8 +249,8 @@ func (s *Session) MouseUp(ctx context.Context) error {
 	if button == 0 {
 		return errors.New("no button is down: use mouse_down first")
 	}
-	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
-		held, err := holds(pass, button)
+	return s.perform(ctx, action{send: func(pass *control.Pass, _ *actionTarget) error {
+		held, err := isButtonDown(pass, button)
 		if err != nil {
 			return err
 		}
@@ -271,20 +271,20 @@ func (s *Session) Scroll(ctx context.Context, at, notches image.Point, modifiers
 	)
 	var turned atomic.Int64
 	return s.perform(ctx, action{
-		aim:  s.aimAt(at),
-		sent: func() Delivery { return delivered(turned.Load(), len(turns), "notches") },
-		try: func(pass *control.Pass, target *aim) error {
+		findTarget: s.pointerTarget(at),
+		sent:       func() Delivery { return delivered(turned.Load(), len(turns), "notches") },
+		send: func(pass *control.Pass, target *actionTarget) error {
 			keys := s.keyboard(pass, target.window.ID)
 			err := keys.hold(modifiers, nil)
 			for err == nil && int(turned.Load()) < len(turns) {
 				wheel := turns[turned.Load()]
 				target.patch = desktop.Frame{} // scrolling is meant to change it
-				err = steps(keys.pace, func() error { return s.buttonDown(pass, at, wheel, &turned) }, func() error { return s.buttonUp(pass, wheel) })
+				err = inOrder(keys.pace, func() error { return s.buttonDown(pass, at, wheel, &turned) }, func() error { return s.buttonUp(pass, wheel) })
 			}
 			if err != nil {
 				return err
 			}
-			return doneAnyway(keys.finish())
+			return ignoreInterruption(keys.finish())
 		},
 	})
 }

@@ -16,9 +16,9 @@ const (
 	glideTime = 12 * frameTime
 )
 
-// announce shows the ring at a point, brings the pointer there, and returns
+// showRing shows the ring at a point, brings the pointer there, and returns
 // once the ring has been visible for its whole delay.
-func (s *Session) announce(pass *control.Pass, at image.Point) error {
+func (s *Session) showRing(pass *control.Pass, at image.Point) error {
 	err := pass.Press(func(l *control.Ledger) { l.Ring = true }, func() error { return s.desk.ShowRing(at) })
 	if err != nil {
 		return err
@@ -51,9 +51,9 @@ func (s *Session) glide(pass *control.Pass, to image.Point, lasting time.Duratio
 	if err != nil || from == to {
 		return err
 	}
-	steps := max(1, int(lasting/frameTime))
-	for step := 1; step <= steps; step++ {
-		if err := s.move(pass, from.Add(to.Sub(from).Mul(step).Div(steps))); err != nil {
+	inOrder := max(1, int(lasting/frameTime))
+	for step := 1; step <= inOrder; step++ {
+		if err := s.move(pass, from.Add(to.Sub(from).Mul(step).Div(inOrder))); err != nil {
 			return err
 		}
 		if err := each(); err != nil {
@@ -73,9 +73,9 @@ func (s *Session) move(pass *control.Pass, to image.Point) error {
 	})
 }
 
-// place puts the pointer exactly at a point. Its round trip also means that
+// placePointer puts the pointer exactly at a point. Its round trip also means that
 // the press after it is never queued in a frozen desktop, out of a stop's reach.
-func (s *Session) place(pass *control.Pass, at image.Point) error {
+func (s *Session) placePointer(pass *control.Pass, at image.Point) error {
 	if err := s.move(pass, at); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ type Seat struct {
 
 // New returns the seat at a desktop. witness tells the watchdog of each ledger.
 func New(name string, desk desktop.Desktop, witness func(control.Ledger) error) *Seat {
-	s := &Seat{desk: desk, locks: map[string]func(){}, gate: control.NewGate(name, hands{desk: desk, witness: witness})}
+	s := &Seat{desk: desk, locks: map[string]func(){}, gate: control.NewGate(name, releaser{desk: desk, witness: witness})}
 	s.person.gate = s.gate
 	return s
 }
@@ -114,8 +114,8 @@ func (s *Seat) pause(why string) {
 	}
 }
 
-// heldFor says why the gate waits for the person, or "".
-func (s *Seat) heldFor() string {
+// waitReason says why the gate waits for the person, or "".
+func (s *Seat) waitReason() string {
 	s.mu.Lock()
 	locked := len(s.locks) > 0
 	s.mu.Unlock()

@@ -44,9 +44,9 @@ func (s *Session) Gate() *control.Gate { return s.seat.gate }
 // action is one piece of input, which a pause or the person may interrupt.
 type action struct {
 	// aim notes what the action is meant for; nil if that does not matter.
-	aim func(context.Context) (*aim, error)
+	findTarget func(context.Context) (*actionTarget, error)
 	// try sends what is left to send.
-	try func(*control.Pass, *aim) error
+	send func(*control.Pass, *actionTarget) error
 	// resumable reports whether try may be called again after an interruption.
 	resumable func() bool
 	// sent says how much has gone out. Any goroutine may call it.
@@ -77,9 +77,9 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 			s.sent = nil
 		}
 	})
-	var target *aim
-	if a.aim != nil {
-		if target, err = a.aim(ctx); err != nil {
+	var target *actionTarget
+	if a.findTarget != nil {
+		if target, err = a.findTarget(ctx); err != nil {
 			return err
 		}
 		// What is aimed at something is meant to have an effect.
@@ -94,7 +94,7 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 		}
 		if a.resumable != nil && !a.resumable() {
 			// It fails only once the gate opens: the interruption may be the Ctrl of a stop chord.
-			a.try, target = func(*control.Pass, *aim) error { return errCutShort }, nil
+			a.send, target = func(*control.Pass, *actionTarget) error { return errCutShort }, nil
 		}
 		if target != nil {
 			target.interrupted = true
@@ -102,8 +102,8 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 	}
 }
 
-func (s *Session) attempt(ctx context.Context, a action, target *aim) error {
-	why := s.seat.heldFor()
+func (s *Session) attempt(ctx context.Context, a action, target *actionTarget) error {
+	why := s.seat.waitReason()
 	yielding := why != ""
 	if yielding {
 		s.options.Held(why)
@@ -128,7 +128,7 @@ func (s *Session) attempt(ctx context.Context, a action, target *aim) error {
 		err = s.refuseDashboard(pass, target.focus)
 	}
 	if err == nil {
-		err = a.try(pass, target)
+		err = a.send(pass, target)
 	}
 	if err != nil {
 		pass.Abort()
@@ -156,7 +156,7 @@ func (s *Session) Sent() Delivery {
 }
 
 func (s *Session) personPressed(activity desktop.Activity) {
-	s.remember(activity.Focus)
+	s.noteInterruption(activity.Focus)
 	intrudes := activity.Kind == desktop.ButtonDown || activity.Key.Modifier() == 0
 	s.update(func() {
 		if intrudes = intrudes && s.acting; intrudes {
@@ -171,7 +171,7 @@ func (s *Session) personPressed(activity desktop.Activity) {
 // Paused notes how the desktop is as a pause begins. It does not wait for the desktop.
 func (s *Session) Paused() {
 	s.update(func() { s.acting = false })
-	s.remember(desktop.NoWindow)
+	s.noteInterruption(desktop.NoWindow)
 }
 
 func (s *Session) update(change func()) {

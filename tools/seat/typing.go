@@ -18,25 +18,25 @@ type typist struct {
 	session *Session
 	text    []rune
 	delay   time.Duration
-	// tolerated is how far behind a terminal may be when a character is sent.
-	tolerated intake.Backlog
-	sent      atomic.Int64
+	// maxBacklog is how far behind a terminal may be when a character is sent.
+	maxBacklog intake.Backlog
+	sent       atomic.Int64
 }
 
 // Type types text into the window that has the focus, and into no other.
 func (s *Session) Type(ctx context.Context, text []rune, delay time.Duration) error {
-	return (&typist{session: s, text: text, delay: delay, tolerated: intake.Clear}).run(ctx)
+	return (&typist{session: s, text: text, delay: delay, maxBacklog: intake.Clear}).run(ctx)
 }
 
 func (t *typist) run(ctx context.Context) error {
 	return t.session.perform(ctx, action{
-		aim:  t.aim,
-		try:  t.try,
-		sent: func() Delivery { return delivered(t.sent.Load(), len(t.text), "characters") },
+		findTarget: t.findTarget,
+		send:       t.send,
+		sent:       func() Delivery { return delivered(t.sent.Load(), len(t.text), "characters") },
 	})
 }
 
-func (t *typist) aim(ctx context.Context) (*aim, error) {
+func (t *typist) findTarget(ctx context.Context) (*actionTarget, error) {
 	// A window that has just opened or closed may not have passed the focus on yet.
 	if _, err := poll(ctx, focusWait, func() (bool, error) {
 		focus, err := t.session.desk.Focused()
@@ -44,7 +44,7 @@ func (t *typist) aim(ctx context.Context) (*aim, error) {
 	}); err != nil {
 		return nil, err
 	}
-	target, err := t.session.aimKeys(ctx)
+	target, err := t.session.keyTarget(ctx)
 	if err == nil && target.focus == desktop.NoWindow {
 		err = errors.New("no window has the keyboard focus: click one, or use focus")
 	}
@@ -53,7 +53,7 @@ func (t *typist) aim(ctx context.Context) (*aim, error) {
 
 func (t *typist) done() bool { return int(t.sent.Load()) == len(t.text) }
 
-func (t *typist) coming() iter.Seq[desktop.Key] {
+func (t *typist) upcoming() iter.Seq[desktop.Key] {
 	return func(yield func(desktop.Key) bool) {
 		for _, r := range t.text[t.sent.Load():] {
 			if !yield(desktop.KeyFor(r)) {
@@ -63,10 +63,10 @@ func (t *typist) coming() iter.Seq[desktop.Key] {
 	}
 }
 
-func (t *typist) try(pass *control.Pass, target *aim) error {
+func (t *typist) send(pass *control.Pass, target *actionTarget) error {
 	keys := t.session.keyboard(pass, target.focus)
-	keys.pacer.tolerated = t.tolerated
-	err := steps(t.session.permitKeys, func() error { return keys.borrow(false) })
+	keys.pacer.maxBacklog = t.maxBacklog
+	err := inOrder(t.session.checkFocusedApp, func() error { return keys.borrow(false) })
 	if err == nil {
 		err = pass.Send(func() error { return keys.keymap.Shield(target.focus) })
 	}
@@ -80,7 +80,7 @@ func (t *typist) try(pass *control.Pass, target *aim) error {
 		err = keys.finish()
 	}
 	if t.done() {
-		return doneAnyway(err)
+		return ignoreInterruption(err)
 	}
 	return err
 }
@@ -88,11 +88,11 @@ func (t *typist) try(pass *control.Pass, target *aim) error {
 func (t *typist) typeNext(keys *keyboard) error {
 	before := t.sent.Load()
 	key := desktop.KeyFor(t.text[before])
-	stroke, err := keys.stroke(key, t.coming())
+	stroke, err := keys.stroke(key, t.upcoming())
 	if err != nil {
 		return err
 	}
-	err = steps(
+	err = inOrder(
 		func() error { return keys.pacer.beforePress(isEnter(key)) },
 		func() error { return t.checkFocus(keys) },
 		func() error { return keys.down(stroke, func() { t.sent.Add(1) }) },
@@ -129,38 +129,38 @@ func (t *typist) checkFocus(keys *keyboard) error {
 	if err := control.Sleep(keys.pass, interruptionLag); err != nil {
 		return err
 	}
-	if thief, err := t.session.desk.Describe(focus); err == nil {
-		return fmt.Errorf("the window %q took the focus", thief.Title)
+	if other, err := t.session.desk.Describe(focus); err == nil {
+		return fmt.Errorf("the window %q took the focus", other.Title)
 	}
 	return errors.New("the window lost the focus")
 }
 
 // Key presses a chord repeat times, and holds it each time for hold.
 func (s *Session) Key(ctx context.Context, chord []desktop.Key, hold time.Duration, repeat int) error {
-	tolerated := intake.Running
+	maxBacklog := intake.Running
 	switch {
 	case len(chord) > 1 && repeat == 1:
-		tolerated = intake.Unread // a shortcut such as Ctrl+C is the way out of a command that does not read
+		maxBacklog = intake.Unread // a shortcut such as Ctrl+C is the way out of a command that does not read
 	case isEnter(chord[len(chord)-1]):
-		tolerated = intake.Clear
+		maxBacklog = intake.Clear
 	}
-	return s.pressChord(ctx, chord, hold, repeat, tolerated)
+	return s.pressChord(ctx, chord, hold, repeat, maxBacklog)
 }
 
-func (s *Session) pressChord(ctx context.Context, chord []desktop.Key, hold time.Duration, repeat int, tolerated intake.Backlog) error {
+func (s *Session) pressChord(ctx context.Context, chord []desktop.Key, hold time.Duration, repeat int, maxBacklog intake.Backlog) error {
 	var pressed atomic.Int64
 	holding := false
 	return s.perform(ctx, action{
-		aim:       s.aimKeys,
-		resumable: func() bool { return !holding },
-		sent:      func() Delivery { return pressesSent(pressed.Load(), repeat) },
-		try: func(pass *control.Pass, target *aim) error {
+		findTarget: s.keyTarget,
+		resumable:  func() bool { return !holding },
+		sent:       func() Delivery { return pressesSent(pressed.Load(), repeat) },
+		send: func(pass *control.Pass, target *actionTarget) error {
 			keys := s.keyboard(pass, target.focus)
-			keys.pacer.tolerated = tolerated
+			keys.pacer.maxBacklog = maxBacklog
 			pace := func() error { return keys.pacer.beforePress(isEnter(chord[len(chord)-1])) }
 			err := keys.pacer.awaitRelay() // or a shortcut could overtake the last action's key
 			for err == nil && int(pressed.Load()) < repeat {
-				err = steps(pace, s.desk.Sync, s.permitKeys, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
+				err = inOrder(pace, s.desk.Sync, s.checkFocusedApp, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
 				if err == nil && hold > 0 {
 					control.ExtendClocks(pass, hold)
 					err = control.Sleep(pass, hold)
@@ -175,7 +175,7 @@ func (s *Session) pressChord(ctx context.Context, chord []desktop.Key, hold time
 				err = keys.finish()
 			}
 			if int(pressed.Load()) == repeat && !holding {
-				return doneAnyway(err)
+				return ignoreInterruption(err)
 			}
 			return err
 		},

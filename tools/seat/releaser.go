@@ -19,46 +19,46 @@ const (
 )
 
 // hands is a control.Releaser.
-type hands struct {
+type releaser struct {
 	desk    desktop.Desktop
 	witness func(control.Ledger) error
 }
 
 // Undo lets go of all in a ledger that a crashed process left behind.
 func Undo(desk desktop.Desktop, ledger control.Ledger) error {
-	h := hands{desk: desk}
-	return errors.Join(h.Release(ledger), h.Restore(ledger))
+	r := releaser{desk: desk}
+	return errors.Join(r.Release(ledger), r.Restore(ledger))
 }
 
-func (h hands) Release(ledger control.Ledger) (err error) {
+func (r releaser) Release(ledger control.Ledger) (err error) {
 	if len(ledger.Buttons) > 0 {
 		// Back to where the drag began, or the release would drop the thing elsewhere.
-		err = h.desk.Move(ledger.Origin)
+		err = r.desk.Move(ledger.Origin)
 	}
 	for _, button := range slices.Backward(ledger.Buttons) {
-		err = errors.Join(err, h.desk.Button(button, false))
+		err = errors.Join(err, r.desk.Button(button, false))
 	}
 	for _, code := range slices.Backward(ledger.Keys) {
-		err = errors.Join(err, h.desk.Key(code, false))
+		err = errors.Join(err, r.desk.Key(code, false))
 	}
-	if err = errors.Join(err, h.desk.HideRing()); err != nil {
+	if err = errors.Join(err, r.desk.HideRing()); err != nil {
 		return err
 	}
-	return h.desk.Sync()
+	return r.desk.Sync()
 }
 
-func (h hands) Restore(ledger control.Ledger) error {
+func (r releaser) Restore(ledger control.Ledger) error {
 	if ledger.Keyboard == nil {
 		return nil
 	}
 	if ledger.Reader != 0 {
 		// If it stays busy, the person's keymap matters more than its last characters.
 		reader := desktop.WindowID(ledger.Reader)
-		_ = catchUp(context.Background(), h.desk, reader, intake.Follow(processOf(h.desk, reader)), restoreWait, remapPause)
+		_ = catchUp(context.Background(), r.desk, reader, intake.Follow(processOf(r.desk, reader)), restoreWait, remapPause)
 	}
-	return h.desk.RestoreKeyboard(ledger.Keyboard)
+	return r.desk.RestoreKeyboard(ledger.Keyboard)
 }
 
-func (h hands) Witness(ledger control.Ledger) error { return h.witness(ledger) }
+func (r releaser) Witness(ledger control.Ledger) error { return r.witness(ledger) }
 
-func (h hands) Gone() <-chan struct{} { return h.desk.Gone() }
+func (r releaser) Gone() <-chan struct{} { return r.desk.Gone() }

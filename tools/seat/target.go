@@ -25,7 +25,7 @@ const (
 var ErrChanged = errors.New("the target changed while the run was interrupted")
 
 // aim is what an action is meant for.
-type aim struct {
+type actionTarget struct {
 	focus desktop.WindowID
 	// controls are the focused ones as the interruption began; nil before that.
 	controls map[int]string
@@ -39,8 +39,8 @@ type aim struct {
 }
 
 // takeBaseline consumes the baseline, if there is one, and starts an aim from it.
-func (s *Session) takeBaseline(ctx context.Context, forKeys bool) (target *aim, from *baseline, err error) {
-	target = &aim{}
+func (s *Session) takeBaseline(ctx context.Context, forKeys bool) (target *actionTarget, from *baseline, err error) {
+	target = &actionTarget{}
 	var outdated, launched bool
 	s.update(func() {
 		if s.baseline != nil && (forKeys || !s.baseline.focusOnly) {
@@ -69,13 +69,13 @@ func (s *Session) takeBaseline(ctx context.Context, forKeys bool) (target *aim, 
 	return target, from, nil
 }
 
-func (s *Session) aimKeys(ctx context.Context) (*aim, error) {
+func (s *Session) keyTarget(ctx context.Context) (*actionTarget, error) {
 	target, _, err := s.takeBaseline(ctx, true)
 	return target, err
 }
 
-func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
-	return func(ctx context.Context) (*aim, error) {
+func (s *Session) pointerTarget(point image.Point) func(context.Context) (*actionTarget, error) {
+	return func(ctx context.Context) (*actionTarget, error) {
 		target, from, err := s.takeBaseline(ctx, false)
 		if err != nil {
 			return nil, err
@@ -100,7 +100,7 @@ func (s *Session) aimAt(point image.Point) func(context.Context) (*aim, error) {
 
 // restoreTarget gives the focus back to the aim's window after an interruption, and
 // fails if the target is not as it was.
-func (s *Session) restoreTarget(pass *control.Pass, target *aim) error {
+func (s *Session) restoreTarget(pass *control.Pass, target *actionTarget) error {
 	disturbed := false
 	s.update(func() {
 		disturbed = s.interruptions != target.interruptions
@@ -146,7 +146,7 @@ func (s *Session) restoreTarget(pass *control.Pass, target *aim) error {
 	return err
 }
 
-func (s *Session) restoreWindow(pass *control.Pass, target *aim) error {
+func (s *Session) restoreWindow(pass *control.Pass, target *actionTarget) error {
 	was := target.window
 	if was.ID == desktop.NoWindow {
 		return nil // a menu, a title bar or the bare desktop: the pixels must tell
@@ -203,7 +203,7 @@ func (s *Session) refocus(pass *control.Pass, window desktop.WindowID) (bool, er
 
 // Focus raises a window and gives it the keys.
 func (s *Session) Focus(ctx context.Context, window desktop.Window) error {
-	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
+	return s.perform(ctx, action{send: func(pass *control.Pass, _ *actionTarget) error {
 		focused, err := s.refocus(pass, window.ID)
 		if err == nil && !focused {
 			err = fmt.Errorf("the window %q did not take the focus: a dialog may be holding it", window.Title)
@@ -215,9 +215,9 @@ func (s *Session) Focus(ctx context.Context, window desktop.Window) error {
 
 // Uncover makes sure that a window is the one at a point, and raises it if need be.
 func (s *Session) Uncover(ctx context.Context, window desktop.Window, at image.Point) error {
-	return s.perform(ctx, action{try: func(pass *control.Pass, _ *aim) error {
+	return s.perform(ctx, action{send: func(pass *control.Pass, _ *actionTarget) error {
 		s.Looked()
-		err := s.restoreWindow(pass, &aim{point: &at, window: window})
+		err := s.restoreWindow(pass, &actionTarget{point: &at, window: window})
 		if errors.Is(err, ErrChanged) {
 			return fmt.Errorf("the window %q does not come to the front", window.Title)
 		}
