@@ -24,7 +24,7 @@ type Desktop interface {
 	Close()
 }
 
-// ErrTaken is from a desktop that admits one reins at a time.
+// ErrTaken says that another reins is connected to a desktop that admits only one.
 var ErrTaken = errors.New("another reins already works this desktop: quit that one")
 
 // Button is a mouse button, or a notch of the wheel.
@@ -53,7 +53,7 @@ type Input interface {
 	Sync() error
 }
 
-// Keyboard lends out the keymap.
+// Keyboard reads the keymap, and undoes changes to it.
 type Keyboard interface {
 	// Keymap reads the layout and locks, and changes nothing.
 	Keymap() (Keymap, error)
@@ -76,7 +76,7 @@ type Keymap interface {
 	ForShortcut(key Key)
 	// Shield keeps strokes from the window while Ctrl, Alt or Super is down,
 	// so that a person's fingers cannot turn text into shortcuts.
-	// It comes before text, and before nothing else.
+	// It is used only for typing text.
 	Shield(window WindowID) error
 	// Shielded reports whether the last press of code was kept back.
 	Shielded(code uint32) (bool, error)
@@ -94,7 +94,7 @@ type Screen interface {
 	Monitors() ([]image.Rectangle, error)
 	// KeepAwake starts the screen saver's countdown afresh.
 	KeepAwake()
-	// Capture lends the area's pixels to use, for the length of that call.
+	// Capture calls use with the area's pixels, which are valid only during that call.
 	Capture(area image.Rectangle, use func(Frame)) error
 }
 
@@ -134,14 +134,14 @@ type Windows interface {
 	// Activate asks for the window to be raised and focused.
 	Activate(id WindowID) error
 	// CatchUp waits until the window has answered for all input sent so far. For a
-	// window that cannot tell, it returns false at once.
+	// window that cannot confirm this, it returns false at once.
 	CatchUp(ctx context.Context, id WindowID) (told bool, err error)
 }
 
 // Buffering is a desktop whose CatchUp knows only that a window has read its input, and not that it has handled it.
 type Buffering interface{ Buffers() }
 
-// ProcessFinder is a desktop that knows a window's process better than the window's own word, which is Window.PID.
+// ProcessFinder is a desktop that can find a window's process more reliably than Window.PID, which the window reports itself.
 type ProcessFinder interface {
 	// ProcessOf returns 0 if the process is not known.
 	ProcessOf(id WindowID) int
@@ -149,7 +149,7 @@ type ProcessFinder interface {
 
 // Guarded is a desktop that lets a program send input only once its person has agreed.
 type Guarded interface {
-	// Admit asks them if need be, and waits for the answer.
+	// Admit asks for that permission if need be, and waits for the answer.
 	Admit(ctx context.Context) error
 }
 
@@ -163,7 +163,7 @@ type Clipboard interface {
 // LongestClipboard is the most bytes that are read from the clipboard, or written to it.
 const LongestClipboard = 4 << 20
 
-// ErrClipboardTooLong refuses more than that.
+// ErrClipboardTooLong refuses text beyond LongestClipboard.
 var ErrClipboardTooLong = errors.New("the clipboard's text is larger than 4 MiB")
 
 // Watcher sees the keyboard and mouse, whichever window has them.
@@ -187,12 +187,12 @@ const (
 	ButtonDown
 	ButtonUp
 	Motion
-	// Locked and Unlocked tell of a screen locker's window.
+	// Locked and Unlocked report that a screen locker's window has come or gone.
 	Locked
 	Unlocked
 	// Blanked is the start of the screen saver, which may go on to lock.
 	Blanked
-	// ChordPressed is from a desktop that tells of a reserved chord, and not of its keys.
+	// ChordPressed is from a desktop that reports a reserved chord as a whole, and not its keys.
 	ChordPressed
 )
 
@@ -204,8 +204,8 @@ type Activity struct {
 	Key    Key    // what the key gives with no modifier
 	Time   uint32 // the desktop's clock, in milliseconds
 	Own    bool   // reins sent it
-	// Echo marks a second report of a key, by a route that also works while the
-	// keyboard is frozen but knows neither the device nor the sender.
+	// Echo marks a second report of the same key. It arrives even while the
+	// keyboard is frozen, but names neither the device nor the sender.
 	Echo  bool
 	Chord []Key // for ChordPressed
 	// Focus is the active window before the event took effect, if known.

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// ErrNoTree says that a window tells assistive software nothing.
+// ErrNoTree says that a window exposes no elements to assistive software.
 var ErrNoTree = errors.New("it offers no accessibility tree")
 
 // Accessibility reads what windows tell assistive software.
@@ -27,7 +27,7 @@ type Tree struct {
 
 // Element is something in a window that can be read or worked.
 type Element struct {
-	// Ref tells it from all others for as long as it exists.
+	// Ref identifies the element for as long as it exists.
 	Ref               string
 	Role, Name, Value string
 	Bounds            image.Rectangle

@@ -8,7 +8,7 @@ type Frame struct {
 	Pix  []byte
 }
 
-// FrameOf takes the memory of a picture whose rows are packed.
+// FrameOf converts a picture in place, so the picture must not be used afterwards. Its rows must be packed.
 func FrameOf(picture *image.RGBA) Frame {
 	for i := 0; i < len(picture.Pix); i += 4 {
 		picture.Pix[i], picture.Pix[i+2] = picture.Pix[i+2], picture.Pix[i]

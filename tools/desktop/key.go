@@ -51,7 +51,7 @@ const (
 	Back           Key = 0x1008ff26
 	Forward        Key = 0x1008ff27
 
-	// F1 and Keypad0 are each the first of a row.
+	// F1 and Keypad0 each begin a run of consecutive values.
 	F1      Key = 0xffbe
 	Keypad0 Key = 0xffb0
 )

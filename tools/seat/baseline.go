@@ -10,21 +10,22 @@ import (
 )
 
 // baseline is the desktop as it was when an interruption began. The next action
-// takes its aim from here, and not from what the person has made of it since.
+// takes its target from here, and not from the desktop as the person has left it.
 type baseline struct {
 	ready    chan struct{} // closed once the rest may be read
 	focus    desktop.WindowID
 	controls map[int]string
 	windows  []desktop.Window // frontmost first
 	frame    desktop.Frame
-	// outdated, guarded by Session.mu, says that the pixels were expected to change.
+	// outdated, guarded by Session.mu, says that the screen was expected to change, so the frame must not be compared.
 	outdated bool
-	// focusOnly, guarded by Session.mu, says that a script has looked at the desktop since. Its pointer goes by that look, and its keys still by the baseline.
+	// focusOnly, guarded by Session.mu, says that a script has observed the desktop since.
+	// Pointer actions then ignore the baseline, but keys still go to its focused window.
 	focusOnly bool
 }
 
-// remember starts a baseline, unless an earlier interruption already has. A focus
-// of NoWindow is looked up.
+// noteInterruption starts to record a baseline, unless an earlier interruption
+// already has. If focus is NoWindow, the focused window is looked up.
 func (s *Session) noteInterruption(focus desktop.WindowID) *baseline {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -36,7 +37,8 @@ func (s *Session) noteInterruption(focus desktop.WindowID) *baseline {
 	return s.baseline
 }
 
-// read leaves out what it cannot get, and the action then aims at what it finds. An earlier baseline, if not nil, gives the focus.
+// read fills in the baseline. It ignores errors, as an action can do without the
+// missing parts. The focus of an earlier baseline, if there is one, is kept.
 func (b *baseline) read(desk desktop.Desktop, earlier *baseline) {
 	defer close(b.ready)
 	if earlier != nil {
@@ -66,7 +68,7 @@ func (b *baseline) await(ctx context.Context) error {
 	}
 }
 
-// Asking notes how the desktop is before the person is asked about an action.
+// Asking records a baseline before the person is asked about an action.
 func (s *Session) Asking(ctx context.Context) error {
 	if err := s.Quiet(ctx); err != nil {
 		return err
@@ -75,7 +77,7 @@ func (s *Session) Asking(ctx context.Context) error {
 }
 
 // IntendedWindow returns the window that an action is meant for, whatever an interruption
-// has put in front since: the one at point, or with no point the one that has the keys.
+// has put in front since: the one at point, or with no point the focused one.
 func (s *Session) IntendedWindow(ctx context.Context, point *image.Point) (_ desktop.Window, err error) {
 	var from *baseline
 	s.update(func() {
@@ -86,10 +88,12 @@ func (s *Session) IntendedWindow(ctx context.Context, point *image.Point) (_ des
 	var id desktop.WindowID
 	switch {
 	case from != nil:
-		if err = from.await(ctx); err != nil {
+		err = from.await(ctx)
+		if err != nil {
 			break
 		}
-		if id = from.focus; point != nil {
+		id = from.focus
+		if point != nil {
 			id = desktop.WindowAt(from.windows, *point).ID
 		}
 	case point != nil:
@@ -101,10 +105,12 @@ func (s *Session) IntendedWindow(ctx context.Context, point *image.Point) (_ des
 	return window, err
 }
 
-// Looked says that the run takes the desktop as it now is: it has set the focus itself, or the person has on its behalf.
+// Looked drops the baseline, so that the next action takes the desktop as it is now.
+// Call it when the run has set the focus itself, or the person has done so on its behalf.
 func (s *Session) Looked() { s.update(func() { s.baseline = nil }) }
 
-// Observed says that the run has seen how the desktop now is. That changes nothing of where a script means its keys to go.
+// Observed drops the baseline, as the planner has been shown the desktop. A script
+// cannot react to what it is shown, so its keys still go to the baseline's window.
 func (s *Session) Observed() {
 	s.update(func() {
 		if s.baseline != nil && s.constraints.Scripted {
@@ -133,7 +139,8 @@ func (s *Session) Expect(window desktop.WindowID) {
 	}
 }
 
-// Waited says that the run has given the screen time to change.
+// Waited says that the run has waited for the screen to change, so that pixels
+// which differ from the baseline are no reason to refuse the next action.
 func (s *Session) Waited() {
 	s.update(func() {
 		if s.baseline != nil {

@@ -13,15 +13,15 @@ import (
 // ErrLayout refuses a point that was chosen on other monitors than there are now.
 var ErrLayout = errors.New("the screen's size or its monitors have changed: take a new screenshot")
 
-// Constraints are what an action was aimed and allowed on. They are checked again at each press.
+// Constraints are the conditions under which an action was planned and approved. They are checked again as it is sent.
 type Constraints struct {
 	// Apps, in lower case, are the only applications that may get input; nil means all.
 	Apps []string
 	// Layout is that of the screen on which the points were chosen; 0 if there are none.
 	Layout uint64
-	// Scripted says that the planner does not see what it is shown, so that a look leaves its keys meant for the same window.
+	// Scripted says that the planner does not see what it is shown, so a screenshot does not change which window its keys are meant for.
 	Scripted bool
-	// MayReachDashboard is for keys that take a browser away from its page.
+	// MayReachDashboard allows keys although the dashboard has the focus. It is for shortcuts that leave the page.
 	MayReachDashboard bool
 	// StillWanted, if not nil, is asked before an action begins and after each interruption. Its error ends the action.
 	StillWanted func() error
@@ -54,7 +54,7 @@ func (s *Session) checkApp(find func() (desktop.WindowID, error)) error {
 	if err != nil {
 		return err
 	}
-	// One that has closed, like the bare desktop, belongs to no application.
+	// A window that has closed, like the bare desktop, belongs to no application.
 	if window, _ := s.desk.Describe(id); !slices.Contains(apps, strings.ToLower(window.App)) {
 		return fmt.Errorf("input is allowed for %s only, and this would have gone elsewhere", strings.Join(apps, " and "))
 	}

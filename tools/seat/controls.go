@@ -9,17 +9,17 @@ import (
 	"reins/control"
 )
 
-// maxControls bounds what is remembered of applications that have long ended.
+// maxControls bounds the map, whose entries outlive their processes.
 const maxControls = 256
 
-// focusedControls is the control that last had the keyboard in each process.
-// It knows only applications that tell the accessibility bus.
+// focusedControls is the control that last had the keyboard focus in each process.
+// It knows only applications that report their focus on the accessibility bus.
 type focusedControls struct {
 	mu    sync.Mutex
 	byPID map[int]string
 }
 
-// ControlFocused notes that a control of an application has got the keyboard.
+// ControlFocused notes that a control of an application has received the keyboard focus.
 func (s *Seat) ControlFocused(pid int, name string) {
 	c := &s.controls
 	c.mu.Lock()
@@ -36,7 +36,7 @@ func (c *focusedControls) now() map[int]string {
 	return maps.Clone(c.byPID)
 }
 
-// restoreControl fails if the keys would now go to another control of the aim's window.
+// restoreControl fails if the keys would now go to another control of the target's window.
 func (s *Session) restoreControl(ctx context.Context, target *actionTarget) error {
 	window, err := s.desk.Describe(target.focus)
 	was := target.controls[window.PID]

@@ -22,7 +22,7 @@ func ShowsDashboard(window desktop.Window) bool {
 func (s *Session) refuseDashboard(ctx context.Context, id desktop.WindowID) error {
 	// After a chord that opens a tab, the title takes a moment to change.
 	left, err := poll(ctx, repaintWait, func() (bool, error) {
-		window, _ := s.desk.Describe(id) // one that has closed shows nothing
+		window, _ := s.desk.Describe(id) // a closed window has no title
 		return !ShowsDashboard(window), nil
 	})
 	if err == nil && !left {

@@ -7,10 +7,10 @@ import (
 	"reins/tools/desktop/intake"
 )
 
-// inputQueue is what the last window to get presses may not have handled yet. It outlives
+// inputQueue counts the presses that their window may not have handled yet. It outlives
 // attempts and actions, as many short ones would pile presses up as well as one long one.
 type inputQueue struct {
-	// mu is for an action that a stop has left behind, which may be ending as the next begins.
+	// mu is needed as an action that a stop has abandoned may still be ending when the next begins.
 	mu      sync.Mutex
 	session *Session // the last to send
 	window  desktop.WindowID

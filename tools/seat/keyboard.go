@@ -10,8 +10,8 @@ import (
 	"reins/tools/desktop/intake"
 )
 
-// keyboard is the keymap on loan to one attempt at an action. An attempt that
-// fails leaves it to the gate to give everything back.
+// keyboard presses keys for one attempt at an action, and may change the keymap to do so.
+// If the attempt fails, the gate releases the keys and restores the keymap.
 type keyboard struct {
 	session *Session
 	pass    *control.Pass
@@ -26,12 +26,12 @@ func (s *Session) keyboard(pass *control.Pass, window desktop.WindowID) *keyboar
 	return &keyboard{session: s, pass: pass, window: window, pacer: pacer{session: s, pass: pass, window: window, maxBacklog: intake.Running}}
 }
 
-// borrow reads the keymap and turns its locks off, unless the point is to press one.
+// borrow reads the keymap and turns off CapsLock and the like, unless keepLocks is set.
 func (k *keyboard) borrow(keepLocks bool) error {
 	if k.keymap != nil {
 		return nil
 	}
-	// In the gate, so that it is read after an earlier loan has been returned.
+	// Read it through the gate, so that an earlier attempt's changes have been undone.
 	err := k.pass.Send(func() (err error) {
 		k.keymap, err = k.session.desk.Keymap()
 		return err
@@ -42,7 +42,7 @@ func (k *keyboard) borrow(keepLocks bool) error {
 	return k.pass.Press(func(l *control.Ledger) { l.Keyboard = k.keymap.Saved() }, k.keymap.Neutralize)
 }
 
-// stroke says how to press key, and makes room for the coming keys if it must remap.
+// stroke says how to press key, and binds the upcoming keys too if it must remap.
 func (k *keyboard) stroke(key desktop.Key, upcoming iter.Seq[desktop.Key]) (desktop.Stroke, error) {
 	if stroke, ok := k.keymap.Stroke(key); ok {
 		return stroke, nil
@@ -66,7 +66,7 @@ func (k *keyboard) stroke(key desktop.Key, upcoming iter.Seq[desktop.Key]) (desk
 	return stroke, err
 }
 
-// pace comes before a press that is no key, such as a notch of the wheel.
+// pace must come before a press that is not a key, such as a notch of the wheel.
 func (k *keyboard) pace() error { return k.pacer.beforePress(false) }
 
 // hold presses a chord's keys in order. sent, if not nil, is called as the last goes down.
@@ -80,11 +80,13 @@ func (k *keyboard) hold(chord []desktop.Key, sent func()) error {
 	if len(chord) > 1 && !slices.ContainsFunc(chord[:len(chord)-1], func(key desktop.Key) bool { return key.Modifier() == 0 }) {
 		k.keymap.ForShortcut(chord[len(chord)-1])
 	}
-	// All strokes are found first, as a remap must not come between the presses, and then again, as it may move them.
+	// Find all strokes first, as a remap must not come between the presses.
+	// Then find them again, as a remap for a later key may have moved an earlier one.
 	strokes := make([]desktop.Stroke, len(chord))
 	for i, key := range slices.Concat(chord, chord) {
 		var err error
-		if strokes[i%len(chord)], err = k.stroke(key, slices.Values(chord)); err != nil {
+		strokes[i%len(chord)], err = k.stroke(key, slices.Values(chord))
+		if err != nil {
 			return err
 		}
 	}
@@ -131,17 +133,17 @@ func (k *keyboard) release() error {
 	return nil
 }
 
-// finish releases the keys and returns the keymap.
+// finish releases the keys and restores the keymap.
 func (k *keyboard) finish() error {
 	err := k.release()
 	if err == nil && k.bound {
 		err = k.pacer.catchUp(remapPause)
 	}
-	lent := false
+	changed := false
 	if err == nil {
-		err = k.pass.Read(func(l *control.Ledger) { lent = l.Keyboard != nil })
+		err = k.pass.Read(func(l *control.Ledger) { changed = l.Keyboard != nil })
 	}
-	if err != nil || !lent {
+	if err != nil || !changed {
 		return err
 	}
 	return k.pass.Release(

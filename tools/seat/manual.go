@@ -10,12 +10,12 @@ import (
 	"reins/tools/desktop/intake"
 )
 
-// ManualInput is a person's own hands on a desktop that they watch from afar. Their
-// clicks need no ring, but pass the gate, so that nothing stays held after them.
+// ManualInput sends the input of a person who has taken over a desktop from the dashboard.
+// Their clicks need no ring, but pass the gate, so that nothing stays held after them.
 // They may type ahead in a terminal, as at a real keyboard.
 type ManualInput struct{ session *Session }
 
-// ManualInput returns such hands. Their context must be that of a run of their own.
+// ManualInput returns a sender for the session's seat. Its calls need the context of a run of their own.
 func (s *Session) ManualInput() ManualInput { return ManualInput{newSession(s.seat, Options{})} }
 
 // Move puts the pointer at a point.

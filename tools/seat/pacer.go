@@ -14,7 +14,7 @@ const (
 	// maxQueued is how many presses may wait for an application to handle them.
 	// It leaves room, within the 16 that may follow a stop, for those sent while the stop is on its way.
 	maxQueued = 12
-	// unconfirmedPause follows each batch of presses to a window that cannot tell when it has read them.
+	// unconfirmedPause follows each batch of presses to a window that cannot confirm that it has read them.
 	unconfirmedPause = 3 * time.Millisecond
 	// busyLimit is how long a window may stay silent before its action fails.
 	busyLimit = 30 * time.Second
@@ -46,7 +46,7 @@ func (p *pacer) beforePress(endsLine bool) error {
 	defer queue.mu.Unlock()
 	batch := maxQueued
 	if _, buffers := desk.(desktop.Buffering); buffers {
-		batch /= 2 // the one before may be read and still waiting
+		batch /= 2 // the previous batch may have been read but not yet handled
 	}
 	first := !p.attached
 	p.attach(queue)
@@ -65,7 +65,7 @@ func (p *pacer) beforePress(endsLine bool) error {
 }
 
 // catchUp waits until the window has handled every press, but not for a command that they started.
-// pause stands in for the answer of a window that gives none.
+// A window that cannot confirm this gets pause instead.
 func (p *pacer) catchUp(pause time.Duration) error {
 	queue := &p.session.seat.queue
 	queue.mu.Lock()
@@ -74,7 +74,7 @@ func (p *pacer) catchUp(pause time.Duration) error {
 	return p.drain(queue, pause, max(p.maxBacklog, intake.Running))
 }
 
-// attach turns the queue to the attempt's window.
+// attach points the queue at the attempt's window.
 func (p *pacer) attach(queue *inputQueue) {
 	if p.attached {
 		return
@@ -85,7 +85,7 @@ func (p *pacer) attach(queue *inputQueue) {
 		queue.window, queue.pid, queue.app = p.window, pid, intake.Follow(pid)
 		queue.presses, queue.lineEnded = 0, false
 	}
-	// A shortcut, or the person between two runs, may turn to another tab than the one in which presses wait.
+	// A shortcut, or the person between two runs, may have switched away from the terminal tab in which presses wait.
 	sameTab := queue.presses > 0 && queue.session == p.session && p.maxBacklog < intake.Unread
 	if queue.app.Survey() && !sameTab {
 		queue.app.IgnoreUnread()
@@ -103,7 +103,8 @@ func (p *pacer) drain(queue *inputQueue, pause time.Duration, maxBacklog intake.
 	if err == nil {
 		err = p.awaitTerminal(queue, maxBacklog)
 	}
-	// After an interruption the presses still wait. After a failure, the next action must be able to help the window out.
+	// After an interruption the presses are still queued, so keep the count. After a
+	// failure reset it, so that the next action, such as ctrl+c, can reach the window.
 	if p.pass.Err() == nil {
 		queue.presses, queue.lineEnded = 0, false
 	}
@@ -121,7 +122,7 @@ func (p *pacer) awaitTerminal(queue *inputQueue, maxBacklog intake.Backlog) erro
 	})
 }
 
-// explainIfSlow tells the person the reason for a wait that lasts.
+// explainIfSlow tells the person the reason for a wait that lasts longer than explainAfter.
 func (p *pacer) explainIfSlow(reason string, wait func() error) error {
 	held := p.session.options.Held
 	if held == nil {
@@ -143,7 +144,7 @@ func (p *pacer) explainIfSlow(reason string, wait func() error) error {
 // awaitRelay waits for the keys that the window has read but holds back.
 func (p *pacer) awaitRelay() error {
 	if relayOf := p.session.seat.RelayOf; p.relay == nil && relayOf != nil && p.window != desktop.NoWindow {
-		window, _ := p.session.desk.Describe(p.window) // one that has closed has no process
+		window, _ := p.session.desk.Describe(p.window) // a closed window has no process
 		p.relay = new(relayOf(p.pass, window.PID))
 	}
 	if p.relay != nil && *p.relay != nil {
@@ -160,11 +161,12 @@ func processOf(desk desktop.Desktop, id desktop.WindowID) int {
 	if finder, ok := desk.(desktop.ProcessFinder); ok {
 		return finder.ProcessOf(id)
 	}
-	window, _ := desk.Describe(id) // one that has closed has no process
+	window, _ := desk.Describe(id) // a closed window has no process
 	return window.PID
 }
 
-// catchUp waits up to limit for a window to handle what it was sent. pause stands in for the answer of a window that gives none.
+// catchUp waits up to limit for a window to handle what it was sent.
+// A window that cannot confirm this gets pause instead.
 func catchUp(ctx context.Context, desk desktop.Desktop, window desktop.WindowID, app intake.App, limit, pause time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the window has not responded for %s", limit))
 	defer cancel()

@@ -9,7 +9,7 @@ import (
 )
 
 // IdleWait is how long the person must have been still, with nothing held,
-// before reins goes on. It is also how long a press of reins's stays suspect.
+// before reins goes on. It is also how long JustPressed stays true.
 const IdleWait = 1500 * time.Millisecond
 
 // person holds the gate while somebody uses the keyboard or the mouse.

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// interruptionLag is how long word of the person's input may trail its effects.
+	// interruptionLag is how long after its effects the watcher may report the person's input.
 	interruptionLag = 30 * time.Millisecond
 	// clickFocusWait lets the focus follow a click, so that keys sent next do too.
 	clickFocusWait = 100 * time.Millisecond
@@ -52,8 +52,8 @@ func (s *Session) Move(ctx context.Context, to image.Point) error {
 	}})
 }
 
-// press is the one way to a button press: ring, modifiers, then the button.
-// It leaves the button down and the ring gone.
+// press shows the ring, holds the modifiers, and then presses the button.
+// It leaves the button down and the ring on the screen.
 func (s *Session) press(pass *control.Pass, at image.Point, button desktop.Button, keys *keyboard, modifiers []desktop.Key, count *atomic.Int64) error {
 	held, err := isButtonDown(pass, button)
 	if err == nil && held {
@@ -133,7 +133,8 @@ func (s *Session) Click(ctx context.Context, at image.Point, button desktop.Butt
 			keys := s.keyboard(pass, target.focus)
 			err := s.press(pass, at, button, keys, modifiers, &pressed)
 			for err == nil && int(pressed.Load()) < count {
-				if err = s.buttonUp(pass, button); err == nil {
+				err = s.buttonUp(pass, button)
+				if err == nil {
 					err = s.buttonDown(pass, at, button, &pressed)
 				}
 			}
@@ -169,7 +170,7 @@ func pressesSent(sent int64, of int) Delivery {
 	}
 }
 
-// awaitFocus gives up quietly: many windows take no focus.
+// awaitFocus waits briefly for the clicked window to get the focus. It returns no error, as many windows take none.
 func (s *Session) awaitFocus(ctx context.Context, clicked image.Point) {
 	_, _ = poll(ctx, clickFocusWait, func() (bool, error) {
 		under, underErr := s.desk.At(clicked)
@@ -278,7 +279,7 @@ func (s *Session) Scroll(ctx context.Context, at, notches image.Point, modifiers
 			err := keys.hold(modifiers, nil)
 			for err == nil && int(turned.Load()) < len(turns) {
 				wheel := turns[turned.Load()]
-				target.patch = desktop.Frame{} // scrolling is meant to change it
+				target.patch = desktop.Frame{} // scrolling changes the pixels, so do not compare them after an interruption
 				err = inOrder(keys.pace, func() error { return s.buttonDown(pass, at, wheel, &turned) }, func() error { return s.buttonUp(pass, wheel) })
 			}
 			if err != nil {

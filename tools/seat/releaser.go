@@ -14,11 +14,11 @@ import (
 const (
 	// restoreWait is how long a stop keeps remapped keys for a slow application.
 	restoreWait = 5 * time.Second
-	// remapPause stands in for an answer from a window that gives none.
+	// remapPause is the wait before a remap, for a window that cannot confirm that it has read its keys.
 	remapPause = 50 * time.Millisecond
 )
 
-// hands is a control.Releaser.
+// releaser undoes a ledger on a desktop. It is the gate's control.Releaser.
 type releaser struct {
 	desk    desktop.Desktop
 	witness func(control.Ledger) error
@@ -41,7 +41,8 @@ func (r releaser) Release(ledger control.Ledger) (err error) {
 	for _, code := range slices.Backward(ledger.Keys) {
 		err = errors.Join(err, r.desk.Key(code, false))
 	}
-	if err = errors.Join(err, r.desk.HideRing()); err != nil {
+	err = errors.Join(err, r.desk.HideRing())
+	if err != nil {
 		return err
 	}
 	return r.desk.Sync()
@@ -52,7 +53,7 @@ func (r releaser) Restore(ledger control.Ledger) error {
 		return nil
 	}
 	if ledger.Reader != 0 {
-		// If it stays busy, the person's keymap matters more than its last characters.
+		// If the window stays busy, the person's keymap matters more than its last characters.
 		reader := desktop.WindowID(ledger.Reader)
 		_ = catchUp(context.Background(), r.desk, reader, intake.Follow(processOf(r.desk, reader)), restoreWait, remapPause)
 	}

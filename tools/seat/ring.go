@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// minRingDelay holds whatever the options say.
+	// minRingDelay applies even if the options ask for less.
 	minRingDelay = 300 * time.Millisecond
 	// frameTime is how long a compositor may take to show the ring, and the pace of a glide.
 	frameTime = 16 * time.Millisecond
@@ -73,8 +73,8 @@ func (s *Session) move(pass *control.Pass, to image.Point) error {
 	})
 }
 
-// placePointer puts the pointer exactly at a point. Its round trip also means that
-// the press after it is never queued in a frozen desktop, out of a stop's reach.
+// placePointer puts the pointer exactly at a point. Reading the position back also waits for a
+// frozen desktop, so the next press is never queued where a stop could not take it back.
 func (s *Session) placePointer(pass *control.Pass, at image.Point) error {
 	if err := s.move(pass, at); err != nil {
 		return err

@@ -1,6 +1,7 @@
-// Package seat is the place from which every run works a desktop. It holds
-// what all senders of input share: the gate, the ring, yielding to the person,
-// and making sure that an action still goes where it was meant to.
+// Package seat sends a run's input to a desktop, and observes the result. A Seat
+// is one desktop with its gate, and a Session is one run's use of it. Every action
+// passes the gate, shows the ring before a button press, yields to the person,
+// and after an interruption checks that it still goes where it was meant to.
 package seat
 
 import (
@@ -14,7 +15,8 @@ import (
 
 // Seat is one desktop with its gate.
 type Seat struct {
-	// RelayOf, if set before the first run, returns a wait for the keys that a process has read but holds back, or nil if it holds none.
+	// RelayOf returns a function that waits for keys which a process has read but not yet
+	// handled, or nil if the process holds none back. It is optional, and must be set before the first run.
 	RelayOf func(ctx context.Context, pid int) func(context.Context)
 
 	desk     desktop.Desktop
@@ -28,14 +30,14 @@ type Seat struct {
 	locks   map[string]func() // opens the gate again, for each source that reports a lock
 }
 
-// New returns the seat at a desktop. witness tells the watchdog of each ledger.
+// New returns the seat at a desktop. witness passes each change of the ledger on to the watchdog.
 func New(name string, desk desktop.Desktop, witness func(control.Ledger) error) *Seat {
 	s := &Seat{desk: desk, locks: map[string]func(){}, gate: control.NewGate(name, releaser{desk: desk, witness: witness})}
 	s.person.gate = s.gate
 	return s
 }
 
-// Desktop returns the desktop, to look at. Input must go through a Session.
+// Desktop returns the desktop, for reading only. Input must go through a Session.
 func (s *Seat) Desktop() desktop.Desktop { return s.desk }
 
 // Gate returns the desktop's gate.
@@ -68,7 +70,7 @@ func (s *Session) Leave() {
 	}
 }
 
-// Saw takes in what the desktop's watcher reports.
+// Saw handles an event from the desktop's watcher.
 func (s *Seat) Saw(activity desktop.Activity) {
 	switch {
 	case activity.Echo, activity.Kind == desktop.ChordPressed:
@@ -80,7 +82,8 @@ func (s *Seat) Saw(activity desktop.Activity) {
 		s.pause("the screen saver came on")
 		return
 	}
-	if pressed, session := s.person.saw(activity), s.current(); pressed && session != nil {
+	pressed := s.person.saw(activity)
+	if session := s.current(); pressed && session != nil {
 		session.personPressed(activity)
 	}
 }
@@ -91,7 +94,7 @@ func (s *Seat) current() *Session {
 	return s.session
 }
 
-// SetLocked notes what a source says of the screen's lock. A lock pauses the
+// SetLocked records whether a source reports the screen as locked. A lock pauses the
 // run, and keeps the gate shut: keys would go to the password prompt.
 func (s *Seat) SetLocked(source string, locked bool) {
 	s.mu.Lock()
@@ -110,7 +113,7 @@ func (s *Seat) SetLocked(source string, locked bool) {
 
 func (s *Seat) pause(why string) {
 	if session := s.current(); session != nil {
-		go session.options.Pause(why) // the watcher must stay free for the chord
+		go session.options.Pause(why) // the watcher must stay free to see a stop chord
 	}
 }
 

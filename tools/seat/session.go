@@ -24,7 +24,7 @@ type Session struct {
 	acting        bool             // an action has begun to send, and has not ended
 	sent          func() Delivery  // nil unless an action is under way or has failed
 	baseline      *baseline        // nil unless the run was interrupted since it last looked
-	launched      bool             // a program was started, and no action has been aimed since
+	launched      bool             // a program was started, and no action has taken a target since
 	interruptions int              // counts pauses, approvals and the person's presses
 	pointer       *image.Point     // where the run last put the pointer
 	down          []desktop.Button // pressed by MouseDown, in order
@@ -35,7 +35,7 @@ func newSession(seat *Seat, options Options) *Session {
 	return &Session{observer: &observer{screen: seat.desk, awaitReleases: seat.gate.Settle}, seat: seat, desk: seat.desk, options: options}
 }
 
-// Desktop returns the desktop, to look at.
+// Desktop returns the desktop, for reading only.
 func (s *Session) Desktop() desktop.Desktop { return s.desk }
 
 // Gate returns the desktop's gate.
@@ -43,11 +43,11 @@ func (s *Session) Gate() *control.Gate { return s.seat.gate }
 
 // action is one piece of input, which a pause or the person may interrupt.
 type action struct {
-	// aim notes what the action is meant for; nil if that does not matter.
+	// findTarget records the window or point that the action is meant for; nil if it has none.
 	findTarget func(context.Context) (*actionTarget, error)
-	// try sends what is left to send.
+	// send sends what has not been sent yet.
 	send func(*control.Pass, *actionTarget) error
-	// resumable reports whether try may be called again after an interruption.
+	// resumable reports whether send may be called again after an interruption; nil means always.
 	resumable func() bool
 	// sent says how much has gone out. Any goroutine may call it.
 	sent func() Delivery
@@ -67,6 +67,7 @@ func delivered(sent int64, of int, unit string) Delivery {
 
 var errCutShort = errors.New("interrupted by a pause or by the person, and all that it held was let go")
 
+// perform runs an action to its end, with a new attempt after each interruption.
 func (s *Session) perform(ctx context.Context, a action) (err error) {
 	var patience time.Duration
 	s.update(func() { s.sent = a.sent })
@@ -79,10 +80,11 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 	})
 	var target *actionTarget
 	if a.findTarget != nil {
-		if target, err = a.findTarget(ctx); err != nil {
+		target, err = a.findTarget(ctx)
+		if err != nil {
 			return err
 		}
-		// What is aimed at something is meant to have an effect.
+		// An action with a target should change the screen, so Settle will wait for that.
 		if _, err := s.sample(); err == nil {
 			patience = answerWait
 		}
@@ -93,7 +95,8 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 			return err
 		}
 		if a.resumable != nil && !a.resumable() {
-			// It fails only once the gate opens: the interruption may be the Ctrl of a stop chord.
+			// Fail only once the gate opens again: the interruption may be the first key
+			// of a stop chord, and the action should then end as stopped.
 			a.send, target = func(*control.Pass, *actionTarget) error { return errCutShort }, nil
 		}
 		if target != nil {
@@ -102,6 +105,7 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 	}
 }
 
+// attempt waits for the gate, checks the constraints and the target, and sends.
 func (s *Session) attempt(ctx context.Context, a action, target *actionTarget) error {
 	why := s.seat.waitReason()
 	yielding := why != ""
@@ -135,7 +139,8 @@ func (s *Session) attempt(ctx context.Context, a action, target *actionTarget) e
 		return err
 	}
 	// All has been sent, so an interruption from here on changes nothing.
-	if err = pass.Commit(s.desk.Sync); err != nil && pass.Err() != nil {
+	err = pass.Commit(s.desk.Sync)
+	if err != nil && pass.Err() != nil {
 		err = nil
 		if ctx.Err() != nil {
 			pass.Abort()
@@ -145,7 +150,7 @@ func (s *Session) attempt(ctx context.Context, a action, target *actionTarget) e
 	return err
 }
 
-// Sent says how much of an action that failed or was abandoned went out, once.
+// Sent returns how much went out of an action that failed or was abandoned. A second call returns nothing.
 func (s *Session) Sent() Delivery {
 	var sent func() Delivery
 	s.update(func() { sent, s.sent = s.sent, nil })
@@ -155,11 +160,13 @@ func (s *Session) Sent() Delivery {
 	return sent()
 }
 
+// personPressed pauses the run if the person clicks, or presses a key that is no modifier, during an action.
 func (s *Session) personPressed(activity desktop.Activity) {
 	s.noteInterruption(activity.Focus)
 	intrudes := activity.Kind == desktop.ButtonDown || activity.Key.Modifier() == 0
 	s.update(func() {
-		if intrudes = intrudes && s.acting; intrudes {
+		intrudes = intrudes && s.acting
+		if intrudes {
 			s.acting = false
 		}
 	})
@@ -168,7 +175,7 @@ func (s *Session) personPressed(activity desktop.Activity) {
 	}
 }
 
-// Paused notes how the desktop is as a pause begins. It does not wait for the desktop.
+// Paused records a baseline as a pause begins. It does not wait for the desktop.
 func (s *Session) Paused() {
 	s.update(func() { s.acting = false })
 	s.noteInterruption(desktop.NoWindow)
@@ -180,7 +187,8 @@ func (s *Session) update(change func()) {
 	change()
 }
 
-// poll calls done until it reports true or limit has passed, and returns its last answer. A pause does not count.
+// poll calls done until it reports true or limit has passed, and returns its last answer.
+// Time for which the run is paused does not count.
 func poll(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
 	const longestInterval = 8 * time.Millisecond
 	patience, cancel := control.WithTimeout(ctx, limit, nil)

@@ -18,16 +18,17 @@ const (
 	focusWait = 500 * time.Millisecond
 	// repaintWait is how long a window gets to look as it did, once it is back in front.
 	repaintWait = 700 * time.Millisecond
+	// patchRadius is how many pixels around a point are compared after an interruption.
 	patchRadius = 24
 )
 
 // ErrChanged refuses an action whose target is no longer as it was.
 var ErrChanged = errors.New("the target changed while the run was interrupted")
 
-// aim is what an action is meant for.
+// actionTarget is the window, and for a pointer action the point, that an action is meant for.
 type actionTarget struct {
 	focus desktop.WindowID
-	// controls are the focused ones as the interruption began; nil before that.
+	// controls has each process's focused control as the interruption began; nil before one.
 	controls map[int]string
 	// The rest is for the pointer's actions only.
 	point  *image.Point
@@ -35,10 +36,10 @@ type actionTarget struct {
 	patch  desktop.Frame // no pixels if they are not to be compared
 
 	interrupted   bool
-	interruptions int // Session.interruptions when the aim was taken; -1 if it comes from a baseline
+	interruptions int // Session.interruptions when the target was found; -1 if it comes from a baseline
 }
 
-// takeBaseline consumes the baseline, if there is one, and starts an aim from it.
+// takeBaseline consumes the baseline, if there is one, and starts a target from it.
 func (s *Session) takeBaseline(ctx context.Context, forKeys bool) (target *actionTarget, from *baseline, err error) {
 	target = &actionTarget{}
 	var outdated, launched bool
@@ -49,7 +50,8 @@ func (s *Session) takeBaseline(ctx context.Context, forKeys bool) (target *actio
 		target.interruptions = s.interruptions
 		outdated, launched, s.launched = from != nil && from.outdated, s.launched, false
 	})
-	if target.focus, err = s.desk.Focused(); err != nil || from == nil {
+	target.focus, err = s.desk.Focused()
+	if err != nil || from == nil {
 		return target, nil, err
 	}
 	if err := from.await(ctx); err != nil {
@@ -98,7 +100,7 @@ func (s *Session) pointerTarget(point image.Point) func(context.Context) (*actio
 	}
 }
 
-// restoreTarget gives the focus back to the aim's window after an interruption, and
+// restoreTarget gives the focus back to the target's window after an interruption, and
 // fails if the target is not as it was.
 func (s *Session) restoreTarget(pass *control.Pass, target *actionTarget) error {
 	disturbed := false
@@ -123,7 +125,8 @@ func (s *Session) restoreTarget(pass *control.Pass, target *actionTarget) error 
 		if !focused {
 			return fmt.Errorf("%w: its window has closed, or does not take the focus back", ErrChanged)
 		}
-		if err = s.restoreControl(pass, target); err == nil {
+		err = s.restoreControl(pass, target)
+		if err == nil {
 			target.controls = nil // a Tab in the text may move on from here
 		}
 		return err
@@ -131,8 +134,8 @@ func (s *Session) restoreTarget(pass *control.Pass, target *actionTarget) error 
 	if err := s.restoreWindow(pass, target); err != nil {
 		return err
 	}
-	// A person who only moved the mouse has changed no pixels, while a window
-	// that has just opened is still drawing its own.
+	// Skip the comparison if the person only moved the mouse. That changes no
+	// pixels, and a window that has just opened could fail it by still drawing.
 	if !disturbed || target.patch.Pix == nil {
 		return nil
 	}
@@ -146,12 +149,14 @@ func (s *Session) restoreTarget(pass *control.Pass, target *actionTarget) error 
 	return err
 }
 
+// restoreWindow raises the target's window if it is covered, and fails if it has moved or closed.
 func (s *Session) restoreWindow(pass *control.Pass, target *actionTarget) error {
 	was := target.window
 	if was.ID == desktop.NoWindow {
-		return nil // a menu, a title bar or the bare desktop: the pixels must tell
+		return nil // a menu, a title bar or the bare desktop: only the pixels can be compared
 	}
-	switch now, err := s.desk.Describe(was.ID); {
+	now, err := s.desk.Describe(was.ID)
+	switch {
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrChanged, err)
 	case now.Bounds != was.Bounds:
@@ -201,7 +206,7 @@ func (s *Session) refocus(pass *control.Pass, window desktop.WindowID) (bool, er
 	return poll(pass, focusWait, hasFocus)
 }
 
-// Focus raises a window and gives it the keys.
+// Focus raises a window and gives it the keyboard focus.
 func (s *Session) Focus(ctx context.Context, window desktop.Window) error {
 	return s.perform(ctx, action{send: func(pass *control.Pass, _ *actionTarget) error {
 		focused, err := s.refocus(pass, window.ID)

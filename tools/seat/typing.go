@@ -103,7 +103,7 @@ func (t *typist) typeNext(keys *keyboard) error {
 	if err == nil {
 		err = keys.release()
 	}
-	// Asked even after an interruption, or the count could be off by one.
+	// Ask even after an interruption, or the count could be off by one.
 	if shielded, err := keys.keymap.Shielded(stroke.Code); err != nil {
 		return err
 	} else if shielded {
@@ -158,7 +158,7 @@ func (s *Session) pressChord(ctx context.Context, chord []desktop.Key, hold time
 			keys := s.keyboard(pass, target.focus)
 			keys.pacer.maxBacklog = maxBacklog
 			pace := func() error { return keys.pacer.beforePress(isEnter(chord[len(chord)-1])) }
-			err := keys.pacer.awaitRelay() // or a shortcut could overtake the last action's key
+			err := keys.pacer.awaitRelay() // otherwise a shortcut could overtake the last action's key
 			for err == nil && int(pressed.Load()) < repeat {
 				err = inOrder(pace, s.desk.Sync, s.checkFocusedApp, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
 				if err == nil && hold > 0 {
