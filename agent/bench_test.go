@@ -181,7 +181,7 @@ func (toolbox) All() tools.Registry {
 	return append(computer.Tools(), tools.Define[command]("command", hitl.Shell, ""), subtask.Tool())
 }
 
-func (t toolbox) ForClients() tools.Registry                           { return t.All().Without("subtask") }
+func (t toolbox) ForClients() tools.Registry                             { return t.All().Without("subtask") }
 func (toolbox) ForModel(offered tools.Registry, _ string) tools.Registry { return offered }
 
 func (toolbox) WithSkills(_ context.Context, offered tools.Registry, _ *tools.RunResources) (tools.Registry, error) {

@@ -62,7 +62,8 @@ func (r *Runner) fillPlan(p *plan, offered tools.Registry, cast func(*plan) (rol
 	case !p.role.needsDesktop:
 		return Invalid, nil
 	}
-	if _, err = r.screenSize(p); err == nil && p.role.sendsInput && p.Desktop == MainDesktop {
+	_, err = r.screenSize(p)
+	if err == nil && p.role.sendsInput && p.Desktop == MainDesktop {
 		err = r.options.Desktops.Armed()
 	}
 	return NotNow, err
@@ -86,7 +87,8 @@ func (p *plan) checkSettings() error {
 		}
 		p.Desktop = cmp.Or(p.Desktop, PrivateDesktop)
 	}
-	switch p.Desktop = cmp.Or(strings.ToLower(p.Desktop), MainDesktop); {
+	p.Desktop = cmp.Or(strings.ToLower(p.Desktop), MainDesktop)
+	switch {
 	case p.Desktop != MainDesktop && p.Desktop != PrivateDesktop:
 		return fmt.Errorf("the desktop must be %s or %s, not %q", MainDesktop, PrivateDesktop, p.Desktop)
 	case p.Desktop == MainDesktop && p.Profile != "":

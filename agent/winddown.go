@@ -42,7 +42,8 @@ func (r *run) windDown(failure error, closeResources func()) {
 		case <-r.runner.closing:
 			return // the next start marks it as interrupted
 		}
-		if saved = r.journal.Finish(outcome, last); saved {
+		saved = r.journal.Finish(outcome, last)
+		if saved {
 			r.runner.forget(r)
 		}
 	}

@@ -42,7 +42,8 @@ func Page(w io.Writer, task store.TaskDetail, screenshot func(id int64) (store.P
 		}
 		for reply, step := range task.Turns(run.N) {
 			e := entry{Reply: reply, Step: step}
-			if e.Pictured = step != nil && step.Screenshot != nil && !step.Screenshot.Pruned; e.Pictured && !shown[step.Screenshot.ID] && err == nil {
+			e.Pictured = step != nil && step.Screenshot != nil && !step.Screenshot.Pruned
+			if e.Pictured && !shown[step.Screenshot.ID] && err == nil {
 				var picture store.Picture
 				picture, err = screenshot(step.Screenshot.ID)
 				shown[step.Screenshot.ID] = true

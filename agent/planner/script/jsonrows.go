@@ -51,7 +51,8 @@ var commentLine = regexp.MustCompile(`(?m)^[ \t]*(//|#).*`)
 // withoutComments returns JSON with its comments blanked out. It also takes
 // JSON Lines, and JSON with a fault further down, for JSON.
 func withoutComments(data []byte) (plain []byte, isJSON bool) {
-	if plain, isJSON = yamldoc.JSON(data); isJSON {
+	plain, isJSON = yamldoc.JSON(data)
+	if isJSON {
 		return plain, true
 	}
 	plain = commentLine.ReplaceAll(data, nil)

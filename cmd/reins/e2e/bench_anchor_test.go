@@ -46,7 +46,8 @@ func BenchmarkImageAnchor(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			d := busDesk(b, fullHD)
 			d.Serve()
-			if d.screen.Noise(); name == "text" {
+			d.screen.Noise()
+			if name == "text" {
 				coverWithText(d.screen)
 			}
 			var patch strings.Builder

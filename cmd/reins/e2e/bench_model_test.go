@@ -43,7 +43,8 @@ func BenchmarkLongRun(b *testing.B) {
 				}
 				own.AddTime(seen.Arrived.Sub(answered))
 				size, memory = append(size, float64(seen.Bytes)/(1<<20)), append(memory, memoryMB(reins.Info.PID))
-				switch window.Paint(uint32(len(own))); {
+				window.Paint(uint32(len(own)))
+				switch {
 				case len(own) == 500:
 					return finished
 				case v.model == vendors[0].model:

@@ -125,7 +125,10 @@ func BenchmarkTyping(b *testing.B) {
 				"mcp":     func() { server.call("computer", peerType(short)) },
 			} {
 				peer, exact := rate(short, typeIt)
-				b.ReportMetric(ours/peer, "x-"+name+map[bool]string{false: "-wrong"}[exact])
+				if !exact {
+					name += "-wrong"
+				}
+				b.ReportMetric(ours/peer, "x-"+name)
 			}
 			b.ReportMetric(ours, "chars/s")
 			b.ReportMetric(0, "ns/op")

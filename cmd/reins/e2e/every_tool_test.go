@@ -103,7 +103,8 @@ func newTrap(t testing.TB, tool, settings string) trap {
 func (tr *trap) set(t testing.TB) {
 	pipes := []string{filepath.Join(tr.dir, "pipe"), tr.Home.Path("skills/hanging/SKILL.md")}
 	for _, pipe := range pipes {
-		if rig.Must(t, os.MkdirAll(filepath.Dir(pipe), 0o700)); tr.tool != "subtask" {
+		rig.Must(t, os.MkdirAll(filepath.Dir(pipe), 0o700))
+		if tr.tool != "subtask" {
 			_ = syscall.Mkfifo(pipe, 0o600) // it is there from the round before
 		}
 	}
@@ -231,7 +232,8 @@ func TestASetupThatHangsIsStoppedOrTimedOut(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			tr := newTrap(t, "skill", c.settings)
-			if tr.spring = func() {}; strings.HasPrefix(name, "skills") {
+			tr.spring = func() {}
+			if strings.HasPrefix(name, "skills") {
 				tr.set(t)
 			}
 			id := tr.Goal("Anything")

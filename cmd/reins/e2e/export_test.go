@@ -150,13 +150,13 @@ func TestARehearsalAsksBeforeEachAction(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	file := rig.WriteFile(t, "s.yaml", rig.ScriptText(rig.Type("a"), "wait: {ms: 1}", "screenshot", rig.Type("b"), rig.Type("c"), rig.Type("d")))
-	for _, flags := range [][]string{{"--allow", "input"}, nil} {
+	for scopes, flags := range map[string][]string{"step": {"--allow", "input"}, "step and input": nil} {
 		d.window.Forget()
 		id := strings.TrimSpace(d.CLI(append([]string{"run", "--script", file, "--step", "--detach"}, flags...)...).Succeed())
 		for i, decision := range []hitl.Decision{hitl.Once, hitl.Once, hitl.Task} {
 			request := d.Asked(id)
 			rig.Equal(t, "the request, and what came before it", d.window.Text()+" "+request.Action, fmt.Sprintf(`%s Type "%c"`, "abc"[:i], 'a'+i))
-			rig.Equal(t, "the scopes", request.Scopes(), map[bool]string{true: "step and input", false: "step"}[flags == nil])
+			rig.Equal(t, "the scopes", request.Scopes(), scopes)
 			d.Answer(request, decision)
 		}
 		d.Ended(id, "completed")

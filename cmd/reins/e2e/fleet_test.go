@@ -44,7 +44,8 @@ func newTeam(t testing.TB) team {
 	tm.link = tm.server.Link("bo")
 	for name, d := range map[string]*desk{"ann": &tm.ann, "bo": &tm.bo, "cy": &tm.cy} {
 		*d = unservedDesk(t, "")
-		if d.Flags = fleetFlags(tm.server, tm.server.URL(name), name); name == "bo" {
+		d.Flags = fleetFlags(tm.server, tm.server.URL(name), name)
+		if name == "bo" {
 			d.Flags = append(fleetFlags(tm.server, tm.link.URL, name), "--labels", "lab,big")
 		}
 		joined(d.Serve(), t)

@@ -59,7 +59,10 @@ func (c mcpClient) outcome(ctx context.Context, tool, args string) string {
 	if err != nil {
 		return "no answer: " + err.Error()
 	}
-	told := map[bool]string{true: "error: "}[result.IsError]
+	told := ""
+	if result.IsError {
+		told = "error: "
+	}
 	for _, content := range result.Content {
 		switch content := content.(type) {
 		case *sdk.TextContent:

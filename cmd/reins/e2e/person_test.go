@@ -31,7 +31,8 @@ func TestTypingHaltsWhileThePersonHoldsCtrlAndGoesOnExactly(t *testing.T) {
 				d.awaitTyped(t, len(d.window.Got(xproto.KeyPress))+200)
 				d.person.Down(rig.Ctrl)
 				rig.Eventually(t, "the hold", func() bool { return len(d.Events(id, store.RunHeld)) == round })
-				if d.window.Flush(); round == 1 {
+				d.window.Flush()
+				if round == 1 {
 					typed := d.window.Text()
 					time.Sleep(seat.IdleWait + 300*time.Millisecond)
 					rig.Equal(t, "text while Ctrl is down", d.window.Text(), typed)

@@ -18,7 +18,10 @@ var ledgerScript = rig.ScriptText("key: {keys: F2}", `type: {text: "{{Code}}\t"}
 func ledgerRows(count, held int) (file string, want []string) {
 	file = "\uFEFFCustomers, spring\r\n\r\nCODE;City;Gate\r\n"
 	for n := 1; n <= count; n++ {
-		gate := map[bool]string{true: "Gate", false: "Ledger"}[n == held]
+		gate := "Ledger"
+		if n == held {
+			gate = "Gate"
+		}
 		file += fmt.Sprintf("%05d;\"Köln; %d\";%s\r\n;;\r\n", n, n, gate)
 		want = append(want, fmt.Sprintf("%05d|Köln; %d", n, n))
 	}
@@ -86,9 +89,7 @@ func TestAHalfDoneRowIsSkippedInTheDashboard(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	request := agent.Request{Script: rig.Steps(t, `type: {text: "{{n}}"}`, `wait: {for: {window: "{{gate}}"}}`, `shell: {command: 'echo "$N"', env: {N: "{{n}}"}}`)}
-	for _, n := range []script.Text{"$(id)", "2", "3"} {
-		request.Rows = append(request.Rows, map[string]script.Text{"n": n, "gate": map[bool]script.Text{true: "Gate", false: "Recorder"}[n == "2"]})
-	}
+	request.Rows = script.RowList{{"n": "$(id)", "gate": "Recorder"}, {"n": "2", "gate": "Gate"}, {"n": "3", "gate": "Recorder"}}
 	id := d.Submit(request)
 	page := d.Browse(id)
 	page.Shows("#approvals", "use the mouse and keyboard, and to run commands", "rows 1 to 3")

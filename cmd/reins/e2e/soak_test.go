@@ -131,7 +131,8 @@ func TestSoakScreenshotsAndRings(t *testing.T) {
 	}
 	for name, all := range map[string]rig.Samples{"MB of memory": memory, "descriptors": descriptors, "X resources": resources} {
 		early, late := all[1000:2000].Percentile(50), all[4000:].Percentile(50)
-		if t.Logf("%s: %.0f, then %.0f", name, early, late); late > 1.1*early {
+		t.Logf("%s: %.0f, then %.0f", name, early, late)
+		if late > 1.1*early {
 			t.Errorf("%s grew", name)
 		}
 	}

@@ -126,7 +126,8 @@ func TestAModelWithoutVisionWorksFromElements(t *testing.T) {
 			}
 			return calls(function("click", `{"element":`+number[1]+`}`))
 		}
-		switch turn++; turn {
+		turn++
+		switch turn {
 		case 1:
 			return calls(function("launch", fmt.Sprintf(`{"command":"mousepad","args":["--disable-server",%q]}`, file)), function("wait", `{"for":{"window":"note.txt"}}`),
 				function("type", `{"text":"Unseen"}`))

@@ -56,7 +56,8 @@ func TestStartsRacingStops(t *testing.T) {
 				time.Sleep(delay)
 				starts[i].sent = time.Now()
 				id, err := d.Client.Start(t.Context(), request)
-				if starts[i].id, starts[i].taken = id, time.Now(); err != nil {
+				starts[i].id, starts[i].taken = id, time.Now()
+				if err != nil {
 					t.Error(err)
 				}
 			})

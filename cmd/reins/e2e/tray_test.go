@@ -70,7 +70,8 @@ func (m trayMenu) items() (labels []string, ids map[string]int32) {
 			continue
 		}
 		label, _ := item.Properties["label"].Value().(string)
-		if ids[label] = item.ID; item.Properties["enabled"].Value() == false {
+		ids[label] = item.ID
+		if item.Properties["enabled"].Value() == false {
 			label = "(" + label + ")"
 		}
 		labels = append(labels, label)

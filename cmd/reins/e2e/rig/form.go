@@ -85,7 +85,11 @@ func (s *Screen) Form(toolkit string, variables ...string) *Form {
 	f := &Form{Process: Command(s.t, slices.Concat(s.Env, atspi.Variables, variables), command[0], command[1:]...)}
 	f.Stdout, f.Out = sent, sent
 	f.Begin()
-	f.Window = s.AwaitWindow(map[bool]string{true: "Ledger", false: "Form"}[toolkit == "tk"])
+	title := "Form"
+	if toolkit == "tk" {
+		title = "Ledger"
+	}
+	f.Window = s.AwaitWindow(title)
 	return f
 }
 

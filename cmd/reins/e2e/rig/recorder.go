@@ -149,7 +149,8 @@ func (r *Recorder) handle(event []byte) {
 		got.When = time.Now()
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if r.received = append(r.received, got); kind == xproto.ButtonRelease && r.onClick != nil {
+		r.received = append(r.received, got)
+		if kind == xproto.ButtonRelease && r.onClick != nil {
 			r.onClick()
 		}
 	}
