@@ -22,6 +22,6 @@ func (address) standsAlone() bool { return false }
 
 func (address) tidiesItself() bool { return false }
 
-func (address) open(bool) (backEnd, error) { return darwin.Open() }
+func (address) open(bool) (BackEnd, error) { return darwin.Open() }
 
 func newAccess([]string) desktop.Accessibility { return darwin.Accessibility{} }

@@ -80,7 +80,7 @@ func (a address) standsAlone() bool { return a.Kind == onX11 || a.Kind == onSway
 // tidiesItself says that the desktop lets go of all that a program held when that program ends.
 func (a address) tidiesItself() bool { return a.Kind == onGNOME }
 
-func (a address) open(patiently bool) (backEnd, error) {
+func (a address) open(patiently bool) (BackEnd, error) {
 	switch {
 	case a.Kind == onSway:
 		return sway.Open(a.Wayland, a.Sway)

@@ -22,6 +22,6 @@ func (address) standsAlone() bool { return false }
 
 func (address) tidiesItself() bool { return false }
 
-func (address) open(bool) (backEnd, error) { return win32.Open() }
+func (address) open(bool) (BackEnd, error) { return win32.Open() }
 
 func newAccess([]string) desktop.Accessibility { return win32.Automation{} }

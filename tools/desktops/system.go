@@ -43,6 +43,8 @@ type Options struct {
 	Home string
 	// Environ returns a child process's environment.
 	Environ func() []string
+	// StandIn, if not nil, takes the place of the person's desktop. It is for tests.
+	StandIn BackEnd
 }
 
 // privateDir holds the private desktops' files. It is emptied at the start.
@@ -59,13 +61,13 @@ type System struct {
 	connecting sync.Mutex
 	person     atomic.Pointer[seat.Seat] // nil before the first connection
 	platform   atomic.Pointer[string]
-	announced  atomic.Pointer[backEnd] // nil unless the chords are armed on a display that is not the daemon's own
+	announced  atomic.Pointer[BackEnd] // nil unless the chords are armed on a display that is not the daemon's own
 	reconnects sync.Once
 	closing    chan struct{}
 }
 
-// backEnd is a way to the person's desktop.
-type backEnd interface {
+// BackEnd is a way to the person's desktop.
+type BackEnd interface {
 	desktop.Desktop
 	desktop.Watcher
 }
@@ -160,6 +162,10 @@ func (d *System) Rearm() {
 func (d *System) Armed() error { return d.options.Chords.Armed() }
 
 func (d *System) connect() error {
+	if standIn := d.options.StandIn; standIn != nil {
+		// It ends with this process, so the watchdog would have nothing to undo.
+		return d.adopt(standIn, "stand-in", "a stand-in", func(control.Ledger) error { return nil })
+	}
 	address, err := locate(d.options.Home)
 	if err != nil {
 		return err
@@ -176,9 +182,14 @@ func (d *System) connect() error {
 		return err
 	}
 	d.closeAnnounced()
-	person := seat.New(address.name(), display, d.witness(address))
+	return d.adopt(display, address.name(), address.platform(), d.witness(address))
+}
+
+// adopt makes an open display the person's desktop, and arms the chords there.
+func (d *System) adopt(display BackEnd, name, platform string, witness func(control.Ledger) error) error {
+	person := seat.New(name, display, witness)
 	person.RelayOf = d.Relay.Of
-	err = display.Watch(func(activity desktop.Activity) {
+	err := display.Watch(func(activity desktop.Activity) {
 		d.options.Chords.Saw(activity)
 		person.Saw(activity)
 	})
@@ -188,7 +199,7 @@ func (d *System) connect() error {
 	}
 	d.options.Chords.Arm(display)
 	d.person.Store(person)
-	d.platform.Store(new(address.platform()))
+	d.platform.Store(&platform)
 	return nil
 }
 

@@ -49,6 +49,8 @@ type Options struct {
 	WatchdogArgs []string
 	// MoreTools are offered beside the built-in ones.
 	MoreTools tools.Registry
+	// Desktop, if not nil, takes the place of the person's. It is for tests.
+	Desktop desktops.BackEnd
 	// Out is told what the daemon has to say to a person.
 	Out io.Writer
 }
@@ -130,7 +132,7 @@ func (d *daemon) assemble(ctx context.Context) error {
 		return err
 	}
 	d.onClose(watchdog.Close)
-	d.desktops, err = desktops.New(desktops.Options{Watchdog: watchdog, Chords: d.hotkey, Home: string(d.Home), Environ: d.secrets.ChildEnv})
+	d.desktops, err = desktops.New(desktops.Options{Watchdog: watchdog, Chords: d.hotkey, Home: string(d.Home), Environ: d.secrets.ChildEnv, StandIn: d.Desktop})
 	if err != nil {
 		return err
 	}
