@@ -6,7 +6,7 @@ LINTER := .tools/golangci-lint-v2.15.0
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 15m
 
-.PHONY: build install uninstall dist demo test-tools test test-platforms test-live race lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-fast test-platforms test-live race lint bench bench-platforms soak fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
@@ -47,6 +47,10 @@ test-tools:
 
 test: test-tools
 	CGO_ENABLED=0 $(GO_TEST) ./...
+
+# Every test that needs no display. It installs nothing.
+test-fast:
+	CGO_ENABLED=0 $(GO_TEST) -short $$(go list ./... | grep -v '^reins/cmd/reins/e2e')
 
 # Windows under Wine, sway, GNOME and KDE.
 test-platforms:
