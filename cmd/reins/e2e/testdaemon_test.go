@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -74,19 +73,7 @@ func (panicky) Run(ctx context.Context, _ *tools.Env) (tools.Result, error) {
 type stacks struct{ Bare }
 
 func (stacks) Run(context.Context, *tools.Env) (tools.Result, error) {
-	dump := make([]byte, 1<<20)
-	var left strings.Builder
-	for stack := range strings.SplitSeq(string(dump[:runtime.Stack(dump, true)]), "\n\n") {
-		for _, sign := range []string{
-			"control.Abandonable", "chromedp", "go-sdk/", "persistConn", "tools/shell", "tools/browser", "tools/mcp", "tools/web", "tools/knowledge", "tools.(*Resources)",
-		} {
-			if strings.Contains(stack, sign) && !strings.Contains(stack, "e2e.stacks.Run") && !strings.Contains(stack, "(*run).act(") {
-				left.WriteString(stack + "\n\n")
-				break
-			}
-		}
-	}
-	return tools.Result{Text: left.String()}, nil
+	return tools.Result{Text: strings.Join(toolGoroutines(), "\n\n")}, nil
 }
 
 // testDaemonDesk is a desk whose daemon is the test binary. It is not yet served.
