@@ -1,8 +1,17 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
 	"os/exec"
+	"path"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -21,26 +30,168 @@ var mayImport = map[string][]string{
 // everyonesPackage may be used by any part, so that a path means the same everywhere.
 const everyonesPackage = "reins/control/userpath"
 
-func partOf(path string) string {
-	path = strings.TrimPrefix(path, "reins/")
-	if strings.HasPrefix(path, "tools/desktop") {
-		return "tools/desktop"
-	}
-	return strings.Split(path, "/")[0]
+// vendorSDKs are the modules through which reins talks to models.
+var vendorSDKs = []string{"github.com/anthropics/anthropic-sdk-go", "github.com/openai/openai-go", "github.com/ollama/ollama", "google.golang.org/genai"}
+
+// processStarters are the names, by package, with which a process can be started.
+var processStarters = map[string][]string{
+	"os/exec":                  {"Command", "CommandContext", "Cmd"},
+	"os":                       {"StartProcess"},
+	"syscall":                  {"Exec", "ForkExec", "StartProcess", "CreateProcess"},
+	"golang.org/x/sys/unix":    {"Exec"},
+	"golang.org/x/sys/windows": {"CreateProcess", "ShellExecute"},
 }
 
-func TestEachPartImportsOnlyWhatIsBelowIt(t *testing.T) {
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "reins/...").Output()
-	if err != nil || !strings.Contains(string(listing), "reins/hitl ") {
+// goPackage is what `go list` says of one of our packages. Imports are direct; Deps include the indirect ones.
+type goPackage struct {
+	ImportPath, Dir        string
+	GoFiles, Imports, Deps []string
+}
+
+// packages are ours, by import path, as they are built for one system.
+type packages map[string]goPackage
+
+func listPackages(t *testing.T, system string) packages {
+	t.Helper()
+	// -e lets the listing go on past the end-to-end rig, which builds only on Linux.
+	list := exec.CommandContext(t.Context(), "go", "list", "-e", "-json=ImportPath,Dir,GoFiles,Imports,Deps", "reins/...")
+	list.Env, list.Stderr = append(os.Environ(), "GOOS="+system, "CGO_ENABLED=0"), t.Output()
+	listing, err := list.Output()
+	if err != nil {
 		t.Fatalf("go list: %v", err)
 	}
-	for line := range strings.Lines(string(listing)) {
-		paths := strings.Fields(line)
-		part := partOf(paths[0])
-		for _, imported := range paths[1:] {
-			if used := partOf(imported); strings.HasPrefix(imported, "reins/") && imported != everyonesPackage && part != "cmd" && used != part && !slices.Contains(mayImport[part], used) {
-				t.Errorf("%s imports %s", paths[0], imported)
+	all := packages{}
+	for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
+		var p goPackage
+		if err := decoder.Decode(&p); err != nil {
+			t.Fatal(err)
+		}
+		all[p.ImportPath] = p
+	}
+	return all
+}
+
+// get fails if there is no such package, so that a rename cannot leave a rule with nothing to check.
+func (all packages) get(t *testing.T, importPath string) goPackage {
+	t.Helper()
+	p, found := all[importPath]
+	if !found {
+		t.Fatalf("there is no package %s", importPath)
+	}
+	return p
+}
+
+func isWithin(importPath, root string) bool { return strings.HasPrefix(importPath+"/", root+"/") }
+
+func partOf(importPath string) string {
+	if isWithin(importPath, "reins/tools/desktop") {
+		return "tools/desktop"
+	}
+	return strings.Split(importPath, "/")[1]
+}
+
+func TestLayers(t *testing.T) {
+	for _, system := range []string{"linux", "windows", "darwin"} {
+		t.Run(system, func(t *testing.T) {
+			t.Parallel()
+			all := listPackages(t, system)
+			t.Run("each part imports only what is below it", all.checkParts)
+			t.Run("the core needs no vendor's SDK", all.checkSDKs)
+			t.Run("the core needs no tool family", all.checkToolFamilies)
+			t.Run("only proc starts processes", all.checkProcessStarts)
+		})
+	}
+}
+
+func (all packages) checkParts(t *testing.T) {
+	for part := range mayImport {
+		if part != "ui" { // it is only a folder
+			all.get(t, "reins/"+part)
+		}
+	}
+	for _, p := range all {
+		part := partOf(p.ImportPath)
+		for _, imported := range p.Imports {
+			if part == "cmd" || !isWithin(imported, "reins") || imported == everyonesPackage {
+				continue
+			}
+			if used := partOf(imported); used != part && !slices.Contains(mayImport[part], used) {
+				t.Errorf("%s imports %s", p.ImportPath, imported)
 			}
 		}
 	}
+}
+
+func (all packages) checkSDKs(t *testing.T) {
+	for _, sdk := range vendorSDKs {
+		inSDK := func(importPath string) bool { return isWithin(importPath, sdk) }
+		if !slices.ContainsFunc(all.get(t, "reins/cmd/reins").Deps, inSDK) {
+			t.Errorf("reins no longer uses %s: update vendorSDKs", sdk)
+		}
+		for _, name := range []string{"reins/agent", "reins/agent/loop"} {
+			if slices.ContainsFunc(all.get(t, name).Deps, inSDK) {
+				t.Errorf("%s depends on %s", name, sdk)
+			}
+		}
+	}
+}
+
+// checkToolFamilies takes the families from the package that lists them.
+func (all packages) checkToolFamilies(t *testing.T) {
+	families := slices.DeleteFunc(slices.Clone(all.get(t, "reins/tools/builtin").Imports), func(imported string) bool {
+		return !strings.HasPrefix(imported, "reins/tools/")
+	})
+	if len(families) == 0 {
+		t.Fatal("found no tool family")
+	}
+	for _, name := range []string{"reins/agent", "reins/agent/loop"} {
+		for _, family := range families {
+			if slices.Contains(all.get(t, name).Deps, family) {
+				t.Errorf("%s depends on %s", name, family)
+			}
+		}
+	}
+}
+
+// checkProcessStarts looks at every package of ours that is linked into the binary.
+func (all packages) checkProcessStarts(t *testing.T) {
+	const binary, proc = "reins/cmd/reins", "reins/control/proc"
+	if len(processStartsIn(t, all.get(t, proc))) == 0 {
+		t.Errorf("the check finds nothing even in %s", proc)
+	}
+	for _, name := range append([]string{binary}, all.get(t, binary).Deps...) {
+		if name == proc || !isWithin(name, "reins") {
+			continue
+		}
+		for _, place := range processStartsIn(t, all.get(t, name)) {
+			t.Errorf("%s: start processes with proc.Child or proc.Output", place)
+		}
+	}
+}
+
+func processStartsIn(t *testing.T, p goPackage) (places []token.Position) {
+	positions := token.NewFileSet()
+	for _, name := range p.GoFiles {
+		file, err := parser.ParseFile(positions, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		starters := map[string][]string{} // by the name that this file gives the package
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+			local := path.Base(imported)
+			if spec.Name != nil {
+				local = spec.Name.Name
+			}
+			starters[local] = processStarters[imported]
+		}
+		for node := range ast.Preorder(file) {
+			if selector, ok := node.(*ast.SelectorExpr); ok {
+				if qualifier, ok := selector.X.(*ast.Ident); ok && slices.Contains(starters[qualifier.Name], selector.Sel.Name) {
+					places = append(places, positions.Position(selector.Pos()))
+				}
+			}
+		}
+	}
+	return places
 }
