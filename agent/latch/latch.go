@@ -1,18 +1,16 @@
-// Package latch makes a stop last, also over a restart. Without it a command
-// that was just starting would run on, a shell loop would go to its next round,
-// and an MCP client's model would call again or open a new session.
+// Package latch decides what a stop holds back afterwards, using the latches of
+// control/latch. Without it a command that was just starting would run on, a shell loop
+// would go to its next round, and an MCP client's model would call again or open a new session.
 package latch
 
 import (
 	"errors"
-	"io/fs"
-	"log/slog"
 	"os"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"reins/control"
+	"reins/control/latch"
 	"reins/control/proc"
 	"reins/store/config"
 )
@@ -30,25 +28,29 @@ type Latch struct {
 	last   lastStop
 	shells shells
 
-	// The rest is the stop of MCP.
-	stoppedPath, usedPath string
-
-	stopped   atomic.Bool
+	mcpStopped *latch.Latch
+	// These say whether MCP is in use. The file's time carries usedAt over a restart.
+	usedPath  string
 	connected atomic.Int64
 	usedAt    atomic.Int64 // Unix nanoseconds
 
-	saving  sync.Mutex
-	pending sync.WaitGroup
-	// Changed is called after the latch has been set or lifted; it may be nil.
+	// Changed is called after the stop of MCP has been set or lifted; it may be nil.
 	Changed func()
 }
 
 // Open reads how the latch stands.
 func Open(home config.Home) *Latch {
-	l := &Latch{stoppedPath: home.Path("mcp-stopped"), usedPath: home.Path("mcp-used")}
-	l.last.path, l.shells.path = home.Path("last-stop.json"), home.Path("shells.json")
-	_, err := os.Stat(l.stoppedPath)
-	l.stopped.Store(!errors.Is(err, fs.ErrNotExist))
+	l := &Latch{
+		last:       lastStop{latch.Open(home.Path("last-stop.json"))},
+		shells:     shells{path: home.Path("shells.json")},
+		mcpStopped: latch.Open(home.Path("mcp-stopped")),
+		usedPath:   home.Path("mcp-used"),
+	}
+	l.mcpStopped.OnChange = func() {
+		if l.Changed != nil {
+			l.Changed()
+		}
+	}
 	if used, err := os.Stat(l.usedPath); err == nil {
 		l.usedAt.Store(used.ModTime().UnixNano())
 	}
@@ -59,7 +61,6 @@ func Open(home config.Home) *Latch {
 // must; the files follow at once. A person's stop also stops MCP, if that is in use.
 func (l *Latch) StoppedAll(cause *control.Cause) {
 	l.last.set(cause)
-	l.pending.Go(l.last.save)
 	inUse := l.connected.Load() > 0 || time.Since(time.Unix(0, l.usedAt.Load())) < inUseFor
 	if inUse && cause.Reason == control.UserStop {
 		l.Set()
@@ -88,7 +89,7 @@ func (l *Latch) Shell(session proc.Session, began time.Time) *control.Shell {
 
 // Refusal is non-nil while MCP is stopped.
 func (l *Latch) Refusal() error {
-	if l.stopped.Load() {
+	if l.mcpStopped.IsSet() {
 		return ErrStopped
 	}
 	return nil
@@ -108,34 +109,19 @@ func (l *Latch) Used() {
 
 // Set stops MCP. It touches memory only, as a stop must; the file follows at once.
 func (l *Latch) Set() {
-	if !l.stopped.Swap(true) {
-		l.pending.Go(l.save)
+	if !l.mcpStopped.IsSet() {
+		l.mcpStopped.Set()
 	}
 }
 
 // Lift lets MCP go on.
 func (l *Latch) Lift() {
-	l.stopped.Store(false)
-	l.save()
+	l.mcpStopped.Lift()
+	l.mcpStopped.Flush()
 }
 
 // Flush waits until each stop has reached the disk.
-func (l *Latch) Flush() { l.pending.Wait() }
-
-// save makes the file agree with memory.
-func (l *Latch) save() {
-	l.saving.Lock()
-	defer l.saving.Unlock()
-	var err error
-	if l.stopped.Load() {
-		err = os.WriteFile(l.stoppedPath, nil, 0o600)
-	} else {
-		err = os.Remove(l.stoppedPath)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		slog.Warn("the stop of MCP may not outlast a restart", "error", err)
-	}
-	if l.Changed != nil {
-		l.Changed()
-	}
+func (l *Latch) Flush() {
+	l.last.file.Flush()
+	l.mcpStopped.Flush()
 }

@@ -1,11 +1,17 @@
 package latch
 
 import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"reins/control/proc"
+	"reins/store/config"
 )
 
 // maxShells is how many shells are remembered before those that have ended make room.
@@ -43,7 +49,7 @@ func (s *shells) enter(session proc.Session, cleared time.Time) shell {
 	}
 	entered := shell{Session: session, Cleared: cleared}
 	s.known = append(s.known, entered)
-	writeJSON(s.path, s.known)
+	s.save()
 	return entered
 }
 
@@ -53,15 +59,36 @@ func (s *shells) clear(session proc.Session, stoppedAt time.Time) {
 	defer s.mu.Unlock()
 	if i := s.index(session); i >= 0 && !s.known[i].Cleared.Equal(stoppedAt) {
 		s.known[i].Cleared = stoppedAt
-		writeJSON(s.path, s.known)
+		s.save()
 	}
 }
 
 // index must be called with mu held.
 func (s *shells) index(session proc.Session) int {
 	if !s.loaded {
-		readJSON(s.path, &s.known)
+		s.load()
 		s.loaded = true
 	}
 	return slices.IndexFunc(s.known, func(old shell) bool { return session.Is(old.Session) })
+}
+
+func (s *shells) load() {
+	data, err := os.ReadFile(s.path)
+	if err == nil {
+		err = json.Unmarshal(data, &s.known)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		slog.Warn("an earlier stop may have been forgotten", "file", s.path, "error", err)
+	}
+}
+
+// save does not create the home: without one, nothing has run yet.
+func (s *shells) save() {
+	data, err := json.Marshal(s.known)
+	if err == nil {
+		err = config.WriteFile(s.path, data)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		slog.Warn("a stop may not outlast a restart", "file", s.path, "error", err)
+	}
 }

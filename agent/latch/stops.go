@@ -2,16 +2,11 @@ package latch
 
 import (
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"log/slog"
-	"os"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"reins/control"
-	"reins/store/config"
+	"reins/control/latch"
 )
 
 // stop is one stop of everything. Its time is also its identity.
@@ -27,50 +22,23 @@ func (s stop) hits(began time.Time) bool {
 	return !began.IsZero() && began.Before(s.At) && !s.At.After(time.Now())
 }
 
-// lastStop is the latest stop of everything. It is kept in a file, which
-// `reins stop` writes itself when there is no daemon.
-type lastStop struct {
-	path   string
-	own    atomic.Pointer[stop] // the latest that this process made; nil before the first
-	saving sync.Mutex
+// lastStop is the latest stop of everything. It is the note of a latch that is
+// never lifted, and that `reins stop` sets itself when there is no daemon.
+type lastStop struct{ file *latch.Latch }
+
+func (l lastStop) set(cause *control.Cause) {
+	note, _ := json.Marshal(stop{At: time.Now(), Reason: cause.Reason, Message: cause.Message}) // plain data cannot fail
+	l.file.SetWithNote(note)
 }
 
-func (l *lastStop) set(cause *control.Cause) {
-	l.own.Store(&stop{At: time.Now().Round(0), Reason: cause.Reason, Message: cause.Message})
-}
-
-func (l *lastStop) get() (latest stop) {
-	if own := l.own.Load(); own != nil {
-		return *own
+// get returns the zero stop if there has been none.
+func (l lastStop) get() (latest stop) {
+	note, err := l.file.Note()
+	if err == nil && len(note) > 0 {
+		err = json.Unmarshal(note, &latest)
 	}
-	readJSON(l.path, &latest)
+	if err != nil {
+		slog.Warn("an earlier stop may have been forgotten", "error", err)
+	}
 	return latest
-}
-
-func (l *lastStop) save() {
-	l.saving.Lock()
-	defer l.saving.Unlock()
-	writeJSON(l.path, l.own.Load())
-}
-
-// readJSON leaves value as it is if there is no file.
-func readJSON[T any](path string, value *T) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, value)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		slog.Warn("an earlier stop may have been forgotten", "file", path, "error", err)
-	}
-}
-
-// writeJSON does not create the home: without one, nothing has run yet.
-func writeJSON[T any](path string, value T) {
-	data, err := json.Marshal(value)
-	if err == nil {
-		err = config.WriteFile(path, data)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		slog.Warn("a stop may not outlast a restart", "file", path, "error", err)
-	}
 }
