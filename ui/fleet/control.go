@@ -17,16 +17,14 @@ import (
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
+	"reins/ui/fleet/fleetinfo"
 )
 
 // confirmWait is how long a stop waits for a worker's word.
 const confirmWait = 600 * time.Millisecond
 
-// ErrNotYours refuses to control another member's task.
-var ErrNotYours = errors.New("only its submitter, its worker or an operator may control it")
-
 func notYours(caller, id string) error {
-	return fmt.Errorf("task %s is not %s's: %w", id, caller, ErrNotYours)
+	return fmt.Errorf("task %s is not %s's: %w", id, caller, fleetinfo.ErrNotYours)
 }
 
 // Task returns a task's latest turn.
@@ -64,7 +62,7 @@ func (m *Member) Detail(ctx context.Context, id string) (detail store.TaskDetail
 	detail = store.TaskDetail{Task: store.Task{ID: id, Title: task.Title, CreatedAt: task.CreatedAt}, Replies: []store.Reply{}, Steps: []store.Step{}}
 	detail.Runs = []store.Run{{N: task.Turn, Outcome: task.Outcome}}
 	if task.Yours && task.Worker != "" {
-		if told, err := m.ask(ctx, task.Worker, order{Do: doShow, turn: task.turn()}); err == nil && told.Task != nil {
+		if told, err := m.ask(ctx, task.Worker, order{Do: doShow, turn: latestTurn(task)}); err == nil && told.Task != nil {
 			detail = *told.Task
 		}
 	}
@@ -87,7 +85,7 @@ func (m *Member) ask(ctx context.Context, worker string, o order) (told answer, 
 }
 
 func (m *Member) order(ctx context.Context, task Task, o order) (err error) {
-	if o.turn = task.turn(); task.Worker == "" || !task.Status.Live() {
+	if o.turn = latestTurn(task); task.Worker == "" || !task.Status.Live() {
 		err = fmt.Errorf("task %s is not running (%s)", task.ID, task.Status)
 	} else {
 		_, err = m.ask(ctx, task.Worker, o)
@@ -178,7 +176,7 @@ func (m *Member) Stop(ctx context.Context, id string) (report control.Report, er
 	}
 	durable := make(chan flagged, 1)
 	go func() {
-		revision, err := m.flag(ctx, stopFlag(m.Name, task.turn()))
+		revision, err := m.flag(ctx, stopFlag(m.Name, latestTurn(task)))
 		durable <- flagged{revision, err}
 	}()
 	if task.Worker == "" {
@@ -194,7 +192,7 @@ func (m *Member) Stop(ctx context.Context, id string) (report control.Report, er
 	} else {
 		defer func() { <-durable }() // for a worker that the message does not reach
 	}
-	told, silent := m.ask(ctx, task.Worker, order{Do: doStop, turn: task.turn()})
+	told, silent := m.ask(ctx, task.Worker, order{Do: doStop, turn: latestTurn(task)})
 	if silent != nil || told.Frozen {
 		report.Unconfirmed = []string{task.Worker}
 	}

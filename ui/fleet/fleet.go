@@ -24,6 +24,7 @@ import (
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
+	"reins/ui/fleet/fleetinfo"
 )
 
 const (
@@ -89,7 +90,7 @@ func Join(o Options) (m *Member, err error) {
 	m.connected, m.disconnect = context.WithCancel(context.Background())
 	m.worker.init(m)
 	m.view.init(m.Name, m.keys)
-	m.outbox.home, m.outbox.sent = o.Home, hasMark(o.Home, sentFile)
+	m.outbox.home, m.outbox.sent = o.Home, fleetinfo.HasMark(o.Home, fleetinfo.SentFile)
 	if m.conn, err = nats.Connect(o.URL, m.connectOptions()...); err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
@@ -97,7 +98,7 @@ func Join(o Options) (m *Member, err error) {
 		m.conn.Close()
 		return nil, err
 	}
-	if hasMark(o.Home, stoppingFile) {
+	if fleetinfo.HasMark(o.Home, fleetinfo.StoppingFile) {
 		m.StopOwn()
 	}
 	m.working.Go(m.work)

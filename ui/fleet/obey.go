@@ -13,6 +13,7 @@ import (
 
 	"reins/control"
 	"reins/hitl"
+	"reins/ui/fleet/fleetinfo"
 )
 
 var errEnded = errors.New("that turn of the task is not running on this worker")
@@ -71,9 +72,9 @@ func (w *worker) carryOut(caller string, o order) (answer, error) {
 	case o.Do == doStopAll || o.Do == doStopOwn:
 		stop := bulkStop{caller: caller, ownOnly: o.Do == doStopOwn}
 		return w.tally.tell(stop.flag(o.Sequence), func() control.Report { return w.stopAll(stop, o.Sequence) })
-	case o.Do == doKey && IsTask(o.ID):
+	case o.Do == doKey && fleetinfo.IsTask(o.ID):
 		return w.giveKey(caller, o)
-	case !IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
+	case !fleetinfo.IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
 		return answer{}, notYours(caller, o.ID)
 	case o.Do == doShow:
 		ctx, cancel := context.WithTimeout(w.ctx, callLimit)

@@ -4,45 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 	"sync"
 
 	"reins/agent"
 	"reins/store/config"
+	"reins/ui/fleet/fleetinfo"
 )
-
-// These files in the home carry the member's state over a restart. Each says yes by existing.
-const (
-	sentFile      = "fleet-sent"
-	stoppingFile  = "fleet-stopping"
-	suspendedFile = "fleet-suspended"
-)
-
-func hasMark(home config.Home, name string) bool {
-	_, err := os.Stat(home.Path(name))
-	return err == nil
-}
-
-func setMark(home config.Home, name string, set bool) error {
-	if set {
-		return os.WriteFile(home.Path(name), nil, 0o600)
-	}
-	if err := os.Remove(home.Path(name)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-// StopAtNextStart is the stop of everything for a home whose daemon is not running.
-// It reports whether jobs that the home sent to the fleet may be live until then.
-func StopAtNextStart(home config.Home) (live bool, err error) {
-	if !hasMark(home, sentFile) {
-		return false, nil
-	}
-	return true, errors.Join(setMark(home, stoppingFile, true), setMark(home, suspendedFile, true))
-}
 
 // outbox puts this member's submissions and its stops of everything in one order.
 // No job enters the stream from a stop until the server has that stop, so the stream's
@@ -96,7 +64,7 @@ func (o *outbox) save() {
 	o.mu.Lock()
 	sent, stopping := o.sent, o.recorded < o.stops
 	o.mu.Unlock()
-	if err := errors.Join(setMark(o.home, sentFile, sent), setMark(o.home, stoppingFile, stopping)); err != nil {
+	if err := errors.Join(fleetinfo.SetMark(o.home, fleetinfo.SentFile, sent), fleetinfo.SetMark(o.home, fleetinfo.StoppingFile, stopping)); err != nil {
 		slog.Warn("a stop of the tasks that were sent to the fleet may not outlast a restart", "error", err)
 	}
 }

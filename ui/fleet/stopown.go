@@ -12,21 +12,21 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"reins/control"
+	"reins/ui/fleet/fleetinfo"
 )
 
 const (
-	// Server stands among the workers that have not confirmed a stop, if the stop could not be stored.
-	Server = "the fleet's server"
-	// StopWait is the longest that AwaitStop takes.
-	StopWait = callLimit + 2*confirmWait
 	// askAgainAfter spaces out the orders to a worker that has not confirmed.
 	askAgainAfter = time.Second
 )
 
+// This fails to compile if AwaitStop could take longer than clients wait for it.
+const _ = uint64(fleetinfo.StopWait - (callLimit + 2*confirmWait))
+
 // DescribeUnconfirmed tells a person who has not confirmed a stop, and what follows from that.
 func DescribeUnconfirmed(names []string) string {
 	text := fmt.Sprint("the stop was not confirmed by ", strings.Join(names, ", "), "; ")
-	if slices.Contains(names, Server) {
+	if slices.Contains(names, fleetinfo.Server) {
 		return text + "your tasks in the fleet may go on until reins reaches it, and reins keeps trying"
 	}
 	return text + "a worker that has lost the server stops by itself within 5 s"
@@ -59,8 +59,8 @@ func (m *Member) AwaitStop() control.Report {
 	select {
 	case <-stop.tried:
 		return stop.first
-	case <-time.After(StopWait):
-		return control.Report{Unconfirmed: []string{Server}}
+	case <-time.After(fleetinfo.StopWait):
+		return control.Report{Unconfirmed: []string{fleetinfo.Server}}
 	}
 }
 
@@ -143,7 +143,7 @@ func (m *Member) attempt(stop *ownStop) (report control.Report) {
 		}
 	}
 	if err != nil {
-		report.Unconfirmed = append(report.Unconfirmed, Server)
+		report.Unconfirmed = append(report.Unconfirmed, fleetinfo.Server)
 	}
 	stop.unconfirmed.Store(&report.Unconfirmed)
 	return report
@@ -198,7 +198,7 @@ func (v *view) ownJobs(caller string) (jobs ownJobs) {
 		case !own || time.Since(task.CreatedAt) > waitsFor:
 		case task.Status.Live() && task.Worker == "":
 			jobs.waiting++
-		case task.Status.Live(), task.Reason == WorkerLost && worker.fellSilentInRun() && worker.Run.turn == task.turn():
+		case task.Status.Live(), task.Reason == WorkerLost && worker.fellSilentInRun() && worker.Run.turn == latestTurn(task):
 			jobs.workers = append(jobs.workers, task.Worker)
 		}
 	}
@@ -216,7 +216,7 @@ func (m *Member) findSent(ctx context.Context) error {
 	}
 	entry, open := <-watcher.Updates()
 	if !open {
-		return fmt.Errorf("%s does not list its tasks", Server)
+		return fmt.Errorf("%s does not list its tasks", fleetinfo.Server)
 	}
 	cancel()
 	for range watcher.Updates() { // the library's goroutine ends only once all is read

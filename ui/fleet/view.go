@@ -15,8 +15,8 @@ import (
 
 	"reins/agent"
 	"reins/agent/journal"
-	"reins/hitl"
 	"reins/store"
+	"reins/ui/fleet/fleetinfo"
 )
 
 // WorkerLost is the reason of a task whose worker fell silent, or was restarted, in the middle of it.
@@ -25,44 +25,14 @@ const WorkerLost = "worker_lost"
 // maxListed is how many ended tasks an overview has.
 const maxListed = 50
 
-// Overview is the fleet as this member sees it.
-type Overview struct {
-	Name string `json:"name"`
-	// Problem says why the rest may be out of date.
-	Problem   string `json:"problem,omitempty"`
-	Suspended bool   `json:"suspended,omitempty"`
-	// Unconfirmed names those who have yet to confirm the last stop of this member's tasks.
-	Unconfirmed []string `json:"unconfirmed,omitempty"`
-	Workers     []Worker `json:"workers"`
-	Tasks       []Task   `json:"tasks"`
-}
+// These are what the API tells of a fleet.
+type (
+	Overview = fleetinfo.Overview
+	Worker   = fleetinfo.Worker
+	Task     = fleetinfo.Task
+)
 
-// Worker is one member.
-type Worker struct {
-	Name string `json:"name"`
-	// State is idle, busy, suspended or offline.
-	State  string       `json:"state"`
-	Labels []string     `json:"labels,omitempty"`
-	Allow  []hitl.Scope `json:"allow,omitempty"`
-}
-
-// Task is a task's latest turn.
-type Task struct {
-	ID    string `json:"id"`
-	Turn  int    `json:"run"`
-	Title string `json:"title"`
-	store.Outcome
-	Owner     string        `json:"owner"`
-	On        string        `json:"on"`
-	Worker    string        `json:"worker,omitempty"` // empty until one has claimed it
-	Step      string        `json:"step,omitempty"`
-	Approval  *hitl.Request `json:"approval,omitempty"`
-	CreatedAt time.Time     `json:"created_at"`
-	// Yours says that this member may control it.
-	Yours bool `json:"yours"`
-}
-
-func (t Task) turn() turn { return turn{ID: t.ID, Turn: t.Turn} }
+func latestTurn(t Task) turn { return turn{ID: t.ID, Turn: t.Turn} }
 
 // view mirrors the bucket. It begins when somebody first looks, so a mere worker never pays for it.
 type view struct {
@@ -267,7 +237,7 @@ func (v *view) settle(t *Task, r *record, queuedBy string) {
 		}
 	case !justClaimed && (!w.alive() || w.Life != r.claim.Life):
 		t.Outcome = store.Outcome{Status: store.Failed, Reason: WorkerLost, Detail: "the worker " + t.Worker + " was lost in the middle of the task, which is not run again"}
-	case w.Run != nil && w.Run.turn == t.turn():
+	case w.Run != nil && w.Run.turn == latestTurn(*t):
 		// Only the result says that it has ended, and why.
 		t.Status = store.Running
 		if w.Run.Status.Live() {

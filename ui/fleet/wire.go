@@ -11,6 +11,7 @@ import (
 	"reins/agent"
 	"reins/hitl"
 	"reins/store"
+	"reins/ui/fleet/fleetinfo"
 )
 
 // A message says nothing of its sender. So every subject and key that a member
@@ -68,15 +69,10 @@ func turnOf(parts []string) (t turn, valid bool) {
 		return t, false
 	}
 	number, err := strconv.Atoi(parts[1])
-	return turn{ID: parts[0], Turn: number}, err == nil && validID.MatchString(parts[0])
+	return turn{ID: parts[0], Turn: number}, err == nil && fleetinfo.IsTask(parts[0])
 }
 
 // A task's ID begins with its submitter's name, so that nobody can come to own another's.
-var validID = regexp.MustCompile(`^[a-z0-9-]+_[a-z0-9]+$`)
-
-// IsTask reports whether an ID is of a fleet's task.
-func IsTask(id string) bool { return validID.MatchString(id) }
-
 func ownerOf(id string) string {
 	owner, _, _ := strings.Cut(id, "_")
 	return owner

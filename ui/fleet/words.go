@@ -91,7 +91,7 @@ func (v *view) withWords(task Task) Task {
 	// The submitter's title is not shown after the start, when the worker may have found a password in it.
 	if task.Turn == 1 && (task.Worker == "" || task.Status == store.Queued) {
 		first := v.tasks[task.ID][1].queued[task.Owner]
-		task.Title = v.read(&first.storedWords, task.turn()).Title
+		task.Title = v.read(&first.storedWords, latestTurn(task)).Title
 	}
 	var told words
 	for number := 1; number <= task.Turn; number++ {

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"reins/control"
+	"reins/ui/fleet/fleetinfo"
 )
 
 const (
@@ -42,7 +43,7 @@ type worker struct {
 
 func (w *worker) init(m *Member) {
 	w.Member, w.stoppedTo, w.begun = m, map[bulkStop]uint64{}, map[turn]bool{}
-	w.suspended = hasMark(w.Home, suspendedFile)
+	w.suspended = fleetinfo.HasMark(w.Home, fleetinfo.SuspendedFile)
 }
 
 // Suspend ends the taking of jobs, also across a restart. It touches memory only, so a stop can call it.
@@ -77,7 +78,7 @@ func (w *worker) setSuspended(is bool) {
 func (w *worker) saveSuspended() {
 	w.saving.Lock()
 	defer w.saving.Unlock()
-	_ = setMark(w.Home, suspendedFile, w.Suspended()) // if the disk fails, it holds until the daemon ends
+	_ = fleetinfo.SetMark(w.Home, fleetinfo.SuspendedFile, w.Suspended()) // if the disk fails, it holds until the daemon ends
 }
 
 func (w *worker) setUp(ctx context.Context) error {
@@ -144,7 +145,7 @@ func (w *worker) first(batch jetstream.MessageBatch) jetstream.Msg {
 func (w *worker) take(message jetstream.Msg) {
 	a := &assignment{worker: w, caller: strings.Split(message.Subject(), ".")[2], readers: map[string]publicKey{w.Name: w.keys.public}}
 	details, err := message.Metadata()
-	if err != nil || json.Unmarshal(message.Data(), &a.job) != nil || !IsTask(a.ID) || !a.isRightful() {
+	if err != nil || json.Unmarshal(message.Data(), &a.job) != nil || !fleetinfo.IsTask(a.ID) || !a.isRightful() {
 		_ = message.Term() // or it comes again, to the same end
 		return
 	}
