@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -97,10 +96,10 @@ func checkFrozen(t *testing.T, p *platform) {
 	text := strings.Repeat("0123456789 ", 30)
 	id := p.start(`type: {text: "` + text + `", delay_ms: 1}`)
 	rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 5 })
-	p.sink.Signal(syscall.SIGSTOP)
+	thaw := p.freeze()
 	time.Sleep(1500 * time.Millisecond)
 	rig.Equal(t, "the typing waits", p.Task(id).Status, store.Running)
-	p.sink.Signal(syscall.SIGCONT)
+	thaw()
 	p.Ended(id, "completed")
 	rig.Eventually(t, "the rest", func() bool { return len(p.sink.text()) >= len(text) })
 	rig.Equal(t, "text", p.sink.text(), text)
@@ -172,6 +171,9 @@ func checkStopInText(t *testing.T, p *platform) {
 }
 
 func checkCrash(t *testing.T, p *platform) {
+	if p.Daemon == nil {
+		t.Skip("the desktop is in the daemon's own process, and cannot outlive it")
+	}
 	id := p.holdBoth(t)
 	p.Await(id, store.StepFinished)
 	rig.Must(t, p.Daemon.Process.Kill())

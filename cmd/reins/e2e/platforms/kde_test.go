@@ -235,9 +235,10 @@ func (k *kdeDesk) checkLooseChord(t *testing.T, p *platform) {
 }
 
 func (k *kdeDesk) checkInhibited(t *testing.T, p *platform) {
-	greedy := sink{Process: rig.Command(t, k.env, gtkSink[0], gtkSink[1], "Greedy").Begin()}
+	grabber := rig.Command(t, k.env, gtkSink[0], gtkSink[1], "Greedy").Begin()
+	greedy := sink{out: grabber.Out}
 	defer p.Complete("focus: {title: Sink}")
-	defer greedy.End()
+	defer grabber.End()
 	rig.Eventually(t, "its grab", func() bool { return len(greedy.got("grab")) > 0 })
 	for _, step := range []string{rig.Type("a"), "click: {window: Greedy}"} {
 		rig.Contains(t, p.Ended(p.start(step), "failed/error").Detail, "would not hear the stop chord")

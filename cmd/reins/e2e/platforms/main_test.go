@@ -2,7 +2,8 @@
 
 // Package platforms runs one suite on every back end that can run on Linux: X11,
 // Windows under Wine, sway, GNOME and KDE. Input is judged by what a window received,
-// and the screen is looked at by other means than reins's.
+// and the screen is looked at by other means than reins's. The suite also runs on the
+// in-memory desktop, so that tests which rely on it can trust it to behave like the others.
 package platforms
 
 import (
@@ -13,6 +14,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -20,7 +22,10 @@ import (
 	"reins/tools/desktop"
 )
 
-func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
+func TestMain(m *testing.M) {
+	beWatchdogIfAsked()
+	os.Exit(rig.Main(m))
+}
 
 // platform is a desktop with a daemon, a sink and a person.
 type platform struct {
@@ -31,6 +36,8 @@ type platform struct {
 	chord func() (lastKey time.Time)
 	// paste returns the clipboard's text as another program reads it.
 	paste func() string
+	// freeze keeps the sink from handling its input, until thaw is called.
+	freeze func() (thaw func())
 }
 
 var platforms = map[string]func(testing.TB) *platform{"x11": startX11, "wine": startWine, "sway": startSway, "gnome": startGNOME, "kde": startKDE}
@@ -60,10 +67,15 @@ var (
 )
 
 func (p *platform) withSink(t testing.TB, env []string, command ...string) *platform {
-	p.sink = sink{Process: rig.Command(t, env, command[0], command[1:]...).Begin()}
+	process := rig.Command(t, env, command[0], command[1:]...).Begin()
+	p.sink = sink{out: process.Out}
+	p.freeze = func() (thaw func()) {
+		process.Signal(syscall.SIGSTOP)
+		return func() { process.Signal(syscall.SIGCONT) }
+	}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("the sink said: %s\nthe daemon said: %s", p.sink.Err, p.Daemon.Err)
+			t.Logf("the sink said: %s\nthe daemon said: %s", process.Err, p.Daemon.Err)
 		}
 	})
 	p.Complete("wait: {for: {window: Sink}, ms: 30000}", "focus: {title: Sink}")
@@ -81,13 +93,13 @@ func (e event) when() time.Time { return time.UnixMicro(int64(e.MS * 1000)) }
 
 // sink is the window that records what it gets.
 type sink struct {
-	*rig.Process
+	out     *rig.Output // an event to a line, as JSON
 	skipped int
 }
 
 // got returns the events of some kinds since forget.
 func (s *sink) got(kinds ...string) (events []event) {
-	for line := range strings.Lines(s.Out.String()[s.skipped:]) {
+	for line := range strings.Lines(s.out.String()[s.skipped:]) {
 		var e event
 		if json.Unmarshal([]byte(line), &e) == nil && slices.Contains(kinds, e.Kind) {
 			events = append(events, e)
@@ -96,7 +108,7 @@ func (s *sink) got(kinds ...string) (events []event) {
 	return events
 }
 
-func (s *sink) forget() { s.skipped = strings.LastIndex(s.Out.String(), "\n") + 1 }
+func (s *sink) forget() { s.skipped = strings.LastIndex(s.out.String(), "\n") + 1 }
 
 func (s *sink) text() string {
 	var text strings.Builder
@@ -111,7 +123,8 @@ func (s *sink) held() string {
 	down := map[string]bool{}
 	for _, e := range s.got("down", "up", "press", "release") {
 		name := fmt.Sprint(e.Kind == "down" || e.Kind == "up", e.Code)
-		if delete(down, name); e.Kind == "down" || e.Kind == "press" {
+		delete(down, name)
+		if e.Kind == "down" || e.Kind == "press" {
 			down[name] = true
 		}
 	}
