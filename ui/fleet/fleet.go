@@ -24,7 +24,6 @@ import (
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
-	"reins/ui/fleet/fleetinfo"
 )
 
 const (
@@ -90,7 +89,7 @@ func Join(o Options) (m *Member, err error) {
 	m.connected, m.disconnect = context.WithCancel(context.Background())
 	m.worker.init(m)
 	m.view.init(m.Name, m.keys)
-	m.outbox.home, m.outbox.sent = o.Home, fleetinfo.HasMark(o.Home, fleetinfo.SentFile)
+	m.outbox.init(o.Home)
 	if m.conn, err = nats.Connect(o.URL, m.connectOptions()...); err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
@@ -98,7 +97,7 @@ func Join(o Options) (m *Member, err error) {
 		m.conn.Close()
 		return nil, err
 	}
-	if fleetinfo.HasMark(o.Home, fleetinfo.StoppingFile) {
+	if m.outbox.stopping.IsSet() {
 		m.StopOwn()
 	}
 	m.working.Go(m.work)

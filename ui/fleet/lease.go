@@ -91,7 +91,7 @@ func (w *worker) beat() {
 		case <-w.ctx.Done():
 		}
 	}
-	w.saveSuspended()
+	w.suspended.Flush()
 	briefly, cancel := context.WithTimeout(context.Background(), lastWords)
 	defer cancel()
 	_, _ = w.tell(briefly, true) // if not, the others see it fall silent

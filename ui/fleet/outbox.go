@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 
 	"reins/agent"
+	"reins/control/latch"
 	"reins/store/config"
 	"reins/ui/fleet/fleetinfo"
 )
@@ -16,13 +16,13 @@ import (
 // No job enters the stream from a stop until the server has that stop, so the stream's
 // last sequence number divides the jobs that the stop covers from those that came after it.
 type outbox struct {
-	home    config.Home
 	changed changes
-	saving  sync.Mutex
 
 	mu sync.Mutex
-	// sent is false only if none of this member's jobs can be live.
-	sent bool
+	// sent is lifted only if none of this member's jobs can be live.
+	sent *latch.Latch
+	// stopping is set while the server does not have the latest stop.
+	stopping *latch.Latch
 	// admitted counts the submissions ever let through, and inFlight those that have not finished.
 	admitted, inFlight int
 	// stops counts the stops, and recorded is the last one that the server has, up to job recordedTo.
@@ -31,6 +31,10 @@ type outbox struct {
 }
 
 var errStoppedMeanwhile = &agent.Refusal{Kind: agent.NotNow, Err: errors.New("everything was stopped while the task was being sent, so it was not queued")}
+
+func (o *outbox) init(home config.Home) {
+	o.sent, o.stopping = fleetinfo.SentLatch(home), fleetinfo.StoppingLatch(home)
+}
 
 func (o *outbox) update(change func()) {
 	defer o.changed.announce()
@@ -57,16 +61,10 @@ func (o *outbox) await(ctx context.Context, ready func() bool) error {
 	}
 }
 
-// save makes the files agree with memory.
-func (o *outbox) save() {
-	o.saving.Lock()
-	defer o.saving.Unlock()
-	o.mu.Lock()
-	sent, stopping := o.sent, o.recorded < o.stops
-	o.mu.Unlock()
-	if err := errors.Join(fleetinfo.SetMark(o.home, fleetinfo.SentFile, sent), fleetinfo.SetMark(o.home, fleetinfo.StoppingFile, stopping)); err != nil {
-		slog.Warn("a stop of the tasks that were sent to the fleet may not outlast a restart", "error", err)
-	}
+// flush waits until the files agree with memory.
+func (o *outbox) flush() {
+	o.sent.Flush()
+	o.stopping.Flush()
 }
 
 func (o *outbox) stopCount() int {
@@ -75,11 +73,7 @@ func (o *outbox) stopCount() int {
 	return o.stops
 }
 
-func (o *outbox) hasSent() bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.sent
-}
+func (o *outbox) hasSent() bool { return o.sent.IsSet() }
 
 // admit lets a submission through, unless a stop has come since it began, when the count was stopsBefore.
 func (o *outbox) admit(ctx context.Context, stopsBefore int) (finish func(), err error) {
@@ -89,7 +83,7 @@ func (o *outbox) admit(ctx context.Context, stopsBefore int) (finish func(), err
 		if overtaken || o.recorded < o.stops {
 			return overtaken
 		}
-		o.sent = true
+		o.sent.Set()
 		o.admitted++
 		o.inFlight++
 		return true
@@ -100,7 +94,7 @@ func (o *outbox) admit(ctx context.Context, stopsBefore int) (finish func(), err
 	if overtaken {
 		return nil, errStoppedMeanwhile
 	}
-	o.save()
+	o.flush()
 	return func() { o.update(func() { o.inFlight-- }) }, nil
 }
 
@@ -108,6 +102,7 @@ func (o *outbox) admit(ctx context.Context, stopsBefore int) (finish func(), err
 func (o *outbox) beginStop() (number int) {
 	o.update(func() {
 		o.stops++
+		o.stopping.Set()
 		number = o.stops
 	})
 	return number
@@ -135,17 +130,26 @@ func (o *outbox) isRecorded(stop int) bool {
 
 // noteRecorded lets submissions go on.
 func (o *outbox) noteRecorded(stop int, upTo uint64) {
-	o.update(func() { o.recorded, o.recordedTo = max(o.recorded, stop), max(o.recordedTo, upTo) })
-	o.save()
+	o.update(func() {
+		o.recorded, o.recordedTo = max(o.recorded, stop), max(o.recordedTo, upTo)
+		if o.recorded >= o.stops {
+			o.stopping.Lift()
+		}
+	})
+	o.flush()
 }
 
 // forgetSent clears sent if allEnded says so, and no submission came while it was finding out.
 func (o *outbox) forgetSent(allEnded func() bool) {
 	o.mu.Lock()
-	quiet, admitted := o.sent && o.inFlight == 0, o.admitted
+	quiet, admitted := o.sent.IsSet() && o.inFlight == 0, o.admitted
 	o.mu.Unlock()
 	if quiet && allEnded() {
-		o.update(func() { o.sent = o.admitted != admitted })
-		o.save()
+		o.update(func() {
+			if o.admitted == admitted {
+				o.sent.Lift()
+			}
+		})
+		o.flush()
 	}
 }

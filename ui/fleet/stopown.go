@@ -73,12 +73,10 @@ func (m *Member) unconfirmed() []string {
 }
 
 func (m *Member) deliver(stop *ownStop) {
-	var saving sync.WaitGroup
-	saving.Go(m.outbox.save)
 	if m.outbox.hasSent() {
 		stop.first = m.attempt(stop)
 	}
-	saving.Wait()
+	m.outbox.flush()
 	close(stop.tried)
 	if len(stop.first.Unconfirmed) > 0 {
 		m.OnUnconfirmed(stop.first.Unconfirmed)
@@ -222,15 +220,15 @@ func (m *Member) findSent(ctx context.Context) error {
 	for range watcher.Updates() { // the library's goroutine ends only once all is read
 	}
 	if entry != nil {
-		m.outbox.update(func() { m.outbox.sent = true })
-		m.outbox.save()
+		m.outbox.update(m.outbox.sent.Set)
+		m.outbox.flush()
 	}
 	return nil
 }
 
 // trackSent notices when all of this member's jobs have ended, after which a stop has nothing to wait for.
 func (m *Member) trackSent() {
-	for m.outbox.await(m.ctx, func() bool { return m.outbox.sent }) == nil && m.ctx.Err() == nil {
+	for m.outbox.await(m.ctx, m.outbox.hasSent) == nil && m.ctx.Err() == nil {
 		m.outbox.forgetSent(func() bool { return m.allEnded(m.ctx) })
 		_ = control.Sleep(m.ctx, askAgainAfter)
 	}

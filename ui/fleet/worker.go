@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"reins/control"
+	"reins/control/latch"
 	"reins/ui/fleet/fleetinfo"
 )
 
@@ -31,54 +32,47 @@ type worker struct {
 	consumers []jetstream.Consumer
 	// news is of a job, and changed of anything that the heartbeat tells.
 	news, changed changes
-	saving        sync.Mutex
 	begun         map[turn]bool // all that this daemon has ever claimed
 	tally         tally
 
 	mu        sync.Mutex
-	suspended bool
+	suspended *latch.Latch        // changed under mu, so that no job is taken past a stop
 	current   *assignment         // nil between jobs
 	stoppedTo map[bulkStop]uint64 // the last job that each covers
 }
 
 func (w *worker) init(m *Member) {
 	w.Member, w.stoppedTo, w.begun = m, map[bulkStop]uint64{}, map[turn]bool{}
-	w.suspended = fleetinfo.HasMark(w.Home, fleetinfo.SuspendedFile)
+	w.suspended = fleetinfo.SuspendedLatch(w.Home)
 }
 
 // Suspend ends the taking of jobs, also across a restart. It touches memory only, so a stop can call it.
-func (m *Member) Suspend() { m.worker.setSuspended(true) }
+func (m *Member) Suspend() {
+	w := &m.worker
+	w.update(func() {
+		w.suspended.Set()
+		if w.current != nil && w.current.cause == nil {
+			w.current.cause = control.StoppedBy("a stop at the worker")
+		}
+	})
+	w.changed.announce()
+}
 
 // Resume takes jobs again.
-func (m *Member) Resume() { m.worker.setSuspended(false) }
+func (m *Member) Resume() {
+	w := &m.worker
+	w.update(w.suspended.Lift)
+	w.news.announce()
+	w.changed.announce()
+}
 
 // Suspended reports whether jobs are left to others.
-func (m *Member) Suspended() (is bool) {
-	m.worker.update(func() { is = m.worker.suspended })
-	return is
-}
+func (m *Member) Suspended() bool { return m.worker.suspended.IsSet() }
 
 func (w *worker) update(change func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change()
-}
-
-func (w *worker) setSuspended(is bool) {
-	w.update(func() {
-		if w.suspended = is; is && w.current != nil && w.current.cause == nil {
-			w.current.cause = control.StoppedBy("a stop at the worker")
-		}
-	})
-	w.news.announce()
-	w.changed.announce()
-	go w.saveSuspended()
-}
-
-func (w *worker) saveSuspended() {
-	w.saving.Lock()
-	defer w.saving.Unlock()
-	_ = fleetinfo.SetMark(w.Home, fleetinfo.SuspendedFile, w.Suspended()) // if the disk fails, it holds until the daemon ends
 }
 
 func (w *worker) setUp(ctx context.Context) error {
@@ -155,7 +149,7 @@ func (w *worker) take(message jetstream.Msg) {
 	}
 	a.sequence = details.Sequence.Stream
 	w.update(func() {
-		if !w.suspended {
+		if !w.suspended.IsSet() {
 			w.current = a
 		}
 	})
