@@ -3,6 +3,7 @@ package api
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,27 +19,47 @@ import (
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
-	"reins/tools/desktops"
-	"reins/ui/fleet"
+	"reins/tools"
+	"reins/ui/fleet/fleetinfo"
 	"reins/ui/web"
+	"reins/ui/wire"
 )
 
 // Options are what the routes act on.
 type Options struct {
 	// Host is the one Host header that is served, such as 127.0.0.1:4000.
-	Host     string
-	Token    string
-	Runner   *agent.Runner
-	Store    *store.Store
-	Home     config.Home
-	Keys     *config.Keys
-	Desktops *desktops.System
-	Latch    *latch.Latch
-	MCP      http.Handler
-	Fleet    *fleet.Member // nil outside a fleet
-	Status   func() Status
+	Host  string
+	Token string
+	// Tasks serves all that can be asked of a task wherever it runs; Runner, what only this machine can do.
+	Tasks  Tasks
+	Runner *agent.Runner
+	Fleet  Fleet // nil outside a fleet
+	Store  *store.Store
+	// Tools are those that an exported script may use.
+	Tools     tools.Registry
+	Providers Providers
+	Keys      *config.Keys
+	Desktop   Desktop
+	Latch     *latch.Latch
+	MCP       http.Handler
+	Status    func() wire.Status
 	// Quit begins the daemon's shutdown.
 	Quit func()
+}
+
+// Providers are the sources of models.
+type Providers interface {
+	List(ctx context.Context) wire.Providers
+	// Find returns the ID of the provider that a person has named, in any letter case.
+	Find(name string) (id string, err error)
+}
+
+// Desktop is the person's desktop.
+type Desktop interface {
+	// JustPressed reports whether reins has itself pressed a key or button there a moment ago.
+	JustPressed() bool
+	// Rearm reserves the stop chords again.
+	Rearm()
 }
 
 // Server is an http.Handler.
@@ -93,10 +114,10 @@ func (s *Server) routes() map[string]route {
 		"POST /api/tasks/stop-all":        s.stopAll,
 		"POST /api/tasks/pause-all":       s.pauseAll,
 		"POST /api/tasks/resume-all":      s.byPerson(s.resumeAll),
-		"GET /api/fleet":                  s.getFleet,
-		"POST /api/fleet/stop-all":        s.stopFleet,
-		"POST /api/fleet/resume":          s.byPerson(s.resumeFleet),
-		"GET /api/fleet/tasks/{id}":       s.getFleetTask,
+		"GET /api/fleet":                  s.inFleet(s.getFleet),
+		"POST /api/fleet/stop-all":        s.inFleet(s.stopFleet),
+		"POST /api/fleet/resume":          s.byPerson(s.inFleet(s.resumeFleet)),
+		"GET /api/fleet/tasks/{id}":       s.inFleet(s.getFleetTask),
 		"GET /api/approvals":              s.listApprovals,
 		"POST /api/approvals/{id}":        s.answerApproval,
 		"GET /api/grants":                 s.listGrants,
@@ -136,13 +157,12 @@ func refuse(status int, format string, args ...any) error {
 	return &httpError{status: status, message: fmt.Sprintf(format, args...)}
 }
 
-// Failure is the body of every answer that is not a success.
-type Failure struct {
-	Error string `json:"error"`
-}
-
 func fail(w http.ResponseWriter, err error) {
-	_ = reply(w, statusOf(err), Failure{Error: err.Error()})
+	if errors.As(err, new(*notSentError)) {
+		_ = reply(w, http.StatusConflict, wire.Stopped{Failure: wire.Failure{Error: err.Error()}, Stopped: true})
+		return
+	}
+	_ = reply(w, statusOf(err), wire.Failure{Error: err.Error()})
 }
 
 func statusOf(err error) int {
@@ -157,7 +177,7 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, store.ErrNotFound), errors.Is(err, fs.ErrNotExist), errors.Is(err, hitl.ErrNotPending):
 		return http.StatusNotFound
-	case errors.Is(err, fleet.ErrNotYours):
+	case errors.Is(err, fleetinfo.ErrNotYours):
 		return http.StatusForbidden
 	case errors.Is(err, store.ErrPruned):
 		return http.StatusGone
@@ -180,16 +200,11 @@ func reply[T any](w http.ResponseWriter, status int, body T) error {
 	return nil
 }
 
-// Done is the body of a success that has nothing to tell.
-type Done struct {
-	OK bool `json:"ok"`
-}
-
 func done(w http.ResponseWriter, err error) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, Done{OK: true})
+	return reply(w, http.StatusOK, wire.Done{OK: true})
 }
 
 func read[T any](w http.ResponseWriter, r *http.Request) (body T, err error) {

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"reins/agent"
-	"reins/ui/mcp"
+	"reins/ui/wire"
 )
 
 // bridges are the sessions of `reins mcp` processes.
@@ -52,14 +52,14 @@ func (s *Server) openBridge(w http.ResponseWriter, r *http.Request) error {
 	id := rand.Text()
 	s.bridges.set(id, remote)
 	defer s.bridges.set(id, nil)
-	if reply(w, http.StatusCreated, Started{ID: id}) == nil && http.NewResponseController(w).Flush() == nil {
+	if reply(w, http.StatusCreated, wire.Started{ID: id}) == nil && http.NewResponseController(w).Flush() == nil {
 		<-r.Context().Done()
 	}
 	return nil
 }
 
 func (s *Server) callBridge(w http.ResponseWriter, r *http.Request) error {
-	call, err := read[mcp.Call](w, r)
+	call, err := read[wire.ToolCall](w, r)
 	if err != nil {
 		return err
 	}
@@ -68,17 +68,11 @@ func (s *Server) callBridge(w http.ResponseWriter, r *http.Request) error {
 		return refuse(http.StatusNotFound, "this MCP session has ended")
 	}
 	remote.Name(call.Client)
-	return reply(w, http.StatusOK, mcp.ResultOf(remote.Call(r.Context(), call.Tool, call.Args)))
-}
-
-// Lift asks for MCP to go on after a stop.
-type Lift struct {
-	// Typed says that the command was typed at a terminal, where reins could have typed it.
-	Typed bool `json:"typed,omitempty"`
+	return reply(w, http.StatusOK, wire.ResultOf(remote.Call(r.Context(), call.Tool, call.Args)))
 }
 
 func (s *Server) resumeMCP(w http.ResponseWriter, r *http.Request) error {
-	lift, err := read[Lift](w, r)
+	lift, err := read[wire.Lift](w, r)
 	if err == nil {
 		err = s.mustBePerson(lift.Typed || !s.hasToken(r))
 	}

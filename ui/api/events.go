@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"reins/store"
+	"reins/ui/wire"
 )
 
 const (
@@ -52,16 +53,10 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) (err error
 	return nil
 }
 
-// Numbered is a stored event with its ID.
-type Numbered struct {
-	ID    int64           `json:"id"`
-	Event json.RawMessage `json:"event"`
-}
-
-func numbered(entries []store.Entry) []Numbered {
-	list := make([]Numbered, len(entries))
+func numbered(entries []store.Entry) []wire.Numbered {
+	list := make([]wire.Numbered, len(entries))
 	for i, entry := range entries {
-		list[i] = Numbered{ID: entry.ID, Event: entry.Data}
+		list[i] = wire.Numbered{ID: entry.ID, Event: entry.Data}
 	}
 	return list
 }

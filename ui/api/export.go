@@ -8,7 +8,6 @@ import (
 
 	"reins/agent/export"
 	"reins/store"
-	"reins/tools/builtin"
 )
 
 var paramName = regexp.MustCompile(`^[\pL\pN_-]+$`)
@@ -45,7 +44,7 @@ func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
 		}
 		params[name] = value
 	}
-	text, err := task.Script(builtin.All(), params)
+	text, err := task.Script(s.Tools, params)
 	if err != nil {
 		return refuse(http.StatusConflict, "%v", err)
 	}

@@ -4,40 +4,47 @@ import (
 	"context"
 	"net/http"
 
-	"reins/ui/fleet"
+	"reins/agent"
+	"reins/control"
+	"reins/hitl"
+	"reins/store"
+	"reins/ui/fleet/fleetinfo"
 )
 
-var errNoFleet = refuse(http.StatusConflict, "this daemon is in no fleet: start it with `reins serve --fleet URL`")
-
-// elsewhere reports whether a task is the fleet's, and not live on this worker.
-func (s *Server) elsewhere(ctx context.Context, id string) bool {
-	if s.Fleet == nil || !fleet.IsTask(id) {
-		return false
-	}
-	task, unknown := s.Runner.Task(ctx, id)
-	return unknown != nil || !task.Status.Live()
+// Fleet is this daemon's membership of a fleet.
+type Fleet interface {
+	Overview(ctx context.Context) fleetinfo.Overview
+	Task(ctx context.Context, id string) (fleetinfo.Task, error)
+	Detail(ctx context.Context, id string) (store.TaskDetail, error)
+	Submit(ctx context.Context, request agent.Request) (id string, err error)
+	Continue(ctx context.Context, id string, followUp agent.FollowUp) error
+	Pause(ctx context.Context, id string, paused bool) error
+	Stop(ctx context.Context, id string) (control.Report, error)
+	// StopAll stops all that this member may control.
+	StopAll(ctx context.Context) (control.Report, error)
+	// AwaitStop waits for the workers to confirm the latest stop of this member's own tasks.
+	AwaitStop() control.Report
+	// Resume lets this member take tasks again after a stop.
+	Resume()
+	Approvals(ctx context.Context) []hitl.Request
+	Answer(ctx context.Context, id string, decision hitl.Decision) error
 }
 
-// known reports whether a task is in this daemon's own log.
-func (s *Server) known(ctx context.Context, id string) bool {
-	if s.Fleet == nil || !fleet.IsTask(id) {
-		return true
+// inFleet guards a route that is about the fleet itself.
+func (s *Server) inFleet(handle route) route {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if s.Fleet == nil {
+			return refuse(http.StatusConflict, "this daemon is in no fleet: start it with `reins serve --fleet URL`")
+		}
+		return handle(w, r)
 	}
-	_, unknown := s.Store.Task(ctx, id)
-	return unknown == nil
 }
 
 func (s *Server) getFleet(w http.ResponseWriter, r *http.Request) error {
-	if s.Fleet == nil {
-		return errNoFleet
-	}
 	return reply(w, http.StatusOK, s.Fleet.Overview(r.Context()))
 }
 
 func (s *Server) getFleetTask(w http.ResponseWriter, r *http.Request) error {
-	if s.Fleet == nil {
-		return errNoFleet
-	}
 	task, err := s.Fleet.Task(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return err
@@ -46,9 +53,6 @@ func (s *Server) getFleetTask(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) stopFleet(w http.ResponseWriter, r *http.Request) error {
-	if s.Fleet == nil {
-		return errNoFleet
-	}
 	report, err := s.Fleet.StopAll(r.Context())
 	if err != nil {
 		return err
@@ -57,21 +61,6 @@ func (s *Server) stopFleet(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) resumeFleet(w http.ResponseWriter, _ *http.Request) error {
-	if s.Fleet == nil {
-		return errNoFleet
-	}
 	s.Fleet.Resume()
 	return done(w, nil)
-}
-
-func (s *Server) controlElsewhere(w http.ResponseWriter, r *http.Request, action string) error {
-	if action != "stop" {
-		return done(w, s.Fleet.Pause(r.Context(), r.PathValue("id"), action == "pause"))
-	}
-	tellWaiting(w, r)
-	report, err := s.Fleet.Stop(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	return reply(w, http.StatusOK, report)
 }

@@ -46,7 +46,7 @@ func (s *Server) byPerson(handle route) route {
 
 // mustBePerson refuses a request that was made by hand, if the hand could be reins's.
 func (s *Server) mustBePerson(byHand bool) error {
-	if byHand && s.Desktops.JustPressed() {
+	if byHand && s.Desktop.JustPressed() {
 		return refuse(http.StatusForbidden, "%s", desktops.NotByPerson)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"reins/ui/web"
+	"reins/ui/wire"
 )
 
 const (
@@ -62,15 +63,10 @@ func (s *sessions) has(session string) bool {
 	return s.browsers[hashed(session)]
 }
 
-// Link is a way into the dashboard for one browser.
-type Link struct {
-	URL string `json:"url"`
-}
-
 // NewLink returns a single-use link; with a task's ID it leads to that task.
-func (s *Server) NewLink(taskID string) Link {
+func (s *Server) NewLink(taskID string) wire.Link {
 	link := url.URL{Scheme: "http", Host: s.Host, Path: loginPath, RawQuery: "code=" + s.sessions.newCode(), Fragment: taskID}
-	return Link{URL: link.String()}
+	return wire.Link{URL: link.String()}
 }
 
 func (s *Server) createLink(w http.ResponseWriter, r *http.Request) error {

@@ -6,17 +6,13 @@ import (
 
 	"reins/agent"
 	"reins/store"
+	"reins/ui/wire"
 )
 
 const (
 	defaultPage = 50
 	largestPage = 1000
 )
-
-// Started is the answer to a new task or a follow-up.
-type Started struct {
-	ID string `json:"id"`
-}
 
 func (s *Server) startTask(w http.ResponseWriter, r *http.Request) error {
 	arrival, err := s.arrive(r)
@@ -28,23 +24,15 @@ func (s *Server) startTask(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if request.On != "" && s.Fleet != nil {
-		return s.sendToFleet(w, r, arrival, func(held bool) (string, error) {
-			if held {
-				request.Allow = nil
-			}
-			return s.Fleet.Submit(r.Context(), request)
-		})
-	}
-	return s.startHere(w, arrival, request)
+	return s.start(w, r, arrival, request)
 }
 
-func (s *Server) startHere(w http.ResponseWriter, arrival *agent.Arrival, request agent.Request) error {
-	id, err := s.Runner.Start(arrival, request)
+func (s *Server) start(w http.ResponseWriter, r *http.Request, arrival *agent.Arrival, request agent.Request) error {
+	id, err := s.Tasks.Start(r.Context(), arrival, request)
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusCreated, Started{ID: id})
+	return reply(w, http.StatusCreated, wire.Started{ID: id})
 }
 
 func (s *Server) followUp(w http.ResponseWriter, r *http.Request) error {
@@ -58,19 +46,11 @@ func (s *Server) followUp(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	id := r.PathValue("id")
-	if s.elsewhere(r.Context(), id) {
-		return s.sendToFleet(w, r, arrival, func(held bool) (string, error) {
-			if held {
-				followUp.Allow = nil
-			}
-			return id, s.Fleet.Continue(r.Context(), id, followUp)
-		})
-	}
 	followUp.Arrival = arrival
-	if err := s.Runner.Continue(r.Context(), id, followUp); err != nil {
+	if err := s.Tasks.Continue(r.Context(), id, followUp); err != nil {
 		return err
 	}
-	return reply(w, http.StatusCreated, Started{ID: id})
+	return reply(w, http.StatusCreated, wire.Started{ID: id})
 }
 
 func (s *Server) listTasks(w http.ResponseWriter, r *http.Request) (err error) {
@@ -81,7 +61,7 @@ func (s *Server) listTasks(w http.ResponseWriter, r *http.Request) (err error) {
 			return refuse(http.StatusBadRequest, "limit must be from 1 to %d", largestPage)
 		}
 	}
-	tasks, err := s.Runner.Tasks(r.Context(), page)
+	tasks, err := s.Tasks.List(r.Context(), page)
 	if err != nil {
 		return err
 	}
@@ -89,29 +69,18 @@ func (s *Server) listTasks(w http.ResponseWriter, r *http.Request) (err error) {
 }
 
 func (s *Server) getTask(w http.ResponseWriter, r *http.Request) error {
-	if !s.known(r.Context(), r.PathValue("id")) {
-		detail, err := s.Fleet.Detail(r.Context(), r.PathValue("id"))
-		if err != nil {
-			return err
-		}
-		return reply(w, http.StatusOK, detail)
-	}
-	if r.URL.Query().Has("brief") {
-		task, err := s.Runner.Task(r.Context(), r.PathValue("id"))
-		if err != nil {
-			return err
-		}
-		return reply(w, http.StatusOK, task)
-	}
-	detail, err := s.Runner.TaskDetail(r.Context(), r.PathValue("id"))
-	if err != nil {
+	view, err := s.Tasks.Get(r.Context(), r.PathValue("id"), r.URL.Query().Has("brief"))
+	switch {
+	case err != nil:
 		return err
+	case view.Brief:
+		return reply(w, http.StatusOK, view.Task)
 	}
-	return reply(w, http.StatusOK, detail)
+	return reply(w, http.StatusOK, view.TaskDetail)
 }
 
 func (s *Server) deleteTask(w http.ResponseWriter, r *http.Request) error {
-	return done(w, s.Runner.Delete(r.Context(), r.PathValue("id")))
+	return done(w, s.Tasks.Delete(r.Context(), r.PathValue("id")))
 }
 
 func (s *Server) getScreenshot(w http.ResponseWriter, r *http.Request) error {

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"reins/hitl"
-	"reins/ui/api"
 	"reins/ui/client"
 	"reins/ui/fleet"
+	"reins/ui/wire"
 )
 
 // Stop stops one task or, with no ID, all.
@@ -59,7 +59,7 @@ func (t *Terminal) Control(ctx context.Context, id, action string) error {
 	case err != nil:
 		return err
 	case t.JSON:
-		return printJSON(t, api.Changed{Changed: changed})
+		return printJSON(t, wire.Changed{Changed: changed})
 	}
 	t.say("%sd %s.", strings.ToUpper(action[:1])+action[1:], count(changed, "run"))
 	return nil
@@ -87,11 +87,11 @@ func (t *Terminal) Answer(ctx context.Context, id string, decision hitl.Decision
 		}
 		return Usage(errors.New("several approvals are pending: name one"))
 	}
-	if err := c.Answer(ctx, pending[0].ID, api.Answer{Decision: decision}); err != nil {
+	if err := c.Answer(ctx, pending[0].ID, wire.Answer{Decision: decision}); err != nil {
 		return err
 	}
 	if t.JSON {
-		return printJSON(t, api.Done{OK: true})
+		return printJSON(t, wire.Done{OK: true})
 	}
 	t.say("%s", screenOf(t.Out).describeAnswer(pending[0], decision))
 	return nil

@@ -15,6 +15,7 @@ import (
 	"reins/tools"
 	"reins/ui/client"
 	"reins/ui/fleet"
+	"reins/ui/fleet/fleetinfo"
 )
 
 const fleetPoll = 50 * time.Millisecond
@@ -82,7 +83,7 @@ func (t *Terminal) StopFleet(ctx context.Context) error {
 func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Client, id string) (store.Outcome, error) {
 	prompt := newPrompt(ctx, t, c)
 	t.tell("Task %s. Ctrl+C stops it.", id)
-	var shown fleet.Task
+	var shown fleetinfo.Task
 	for trouble := ""; ; time.Sleep(fleetPoll) {
 		task, err := c.FleetTask(ctx, id)
 		if _, refused := errors.AsType[*client.Refusal](err); err != nil && (!refused || interrupt.Err() != nil) {
@@ -108,10 +109,10 @@ func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Clien
 	}
 }
 
-func (t *Terminal) showChange(ctx context.Context, c *client.Client, was, is fleet.Task) {
+func (t *Terminal) showChange(ctx context.Context, c *client.Client, was, is fleetinfo.Task) {
 	if was.ID == "" && is.Worker == "" && is.On != fleet.Any {
 		overview, _ := c.Fleet(ctx) // without it, the warning errs on the safe side
-		if !slices.ContainsFunc(overview.Workers, func(w fleet.Worker) bool {
+		if !slices.ContainsFunc(overview.Workers, func(w fleetinfo.Worker) bool {
 			return w.State != "offline" && (w.Name == is.On || slices.Contains(w.Labels, is.On))
 		}) {
 			t.tell("No worker is online for %q. The task waits for one.", is.On)

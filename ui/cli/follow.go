@@ -11,7 +11,7 @@ import (
 	"reins/store"
 	"reins/tools"
 	"reins/ui/client"
-	"reins/ui/fleet"
+	"reins/ui/fleet/fleetinfo"
 )
 
 // follower shows one run as it goes.
@@ -36,7 +36,7 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 			t.tell("reins: %v", err)
 		}
 	})()
-	if fleet.IsTask(id) {
+	if fleetinfo.IsTask(id) {
 		return t.followInFleet(ctx, interrupt, c, id)
 	}
 	f := &follower{Terminal: t, client: c, taskID: id, run: run, words: t.Out}

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"reins/hitl"
-	"reins/ui/api"
 	"reins/ui/client"
+	"reins/ui/wire"
 )
 
 var decisions = map[string]hitl.Decision{
@@ -92,7 +92,7 @@ func (p *prompt) answer(ctx context.Context, line string, typedAt time.Time) {
 		// It was meant for the question before, as when Enter is pressed twice.
 		p.tell("That came before you could have read the request, so it does not count.")
 	default:
-		err := p.client.Answer(ctx, p.pending, api.Answer{Decision: decision, Typed: true})
+		err := p.client.Answer(ctx, p.pending, wire.Answer{Decision: decision, Typed: true})
 		if err == nil {
 			p.pending = ""
 			return

@@ -12,8 +12,8 @@ import (
 	"reins/agent/latch"
 	"reins/control"
 	"reins/store"
-	"reins/ui/api"
 	"reins/ui/client"
+	"reins/ui/wire"
 )
 
 // slowRead is how long files may take to read before the daemon is started beside that.
@@ -101,7 +101,7 @@ func (t *Terminal) followOrLeave(ctx context.Context, c *client.Client, id strin
 	case !detach || wasStopped(ctx, c, id):
 		return t.followToEnd(ctx, c, id, run)
 	case t.JSON:
-		return printJSON(t, api.Started{ID: id})
+		return printJSON(t, wire.Started{ID: id})
 	}
 	t.say("%s", id)
 	return nil

@@ -10,8 +10,7 @@ import (
 
 	"reins/agent"
 	"reins/store/config"
-	"reins/ui/api"
-	"reins/ui/mcp"
+	"reins/ui/wire"
 )
 
 // Bridge is one MCP session with the daemon. It outlives a daemon: the next
@@ -49,7 +48,7 @@ func (b *Bridge) Connect(began time.Time) (c *Client, id string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	var opened api.Started
+	var opened wire.Started
 	if err = json.NewDecoder(response.Body).Decode(&opened); err == nil {
 		b.client, b.id = c, opened.ID
 	}
@@ -66,19 +65,19 @@ func (b *Bridge) Connect(began time.Time) (c *Client, id string, err error) {
 }
 
 // Call runs a tool. The end of ctx halts it.
-func (b *Bridge) Call(ctx context.Context, call mcp.Call) (result mcp.Result) {
+func (b *Bridge) Call(ctx context.Context, call wire.ToolCall) (result wire.ToolResult) {
 	c, id, err := b.Connect(time.Now())
 	if err == nil {
-		result, err = post[mcp.Result](ctx, c, "mcp/sessions/"+id, call)
+		result, err = post[wire.ToolResult](ctx, c, "mcp/sessions/"+id, call)
 	}
 	if err != nil {
-		return mcp.Result{Text: err.Error(), Failed: true}
+		return wire.ToolResult{Text: err.Error(), Failed: true}
 	}
 	return result
 }
 
 // ResumeMCP lifts the stop of MCP, for a person at a terminal.
 func (c *Client) ResumeMCP(ctx context.Context) error {
-	_, err := post[api.Done](ctx, c, "mcp/resume", api.Lift{Typed: true})
+	_, err := post[wire.Done](ctx, c, "mcp/resume", wire.Lift{Typed: true})
 	return err
 }

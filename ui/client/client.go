@@ -14,12 +14,11 @@ import (
 	"time"
 
 	"reins/agent"
-	"reins/agent/planner/model/providers"
 	"reins/control"
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
-	"reins/ui/api"
+	"reins/ui/wire"
 )
 
 // Client is a way to one running daemon.
@@ -52,7 +51,7 @@ func (c *Client) newRequest(ctx context.Context, method, path string, body io.Re
 	}
 	request.Header.Set("Authorization", "Bearer "+c.daemon.Token)
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", api.CommandLineAgent)
+	request.Header.Set("User-Agent", wire.CommandLineAgent)
 	setOrigin(request)
 	return request, nil
 }
@@ -81,7 +80,7 @@ func (c *Client) do(request *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	defer response.Body.Close()
-	failure := api.Stopped{Failure: api.Failure{Error: response.Status}}
+	failure := wire.Stopped{Failure: wire.Failure{Error: response.Status}}
 	_ = json.NewDecoder(response.Body).Decode(&failure) // the status will do
 	return nil, &Refusal{Status: response.StatusCode, Message: failure.Error, Stopped: failure.Stopped}
 }
@@ -173,7 +172,7 @@ func (c *Client) Export(ctx context.Context, id string, query url.Values) (io.Re
 
 // Delete removes a task.
 func (c *Client) Delete(ctx context.Context, id string) error {
-	_, err := exchange[api.Done](ctx, c, http.MethodDelete, taskPath(id), nil)
+	_, err := exchange[wire.Done](ctx, c, http.MethodDelete, taskPath(id), nil)
 	return err
 }
 
@@ -182,16 +181,16 @@ func (c *Client) Stop(ctx context.Context, id string) (control.Report, error) {
 	if id == "" {
 		return post[control.Report](ctx, c, "tasks/stop-all", struct{}{})
 	}
-	return post[control.Report](ctx, c, taskPath(id)+"/control", api.Control{Action: "stop"})
+	return post[control.Report](ctx, c, taskPath(id)+"/control", wire.Control{Action: "stop"})
 }
 
 // Control pauses or resumes one task or, with no ID, all. It returns how many.
 func (c *Client) Control(ctx context.Context, id, action string) (int, error) {
 	if id == "" {
-		all, err := post[api.Changed](ctx, c, "tasks/"+action+"-all", struct{}{})
+		all, err := post[wire.Changed](ctx, c, "tasks/"+action+"-all", struct{}{})
 		return all.Changed, err
 	}
-	_, err := post[api.Done](ctx, c, taskPath(id)+"/control", api.Control{Action: action})
+	_, err := post[wire.Done](ctx, c, taskPath(id)+"/control", wire.Control{Action: action})
 	return 1, err
 }
 
@@ -201,8 +200,8 @@ func (c *Client) Approvals(ctx context.Context) ([]hitl.Request, error) {
 }
 
 // Answer settles a request.
-func (c *Client) Answer(ctx context.Context, id string, answer api.Answer) error {
-	_, err := post[api.Done](ctx, c, "approvals/"+url.PathEscape(id), answer)
+func (c *Client) Answer(ctx context.Context, id string, answer wire.Answer) error {
+	_, err := post[wire.Done](ctx, c, "approvals/"+url.PathEscape(id), answer)
 	return err
 }
 
@@ -212,23 +211,23 @@ func (c *Client) Grants(ctx context.Context) ([]hitl.Grant, error) {
 }
 
 // Status says how the daemon stands.
-func (c *Client) Status(ctx context.Context) (api.Status, error) {
-	return get[api.Status](ctx, c, "status")
+func (c *Client) Status(ctx context.Context) (wire.Status, error) {
+	return get[wire.Status](ctx, c, "status")
 }
 
 // Rearm has the daemon reserve the chords again.
-func (c *Client) Rearm(ctx context.Context) (api.Status, error) {
-	return post[api.Status](ctx, c, "hotkey", struct{}{})
+func (c *Client) Rearm(ctx context.Context) (wire.Status, error) {
+	return post[wire.Status](ctx, c, "hotkey", struct{}{})
 }
 
 // Providers lists the sources of models, as the daemon sees them.
-func (c *Client) Providers(ctx context.Context) ([]providers.Provider, error) {
-	all, err := get[api.Providers](ctx, c, "providers")
+func (c *Client) Providers(ctx context.Context) ([]wire.Provider, error) {
+	all, err := get[wire.Providers](ctx, c, "providers")
 	return all.Providers, err
 }
 
 // Link returns a single-use link to the dashboard, at a task if id is not empty.
 func (c *Client) Link(ctx context.Context, id string) (string, error) {
-	link, err := post[api.Link](ctx, c, "links?task="+url.QueryEscape(id), struct{}{})
+	link, err := post[wire.Link](ctx, c, "links?task="+url.QueryEscape(id), struct{}{})
 	return link.URL, err
 }

@@ -5,17 +5,17 @@ import (
 	"net/url"
 
 	"reins/control"
-	"reins/ui/fleet"
+	"reins/ui/fleet/fleetinfo"
 )
 
 // Fleet lists the fleet's workers and tasks.
-func (c *Client) Fleet(ctx context.Context) (fleet.Overview, error) {
-	return get[fleet.Overview](ctx, c, "fleet")
+func (c *Client) Fleet(ctx context.Context) (fleetinfo.Overview, error) {
+	return get[fleetinfo.Overview](ctx, c, "fleet")
 }
 
 // FleetTask returns one of those tasks.
-func (c *Client) FleetTask(ctx context.Context, id string) (fleet.Task, error) {
-	return get[fleet.Task](ctx, c, "fleet/tasks/"+url.PathEscape(id))
+func (c *Client) FleetTask(ctx context.Context, id string) (fleetinfo.Task, error) {
+	return get[fleetinfo.Task](ctx, c, "fleet/tasks/"+url.PathEscape(id))
 }
 
 // StopFleet stops all in the fleet that this member may control.

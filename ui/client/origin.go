@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"reins/agent"
-	"reins/ui/api"
+	"reins/ui/wire"
 )
 
 // hangUpWait is how long an interrupted request for a run waits for its answer.
@@ -31,7 +31,7 @@ func OriginOf(ctx context.Context) agent.Origin {
 func setOrigin(request *http.Request) {
 	if origin := OriginOf(request.Context()); !origin.Began.IsZero() {
 		text, _ := json.Marshal(origin) // plain data cannot fail
-		request.Header.Set(api.OriginHeader, string(text))
+		request.Header.Set(wire.OriginHeader, string(text))
 	}
 }
 
@@ -62,7 +62,7 @@ func requestRun[In any](ctx context.Context, c *Client, path string, in In) (id 
 	// A frozen daemon must not find the request when it thaws, long after the command has given up.
 	request.Header.Set("Expect", "100-continue")
 	request.Close = true
-	started, err := decode[api.Started](c, request)
+	started, err := decode[wire.Started](c, request)
 	if err != nil && ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	}

@@ -14,13 +14,13 @@ import (
 	"reins/control"
 	"reins/store/config"
 	"reins/tools/spelling"
-	"reins/ui/api"
-	"reins/ui/fleet"
+	"reins/ui/fleet/fleetinfo"
+	"reins/ui/wire"
 )
 
 // Stopped is the outcome of StopOrKill.
 type Stopped struct {
-	api.StoppedAll
+	wire.StoppedAll
 	// Killed says that the daemon did not answer. Its watchdog lets go of what it held.
 	Killed bool `json:"killed,omitempty"`
 	// Ended says that the daemon has ended by itself, and its runs with it, as it does once it has lost its home.
@@ -53,7 +53,7 @@ func StopOrKill(ctx context.Context, home config.Home, id string) (Stopped, erro
 	if err = errors.Join(err, strayErr); err != nil || stopped.Answered {
 		return stopped, err
 	}
-	if fleet.IsTask(id) {
+	if fleetinfo.IsTask(id) {
 		return stopped, fmt.Errorf("%w here, so the stop cannot be passed on to the fleet", ErrNoDaemon)
 	}
 	if id == "" {
@@ -73,7 +73,7 @@ func askToStop(ctx context.Context, home config.Home, id string) (stopped Stoppe
 	var waitsForFleet atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{Got1xxResponse: func(int, textproto.MIMEHeader) error {
 		waitsForFleet.Store(true)
-		giveUp.Reset(2 * fleet.StopWait)
+		giveUp.Reset(2 * fleetinfo.StopWait)
 		return nil
 	}})
 	for ; ctx.Err() == nil; _ = control.Sleep(ctx, poll) {
@@ -84,12 +84,12 @@ func askToStop(ctx context.Context, home config.Home, id string) (stopped Stoppe
 		case err != nil:
 			continue
 		case id == "":
-			stopped.StoppedAll, err = post[api.StoppedAll](ctx, c, "tasks/stop-all", struct{}{})
+			stopped.StoppedAll, err = post[wire.StoppedAll](ctx, c, "tasks/stop-all", struct{}{})
 		default:
 			stopped.Report, err = c.Stop(ctx, id)
 		}
 		refusal, refused := errors.AsType[*Refusal](err)
-		if err == nil || refused && (refusal.Status == http.StatusNotFound || fleet.IsTask(id)) {
+		if err == nil || refused && (refusal.Status == http.StatusNotFound || fleetinfo.IsTask(id)) {
 			stopped.Answered = true
 			if id != "" && waitsForFleet.Load() {
 				stopped.InFleet = stopped.Unconfirmed
@@ -110,11 +110,11 @@ func recordStop(home config.Home) {
 
 // stopInFleet stops what a daemon that is gone has sent to the fleet, if anything. It takes a new daemon to do that.
 func stopInFleet(ctx context.Context, home config.Home, stopped *Stopped) error {
-	live, err := fleet.StopAtNextStart(home)
+	live, err := fleetinfo.StopAtNextStart(home)
 	if !live {
 		return nil
 	}
-	stopped.Unconfirmed, stopped.InFleet = []string{fleet.Server}, []string{fleet.Server}
+	stopped.Unconfirmed, stopped.InFleet = []string{fleetinfo.Server}, []string{fleetinfo.Server}
 	if err != nil {
 		return fmt.Errorf("your tasks in the fleet may go on: %w", err)
 	}
@@ -123,9 +123,9 @@ func stopInFleet(ctx context.Context, home config.Home, stopped *Stopped) error 
 		return errors.New("your tasks in the fleet may go on, as reins is not running here: they are stopped as soon as `reins serve` joins the fleet again")
 	}
 	c, err := Ensure(ctx, home)
-	var report api.StoppedAll
+	var report wire.StoppedAll
 	if err == nil {
-		report, err = post[api.StoppedAll](ctx, c, "tasks/stop-all", struct{}{})
+		report, err = post[wire.StoppedAll](ctx, c, "tasks/stop-all", struct{}{})
 	}
 	if err != nil {
 		return fmt.Errorf("your tasks in the fleet may go on: %w", err)

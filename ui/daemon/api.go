@@ -1,13 +1,46 @@
 package daemon
 
 import (
+	"context"
+
+	"reins/agent/planner/model/providers"
+	"reins/store/config"
+	"reins/tools/builtin"
+	"reins/tools/spelling"
 	"reins/ui/api"
 	"reins/ui/mcp"
+	"reins/ui/wire"
 )
 
 // newAPI hands the HTTP interface the parts of the daemon. It must come after joinFleet.
 func (d *daemon) newAPI(host, token string, quit func()) *api.Server {
-	return api.New(api.Options{Host: host, Token: token, Runner: d.runner, Store: d.store,
-		Home: d.Home, Keys: d.keys, Desktops: d.desktops, Status: d.status, Quit: quit,
-		Fleet: d.fleet.Load(), Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch)})
+	options := api.Options{
+		Host: host, Token: token, Tasks: api.LocalTasks(d.runner), Runner: d.runner, Store: d.store,
+		Tools: builtin.All(), Providers: providerList{home: d.Home, keys: d.keys}, Keys: d.keys,
+		Desktop: d.desktops, Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch), Status: d.status, Quit: quit,
+	}
+	if member := d.fleet.Load(); member != nil {
+		options.Fleet, options.Tasks = member, api.WithFleet(options.Tasks, d.store, member)
+	}
+	return api.New(options)
+}
+
+// providerList is the api.Providers of a home.
+type providerList struct {
+	home config.Home
+	keys *config.Keys
+}
+
+func (l providerList) List(ctx context.Context) wire.Providers {
+	settings, _ := l.home.Load(spelling.Hint) // a fault in it is reported when a task starts
+	list := wire.Providers{Default: providers.Default(settings, l.keys), Configured: settings.Model != ""}
+	for _, p := range providers.List(ctx, settings, l.keys) {
+		list.Providers = append(list.Providers, wire.Provider{ID: p.ID, Name: p.Name, NeedsKey: p.NeedsKey, Models: p.Models, Key: p.Key, Problem: p.Problem})
+	}
+	return list
+}
+
+func (providerList) Find(name string) (id string, err error) {
+	provider, err := providers.Find(name)
+	return provider.ID, err
 }

@@ -4,12 +4,12 @@ import (
 	"fmt"
 
 	"reins/tools/private"
-	"reins/ui/api"
 	"reins/ui/hotkey"
+	"reins/ui/wire"
 )
 
-func (d *daemon) status() api.Status {
-	status := api.Status{Version: d.Version, MCPStopped: d.runner.MCPStopped()}
+func (d *daemon) status() wire.Status {
+	status := wire.Status{Version: d.Version, MCPStopped: d.runner.MCPStopped()}
 	_, err := d.desktops.Person()
 	status.Chords, status.Platform = d.hotkey.Chords(), d.desktops.Platform()
 	if err != nil {
@@ -36,7 +36,7 @@ func problem(err error) string {
 	return err.Error()
 }
 
-func (d *daemon) greet(url string, status api.Status) {
+func (d *daemon) greet(url string, status wire.Status) {
 	fmt.Fprintf(d.Out, "reins %s is listening on %s\n", d.Version, url)
 	if status.TrayProblem != "" {
 		fmt.Fprintf(d.Out, "There is no tray icon: %s. `reins` opens the dashboard.\n", status.TrayProblem)

@@ -14,6 +14,7 @@ import (
 	"reins/agent/latch"
 	"reins/agent/planner"
 	"reins/agent/planner/script"
+	"reins/ui/wire"
 )
 
 const (
@@ -70,7 +71,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *Handler) run(ctx context.Context, request *sdk.CallToolRequest, call Call) Result {
+func (h *Handler) run(ctx context.Context, request *sdk.CallToolRequest, call wire.ToolCall) wire.ToolResult {
 	settings, key := request.Extra.Header.Get(callerHeader), request.Session.ID()
 	if key == "" {
 		key = "sessionless " + settings + " " + call.Client
@@ -79,9 +80,9 @@ func (h *Handler) run(ctx context.Context, request *sdk.CallToolRequest, call Ca
 	allow := strings.FieldsFunc(query.Get("allow"), func(r rune) bool { return r == ',' })
 	remote, err := h.remote(key, agent.Caller{Name: call.Client, Desktop: query.Get("desktop"), Profile: query.Get("profile"), Allow: allow})
 	if err != nil {
-		return ResultOf(planner.Result{Err: err})
+		return wire.ResultOf(planner.Result{Err: err})
 	}
-	return ResultOf(remote.Call(ctx, call.Tool, call.Args))
+	return wire.ResultOf(remote.Call(ctx, call.Tool, call.Args))
 }
 
 func (h *Handler) remote(key string, caller agent.Caller) (*agent.ClientSession, error) {

@@ -11,6 +11,7 @@ import (
 	"reins/cmd/reins/e2e/rig"
 	"reins/store"
 	"reins/ui/api"
+	"reins/ui/wire"
 )
 
 // signIn trades a link for the headers of a browser that is let in.
@@ -140,7 +141,7 @@ func TestCommandsPrintJSON(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	script := rig.WriteFile(t, "s.yaml", "name: Größe\n"+rig.ScriptText("windows:"))
-	var started api.Started
+	var started wire.Started
 	rig.Must(t, json.Unmarshal([]byte(d.CLI("run", "--script", script, "--detach", "--json").Succeed()), &started))
 	d.Ended(started.ID, "completed")
 	for _, command := range [][]string{{"run", "--script", script}, {"show", started.ID}} {

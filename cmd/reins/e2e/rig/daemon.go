@@ -21,8 +21,8 @@ import (
 	"reins/store"
 	"reins/store/config"
 	"reins/tools/builtin"
-	"reins/ui/api"
 	"reins/ui/client"
+	"reins/ui/wire"
 )
 
 // Reins is one home, and the daemon that serves it.
@@ -266,7 +266,7 @@ func (r *Reins) Asked(id string) (request hitl.Request) {
 // Answer settles a request.
 func (r *Reins) Answer(request hitl.Request, decision hitl.Decision) {
 	r.t.Helper()
-	Must(r.t, r.Client.Answer(r.t.Context(), request.ID, api.Answer{Decision: decision}))
+	Must(r.t, r.Client.Answer(r.t.Context(), request.ID, wire.Answer{Decision: decision}))
 }
 
 // Grants lists the live grants.
