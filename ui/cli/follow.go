@@ -58,7 +58,7 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 		}
 		outcome, ended := f.read(ctx, events)
 		after = events.LastID
-		_ = events.Close()
+		events.Close()
 		if ended {
 			f.endLine()
 			t.tell("%s", screenOf(t.Err).hang(quoteMark, describeOutcome(outcome)))

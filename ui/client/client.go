@@ -49,11 +49,15 @@ func (c *Client) newRequest(ctx context.Context, method, path string, body io.Re
 	if err != nil {
 		return nil, err
 	}
+	c.setHeaders(request)
+	return request, nil
+}
+
+func (c *Client) setHeaders(request *http.Request) {
 	request.Header.Set("Authorization", "Bearer "+c.daemon.Token)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", wire.CommandLineAgent)
 	setOrigin(request)
-	return request, nil
 }
 
 func jsonRequest[In any](ctx context.Context, c *Client, path string, in In) (*http.Request, error) {
