@@ -4,10 +4,10 @@ package mcp
 
 import (
 	"context"
-	"fmt"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"reins/control"
 	"reins/hitl"
 	"reins/tools/builtin"
 	"reins/ui/wire"
@@ -28,12 +28,7 @@ func newServer(version string, run runner, options sdk.ServerOptions) *sdk.Serve
 			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.Scope == hitl.Screen || tool.Scope == ""},
 		}
 		server.AddTool(declared, func(ctx context.Context, request *sdk.CallToolRequest) (answer *sdk.CallToolResult, err error) {
-			// The SDK would let a panic end the process.
-			defer func() {
-				if p := recover(); p != nil {
-					err = fmt.Errorf("internal error: %v", p)
-				}
-			}()
+			defer control.RecoverAs(&err) // the SDK would let a panic end the process
 			call := wire.ToolCall{Tool: tool.Name, Args: request.Params.Arguments}
 			if client := request.ClientInfo(); client != nil {
 				call.Client = client.Name
