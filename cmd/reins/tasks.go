@@ -42,7 +42,8 @@ func runCommand(t *cli.Terminal) *cobra.Command {
 	var continued, row string
 	var detach bool
 	cmd := command(`run ["GOAL" | --script FILE]`, "Run a task, and follow it", func(ctx context.Context, goal string) error {
-		if request.Goal = goal; continued != "" {
+		request.Goal = goal
+		if continued != "" {
 			if request.Profile != "" { // the task names its own, which this allows again
 				request.Allow = append(request.Allow, string(hitl.Profile.Narrowed(request.Profile)))
 			}

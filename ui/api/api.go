@@ -214,7 +214,8 @@ func read[T any](w http.ResponseWriter, r *http.Request) (body T, err error) {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&body); err == nil {
+	err = decoder.Decode(&body)
+	if err == nil {
 		if _, end := decoder.Token(); !errors.Is(end, io.EOF) {
 			err = errors.New("there is more after its one JSON object")
 		}

@@ -21,9 +21,13 @@ func (b *bridges) set(id string, remote *agent.ClientSession) {
 	if b.remotes == nil {
 		b.remotes = map[string]*agent.ClientSession{}
 	}
-	if b.remotes[id] = remote; remote == nil {
-		delete(b.remotes, id)
-	}
+	b.remotes[id] = remote
+}
+
+func (b *bridges) remove(id string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.remotes, id)
 }
 
 func (b *bridges) get(id string) *agent.ClientSession {
@@ -51,7 +55,7 @@ func (s *Server) openBridge(w http.ResponseWriter, r *http.Request) error {
 	s.Runner.StopMCPIfStoppedSince(origin.Began)
 	id := rand.Text()
 	s.bridges.set(id, remote)
-	defer s.bridges.set(id, nil)
+	defer s.bridges.remove(id)
 	if reply(w, http.StatusCreated, wire.Started{ID: id}) == nil && http.NewResponseController(w).Flush() == nil {
 		<-r.Context().Done()
 	}

@@ -40,11 +40,13 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) (err error
 	}
 	switch from := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")); {
 	case from != "":
-		if stream.after, err = strconv.ParseInt(from, 10, 64); err != nil {
+		stream.after, err = strconv.ParseInt(from, 10, 64)
+		if err != nil {
 			return refuse(http.StatusBadRequest, "the last event's ID must be a number, not %q", from)
 		}
 	case stream.taskID == "":
-		if stream.after, err = s.Store.LastEventID(ctx); err != nil {
+		stream.after, err = s.Store.LastEventID(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -89,7 +91,8 @@ func (e *eventStream) follow(ctx context.Context, change *store.Change) {
 			}
 		}
 		var failure error
-		if change, failure = change.Latest(); failure != nil {
+		change, failure = change.Latest()
+		if failure != nil {
 			notice, _ := json.Marshal(store.Event{Type: store.LogFailed, TaskID: e.taskID, At: time.Now(), Text: failure.Error()})
 			if e.catchUp(reading) == nil {
 				_ = e.send([]store.Entry{{Data: notice}})

@@ -57,7 +57,8 @@ func (s *Server) listTasks(w http.ResponseWriter, r *http.Request) (err error) {
 	query := r.URL.Query()
 	page := store.Page{Limit: defaultPage, Before: query.Get("before"), Search: query.Get("q")}
 	if query.Has("limit") {
-		if page.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || page.Limit < 1 || page.Limit > largestPage {
+		page.Limit, err = strconv.Atoi(query.Get("limit"))
+		if err != nil || page.Limit < 1 || page.Limit > largestPage {
 			return refuse(http.StatusBadRequest, "limit must be from 1 to %d", largestPage)
 		}
 	}

@@ -51,7 +51,8 @@ func (t *Terminal) Export(ctx context.Context, id string, how Export) error {
 		return fmt.Errorf("%w: choose another name", err)
 	}
 	_, err = io.Copy(file, body)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return errors.Join(err, os.Remove(how.Output))
 	}
 	return nil

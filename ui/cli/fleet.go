@@ -84,15 +84,15 @@ func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Clien
 	prompt := newPrompt(ctx, t, c)
 	t.tell("Task %s. Ctrl+C stops it.", id)
 	var shown fleetinfo.Task
-	for trouble := ""; ; time.Sleep(fleetPoll) {
+	for lastProblem := ""; ; time.Sleep(fleetPoll) {
 		task, err := c.FleetTask(ctx, id)
 		if _, refused := errors.AsType[*client.Refusal](err); err != nil && (!refused || interrupt.Err() != nil) {
 			return store.Outcome{}, fmt.Errorf("%w; the task may go on, and `reins fleet` tells", err)
 		} else if err != nil {
-			if err.Error() != trouble {
+			if err.Error() != lastProblem {
 				t.tell("%v", err)
 			}
-			trouble = err.Error()
+			lastProblem = err.Error()
 			continue
 		}
 		t.showChange(ctx, c, shown, task)
@@ -102,7 +102,8 @@ func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Clien
 		if task.Approval != nil && (shown.Approval == nil || task.Approval.ID != shown.Approval.ID) {
 			prompt.ask(ctx, task.Approval.ID)
 		}
-		if shown = task; !task.Status.Live() {
+		shown = task
+		if !task.Status.Live() {
 			t.tell("%s", describeOutcome(task.Outcome))
 			return task.Outcome, nil
 		}

@@ -49,7 +49,8 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if id, err = orLatest(ctx, c, id); err != nil {
+	id, err = orLatest(ctx, c, id)
+	if err != nil {
 		return err
 	}
 	task, err := c.TaskDetail(ctx, id)

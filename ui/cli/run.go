@@ -32,7 +32,8 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, 
 			return err
 		}
 		t.showTable(files, read)
-		if request.Script, request.Values = read.Script, read.Values; request.Model != "" {
+		request.Script, request.Values = read.Script, read.Values
+		if request.Model != "" {
 			request.Goal = read.Goal
 		}
 	case files.Each != "" || files.Set != nil:
@@ -74,7 +75,8 @@ func (t *Terminal) blameStop(ctx context.Context, err error) error {
 // Say sends a follow-up to a task, and follows the run that it starts, if any.
 func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, files Files, detach bool) (err error) {
 	defer func() { err = t.blameStop(ctx, err) }()
-	if followUp.Secrets, err = files.secrets(); err != nil {
+	followUp.Secrets, err = files.secrets()
+	if err != nil {
 		return err
 	}
 	c, err := client.Ensure(ctx, t.Home)

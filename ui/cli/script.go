@@ -47,10 +47,12 @@ type scriptInput struct {
 
 // read checks the files whole. A value comes from the row, or else --set, the environment, or its default.
 func (f Files) read() (read scriptInput, err error) {
-	if read.Set, err = parseSet(f.Set); err != nil {
+	read.Set, err = parseSet(f.Set)
+	if err != nil {
 		return read, err
 	}
-	if read.Script, err = script.ReadFile(userpath.Expand(f.Script), builtin.All()); err != nil {
+	read.Script, err = script.ReadFile(userpath.Expand(f.Script), builtin.All())
+	if err != nil {
 		return read, Usage(err)
 	}
 	for _, name := range read.Declared() {
@@ -63,7 +65,8 @@ func (f Files) read() (read scriptInput, err error) {
 	if f.Each == "" {
 		return read, nil
 	}
-	if read.table, err = script.ReadRows(userpath.Expand(f.Each), read.Columns(read.Set)); err != nil {
+	read.table, err = script.ReadRows(userpath.Expand(f.Each), read.Columns(read.Set))
+	if err != nil {
 		return read, Usage(err)
 	}
 	read.Rows, read.RowLines = read.table.Rows, read.table.RowLines
@@ -119,7 +122,8 @@ func (t *Terminal) ContinueRows(ctx context.Context, id string, followUp agent.F
 		return Usage(fmt.Errorf("task %s does not run over rows: `reins say %[1]s` carries it on", id))
 	}
 	if task.Cursor != nil && task.Cursor.HalfDone && followUp.Row == "" && !task.Status.Live() && task.Status != store.Completed {
-		if followUp.Row, err = t.askAboutRow(ctx, task, task.Cursor.Row); err != nil {
+		followUp.Row, err = t.askAboutRow(ctx, task, task.Cursor.Row)
+		if err != nil {
 			return err
 		}
 	}
@@ -141,11 +145,15 @@ func (t *Terminal) askAboutRow(ctx context.Context, task store.TaskDetail, row i
 	discardInput(t.In)
 	return control.Abandonable(ctx, func() (string, error) {
 		for lines := bufio.NewScanner(t.In); ; {
-			if fmt.Fprint(t.Err, "[r]etry or [s]kip? "); !lines.Scan() {
+			fmt.Fprint(t.Err, "[r]etry or [s]kip? ")
+			if !lines.Scan() {
 				return "", &Exit{Code: ExitNeedsInput}
 			}
-			if answer := map[string]string{"r": "retry", "retry": "retry", "s": "skip", "skip": "skip"}[strings.ToLower(strings.TrimSpace(lines.Text()))]; answer != "" {
-				return answer, nil
+			switch strings.ToLower(strings.TrimSpace(lines.Text())) {
+			case "r", "retry":
+				return "retry", nil
+			case "s", "skip":
+				return "skip", nil
 			}
 		}
 	})

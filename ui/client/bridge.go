@@ -37,7 +37,8 @@ func (b *Bridge) Connect(began time.Time) (c *Client, id string, err error) {
 	if b.client != nil {
 		return b.client, b.id, nil
 	}
-	if c, err = Ensure(b.life, b.home); err != nil {
+	c, err = Ensure(b.life, b.home)
+	if err != nil {
 		return nil, "", err
 	}
 	body, err := encode(b.caller)
@@ -49,7 +50,8 @@ func (b *Bridge) Connect(began time.Time) (c *Client, id string, err error) {
 		return nil, "", err
 	}
 	var opened wire.Started
-	if err = json.NewDecoder(response.Body).Decode(&opened); err == nil {
+	err = json.NewDecoder(response.Body).Decode(&opened)
+	if err == nil {
 		b.client, b.id = c, opened.ID
 	}
 	go func() {

@@ -50,7 +50,8 @@ func StopOrKill(ctx context.Context, home config.Home, id string) (Stopped, erro
 	stray, killed, strayErr := EndStray(home)
 	stopped.Killed = stopped.Killed || killed
 	stopped.Ended = (wasRunning || stray) && !stopped.Killed && !stopped.Answered
-	if err = errors.Join(err, strayErr); err != nil || stopped.Answered {
+	err = errors.Join(err, strayErr)
+	if err != nil || stopped.Answered {
 		return stopped, err
 	}
 	if fleetinfo.IsTask(id) {

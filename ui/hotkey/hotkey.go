@@ -133,7 +133,8 @@ func (h *Hotkey) match(a desktop.Activity) string {
 	held := heldKey{device: a.Device, code: a.Code, own: a.Own, echo: a.Echo}
 	switch modifier := a.Key.Modifier(); {
 	case a.Kind == desktop.KeyUp:
-		if delete(h.down, held); a.Own {
+		delete(h.down, held)
+		if a.Own {
 			h.released[modifier] = a.Time
 		}
 		return ""

@@ -89,11 +89,15 @@ func (m *menu) show(l look) {
 	}
 	systray.SetTooltip("reins: " + strings.ToLower(string(l.state)))
 	m.current.SetTitle(strings.ReplaceAll(l.line, shortcutMark, shortcutMark+shortcutMark))
-	for item, enabled := range map[*systray.MenuItem]bool{m.current: l.state != idle, m.pause: l.canPause, m.resume: l.canResume} {
-		if enabled {
-			item.Enable()
-		} else {
-			item.Disable()
-		}
+	setEnabled(m.current, l.state != idle)
+	setEnabled(m.pause, l.canPause)
+	setEnabled(m.resume, l.canResume)
+}
+
+func setEnabled(item *systray.MenuItem, enabled bool) {
+	if enabled {
+		item.Enable()
+	} else {
+		item.Disable()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -57,7 +58,7 @@ func Run(ctx context.Context, o Options) {
 	// systray panics once the bus has gone, and runs must outlive that.
 	defer func() {
 		if p := recover(); p != nil {
-			slog.Warn("the tray has ended", "cause", p)
+			slog.Warn("the tray has ended", "cause", p, "stack", string(debug.Stack()))
 		}
 	}()
 	notifier := newNotifier(ctx, o)
@@ -102,7 +103,8 @@ func lookOf(live []agent.Live) look {
 		l.state = paused
 	default:
 	}
-	if l.line = fmt.Sprintf("%s: %.60s", l.state, tools.Line(task.Title)); len(live) > 1 {
+	l.line = fmt.Sprintf("%s: %.60s", l.state, tools.Line(task.Title))
+	if len(live) > 1 {
 		l.line += fmt.Sprintf(" (and %d more)", len(live)-1)
 	}
 	for _, run := range live {
