@@ -13,11 +13,11 @@ import (
 )
 
 func daemonCommands(t *cli.Terminal) []*cobra.Command {
-	watchdog := bare("watchdog", "", func(context.Context) error { return daemon.Watchdog(t.In) })
+	watchdog := commandNoArgs("watchdog", "", func(context.Context) error { return daemon.Watchdog(t.In) })
 	watchdog.Hidden = true
 
 	options := daemon.Options{Version: currentVersion(), WatchdogArgs: []string{watchdog.Name()}, Out: t.Err}
-	serve := bare("serve", "Run the daemon in the foreground", func(ctx context.Context) (err error) {
+	serve := commandNoArgs("serve", "Run the daemon in the foreground", func(ctx context.Context) (err error) {
 		options.Home, err = config.HomeAt(string(cmp.Or(options.Home, t.Home)))
 		if err != nil {
 			return err
@@ -39,10 +39,10 @@ func daemonCommands(t *cli.Terminal) []*cobra.Command {
 	flags.StringVar(&fleet.Key, "fleet-key", "", "its key")
 
 	return []*cobra.Command{
-		bare("fleet", "List the fleet's workers and tasks", t.Fleet),
+		commandNoArgs("fleet", "List the fleet's workers and tasks", t.Fleet),
 		serve, watchdog,
-		bare("quit", "Stop every task, and end the daemon", t.Quit),
-		bare("version", "Print the version", func(context.Context) error {
+		commandNoArgs("quit", "Stop every task, and end the daemon", t.Quit),
+		commandNoArgs("version", "Print the version", func(context.Context) error {
 			_, err := fmt.Fprintln(t.Out, "reins", currentVersion())
 			return err
 		}),

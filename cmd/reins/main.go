@@ -53,7 +53,7 @@ func run() {
 
 func execute(ctx context.Context) (ran *cobra.Command, err error) {
 	t := &cli.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
-	understood := false
+	argsParsed := false
 	root := &cobra.Command{
 		Use:           "reins",
 		Short:         "Let a model or a script work your desktop. Ctrl+Alt+Esc stops everything.",
@@ -62,7 +62,7 @@ func execute(ctx context.Context) (ran *cobra.Command, err error) {
 		SilenceUsage:  true,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return t.Open(cmd.Context()) },
 		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
-			understood = true
+			argsParsed = true
 			t.Home, err = config.FindHome()
 			return err
 		},
@@ -73,7 +73,7 @@ func execute(ctx context.Context) (ran *cobra.Command, err error) {
 	root.AddCommand(daemonCommands(t)...)
 	root.AddCommand(setupCommands(t)...)
 	ran, err = root.ExecuteContextC(ctx)
-	if err != nil && !understood {
+	if err != nil && !argsParsed {
 		err = cli.Usage(err)
 	}
 	return ran, err
@@ -95,7 +95,7 @@ func command(use, short string, run func(ctx context.Context, arg string) error)
 	}}
 }
 
-// bare makes a command that takes no argument.
-func bare(use, short string, run func(ctx context.Context) error) *cobra.Command {
+// commandNoArgs makes a command that takes no argument.
+func commandNoArgs(use, short string, run func(ctx context.Context) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd.Context()) }}
 }

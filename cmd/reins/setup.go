@@ -10,7 +10,7 @@ import (
 
 func setupCommands(t *cli.Terminal) []*cobra.Command {
 	var fix bool
-	doctor := bare("doctor", "Say what works here, and how to cure the rest", func(ctx context.Context) error { return t.Doctor(ctx, fix) })
+	doctor := commandNoArgs("doctor", "Say what works here, and how to cure the rest", func(ctx context.Context) error { return t.Doctor(ctx, fix) })
 	doctor.Flags().BoolVar(&fix, "fix", false, "free Ctrl+Alt+Esc if the desktop has bound it, and install what GNOME or KDE needs")
 	return []*cobra.Command{
 		doctor,

@@ -20,7 +20,7 @@ func untilSignal() context.Context {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() { cancel(interrupted{<-signals}) }()
-	// A reader that has gone, as in `reins run | head`, must not end the one who can stop the task.
+	// A closed pipe, as in `reins run | head`, must not kill this process, or Ctrl+C could not stop the task.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return ctx
 }

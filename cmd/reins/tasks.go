@@ -20,7 +20,7 @@ const (
 
 func taskCommands(t *cli.Terminal) []*cobra.Command {
 	return []*cobra.Command{
-		announcing(t, runCommand(t)), announcing(t, sayCommand(t)), announcing(t, demoCommand(t)), announcing(t, mcpCommand(t)),
+		withDisplayAnnounced(t, runCommand(t)), withDisplayAnnounced(t, sayCommand(t)), withDisplayAnnounced(t, demoCommand(t)), withDisplayAnnounced(t, mcpCommand(t)),
 		listCommand(t), exportCommand(t),
 		command("show [ID]", "Show a task step by step (default: the latest)", t.Show),
 		{
@@ -30,8 +30,8 @@ func taskCommands(t *cli.Terminal) []*cobra.Command {
 	}
 }
 
-// announcing has a command that starts tasks see to it that the chords work on the display where it was typed.
-func announcing(t *cli.Terminal, cmd *cobra.Command) *cobra.Command {
+// withDisplayAnnounced makes a command tell the daemon its display first, so that the stop chords work there.
+func withDisplayAnnounced(t *cli.Terminal, cmd *cobra.Command) *cobra.Command {
 	cmd.PreRun = func(*cobra.Command, []string) { desktops.Announce(string(t.Home)) }
 	return cmd
 }
@@ -98,7 +98,7 @@ func exportCommand(t *cli.Terminal) *cobra.Command {
 
 func mcpCommand(t *cli.Terminal) *cobra.Command {
 	var caller agent.Caller
-	cmd := bare("mcp", "Serve MCP on standard input and output", func(ctx context.Context) error { return t.MCP(ctx, currentVersion(), caller) })
+	cmd := commandNoArgs("mcp", "Serve MCP on standard input and output", func(ctx context.Context) error { return t.MCP(ctx, currentVersion(), caller) })
 	cmd.Flags().StringSliceVar(&caller.Allow, "allow", nil, allowHelp)
 	cmd.Flags().StringVar(&caller.Desktop, "desktop", "", desktopHelp)
 	cmd.Flags().StringVar(&caller.Profile, "profile", "", profileHelp)
@@ -107,7 +107,7 @@ func mcpCommand(t *cli.Terminal) *cobra.Command {
 
 func demoCommand(t *cli.Terminal) *cobra.Command {
 	var desktop string
-	cmd := bare("demo", "Run a first task that needs no API key", func(ctx context.Context) error { return t.Demo(ctx, desktop) })
+	cmd := commandNoArgs("demo", "Run a first task that needs no API key", func(ctx context.Context) error { return t.Demo(ctx, desktop) })
 	cmd.Flags().StringVar(&desktop, "desktop", "", desktopHelp)
 	return cmd
 }

@@ -73,7 +73,7 @@ type Server struct {
 	bridges  bridges
 }
 
-// route is a handler that leaves its errors to one place.
+// route is a handler that returns its error, which fail turns into a response.
 type route func(http.ResponseWriter, *http.Request) error
 
 // New returns the API.
@@ -105,24 +105,24 @@ func Routes() []string { return slices.Sorted(maps.Keys(new(Server).routes())) }
 
 func (s *Server) routes() map[string]route {
 	return map[string]route{
-		"POST /api/tasks":                 s.byPerson(s.startTask),
+		"POST /api/tasks":                 s.personOnly(s.startTask),
 		"GET /api/tasks":                  s.listTasks,
 		"GET /api/tasks/{id}":             s.getTask,
-		"DELETE /api/tasks/{id}":          s.byPerson(s.deleteTask),
+		"DELETE /api/tasks/{id}":          s.personOnly(s.deleteTask),
 		"POST /api/tasks/{id}/control":    s.controlTask,
-		"POST /api/tasks/{id}/messages":   s.byPerson(s.followUp),
+		"POST /api/tasks/{id}/messages":   s.personOnly(s.followUp),
 		"POST /api/tasks/stop-all":        s.stopAll,
 		"POST /api/tasks/pause-all":       s.pauseAll,
-		"POST /api/tasks/resume-all":      s.byPerson(s.resumeAll),
+		"POST /api/tasks/resume-all":      s.personOnly(s.resumeAll),
 		"GET /api/fleet":                  s.inFleet(s.getFleet),
 		"POST /api/fleet/stop-all":        s.inFleet(s.stopFleet),
-		"POST /api/fleet/resume":          s.byPerson(s.inFleet(s.resumeFleet)),
+		"POST /api/fleet/resume":          s.personOnly(s.inFleet(s.resumeFleet)),
 		"GET /api/fleet/tasks/{id}":       s.inFleet(s.getFleetTask),
 		"GET /api/approvals":              s.listApprovals,
 		"POST /api/approvals/{id}":        s.answerApproval,
 		"GET /api/grants":                 s.listGrants,
 		"GET /api/events":                 s.streamEvents,
-		"GET /api/socket":                 s.streamToPage,
+		"GET /api/socket":                 s.streamOverWebSocket,
 		"GET /api/screenshots/{id}":       s.getScreenshot,
 		"GET /api/status":                 s.getStatus,
 		"POST /api/links":                 s.createLink,
@@ -130,11 +130,11 @@ func (s *Server) routes() map[string]route {
 		"GET /api/tasks/{id}/events":      s.listEvents,
 		"GET /api/tasks/{id}/export":      s.exportTask,
 		"GET /api/tasks/{id}/screen":      s.watchScreen,
-		"POST /api/tasks/{id}/gestures":   s.byPerson(s.takeOver),
+		"POST /api/tasks/{id}/gestures":   s.personOnly(s.takeOver),
 		"GET /api/providers":              s.listProviders,
-		"POST /api/keys":                  s.byPerson(s.setKey),
-		"POST /api/demo":                  s.byPerson(s.startDemo),
-		"POST /api/mcp/sessions":          s.byPerson(s.openBridge),
+		"POST /api/keys":                  s.personOnly(s.setKey),
+		"POST /api/demo":                  s.personOnly(s.startDemo),
+		"POST /api/mcp/sessions":          s.personOnly(s.openBridge),
 		"POST /api/mcp/sessions/{id}":     s.callBridge,
 		"POST /api/mcp/resume":            s.resumeMCP,
 		"POST /mcp":                       s.serveMCP,
@@ -200,7 +200,7 @@ func reply[T any](w http.ResponseWriter, status int, body T) error {
 	return nil
 }
 
-func done(w http.ResponseWriter, err error) error {
+func replyDone(w http.ResponseWriter, err error) error {
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,8 @@ func originOf(r *http.Request) (origin agent.Origin, err error) {
 	return origin, nil
 }
 
-// arrive must come before the body is read, which can take long.
-func (s *Server) arrive(r *http.Request) (*agent.Arrival, error) {
+// registerArrival makes a request visible to a stop. Call it before reading the body, which can take long.
+func (s *Server) registerArrival(r *http.Request) (*agent.Arrival, error) {
 	origin, err := originOf(r)
 	if err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 	"reins/agent/planner/script"
 )
 
-// largestBody has room for a script and a table that are each at their limit.
-const largestBody = script.MaxBytes + script.MaxRowBytes
+// maxBodyBytes has room for a script and a table that are each at their limit.
+const maxBodyBytes = script.MaxBytes + script.MaxRowBytes
 
 var (
 	errBodyTooLarge = refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d MiB, not counting any rows: split the task", script.MaxBytes>>20)
@@ -19,10 +19,10 @@ var (
 
 // readBody returns a request's body, if it is within the limits.
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength > largestBody {
+	if r.ContentLength > maxBodyBytes {
 		return nil, errRowsTooLarge
 	}
-	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestBody))
+	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, errRowsTooLarge
@@ -34,7 +34,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	return data, nil
 }
 
-// jsonSize takes the length of a JSON value in place of the value.
+// jsonSize decodes to the length of a JSON value, and discards the value.
 type jsonSize int
 
 func (s *jsonSize) UnmarshalJSON(data []byte) error {
@@ -42,7 +42,7 @@ func (s *jsonSize) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// rowSizes are the parts of a request that have room of their own: the rows, and the line numbers that a file does not spell out.
+// rowSizes are the parts of a request that count against the limit for rows: the rows, and the line numbers that the client adds.
 type rowSizes struct {
 	Rows     jsonSize `json:"rows"`
 	RowLines jsonSize `json:"row_lines"`

@@ -11,33 +11,33 @@ import (
 
 // bridges are the sessions of `reins mcp` processes.
 type bridges struct {
-	mu      sync.Mutex
-	remotes map[string]*agent.ClientSession
+	mu   sync.Mutex
+	byID map[string]*agent.ClientSession
 }
 
-func (b *bridges) set(id string, remote *agent.ClientSession) {
+func (b *bridges) set(id string, session *agent.ClientSession) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.remotes == nil {
-		b.remotes = map[string]*agent.ClientSession{}
+	if b.byID == nil {
+		b.byID = map[string]*agent.ClientSession{}
 	}
-	b.remotes[id] = remote
+	b.byID[id] = session
 }
 
 func (b *bridges) remove(id string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	delete(b.remotes, id)
+	delete(b.byID, id)
 }
 
 func (b *bridges) get(id string) *agent.ClientSession {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.remotes[id]
+	return b.byID[id]
 }
 
 // openBridge answers with an ID, and keeps the session for as long as the
-// request stays open: a bridge that is killed takes its run with it.
+// request stays open, so killing a bridge ends its run.
 func (s *Server) openBridge(w http.ResponseWriter, r *http.Request) error {
 	origin, err := originOf(r)
 	if err != nil {
@@ -47,14 +47,14 @@ func (s *Server) openBridge(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	remote, err := s.Runner.Connect(caller)
+	session, err := s.Runner.Connect(caller)
 	if err != nil {
 		return err
 	}
-	defer remote.Close()
+	defer session.Close()
 	s.Runner.StopMCPIfStoppedSince(origin.Began)
 	id := rand.Text()
-	s.bridges.set(id, remote)
+	s.bridges.set(id, session)
 	defer s.bridges.remove(id)
 	if reply(w, http.StatusCreated, wire.Started{ID: id}) == nil && http.NewResponseController(w).Flush() == nil {
 		<-r.Context().Done()
@@ -67,26 +67,26 @@ func (s *Server) callBridge(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	remote := s.bridges.get(r.PathValue("id"))
-	if remote == nil {
+	session := s.bridges.get(r.PathValue("id"))
+	if session == nil {
 		return refuse(http.StatusNotFound, "this MCP session has ended")
 	}
-	remote.Name(call.Client)
-	return reply(w, http.StatusOK, wire.ResultOf(remote.Call(r.Context(), call.Tool, call.Args)))
+	session.Name(call.Client)
+	return reply(w, http.StatusOK, wire.ResultOf(session.Call(r.Context(), call.Tool, call.Args)))
 }
 
 func (s *Server) resumeMCP(w http.ResponseWriter, r *http.Request) error {
 	lift, err := read[wire.Lift](w, r)
 	if err == nil {
-		err = s.mustBePerson(lift.Typed || !s.hasToken(r))
+		err = s.refuseOwnInput(lift.Typed || !s.hasToken(r))
 	}
 	if err == nil {
 		s.Latch.Lift()
 	}
-	return done(w, err)
+	return replyDone(w, err)
 }
 
-// serveMCP takes the token only: the dashboard has no business here.
+// serveMCP accepts only the token, not a dashboard session.
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) error {
 	if !s.hasToken(r) {
 		return refuse(http.StatusUnauthorized, "MCP needs the token from daemon.json")

@@ -24,16 +24,16 @@ func (s *Server) controlTask(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	ctx, id := r.Context(), r.PathValue("id")
-	if err := s.mustBePerson(order.Action == "resume" && !s.hasToken(r)); err != nil {
+	if err := s.refuseOwnInput(order.Action == "resume" && !s.hasToken(r)); err != nil {
 		return err
 	}
 	switch order.Action {
 	case "pause":
-		return done(w, s.Tasks.Pause(ctx, id, "paused from "+s.trigger(r)))
+		return replyDone(w, s.Tasks.Pause(ctx, id, "paused from "+s.trigger(r)))
 	case "resume":
-		return done(w, s.Tasks.Resume(ctx, id))
+		return replyDone(w, s.Tasks.Resume(ctx, id))
 	case "stop":
-		report, err := s.Tasks.Stop(ctx, id, s.trigger(r), func() { tellWaiting(w, r) })
+		report, err := s.Tasks.Stop(ctx, id, s.trigger(r), func() { sendProcessing(w, r) })
 		if err != nil {
 			return err
 		}
@@ -43,12 +43,12 @@ func (s *Server) controlTask(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) stopAll(w http.ResponseWriter, r *http.Request) error {
-	return reply(w, http.StatusOK, s.Tasks.StopAll(s.trigger(r), func() { tellWaiting(w, r) }))
+	return reply(w, http.StatusOK, s.Tasks.StopAll(s.trigger(r), func() { sendProcessing(w, r) }))
 }
 
-// tellWaiting tells `reins stop`, which kills a daemon that is slow to answer, that only the fleet is still to be heard.
-// Other clients are not told, as some take any interim answer for the final one.
-func tellWaiting(w http.ResponseWriter, r *http.Request) {
+// sendProcessing sends status 102 to `reins stop`, which would otherwise kill a daemon that is only waiting for the fleet.
+// Other clients do not get it, as some mistake an interim response for the final one.
+func sendProcessing(w http.ResponseWriter, r *http.Request) {
 	if r.UserAgent() == wire.CommandLineAgent {
 		w.WriteHeader(http.StatusProcessing)
 	}
@@ -69,12 +69,12 @@ func (s *Server) listApprovals(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) answerApproval(w http.ResponseWriter, r *http.Request) error {
 	answer, err := read[wire.Answer](w, r)
 	if err == nil && answer.Decision != hitl.Deny {
-		err = s.mustBePerson(answer.Typed || !s.hasToken(r))
+		err = s.refuseOwnInput(answer.Typed || !s.hasToken(r))
 	}
 	if err != nil {
 		return err
 	}
-	return done(w, s.Tasks.Answer(r.Context(), r.PathValue("id"), answer.Decision))
+	return replyDone(w, s.Tasks.Answer(r.Context(), r.PathValue("id"), answer.Decision))
 }
 
 func (s *Server) listGrants(w http.ResponseWriter, _ *http.Request) error {
@@ -82,7 +82,7 @@ func (s *Server) listGrants(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (s *Server) revokeGrant(w http.ResponseWriter, r *http.Request) error {
-	return done(w, s.Runner.Revoke(r.Context(), r.PathValue("id"), hitl.Scope(r.PathValue("scope"))))
+	return replyDone(w, s.Runner.Revoke(r.Context(), r.PathValue("id"), hitl.Scope(r.PathValue("scope"))))
 }
 
 func (s *Server) rearm(w http.ResponseWriter, r *http.Request) error {
@@ -96,5 +96,5 @@ func (s *Server) getStatus(w http.ResponseWriter, _ *http.Request) error {
 
 func (s *Server) quit(w http.ResponseWriter, _ *http.Request) error {
 	s.Quit()
-	return done(w, nil)
+	return replyDone(w, nil)
 }

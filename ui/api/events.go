@@ -21,7 +21,7 @@ const (
 	stallLimit = 30 * time.Second
 )
 
-// eventStream is one subscriber, with its own cursor into the log. Nobody ever waits for it.
+// eventStream is one subscriber, with its own cursor into the log. A slow one therefore blocks no writer.
 type eventStream struct {
 	log *store.Store
 	// send delivers entries, or with none shows that the stream is open.
@@ -63,7 +63,7 @@ func numbered(entries []store.Entry) []wire.Numbered {
 	return list
 }
 
-// listEvents gives a page a task's past in one answer.
+// listEvents returns a page of a task's past events, for the dashboard.
 func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	const page = 10_000
 	after, _ := strconv.ParseInt(r.URL.Query().Get("after"), 10, 64) // 0 is the beginning

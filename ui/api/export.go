@@ -21,13 +21,13 @@ func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
 	if task.Status.Live() {
 		return refuse(http.StatusConflict, "task %s is still live: stop it, or wait for it to end", task.ID)
 	}
-	offer := func(kind, extension string) {
+	setDownloadHeaders := func(kind, extension string) {
 		w.Header().Set("Content-Type", kind+"; charset=utf-8")
 		w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="reins-%s.%s"`, task.ID, extension))
 	}
 	switch format := r.URL.Query().Get("format"); format {
 	case "html":
-		offer("text/html", "html")
+		setDownloadHeaders("text/html", "html")
 		if export.Page(w, task.TaskDetail, func(id int64) (store.Picture, error) { return s.Store.Screenshot(r.Context(), id) }) != nil {
 			panic(http.ErrAbortHandler) // half a page must not pass for a whole one
 		}
@@ -48,7 +48,7 @@ func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return refuse(http.StatusConflict, "%v", err)
 	}
-	offer("application/yaml", "yaml")
+	setDownloadHeaders("application/yaml", "yaml")
 	_, _ = w.Write(text) // a client that has gone needs no answer
 	return nil
 }

@@ -62,5 +62,5 @@ func (s *Server) stopFleet(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Server) resumeFleet(w http.ResponseWriter, _ *http.Request) error {
 	s.Fleet.Resume()
-	return done(w, nil)
+	return replyDone(w, nil)
 }

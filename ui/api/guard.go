@@ -25,7 +25,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(name, value)
 	}
 	if err := s.guard(w, r); err != nil {
-		// A person who opens a wrong address gets words, and not JSON.
+		// A person who opens a wrong address gets plain text, not JSON.
 		if strings.Contains(r.Header.Get("Accept"), "text/html") {
 			http.Error(w, err.Error(), statusOf(err))
 		} else {
@@ -34,26 +34,26 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// byPerson guards a route by which the agent could serve itself, by clicking in the dashboard.
-func (s *Server) byPerson(handle route) route {
+// personOnly guards a route that the agent could otherwise use to its own advantage by clicking in the dashboard.
+func (s *Server) personOnly(handle route) route {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if err := s.mustBePerson(!s.hasToken(r)); err != nil {
+		if err := s.refuseOwnInput(!s.hasToken(r)); err != nil {
 			return err
 		}
 		return handle(w, r)
 	}
 }
 
-// mustBePerson refuses a request that was made by hand, if the hand could be reins's.
-func (s *Server) mustBePerson(byHand bool) error {
-	if byHand && s.Desktop.JustPressed() {
+// refuseOwnInput refuses a request that came from a click or a key press, if reins itself could have sent that input.
+func (s *Server) refuseOwnInput(viaDesktop bool) error {
+	if viaDesktop && s.Desktop.JustPressed() {
 		return refuse(http.StatusForbidden, "%s", desktops.NotByPerson)
 	}
 	return nil
 }
 
 func (s *Server) guard(w http.ResponseWriter, r *http.Request) error {
-	// Another name for this address is how DNS rebinding arrives.
+	// Refusing any other host name prevents DNS rebinding.
 	if r.Host != s.Host {
 		return refuse(http.StatusForbidden, "this server answers only as http://%s", s.Host)
 	}
@@ -98,7 +98,7 @@ func credential(r *http.Request) string {
 	return strings.TrimSpace(session)
 }
 
-// isJSON lets a request with no body through, unless it calls itself plain text.
+// isJSON also accepts a request with no body, unless its type is text/plain.
 func isJSON(r *http.Request) bool {
 	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	return kind == "application/json" || r.ContentLength == 0 && kind != "text/plain"

@@ -71,7 +71,7 @@ func TestALinkExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var all sessions
 		early, late := all.newCode(), all.newCode()
-		time.Sleep(linkLife - time.Second)
+		time.Sleep(linkLifetime - time.Second)
 		session, valid := all.redeem(early)
 		time.Sleep(time.Second)
 		if _, stillValid := all.redeem(late); !valid || stillValid || !all.has(session) {

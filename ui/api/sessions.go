@@ -14,22 +14,22 @@ import (
 )
 
 const (
-	loginPath = "/login"
-	linkLife  = 15 * time.Minute
+	loginPath    = "/login"
+	linkLifetime = 15 * time.Minute
 )
 
-// secret is a hash, so that looking one up tells nothing of the others.
-type secret [sha256.Size]byte
+// secretHash is stored in place of a secret, so that the time of a lookup reveals nothing about it.
+type secretHash [sha256.Size]byte
 
-func hashed(text string) secret { return sha256.Sum256([]byte(text)) }
+func hashed(text string) secretHash { return sha256.Sum256([]byte(text)) }
 
-// sessions are the browsers that are let in, and the links that let one in.
+// sessions are the signed-in browsers, and the unused sign-in links.
 // They end with the daemon. A page keeps its session in its origin's storage, and
 // sends it as a header: a cookie would go to every other port of this address.
 type sessions struct {
 	mu       sync.Mutex
-	links    map[secret]time.Time // to when each expires
-	browsers map[secret]bool
+	links    map[secretHash]time.Time // to when each expires
+	browsers map[secretHash]bool
 }
 
 func (s *sessions) newCode() string {
@@ -37,10 +37,10 @@ func (s *sessions) newCode() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.links == nil {
-		s.links, s.browsers = map[secret]time.Time{}, map[secret]bool{}
+		s.links, s.browsers = map[secretHash]time.Time{}, map[secretHash]bool{}
 	}
-	maps.DeleteFunc(s.links, func(_ secret, expiry time.Time) bool { return time.Now().After(expiry) })
-	s.links[hashed(code)] = time.Now().Add(linkLife)
+	maps.DeleteFunc(s.links, func(_ secretHash, expiry time.Time) bool { return time.Now().After(expiry) })
+	s.links[hashed(code)] = time.Now().Add(linkLifetime)
 	return code
 }
 

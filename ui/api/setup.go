@@ -30,7 +30,7 @@ func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {
 
 // startDemo takes a private desktop if the person's cannot be used.
 func (s *Server) startDemo(w http.ResponseWriter, r *http.Request) error {
-	arrival, err := s.arrive(r)
+	arrival, err := s.registerArrival(r)
 	if err != nil {
 		return err
 	}

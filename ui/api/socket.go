@@ -13,9 +13,9 @@ import (
 // socketProtocol is the first that a page offers; the second is its session.
 const socketProtocol = "reins"
 
-// streamToPage sends events from now on, as lists in a WebSocket. A browser allows all
+// streamOverWebSocket sends events from now on, as lists in a WebSocket. A browser allows all
 // pages of an origin six HTTP connections together, and a WebSocket takes none of them.
-func (s *Server) streamToPage(w http.ResponseWriter, r *http.Request) error {
+func (s *Server) streamOverWebSocket(w http.ResponseWriter, r *http.Request) error {
 	change := s.Store.NextChange()
 	after, err := s.Store.LastEventID(r.Context())
 	if err != nil {

@@ -29,5 +29,5 @@ func (s *Server) takeOver(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return done(w, s.Runner.TakeOver(r.Context(), r.PathValue("id"), gestures))
+	return replyDone(w, s.Runner.TakeOver(r.Context(), r.PathValue("id"), gestures))
 }

@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	defaultPage = 50
-	largestPage = 1000
+	defaultPageSize = 50
+	maxPageSize     = 1000
 )
 
 func (s *Server) startTask(w http.ResponseWriter, r *http.Request) error {
-	arrival, err := s.arrive(r)
+	arrival, err := s.registerArrival(r)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *Server) start(w http.ResponseWriter, r *http.Request, arrival *agent.Ar
 }
 
 func (s *Server) followUp(w http.ResponseWriter, r *http.Request) error {
-	arrival, err := s.arrive(r)
+	arrival, err := s.registerArrival(r)
 	if err != nil {
 		return err
 	}
@@ -55,11 +55,11 @@ func (s *Server) followUp(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Server) listTasks(w http.ResponseWriter, r *http.Request) (err error) {
 	query := r.URL.Query()
-	page := store.Page{Limit: defaultPage, Before: query.Get("before"), Search: query.Get("q")}
+	page := store.Page{Limit: defaultPageSize, Before: query.Get("before"), Search: query.Get("q")}
 	if query.Has("limit") {
 		page.Limit, err = strconv.Atoi(query.Get("limit"))
-		if err != nil || page.Limit < 1 || page.Limit > largestPage {
-			return refuse(http.StatusBadRequest, "limit must be from 1 to %d", largestPage)
+		if err != nil || page.Limit < 1 || page.Limit > maxPageSize {
+			return refuse(http.StatusBadRequest, "limit must be from 1 to %d", maxPageSize)
 		}
 	}
 	tasks, err := s.Tasks.List(r.Context(), page)
@@ -81,7 +81,7 @@ func (s *Server) getTask(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) deleteTask(w http.ResponseWriter, r *http.Request) error {
-	return done(w, s.Tasks.Delete(r.Context(), r.PathValue("id")))
+	return replyDone(w, s.Tasks.Delete(r.Context(), r.PathValue("id")))
 }
 
 func (s *Server) getScreenshot(w http.ResponseWriter, r *http.Request) error {

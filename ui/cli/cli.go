@@ -1,4 +1,4 @@
-// Package cli is what the command line shows and asks.
+// Package cli implements the commands: their output, prompts and exit codes.
 package cli
 
 import (
@@ -24,7 +24,7 @@ const (
 	ExitStopped    = 130
 )
 
-// Terminal is one command's surroundings. Results go to Out, and progress to Err.
+// Terminal holds one command's home and streams. Results go to Out, and progress to Err.
 type Terminal struct {
 	Home     config.Home
 	In       *os.File
@@ -33,7 +33,7 @@ type Terminal struct {
 	JSON bool
 }
 
-// Exit is an error with its exit code. If Err is nil, all has been said already.
+// Exit is an error with its exit code. If Err is nil, there is nothing more to print.
 type Exit struct {
 	Code int
 	Err  error
@@ -78,11 +78,11 @@ func exitFor(status store.Status) error {
 	}
 }
 
-func (t *Terminal) say(format string, args ...any) {
+func (t *Terminal) printResult(format string, args ...any) {
 	fmt.Fprintln(t.Out, tools.Visible(fmt.Sprintf(format, args...)))
 }
 
-func (t *Terminal) tell(format string, args ...any) {
+func (t *Terminal) printStatus(format string, args ...any) {
 	fmt.Fprintln(t.Err, tools.Visible(fmt.Sprintf(format, args...)))
 }
 

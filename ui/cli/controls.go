@@ -29,18 +29,18 @@ func (t *Terminal) reportStop(stopped client.Stopped) (err error) {
 	case t.JSON:
 		err = printJSON(t, stopped)
 	case stopped.Killed:
-		t.say("The daemon did not answer, and was killed. Its watchdog lets go of what it held.")
+		t.printResult("The daemon did not answer, and was killed. Its watchdog lets go of what it held.")
 	case stopped.Ended:
-		t.say("The daemon has shut down, which stopped all its runs.")
+		t.printResult("The daemon has shut down, which stopped all its runs.")
 	case stopped.Answered:
-		t.say("Stopped %s.", count(stopped.Stopped, "run"))
+		t.printResult("Stopped %s.", count(stopped.Stopped, "run"))
 	}
 	if stopped.Started && !t.JSON {
-		t.say("reins was started, to stop your tasks in the fleet.")
+		t.printResult("reins was started, to stop your tasks in the fleet.")
 	}
 	desktops := slices.DeleteFunc(slices.Clone(stopped.Unconfirmed), func(name string) bool { return slices.Contains(stopped.InFleet, name) })
 	if len(desktops) > 0 && !t.JSON {
-		t.tell("Not confirmed yet by %s; reins keeps trying to let go of its keys.", strings.Join(desktops, ", "))
+		t.printStatus("Not confirmed yet by %s; reins keeps trying to let go of its keys.", strings.Join(desktops, ", "))
 	}
 	if len(stopped.InFleet) > 0 {
 		return errors.New(fleet.DescribeUnconfirmed(stopped.InFleet))
@@ -61,7 +61,7 @@ func (t *Terminal) Control(ctx context.Context, id, action string) error {
 	case t.JSON:
 		return printJSON(t, wire.Changed{Changed: changed})
 	}
-	t.say("%sd %s.", strings.ToUpper(action[:1])+action[1:], count(changed, "run"))
+	t.printResult("%sd %s.", strings.ToUpper(action[:1])+action[1:], count(changed, "run"))
 	return nil
 }
 
@@ -83,7 +83,7 @@ func (t *Terminal) Answer(ctx context.Context, id string, decision hitl.Decision
 		return fmt.Errorf("%s: %w", id, hitl.ErrNotPending)
 	case len(pending) > 1:
 		for _, request := range pending {
-			t.tell("%s", screenOf(t.Err).hang(quoteMark, request.ID+"  "+request.Action))
+			t.printStatus("%s", screenOf(t.Err).hangingIndent(quoteMark, request.ID+"  "+request.Action))
 		}
 		return Usage(errors.New("several approvals are pending: name one"))
 	}
@@ -93,7 +93,7 @@ func (t *Terminal) Answer(ctx context.Context, id string, decision hitl.Decision
 	if t.JSON {
 		return printJSON(t, wire.Done{OK: true})
 	}
-	t.say("%s", screenOf(t.Out).describeAnswer(pending[0], decision))
+	t.printResult("%s", screenOf(t.Out).describeAnswer(pending[0], decision))
 	return nil
 }
 

@@ -11,7 +11,7 @@ import (
 // Demo runs a first task, which needs no key. With no desktop named, it takes
 // the person's if that can be used.
 func (t *Terminal) Demo(ctx context.Context, desktop string) (err error) {
-	defer func() { err = t.blameStop(ctx, err) }()
+	defer func() { err = t.attributeToStop(ctx, err) }()
 	c, err := client.Ensure(ctx, t.Home)
 	if err != nil {
 		return err
@@ -28,9 +28,9 @@ func (t *Terminal) Demo(ctx context.Context, desktop string) (err error) {
 		return err
 	}
 	if desktop == agent.PrivateDesktop {
-		t.tell("The demo opens a text editor on a private desktop, types a note and saves it.")
+		t.printStatus("The demo opens a text editor on a private desktop, types a note and saves it.")
 	} else {
-		t.tell("The demo opens a text editor, types a note and saves it. Leave the mouse and keyboard alone, or try to stop it.")
+		t.printStatus("The demo opens a text editor, types a note and saves it. Leave the mouse and keyboard alone, or try to stop it.")
 	}
 	id, err := c.Start(ctx, note.Request)
 	if err != nil {
@@ -43,9 +43,9 @@ func (t *Terminal) Demo(ctx context.Context, desktop string) (err error) {
 	if err != nil {
 		return err
 	}
-	report := t.say
+	report := t.printResult
 	if t.JSON {
-		report = t.tell
+		report = t.printStatus
 	}
 	report("The note is saved in %s\nDashboard: %s", note.Path, link)
 	return nil

@@ -30,7 +30,7 @@ func (t *Terminal) Export(ctx context.Context, id string, how Export) error {
 	}
 	c, err := client.Ensure(ctx, t.Home)
 	if err == nil {
-		id, err = orLatest(ctx, c, id)
+		id, err = idOrLatest(ctx, c, id)
 	}
 	if err != nil {
 		return err

@@ -52,7 +52,7 @@ func (t *Terminal) Fleet(ctx context.Context) error {
 	if err := table.Flush(); err != nil || !overview.Suspended {
 		return err
 	}
-	t.tell("This worker takes no tasks since a stop here. `reins resume` goes on.")
+	t.printStatus("This worker takes no tasks since a stop here. `reins resume` goes on.")
 	return nil
 }
 
@@ -71,7 +71,7 @@ func (t *Terminal) StopFleet(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("only this machine was stopped: %w", err)
 	}
-	// This stop covers the member's own tasks again, so its word on the workers is the later one.
+	// This stop covers the member's own tasks again, so its list of unconfirmed workers replaces the first.
 	desktops := here.Unconfirmed[:len(here.Unconfirmed)-len(here.InFleet)]
 	here.Stopped += report.Stopped
 	here.Unconfirmed = slices.Concat(report.Unconfirmed, desktops)
@@ -82,7 +82,7 @@ func (t *Terminal) StopFleet(ctx context.Context) error {
 // followInFleet is follow for a task whose log is on its worker. Of quick steps it shows only some.
 func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Client, id string) (store.Outcome, error) {
 	prompt := newPrompt(ctx, t, c)
-	t.tell("Task %s. Ctrl+C stops it.", id)
+	t.printStatus("Task %s. Ctrl+C stops it.", id)
 	var shown fleetinfo.Task
 	for lastProblem := ""; ; time.Sleep(fleetPoll) {
 		task, err := c.FleetTask(ctx, id)
@@ -90,7 +90,7 @@ func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Clien
 			return store.Outcome{}, fmt.Errorf("%w; the task may go on, and `reins fleet` tells", err)
 		} else if err != nil {
 			if err.Error() != lastProblem {
-				t.tell("%v", err)
+				t.printStatus("%v", err)
 			}
 			lastProblem = err.Error()
 			continue
@@ -104,28 +104,28 @@ func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Clien
 		}
 		shown = task
 		if !task.Status.Live() {
-			t.tell("%s", describeOutcome(task.Outcome))
+			t.printStatus("%s", describeOutcome(task.Outcome))
 			return task.Outcome, nil
 		}
 	}
 }
 
-func (t *Terminal) showChange(ctx context.Context, c *client.Client, was, is fleetinfo.Task) {
-	if was.ID == "" && is.Worker == "" && is.On != fleet.Any {
+func (t *Terminal) showChange(ctx context.Context, c *client.Client, before, now fleetinfo.Task) {
+	if before.ID == "" && now.Worker == "" && now.On != fleet.Any {
 		overview, _ := c.Fleet(ctx) // without it, the warning errs on the safe side
 		if !slices.ContainsFunc(overview.Workers, func(w fleetinfo.Worker) bool {
-			return w.State != "offline" && (w.Name == is.On || slices.Contains(w.Labels, is.On))
+			return w.State != "offline" && (w.Name == now.On || slices.Contains(w.Labels, now.On))
 		}) {
-			t.tell("No worker is online for %q. The task waits for one.", is.On)
+			t.printStatus("No worker is online for %q. The task waits for one.", now.On)
 		}
 	}
-	if is.Worker != was.Worker {
-		t.tell("On %s.", is.Worker)
+	if now.Worker != before.Worker {
+		t.printStatus("On %s.", now.Worker)
 	}
-	if is.Step != was.Step && is.Step != "" {
-		t.tell("  %s", is.Step)
+	if now.Step != before.Step && now.Step != "" {
+		t.printStatus("  %s", now.Step)
 	}
-	if is.Status == store.Paused && was.Status != store.Paused {
-		t.tell("Paused. `reins resume %s` goes on.", is.ID)
+	if now.Status == store.Paused && before.Status != store.Paused {
+		t.printStatus("Paused. `reins resume %s` goes on.", now.ID)
 	}
 }

@@ -17,14 +17,14 @@ import (
 // follower shows one run as it goes.
 type follower struct {
 	*Terminal
-	client  *client.Client
-	taskID  string
-	run     int
-	prompt  *prompt
-	words   io.Writer // for the model's text
-	reply   margin    // for that text, if it goes to a terminal
-	midLine io.Writer // the one whose last line is open, or nil
-	rows    int       // of a script that runs once for each
+	client   *client.Client
+	taskID   string
+	run      int
+	prompt   *prompt
+	replyOut io.Writer // for the model's text
+	reply    margin    // for that text, if it goes to a terminal
+	midLine  io.Writer // the one whose last line is open, or nil
+	rows     int       // of a script that runs once for each
 }
 
 // follow returns once the run has ended. The end of interrupt stops it.
@@ -33,19 +33,19 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 	defer cancel()
 	defer context.AfterFunc(interrupt, func() {
 		if _, err := c.StopOrKill(ctx, id); err != nil {
-			t.tell("reins: %v", err)
+			t.printStatus("reins: %v", err)
 		}
 	})()
 	if fleetinfo.IsTask(id) {
 		return t.followInFleet(ctx, interrupt, c, id)
 	}
-	f := &follower{Terminal: t, client: c, taskID: id, run: run, words: t.Out}
+	f := &follower{Terminal: t, client: c, taskID: id, run: run, replyOut: t.Out}
 	if t.JSON {
-		f.words = t.Err
+		f.replyOut = t.Err
 	}
-	f.reply = margin{prefix: quoteMark, columns: screenOf(f.words).columns}
+	f.reply = margin{prefix: quoteMark, columns: screenOf(f.replyOut).columns}
 	f.prompt = newPrompt(ctx, t, c)
-	f.introduce(ctx)
+	f.printHeader(ctx)
 	// A stream that broke, as after Ctrl+Z, resumes where it was.
 	for after := int64(0); ; {
 		events, err := c.Events(ctx, id, after)
@@ -61,18 +61,18 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 		events.Close()
 		if ended {
 			f.endLine()
-			t.tell("%s", screenOf(t.Err).hang(quoteMark, describeOutcome(outcome)))
+			t.printStatus("%s", screenOf(t.Err).hangingIndent(quoteMark, describeOutcome(outcome)))
 			if outcome.Status == store.NeedsInput {
-				t.tell(`Answer with: reins say %s "..."`, id)
+				t.printStatus(`Answer with: reins say %s "..."`, id)
 			} else if f.rows > 0 && outcome.Status != store.Completed {
-				t.tell("Go on with: reins run --continue %s", id)
+				t.printStatus("Go on with: reins run --continue %s", id)
 			}
 			return outcome, nil
 		}
 	}
 }
 
-func (f *follower) introduce(ctx context.Context) {
+func (f *follower) printHeader(ctx context.Context) {
 	stop := "Ctrl+C"
 	if status, err := f.client.Status(ctx); err == nil && status.Hotkey != "" {
 		stop = status.Hotkey + " or Ctrl+C"
@@ -80,7 +80,7 @@ func (f *follower) introduce(ctx context.Context) {
 	if task, err := f.client.Task(ctx, f.taskID); err == nil {
 		f.rows = task.RowCount
 	}
-	f.tell("Task %s. %s stops it.", f.taskID, stop)
+	f.printStatus("Task %s. %s stops it.", f.taskID, stop)
 }
 
 func (f *follower) read(ctx context.Context, events *client.Events) (outcome store.Outcome, ended bool) {
@@ -114,36 +114,36 @@ func (f *follower) show(ctx context.Context, event store.Event) {
 	switch event.Type {
 	case store.RunQueued:
 		if event.Status == store.Queued {
-			f.tell("Queued: another task has the desktop.")
+			f.printStatus("Queued: another task has the desktop.")
 		}
 	case store.StepStarted:
-		f.tell("%s", s.stepHeading(*event.Step, event.Step.Summary))
+		f.printStatus("%s", s.stepHeading(*event.Step, event.Step.Summary))
 	case store.StepFinished:
 		if result := s.stepResult(*event.Step); result != "" {
-			f.tell("%s", result)
+			f.printStatus("%s", result)
 		}
 	case store.ApprovalRequested:
 		f.prompt.ask(ctx, event.Approval.ID)
 	case store.ApprovalAnswered, store.RunStopping:
 		f.prompt.withdraw()
 	case store.RunPaused:
-		f.tell("%s", s.hang(quoteMark, "Paused: "+strings.TrimPrefix(event.Text, "paused ")+". `reins resume` goes on."))
+		f.printStatus("%s", s.hangingIndent(quoteMark, "Paused: "+strings.TrimPrefix(event.Text, "paused ")+". `reins resume` goes on."))
 	case store.RunResumed:
-		f.tell("Resumed.")
+		f.printStatus("Resumed.")
 	case store.RunHeld, store.ModelRetry, store.Notice:
-		f.tell("%s", s.indent(stepIndent, event.Text))
+		f.printStatus("%s", s.indent(stepIndent, event.Text))
 	default:
 	}
 }
 
 // showReply leaves the model's words as they are for a program that reads them.
 func (f *follower) showReply(text string) {
-	if isTerminal(f.words) {
-		fmt.Fprint(f.words, f.reply.indent(text))
+	if isTerminal(f.replyOut) {
+		fmt.Fprint(f.replyOut, f.reply.indent(text))
 	} else {
-		fmt.Fprint(f.words, tools.Visible(text))
+		fmt.Fprint(f.replyOut, tools.Visible(text))
 	}
-	f.midLine = f.words
+	f.midLine = f.replyOut
 	if strings.HasSuffix(text, "\n") {
 		f.midLine = nil
 	}
@@ -165,7 +165,7 @@ func (s screen) describeStep(step store.Step) string {
 }
 
 func (s screen) stepHeading(step store.Step, action string) string {
-	return s.hang(stepIndent+"| ", fmt.Sprintf("%4d  %s%s", step.N, strings.Repeat("| ", step.Depth), tools.Readable(action)))
+	return s.hangingIndent(stepIndent+"| ", fmt.Sprintf("%4d  %s%s", step.N, strings.Repeat("| ", step.Depth), tools.Readable(action)))
 }
 
 func (s screen) stepResult(step store.Step) string {

@@ -28,7 +28,7 @@ func (t *Terminal) List(ctx context.Context, page store.Page) error {
 	case t.JSON:
 		return printJSON(t, tasks)
 	case len(tasks) == 0:
-		t.tell("No tasks.")
+		t.printStatus("No tasks.")
 		return nil
 	}
 	table := tabwriter.NewWriter(t.Out, 0, 0, 2, ' ', 0)
@@ -49,7 +49,7 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	id, err = orLatest(ctx, c, id)
+	id, err = idOrLatest(ctx, c, id)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	if t.JSON {
 		return printJSON(t, task)
 	}
-	t.say("%s  %s\n%s, on the %s desktop, %s", task.ID, task.Title, cmp.Or(task.Model, "A script"), task.Desktop, task.CreatedAt.Local().Format(time.DateTime))
+	t.printResult("%s  %s\n%s, on the %s desktop, %s", task.ID, task.Title, cmp.Or(task.Model, "A script"), task.Desktop, task.CreatedAt.Local().Format(time.DateTime))
 	for _, run := range task.Runs {
 		t.showRun(task, run)
 	}
@@ -68,12 +68,12 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 		t.showRows(task)
 	}
 	if u := task.Usage; u != (store.Usage{}) {
-		t.say("Tokens: %d in, %d out, %d read from the cache, %d written to it", u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens)
+		t.printResult("Tokens: %d in, %d out, %d read from the cache, %d written to it", u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens)
 	}
 	return nil
 }
 
-func orLatest(ctx context.Context, c *client.Client, id string) (string, error) {
+func idOrLatest(ctx context.Context, c *client.Client, id string) (string, error) {
 	if id != "" {
 		return id, nil
 	}
@@ -86,30 +86,30 @@ func orLatest(ctx context.Context, c *client.Client, id string) (string, error) 
 
 func (t *Terminal) showRun(task store.TaskDetail, run store.Run) {
 	s := screenOf(t.Out)
-	t.say("")
+	t.printResult("")
 	if run.Message != "" {
-		t.say("%s", s.indent("> ", run.Message))
+		t.printResult("%s", s.indent("> ", run.Message))
 	}
 	row := 0
 	for reply, step := range task.Turns(run.N) {
 		if reply != nil {
-			t.say("%s", s.indent(quoteMark, strings.TrimSpace(fmt.Sprintf("%s [%s]", reply.Text, count(int(reply.Usage.Total()), "token")))))
+			t.printResult("%s", s.indent(quoteMark, strings.TrimSpace(fmt.Sprintf("%s [%s]", reply.Text, count(int(reply.Usage.Total()), "token")))))
 			continue
 		}
 		if step.Row > row {
 			row = step.Row
-			t.say("Row %d", row)
+			t.printResult("Row %d", row)
 		}
-		t.say("%s", s.describeStep(*step))
+		t.printResult("%s", s.describeStep(*step))
 	}
-	t.say("%s (%s)", s.hang(quoteMark, describeOutcome(run.Outcome)), statusText(run.Outcome))
+	t.printResult("%s (%s)", s.hangingIndent(quoteMark, describeOutcome(run.Outcome)), statusText(run.Outcome))
 }
 
 func (t *Terminal) showRows(task store.TaskDetail) {
 	undone := slices.DeleteFunc(slices.Clone(task.Rows), func(row store.Row) bool { return row.Status == store.StepOK })
-	t.say("\n%d of %s done.", len(task.Rows)-len(undone), count(task.RowCount, "row"))
+	t.printResult("\n%d of %s done.", len(task.Rows)-len(undone), count(task.RowCount, "row"))
 	for _, row := range undone {
-		t.say("Row %d: %s", row.N, row.Status)
+		t.printResult("Row %d: %s", row.N, row.Status)
 	}
 }
 

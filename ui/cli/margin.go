@@ -52,7 +52,7 @@ type margin struct {
 func (m *margin) indent(text string) string {
 	var out strings.Builder
 	for _, r := range tools.Visible(text) {
-		if m.midRow && r != '\n' && m.columns > 0 && m.column+cellsOf(r, m.column) > m.columns {
+		if m.midRow && r != '\n' && m.columns > 0 && m.column+cellWidth(r, m.column) > m.columns {
 			out.WriteByte('\n')
 			m.midRow = false
 		}
@@ -61,14 +61,14 @@ func (m *margin) indent(text string) string {
 			m.column = len(m.prefix)
 		}
 		out.WriteRune(r)
-		m.column += cellsOf(r, m.column)
+		m.column += cellWidth(r, m.column)
 		m.midRow = r != '\n'
 	}
 	return out.String()
 }
 
-// cellsOf errs on the wide side, as terminals differ and an early break does no harm.
-func cellsOf(r rune, column int) int {
+// cellWidth errs on the wide side, as terminals differ and an early break does no harm.
+func cellWidth(r rune, column int) int {
 	switch kind := width.LookupRune(r).Kind(); {
 	case r == '\t':
 		return tabStop - column%tabStop
@@ -80,8 +80,8 @@ func cellsOf(r rune, column int) int {
 	return 1
 }
 
-// hang lays out a message that begins with reins's own words: every row but its first gets the prefix.
-func (s screen) hang(prefix, text string) string {
+// hangingIndent lays out a message that begins with reins's own words: every row but its first gets the prefix.
+func (s screen) hangingIndent(prefix, text string) string {
 	m := margin{prefix: prefix, columns: s.columns, midRow: true}
 	return m.indent(text)
 }

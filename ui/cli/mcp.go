@@ -22,9 +22,9 @@ func (t *Terminal) MCP(ctx context.Context, version string, caller agent.Caller)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	bridge := client.NewBridge(ctx, t.Home, caller)
-	// A failure is no reason to leave: each call tries again, and tells the model why not.
+	// Keep serving after a failure: each call tries again, and tells the model why not.
 	if _, _, err := bridge.Connect(client.OriginOf(ctx).Began); err != nil {
-		t.tell("reins: %v", err)
+		t.printStatus("reins: %v", err)
 	}
 	if err := mcp.ServeStdio(ctx, version, bridge.Call); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return err
@@ -43,7 +43,7 @@ func (t *Terminal) ResumeMCP(ctx context.Context) error {
 		err = c.ResumeMCP(ctx)
 	}
 	if err == nil {
-		t.say("MCP clients can go on.")
+		t.printResult("MCP clients can go on.")
 	}
 	return err
 }

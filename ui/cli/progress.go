@@ -7,7 +7,7 @@ import (
 	"reins/store"
 )
 
-// showProgress stands in for the lines of a row's steps, unless one fails.
+// showProgress shows a table's progress in place of each step, except for a step that fails.
 func (f *follower) showProgress(event store.Event) (shown bool) {
 	step := event.Step
 	switch {
@@ -15,7 +15,7 @@ func (f *follower) showProgress(event store.Event) (shown bool) {
 		return false
 	case event.Type == store.StepFinished && step.Status != store.StepOK:
 		f.endLine()
-		f.tell("Row %d:\n%s", step.Row, screenOf(f.Err).describeStep(*step))
+		f.printStatus("Row %d:\n%s", step.Row, screenOf(f.Err).describeStep(*step))
 		return true
 	case step.Row == 0:
 		return true
@@ -29,7 +29,7 @@ func (f *follower) showProgress(event store.Event) (shown bool) {
 		fmt.Fprintf(f.Err, "\r[%-*s] %d of %d rows", width, strings.Repeat("#", done*width/f.rows), done, f.rows)
 		f.midLine = f.Err
 	} else if done == step.Row {
-		f.tell("Row %d of %d: done", done, f.rows)
+		f.printStatus("Row %d of %d: done", done, f.rows)
 	}
 	return true
 }

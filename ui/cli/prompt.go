@@ -54,9 +54,9 @@ func (p *prompt) ask(ctx context.Context, id string) {
 	if at < 0 {
 		return
 	}
-	p.tell("%s", screenOf(p.Err).describeRequest(pending[at]))
+	p.printStatus("%s", screenOf(p.Err).describeRequest(pending[at]))
 	if !p.interactive() {
-		p.tell("Waiting for `reins approve %s [--task]` or `reins deny %[1]s`, or for an answer in the dashboard.", id)
+		p.printStatus("Waiting for `reins approve %s [--task]` or `reins deny %[1]s`, or for an answer in the dashboard.", id)
 		return
 	}
 	p.mu.Lock()
@@ -65,10 +65,12 @@ func (p *prompt) ask(ctx context.Context, id string) {
 	discardInput(p.In)
 	p.pending, p.shownAt = id, time.Now()
 	p.listen()
-	p.offer()
+	p.printChoices()
 }
 
-func (p *prompt) offer() { fmt.Fprint(p.Err, "Allow [o]nce, allow for this [t]ask, or [d]eny? ") }
+func (p *prompt) printChoices() {
+	fmt.Fprint(p.Err, "Allow [o]nce, allow for this [t]ask, or [d]eny? ")
+}
 
 func (p *prompt) withdraw() {
 	p.mu.Lock()
@@ -90,14 +92,14 @@ func (p *prompt) answer(ctx context.Context, line string, typedAt time.Time) {
 	case !known:
 	case decision != hitl.Deny && typedAt.Sub(p.shownAt) < hitl.TimeToSee:
 		// It was meant for the question before, as when Enter is pressed twice.
-		p.tell("That came before you could have read the request, so it does not count.")
+		p.printStatus("That came before you could have read the request, so it does not count.")
 	default:
 		err := p.client.Answer(ctx, p.pending, wire.Answer{Decision: decision, Typed: true})
 		if err == nil {
 			p.pending = ""
 			return
 		}
-		p.tell("%v", err)
+		p.printStatus("%v", err)
 	}
-	p.offer()
+	p.printChoices()
 }

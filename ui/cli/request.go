@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// These stand for the size of a screen that does not tell its own.
-	usualRows, usualColumns = 24, 80
+	// These are assumed when the terminal's size is unknown.
+	defaultRows, defaultColumns = 24, 80
 	// repeatedLength is how much of a long action is said again beside the question.
 	repeatedLength = 200
 )
@@ -30,19 +30,19 @@ func (s screen) describeRequest(request hitl.Request) string {
 	if hasRest {
 		action += "\n" + rest
 	}
-	parts := []string{s.hang(quoteMark, fmt.Sprintf("%s asks for %s: %s", who, tools.Line(request.Scopes()), action))}
+	parts := []string{s.hangingIndent(quoteMark, fmt.Sprintf("%s asks for %s: %s", who, tools.Line(request.Scopes()), action))}
 	if request.Reason != "" {
-		parts = append(parts, s.hang(quoteMark, "The reason given: "+request.Reason))
+		parts = append(parts, s.hangingIndent(quoteMark, "The reason given: "+request.Reason))
 	}
 	if request.AfterStop {
 		parts = append(parts, "It comes after a stop of everything, so what it was allowed up front does not count.")
 	}
 	text := strings.Join(append(parts, request.Warning), "\n")
 
-	wrapped := screen{columns: cmp.Or(s.columns, usualColumns)}.hang("", text)
-	if rows := strings.Count(wrapped, "\n") + 1; rows >= cmp.Or(s.rows, usualRows) {
+	wrapped := screen{columns: cmp.Or(s.columns, defaultColumns)}.hangingIndent("", text)
+	if rows := strings.Count(wrapped, "\n") + 1; rows >= cmp.Or(s.rows, defaultRows) {
 		text += fmt.Sprintf("\nThis request fills %d rows: scroll up and read all of it. It begins:\n", rows)
-		text += s.hang(quoteMark, fmt.Sprintf("%s asks for %s: %s", who, startOf(request.Scopes()), startOf(request.Action)))
+		text += s.hangingIndent(quoteMark, fmt.Sprintf("%s asks for %s: %s", who, startOf(request.Scopes()), startOf(request.Action)))
 	}
 	return text
 }
@@ -59,10 +59,10 @@ func startOf(text string) string {
 func (s screen) describeAnswer(request hitl.Request, decision hitl.Decision) string {
 	switch decision {
 	case hitl.Once:
-		return s.hang(quoteMark, "Allowed once: "+request.Action)
+		return s.hangingIndent(quoteMark, "Allowed once: "+request.Action)
 	case hitl.Task:
-		return s.hang(quoteMark, "Allowed for this task: "+request.Action) + "\n" + s.hang(quoteMark, "The task now holds "+tools.Line(request.Scopes())+".")
+		return s.hangingIndent(quoteMark, "Allowed for this task: "+request.Action) + "\n" + s.hangingIndent(quoteMark, "The task now holds "+tools.Line(request.Scopes())+".")
 	default:
-		return s.hang(quoteMark, "Denied: "+request.Action)
+		return s.hangingIndent(quoteMark, "Denied: "+request.Action)
 	}
 }

@@ -22,7 +22,7 @@ const slowRead = 200 * time.Millisecond
 // Run starts a task, from a script if its path is not empty, and follows it
 // unless it is to be detached. The end of ctx stops the task.
 func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, detach bool) (err error) {
-	defer func() { err = t.blameStop(ctx, err) }()
+	defer func() { err = t.attributeToStop(ctx, err) }()
 	switch {
 	case (files.Script == "") == (request.Goal == ""):
 		return Usage(errors.New(`give either a goal, as in reins run "Open the calculator", or --script FILE`))
@@ -51,18 +51,18 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, 
 	case err != nil:
 		return err
 	}
-	return t.followOrLeave(ctx, c, id, 1, detach)
+	return t.followOrDetach(ctx, c, id, 1, detach)
 }
 
 // readFiles can be interrupted, as a file may be a pipe from a slow program.
 func (t *Terminal) readFiles(ctx context.Context, files Files) (scriptInput, error) {
-	// Only a daemon hears the chord. If this one fails to start, the next attempt says why.
+	// Start the daemon during a slow read, as only it can detect the stop chord. If this one fails to start, the next attempt says why.
 	defer time.AfterFunc(slowRead, func() { _, _ = client.Ensure(ctx, t.Home) }).Stop()
 	return control.Abandonable(ctx, files.read)
 }
 
-// blameStop makes a stop of a failure that follows one, as when `reins stop` has killed a daemon that was starting.
-func (t *Terminal) blameStop(ctx context.Context, err error) error {
+// attributeToStop reports a failure as a stop if a stop preceded it, as when `reins stop` has killed a daemon that was starting.
+func (t *Terminal) attributeToStop(ctx context.Context, err error) error {
 	if _, decided := errors.AsType[*Exit](err); decided || err == nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (t *Terminal) blameStop(ctx context.Context, err error) error {
 
 // Say sends a follow-up to a task, and follows the run that it starts, if any.
 func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, files Files, detach bool) (err error) {
-	defer func() { err = t.blameStop(ctx, err) }()
+	defer func() { err = t.attributeToStop(ctx, err) }()
 	followUp.Secrets, err = files.secrets()
 	if err != nil {
 		return err
@@ -92,20 +92,20 @@ func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, 
 	}
 	after, err := c.Task(context.WithoutCancel(ctx), id)
 	if err == nil && after.Run > before.Run {
-		return t.followOrLeave(ctx, c, id, after.Run, detach)
+		return t.followOrDetach(ctx, c, id, after.Run, detach)
 	}
-	t.tell("The task reads it before its next action.")
+	t.printStatus("The task reads it before its next action.")
 	return err
 }
 
-func (t *Terminal) followOrLeave(ctx context.Context, c *client.Client, id string, run int, detach bool) error {
+func (t *Terminal) followOrDetach(ctx context.Context, c *client.Client, id string, run int, detach bool) error {
 	switch {
 	case !detach || wasStopped(ctx, c, id):
 		return t.followToEnd(ctx, c, id, run)
 	case t.JSON:
 		return printJSON(t, wire.Started{ID: id})
 	}
-	t.say("%s", id)
+	t.printResult("%s", id)
 	return nil
 }
 

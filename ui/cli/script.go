@@ -78,9 +78,9 @@ func (t *Terminal) showTable(files Files, read scriptInput) {
 	if files.Each == "" {
 		return
 	}
-	t.tell("%s: %s", files.Each, count(len(read.Rows), "row"))
+	t.printStatus("%s: %s", files.Each, count(len(read.Rows), "row"))
 	for _, line := range read.table.Preview(read.Script, read.Set) {
-		t.tell("  %s", line)
+		t.printStatus("  %s", line)
 	}
 }
 
@@ -131,14 +131,14 @@ func (t *Terminal) ContinueRows(ctx context.Context, id string, followUp agent.F
 }
 
 func (t *Terminal) askAboutRow(ctx context.Context, task store.TaskDetail, row int) (string, error) {
-	t.tell("Row %d of %d is half done:", row, task.RowCount)
+	t.printStatus("Row %d of %d is half done:", row, task.RowCount)
 	steps := slices.DeleteFunc(task.Steps, func(step store.Step) bool { return step.Row != row })
 	for _, step := range steps {
 		if step.Run == steps[len(steps)-1].Run {
-			t.tell("%s", screenOf(t.Err).describeStep(step))
+			t.printStatus("%s", screenOf(t.Err).describeStep(step))
 		}
 	}
-	t.tell("Look at the application. Either undo what the row did and retry it, or finish it by hand and skip it.")
+	t.printStatus("Look at the application. Either undo what the row did and retry it, or finish it by hand and skip it.")
 	if !t.interactive() {
 		return "", &Exit{Code: ExitNeedsInput, Err: errors.New("say which, with --row retry or --row skip")}
 	}

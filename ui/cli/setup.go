@@ -35,13 +35,13 @@ func (t *Terminal) Open(ctx context.Context) error {
 			return err
 		}
 		if err := session.OpenURL(link, config.NewSecrets().ChildEnv()); err != nil {
-			t.tell("No browser could be opened (%v). Open the link yourself.", err)
+			t.printStatus("No browser could be opened (%v). Open the link yourself.", err)
 		}
 	}
 	// A link of its own, as each works once.
 	link, err := c.Link(ctx, "")
 	if err == nil {
-		t.say("Dashboard: %s", link)
+		t.printResult("Dashboard: %s", link)
 	}
 	return err
 }
@@ -67,12 +67,12 @@ func (t *Terminal) Login(ctx context.Context, id string) error {
 	case err != nil:
 		return err
 	case kept == config.InKeyring:
-		t.say("The key is in your keyring.")
+		t.printResult("The key is in your keyring.")
 	default:
-		t.say("There is no keyring to use, so the key is in %s, in a file that only you can read.", t.Home)
+		t.printResult("There is no keyring to use, so the key is in %s, in a file that only you can read.", t.Home)
 	}
 	if keys.Source(provider.ID) == config.InEnvironment {
-		t.tell("%s is set, and comes first for a daemon that starts with it.", config.KeyVariable(provider.ID))
+		t.printStatus("%s is set, and comes first for a daemon that starts with it.", config.KeyVariable(provider.ID))
 	}
 	return nil
 }
@@ -112,9 +112,9 @@ func (t *Terminal) Autostart(_ context.Context, choice string) error {
 		}
 	}
 	if entry := session.Autostart(); entry != "" {
-		t.say("reins starts when you log in, by %s. `reins autostart off` undoes that.", entry)
+		t.printResult("reins starts when you log in, by %s. `reins autostart off` undoes that.", entry)
 	} else {
-		t.say("reins does not start when you log in.")
+		t.printResult("reins does not start when you log in.")
 	}
 	return nil
 }
@@ -127,7 +127,7 @@ func (t *Terminal) Doctor(ctx context.Context, fix bool) (err error) {
 	}
 	for _, finding := range findings {
 		if !t.JSON {
-			t.say("%-4s  %s: %s", finding.Level, finding.Subject, finding.Text)
+			t.printResult("%-4s  %s: %s", finding.Level, finding.Subject, finding.Text)
 		}
 		if finding.Level == doctor.Broken {
 			err = &Exit{Code: ExitFailed}

@@ -16,18 +16,18 @@ import (
 // Bridge is one MCP session with the daemon. It outlives a daemon: the next
 // call starts another, in a new run.
 type Bridge struct {
-	life   context.Context
-	home   config.Home
-	caller agent.Caller
+	lifetime context.Context
+	home     config.Home
+	caller   agent.Caller
 
 	mu     sync.Mutex
 	client *Client // nil while there is no session
 	id     string
 }
 
-// NewBridge returns a bridge whose session ends with life.
-func NewBridge(life context.Context, home config.Home, caller agent.Caller) *Bridge {
-	return &Bridge{life: life, home: home, caller: caller}
+// NewBridge returns a bridge whose session ends with lifetime.
+func NewBridge(lifetime context.Context, home config.Home, caller agent.Caller) *Bridge {
+	return &Bridge{lifetime: lifetime, home: home, caller: caller}
 }
 
 // Connect opens the session, unless it is open. A stop of everything since began stops MCP.
@@ -37,7 +37,7 @@ func (b *Bridge) Connect(began time.Time) (c *Client, id string, err error) {
 	if b.client != nil {
 		return b.client, b.id, nil
 	}
-	c, err = Ensure(b.life, b.home)
+	c, err = Ensure(b.lifetime, b.home)
 	if err != nil {
 		return nil, "", err
 	}
@@ -45,7 +45,7 @@ func (b *Bridge) Connect(began time.Time) (c *Client, id string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	response, err := c.send(WithOrigin(b.life, agent.Origin{Began: began}), http.MethodPost, "mcp/sessions", body) //nolint:bodyclose // it stays open for the session
+	response, err := c.send(WithOrigin(b.lifetime, agent.Origin{Began: began}), http.MethodPost, "mcp/sessions", body) //nolint:bodyclose // it stays open for the session
 	if err != nil {
 		return nil, "", err
 	}

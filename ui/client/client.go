@@ -21,7 +21,7 @@ import (
 	"reins/ui/wire"
 )
 
-// Client is a way to one running daemon.
+// Client sends requests to one running daemon.
 type Client struct {
 	home   config.Home
 	daemon config.Daemon
@@ -70,7 +70,7 @@ func jsonRequest[In any](ctx context.Context, c *Client, path string, in In) (*h
 
 // do returns an answer only if it is a success. The caller must close its body.
 func (c *Client) do(request *http.Request) (*http.Response, error) {
-	ctx, done := c.watch(request.Context())
+	ctx, done := c.cancelIfFrozen(request.Context())
 	response, err := c.http.Do(request.WithContext(ctx))
 	if err != nil {
 		defer done()
@@ -160,7 +160,7 @@ func (c *Client) Task(ctx context.Context, id string) (store.Task, error) {
 	return get[store.Task](ctx, c, taskPath(id)+"?brief")
 }
 
-// TaskDetail returns a task whole.
+// TaskDetail returns a task with its runs and steps.
 func (c *Client) TaskDetail(ctx context.Context, id string) (store.TaskDetail, error) {
 	return get[store.TaskDetail](ctx, c, taskPath(id))
 }
@@ -214,7 +214,7 @@ func (c *Client) Grants(ctx context.Context) ([]hitl.Grant, error) {
 	return get[[]hitl.Grant](ctx, c, "grants")
 }
 
-// Status says how the daemon stands.
+// Status returns the daemon's state.
 func (c *Client) Status(ctx context.Context) (wire.Status, error) {
 	return get[wire.Status](ctx, c, "status")
 }

@@ -11,21 +11,21 @@ import (
 )
 
 const (
-	// probeEvery is how often a daemon that keeps a request waiting is asked for a sign of life.
-	probeEvery = time.Second
-	// maxSilentProbes are counted, and not timed, as this process may have been suspended itself.
+	// probeInterval is how often the daemon is probed while a request is open.
+	probeInterval = time.Second
+	// maxSilentProbes is a count, not a duration, as this process may itself have been suspended.
 	maxSilentProbes = 4
 )
 
 // ErrFrozen ends a request to a daemon that gives no sign of life.
 var ErrFrozen = errors.New("the daemon does not answer: `reins stop` ends it, with all its tasks")
 
-// watch ends the returned context with ErrFrozen if the daemon is frozen. A
+// cancelIfFrozen ends the returned context with ErrFrozen if the daemon is frozen. A
 // plain time limit would also cut off a slow export, or an event stream.
-func (c *Client) watch(ctx context.Context) (_ context.Context, done func()) {
+func (c *Client) cancelIfFrozen(ctx context.Context) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for control.Sleep(ctx, probeEvery) == nil {
+		for control.Sleep(ctx, probeInterval) == nil {
 			if c.isFrozen(ctx) {
 				cancel(ErrFrozen)
 			}
@@ -45,7 +45,7 @@ func (c *Client) isFrozen(ctx context.Context) bool {
 
 // probe sends "OPTIONS *", which net/http answers without calling any handler.
 func (c *Client) probe(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, probeEvery)
+	ctx, cancel := context.WithTimeout(ctx, probeInterval)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodOptions, c.daemon.URL, nil)
 	if err != nil {

@@ -42,20 +42,20 @@ func requestRun[In any](ctx context.Context, c *Client, path string, in In) (id 
 	if err := context.Cause(ctx); err != nil {
 		return "", err
 	}
-	answering, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
+	responseCtx, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer giveUp(nil)
-	unhook := func() bool { return true }
-	defer func() { unhook() }()
+	stopWatching := func() bool { return true }
+	defer func() { stopWatching() }()
 	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
-		unhook()
-		unhook = context.AfterFunc(ctx, func() {
+		stopWatching()
+		stopWatching = context.AfterFunc(ctx, func() {
 			if conn, ok := got.Conn.(*net.TCPConn); ok {
 				_ = conn.CloseWrite() // it fails only if the daemon has hung up first
 			}
 			time.AfterFunc(hangUpWait, func() { giveUp(context.Cause(ctx)) })
 		})
 	}}
-	request, err := jsonRequest(httptrace.WithClientTrace(answering, trace), c, path, in)
+	request, err := jsonRequest(httptrace.WithClientTrace(responseCtx, trace), c, path, in)
 	if err != nil {
 		return "", err
 	}

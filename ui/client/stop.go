@@ -31,7 +31,7 @@ type Stopped struct {
 	Answered bool `json:"-"`
 }
 
-// StopOrKill is the function of that name, for this client's home.
+// StopOrKill calls the package's StopOrKill with this client's home.
 func (c *Client) StopOrKill(ctx context.Context, id string) (Stopped, error) {
 	return StopOrKill(ctx, c.home, id)
 }
@@ -101,8 +101,8 @@ func askToStop(ctx context.Context, home config.Home, id string) (stopped Stoppe
 	return Stopped{}, errSilent
 }
 
-// recordStop does what the daemon cannot: an MCP bridge, a shell loop or a command
-// that is just starting would start a new one, and go on.
+// recordStop sets the latch in place of a daemon that did not answer. Otherwise an MCP bridge,
+// a shell loop or a command that is just starting would start a new daemon and carry on.
 func recordStop(home config.Home) {
 	stop := latch.Open(home)
 	stop.StoppedAll(control.StoppedBy("the command line"))
@@ -135,8 +135,8 @@ func stopInFleet(ctx context.Context, home config.Home, stopped *Stopped) error 
 	return nil
 }
 
-// EndStray sees to it that no daemon runs on for this home's path which the home no longer names.
-// Such a daemon ends by itself, and is killed if it does not.
+// EndStray waits for the exit of a daemon whose home folder was moved or replaced under it.
+// Such a daemon should end by itself, and is killed if it does not.
 func EndStray(home config.Home) (found, killed bool, err error) {
 	spare, err := home.Spare()
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"reins/store/config"
 )
 
-// listen opens addr. Where that leaves the port open it tries the last start's
-// first, so that the dashboard's address, and what a browser keeps under it, stay.
+// listen opens addr. For port 0 it first tries the port of the last start, so that
+// the dashboard keeps its address, and with it the browser's stored data.
 func listen(ctx context.Context, home config.Home, addr string) (net.Listener, error) {
 	var network net.ListenConfig
 	host, port, err := net.SplitHostPort(addr)
@@ -18,8 +18,8 @@ func listen(ctx context.Context, home config.Home, addr string) (net.Listener, e
 		return nil, err
 	}
 	file := home.Path("port")
-	if last, unknown := os.ReadFile(file); unknown == nil && port == "0" {
-		if listener, taken := network.Listen(ctx, "tcp", net.JoinHostPort(host, string(last))); taken == nil {
+	if last, err := os.ReadFile(file); err == nil && port == "0" {
+		if listener, err := network.Listen(ctx, "tcp", net.JoinHostPort(host, string(last))); err == nil {
 			return listener, nil
 		}
 	}

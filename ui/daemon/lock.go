@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// lockWait outlasts a client that is only looking whether the lock is held.
+	// lockWait is longer than a client holds the lock when it checks for a running daemon.
 	lockWait = 250 * time.Millisecond
 	// checkHomeEvery is how long a run may go on after the daemon has lost its home.
 	checkHomeEvery     = 250 * time.Millisecond

@@ -12,8 +12,8 @@ import (
 	"reins/ui/tray"
 )
 
-// joinSession starts all that talks to the person's desktop session, beside the
-// daemon's work: a bus that hangs must hold up neither a start nor a stop.
+// joinSession starts the tray and the session watcher in the background,
+// so that a hung session bus delays neither a start nor a stop.
 func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func()) (leave func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var wg sync.WaitGroup
@@ -41,8 +41,8 @@ func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func
 	}
 	return func() {
 		cancel()
-		patience, cancel := context.WithTimeout(context.Background(), time.Second)
+		waitCtx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
-		_, _ = control.Abandonable(patience, func() (struct{}, error) { wg.Wait(); return struct{}{}, nil })
+		_, _ = control.Abandonable(waitCtx, func() (struct{}, error) { wg.Wait(); return struct{}{}, nil })
 	}
 }

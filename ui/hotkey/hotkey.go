@@ -13,12 +13,12 @@ import (
 	"reins/tools/keys"
 )
 
-// stolenFor is how long, in milliseconds, a modifier still counts after reins
+// releaseGraceMS is how long, in milliseconds, a modifier still counts after reins
 // released it. Another synthetic sender, such as a VNC server, shares reins's
 // device, and its press is swallowed if reins has that key down.
-const stolenFor = 250
+const releaseGraceMS = 250
 
-// Chord is one stop chord, and how it stands on this desktop.
+// Chord is one stop chord, and its state on this desktop.
 type Chord struct {
 	Name  string `json:"name"`
 	Armed bool   `json:"armed"`
@@ -78,7 +78,7 @@ func (h *Hotkey) Arm(watcher desktop.Watcher) {
 	h.chords, h.down, h.firedAt = chords, nil, 0
 }
 
-// Chords returns the chords as they stood when they were last armed.
+// Chords returns the chords with the outcome of the last Arm.
 func (h *Hotkey) Chords() []Chord {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -159,7 +159,7 @@ func (h *Hotkey) isDown(modifier desktop.Key, a desktop.Activity) bool {
 		}
 	}
 	at, released := h.released[modifier]
-	return released && !a.Own && !a.Echo && a.Time-at <= stolenFor
+	return released && !a.Own && !a.Echo && a.Time-at <= releaseGraceMS
 }
 
 // isNew drops the second report of one press, which could come late enough to

@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// firstSessionless is the first protocol version that has no sessions.
-	firstSessionless = "2026-07-28"
-	// abandonedAfter ends the run of an HTTP client that went away without a word.
-	abandonedAfter = time.Hour
+	// firstSessionlessVersion is the first protocol version that has no sessions.
+	firstSessionlessVersion = "2026-07-28"
+	// idleSessionTimeout ends the run of an HTTP client that left without closing its session.
+	idleSessionTimeout = time.Hour
 	// callerHeader carries the address's query to a tool's handler, which sees headers only.
 	callerHeader = "Reins-Caller"
 )
@@ -36,8 +36,8 @@ type Handler struct {
 }
 
 type httpSession struct {
-	remote *agent.ClientSession
-	expiry *time.Timer
+	clientSession *agent.ClientSession
+	expiry        *time.Timer
 }
 
 // NewHandler serves every protocol version. The address may carry ?allow=input,launch&desktop=private&profile=NAME.
@@ -54,7 +54,7 @@ func NewHandler(version string, runner *agent.Runner, stop *latch.Latch) *Handle
 		}})
 	})
 	serverFor := func(*http.Request) *sdk.Server { return server() }
-	h.stateful = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{SessionTimeout: abandonedAfter, MaxRequestBodyBytes: script.MaxBytes})
+	h.stateful = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{SessionTimeout: idleSessionTimeout, MaxRequestBodyBytes: script.MaxBytes})
 	h.stateless = sdk.NewStreamableHTTPHandler(serverFor, &sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: script.MaxBytes})
 	return h
 }
@@ -64,7 +64,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if id := r.Header.Get("Mcp-Session-Id"); r.Method == http.MethodDelete {
 		h.end(id) // first, as the SDK waits for the session's open calls
 	}
-	if r.Header.Get("Mcp-Protocol-Version") >= firstSessionless {
+	if r.Header.Get("Mcp-Protocol-Version") >= firstSessionlessVersion {
 		h.stateless.ServeHTTP(w, r)
 	} else {
 		h.stateful.ServeHTTP(w, r)
@@ -78,25 +78,25 @@ func (h *Handler) run(ctx context.Context, request *sdk.CallToolRequest, call wi
 	}
 	query, _ := url.ParseQuery(settings) // ServeHTTP has encoded it
 	allow := strings.FieldsFunc(query.Get("allow"), func(r rune) bool { return r == ',' })
-	remote, err := h.remote(key, agent.Caller{Name: call.Client, Desktop: query.Get("desktop"), Profile: query.Get("profile"), Allow: allow})
+	clientSession, err := h.clientSession(key, agent.Caller{Name: call.Client, Desktop: query.Get("desktop"), Profile: query.Get("profile"), Allow: allow})
 	if err != nil {
 		return wire.ResultOf(planner.Result{Err: err})
 	}
-	return wire.ResultOf(remote.Call(ctx, call.Tool, call.Args))
+	return wire.ResultOf(clientSession.Call(ctx, call.Tool, call.Args))
 }
 
-func (h *Handler) remote(key string, caller agent.Caller) (*agent.ClientSession, error) {
+func (h *Handler) clientSession(key string, caller agent.Caller) (*agent.ClientSession, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if session := h.sessions[key]; session != nil {
-		session.expiry.Reset(abandonedAfter)
-		return session.remote, nil
+		session.expiry.Reset(idleSessionTimeout)
+		return session.clientSession, nil
 	}
-	remote, err := h.runner.Connect(caller)
+	clientSession, err := h.runner.Connect(caller)
 	if err == nil {
-		h.sessions[key] = &httpSession{remote: remote, expiry: time.AfterFunc(abandonedAfter, func() { h.end(key) })}
+		h.sessions[key] = &httpSession{clientSession: clientSession, expiry: time.AfterFunc(idleSessionTimeout, func() { h.end(key) })}
 	}
-	return remote, err
+	return clientSession, err
 }
 
 func (h *Handler) end(key string) {
@@ -104,7 +104,7 @@ func (h *Handler) end(key string) {
 	defer h.mu.Unlock()
 	if session := h.sessions[key]; session != nil {
 		session.expiry.Stop()
-		session.remote.Close()
+		session.clientSession.Close()
 		delete(h.sessions, key)
 	}
 }

@@ -17,9 +17,9 @@ const instructions = `These tools work your user's desktop. Coordinates are pixe
 Each action returns the screen once it has settled, so there is no need to take a screenshot after it.
 Your user may be asked to approve a call, and can stop reins at any moment. If a call says that they have, stop and ask them.`
 
-type runner func(ctx context.Context, request *sdk.CallToolRequest, call wire.ToolCall) wire.ToolResult
+type callHandler func(ctx context.Context, request *sdk.CallToolRequest, call wire.ToolCall) wire.ToolResult
 
-func newServer(version string, run runner, options sdk.ServerOptions) *sdk.Server {
+func newServer(version string, run callHandler, options sdk.ServerOptions) *sdk.Server {
 	options.Instructions = instructions
 	server := sdk.NewServer(&sdk.Implementation{Name: "reins", Version: version}, &options)
 	for _, tool := range builtin.ForClients(builtin.All()) {

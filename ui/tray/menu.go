@@ -15,7 +15,7 @@ import (
 
 type menu struct {
 	current, pause, resume, mcp *systray.MenuItem
-	shown                       look
+	shown                       appearance
 }
 
 func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
@@ -38,31 +38,31 @@ func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
 	m := &menu{}
 	m.current = item("", oncePerDoubleClick(func() {
 		if live := o.Runner.Overview(); len(live) > 0 {
-			o.Open(current(live).TaskID)
+			o.Open(mostUrgent(live).TaskID)
 		}
 	}))
 	systray.AddSeparator()
 	m.pause = item("Pause", func() { o.Runner.PauseAll("paused from the tray") })
 	m.resume = item("Resume", oncePerDoubleClick(func() {
-		if notifier.byPerson(ctx) {
+		if notifier.checkClickIsHuman(ctx) {
 			o.Runner.ResumeAll()
 		}
 	}))
 	item("Stop all", o.StopAll)
 	m.mcp = item("Let MCP clients go on", oncePerDoubleClick(func() {
-		if notifier.byPerson(ctx) {
+		if notifier.checkClickIsHuman(ctx) {
 			o.ResumeMCP()
 		}
 	}))
 	systray.AddSeparator()
 	item("Open dashboard", oncePerDoubleClick(func() { o.Open("") }))
 	item("Quit", func() { o.StopAll(); o.Quit() })
-	m.show(lookOf(nil))
+	m.show(appearanceOf(nil))
 	return m
 }
 
-// oncePerDoubleClick drops a click that follows hard on the one before, as it was
-// not meant for what has happened since. Items that stop or pause take every click.
+// oncePerDoubleClick drops a click that comes right after another, as the person
+// cannot have seen the first one's effect yet. Items that stop or pause take every click.
 func oncePerDoubleClick(act func()) func() {
 	var last atomic.Pointer[time.Time]
 	return func() {
@@ -74,24 +74,24 @@ func oncePerDoubleClick(act func()) func() {
 }
 
 // show leaves Stop all enabled always: the menu may lag behind a run that has just begun.
-func (m *menu) show(l look) {
-	if l == m.shown {
+func (m *menu) show(a appearance) {
+	if a == m.shown {
 		return
 	}
-	if l.state != m.shown.state {
-		systray.SetIcon(iconFile(icon(l.state)))
+	if a.state != m.shown.state {
+		systray.SetIcon(iconFile(icon(a.state)))
 	}
-	m.shown = l
-	if l.mcpStopped {
+	m.shown = a
+	if a.mcpStopped {
 		m.mcp.Show()
 	} else {
 		m.mcp.Hide()
 	}
-	systray.SetTooltip("reins: " + strings.ToLower(string(l.state)))
-	m.current.SetTitle(strings.ReplaceAll(l.line, shortcutMark, shortcutMark+shortcutMark))
-	setEnabled(m.current, l.state != idle)
-	setEnabled(m.pause, l.canPause)
-	setEnabled(m.resume, l.canResume)
+	systray.SetTooltip("reins: " + strings.ToLower(string(a.state)))
+	m.current.SetTitle(strings.ReplaceAll(a.line, shortcutMark, shortcutMark+shortcutMark))
+	setEnabled(m.current, a.state != idle)
+	setEnabled(m.pause, a.canPause)
+	setEnabled(m.resume, a.canResume)
 }
 
 func setEnabled(item *systray.MenuItem, enabled bool) {

@@ -20,4 +20,4 @@ func newMenu(context.Context, Options, *notifier) *menu { return &menu{} }
 
 func openMenu(build func() *menu) *menu { return build() }
 
-func (*menu) show(look) {}
+func (*menu) show(appearance) {}

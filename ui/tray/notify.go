@@ -29,9 +29,9 @@ type notifier struct {
 
 	mu    sync.Mutex
 	shown map[uint32]subject // by notification ID
-	// moved is when one of ours last came, went or was clicked. The others then
+	// lastShift is when one of ours last came, went or was clicked. The others then
 	// shift, and another request's button may have come under the pointer.
-	moved time.Time
+	lastShift time.Time
 	// refused are the approvals whose notification was clicked, and so closed, to no effect.
 	refused []string
 
@@ -71,33 +71,33 @@ func (n *notifier) handle(ctx context.Context, id uint32, action string, closed 
 	if action == "" && !closed {
 		return
 	}
-	about, ours, seen := n.touch(id, closed)
+	about, ours, readable := n.recordInteraction(id, closed)
 	switch decision := hitl.Decision(action); {
 	case !ours || closed:
-	case action == "default" && seen:
+	case action == "default" && readable:
 		go n.Open(about.taskID)
-	case seen && slices.Contains(about.answers, decision) && (decision == hitl.Deny || n.byPerson(ctx)):
+	case readable && slices.Contains(about.answers, decision) && (decision == hitl.Deny || n.checkClickIsHuman(ctx)):
 		_ = n.Runner.Answer(about.approvalID, decision) // it may have been answered elsewhere
 	default:
 		n.askAgain(about.approvalID)
 	}
 }
 
-// touch notes that a notification was clicked or closed. seen says that ours had stood still long enough to be read.
-func (n *notifier) touch(id uint32, closed bool) (about subject, ours, seen bool) {
+// recordInteraction notes that a notification was clicked or closed. readable says that ours had not moved for long enough to be read.
+func (n *notifier) recordInteraction(id uint32, closed bool) (about subject, ours, readable bool) {
 	// Not in the lock, which is held while the next notification is sent.
 	now := time.Now()
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	about, ours = n.shown[id]
-	seen = now.Sub(n.moved) >= hitl.TimeToSee
+	readable = now.Sub(n.lastShift) >= hitl.TimeToSee
 	if ours {
-		n.moved = time.Now()
+		n.lastShift = time.Now()
 	}
 	if closed {
 		delete(n.shown, id)
 	}
-	return about, ours, seen
+	return about, ours, readable
 }
 
 func (n *notifier) askAgain(approvalID string) {
@@ -118,8 +118,8 @@ func (n *notifier) takeRefused() []string {
 	return refused
 }
 
-// byPerson reports whether a click can be trusted, and says so if it cannot.
-func (n *notifier) byPerson(ctx context.Context) bool {
+// checkClickIsHuman reports whether a click can be trusted, and says so if it cannot.
+func (n *notifier) checkClickIsHuman(ctx context.Context) bool {
 	if !n.JustPressed() {
 		return true
 	}
@@ -141,7 +141,7 @@ func (n *notifier) update(ctx context.Context) {
 			n.asked[request.ID] = n.ask(ctx, request)
 		}
 	}
-	// While a task works the person's desktop, word of another would lie in the way of its clicks.
+	// While a task works the person's desktop, a notification could cover what it is about to click.
 	var ended []agent.Ended
 	working := slices.ContainsFunc(n.Runner.Overview(), agent.Live.WorksMainDesktop)
 	if !working {
@@ -212,7 +212,7 @@ func (n *notifier) send(ctx context.Context, about subject, title, body string) 
 	err := n.service.CallWithContext(ctx, notifications+".Notify", 0, "reins", uint32(0), "", title, body,
 		actions, map[string]dbus.Variant{}, timeout).Store(&id)
 	if err == nil {
-		n.shown[id], n.moved = about, time.Now()
+		n.shown[id], n.lastShift = about, time.Now()
 	}
 	return id
 }

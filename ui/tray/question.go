@@ -10,8 +10,8 @@ import (
 	"reins/tools"
 )
 
-// longestShown is the most characters in a line that a notification can be trusted to show uncut.
-const longestShown = 120
+// maxLineLength is the most characters in a line that a notification can be trusted to show uncut.
+const maxLineLength = 120
 
 var answerLabels = map[hitl.Decision]string{hitl.Once: "Allow once", hitl.Task: "Allow for this task", hitl.Deny: "Deny"}
 
@@ -46,12 +46,12 @@ func questionFor(request hitl.Request, showsBody bool) question {
 	q := question{title: "A task asks for " + strings.Join(kinds, " and "), answers: []hitl.Decision{hitl.Once, hitl.Task, hitl.Deny}}
 	// Desktops cut a body after a few lines, or join them into one.
 	tooLong := func(line string) bool {
-		return utf8.RuneCountInString(line) > longestShown || strings.Contains(line, "\n")
+		return utf8.RuneCountInString(line) > maxLineLength || strings.Contains(line, "\n")
 	}
 	switch {
 	case !showsBody || slices.ContainsFunc(lines, tooLong):
 		q.answers = []hitl.Decision{hitl.Deny}
-		lines = []string{"Open the dashboard to read all of it. It begins:", fmt.Sprintf("%.*s…", longestShown, tools.Line(action))}
+		lines = []string{"Open the dashboard to read all of it. It begins:", fmt.Sprintf("%.*s…", maxLineLength, tools.Line(action))}
 	case request.Scope == hitl.Safety:
 		q.answers = []hitl.Decision{hitl.Once, hitl.Deny}
 	}

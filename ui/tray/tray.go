@@ -27,8 +27,8 @@ const (
 	waiting state = "Waiting for you"
 )
 
-// refreshGap gathers a busy run's many writes into one look.
-const refreshGap = 50 * time.Millisecond
+// refreshInterval limits how often a busy run redraws the tray.
+const refreshInterval = 50 * time.Millisecond
 
 // Options are what the tray shows and acts on.
 type Options struct {
@@ -45,8 +45,8 @@ type Options struct {
 	Open func(taskID string)
 }
 
-// look is all that the tray shows.
-type look struct {
+// appearance is all that the tray shows.
+type appearance struct {
 	state               state
 	line                string
 	canPause, canResume bool
@@ -64,7 +64,7 @@ func Run(ctx context.Context, o Options) {
 	notifier := newNotifier(ctx, o)
 	m := openMenu(func() *menu { return newMenu(ctx, o, notifier) })
 	for change := o.Store.NextChange(); ; change, _ = change.Latest() {
-		now := lookOf(o.Runner.Overview())
+		now := appearanceOf(o.Runner.Overview())
 		now.mcpStopped = o.Runner.MCPStopped()
 		m.show(now)
 		if o.Bus != nil {
@@ -77,38 +77,38 @@ func Run(ctx context.Context, o Options) {
 			notifier.send(ctx, subject{}, "A task may still be running", warning)
 		case <-ctx.Done():
 		}
-		if control.Sleep(ctx, refreshGap) != nil {
+		if control.Sleep(ctx, refreshInterval) != nil {
 			return
 		}
 	}
 }
 
-// urgency orders the statuses by how much they want the person's eye.
+// urgency orders the statuses by how much they need the person's attention.
 var urgency = []store.Status{store.AwaitingApproval, store.Running, store.Paused, store.Queued}
 
-func current(live []agent.Live) agent.Live {
+func mostUrgent(live []agent.Live) agent.Live {
 	return slices.MinFunc(live, func(a, b agent.Live) int { return slices.Index(urgency, a.Status) - slices.Index(urgency, b.Status) })
 }
 
-func lookOf(live []agent.Live) look {
+func appearanceOf(live []agent.Live) appearance {
 	if len(live) == 0 {
-		return look{state: idle, line: "No task is running"}
+		return appearance{state: idle, line: "No task is running"}
 	}
-	task := current(live)
-	l := look{state: running}
+	task := mostUrgent(live)
+	a := appearance{state: running}
 	switch task.Status {
 	case store.AwaitingApproval:
-		l.state = waiting
+		a.state = waiting
 	case store.Paused:
-		l.state = paused
+		a.state = paused
 	default:
 	}
-	l.line = fmt.Sprintf("%s: %.60s", l.state, tools.Line(task.Title))
+	a.line = fmt.Sprintf("%s: %.60s", a.state, tools.Line(task.Title))
 	if len(live) > 1 {
-		l.line += fmt.Sprintf(" (and %d more)", len(live)-1)
+		a.line += fmt.Sprintf(" (and %d more)", len(live)-1)
 	}
 	for _, run := range live {
-		l.canResume, l.canPause = l.canResume || run.Status == store.Paused, l.canPause || run.Status != store.Paused
+		a.canResume, a.canPause = a.canResume || run.Status == store.Paused, a.canPause || run.Status != store.Paused
 	}
-	return l
+	return a
 }

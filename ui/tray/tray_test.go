@@ -12,13 +12,13 @@ import (
 
 func TestANotificationOffersToAllowOnlyWhatItShowsInFull(t *testing.T) {
 	all, denyOnly := []hitl.Decision{hitl.Once, hitl.Task, hitl.Deny}, []hitl.Decision{hitl.Deny}
-	long := strings.Repeat("é", longestShown+1)
+	long := strings.Repeat("é", maxLineLength+1)
 	for name, c := range map[string]struct {
 		request   hitl.Request
 		showsBody bool
 		want      []hitl.Decision
 	}{
-		"at the limit":  {hitl.Request{Scope: hitl.Input, Action: strings.Repeat("é", longestShown)}, true, all},
+		"at the limit":  {hitl.Request{Scope: hitl.Input, Action: strings.Repeat("é", maxLineLength)}, true, all},
 		"no body":       {hitl.Request{Scope: hitl.Input, Action: "Click"}, false, denyOnly},
 		"a long action": {hitl.Request{Scope: hitl.Input, Action: long}, true, denyOnly},
 		"two lines":     {hitl.Request{Scope: hitl.Input, Action: "a\nb"}, true, denyOnly},
@@ -33,11 +33,11 @@ func TestANotificationOffersToAllowOnlyWhatItShowsInFull(t *testing.T) {
 }
 
 func TestTheTrayShowsTheTaskThatMostNeedsThePerson(t *testing.T) {
-	got := lookOf([]agent.Live{{Status: store.Paused, Title: "Rest"}, {Status: store.AwaitingApproval, Title: "Ask"}, {Status: store.Running, Title: "Work"}})
-	if want := (look{state: waiting, line: "Waiting for you: Ask (and 2 more)", canPause: true, canResume: true}); got != want {
+	got := appearanceOf([]agent.Live{{Status: store.Paused, Title: "Rest"}, {Status: store.AwaitingApproval, Title: "Ask"}, {Status: store.Running, Title: "Work"}})
+	if want := (appearance{state: waiting, line: "Waiting for you: Ask (and 2 more)", canPause: true, canResume: true}); got != want {
 		t.Errorf("got %+v", got)
 	}
-	if got := lookOf([]agent.Live{{Status: store.Paused}}); got.state != paused || got.canPause {
+	if got := appearanceOf([]agent.Live{{Status: store.Paused}}); got.state != paused || got.canPause {
 		t.Errorf("for a paused task, got %+v", got)
 	}
 }
