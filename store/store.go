@@ -74,7 +74,8 @@ func (s *Store) open(ctx context.Context) error {
 	if err := s.migrate(ctx); err != nil {
 		return err
 	}
-	if s.reader, err = s.connect(maxReaders, url.Values{"_pragma": {"query_only(ON)"}}); err != nil {
+	s.reader, err = s.connect(maxReaders, url.Values{"_pragma": {"query_only(ON)"}})
+	if err != nil {
 		return err
 	}
 	return s.closeInterrupted(ctx)
@@ -117,8 +118,10 @@ func (s *Store) write(fill func(*batch)) error {
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
 	b := &batch{ctx: context.Background(), store: s}
-	if b.tx, b.err = s.writer.BeginTx(b.ctx, nil); b.err == nil {
-		if fill(b); b.err == nil {
+	b.tx, b.err = s.writer.BeginTx(b.ctx, nil)
+	if b.err == nil {
+		fill(b)
+		if b.err == nil {
 			b.err = b.tx.Commit()
 		} else {
 			_ = b.tx.Rollback() // SQLite may have rolled back already
@@ -159,7 +162,8 @@ func (b *batch) exec(query string, args ...any) (id int64) {
 		}
 	}
 	var result sql.Result
-	if result, b.err = b.tx.ExecContext(b.ctx, query, args...); b.err == nil {
+	result, b.err = b.tx.ExecContext(b.ctx, query, args...)
+	if b.err == nil {
 		id, b.err = result.LastInsertId()
 	}
 	return id

@@ -34,7 +34,8 @@ func (s *Store) Tasks(ctx context.Context, page Page) ([]Task, error) {
 	before := int64(1) << 62
 	if page.Before != "" {
 		var err error
-		if before, err = first(ctx, s.reader, scanValue[int64], `SELECT seq FROM tasks WHERE id = ?`, page.Before); err != nil {
+		before, err = first(ctx, s.reader, scanValue[int64], `SELECT seq FROM tasks WHERE id = ?`, page.Before)
+		if err != nil {
 			return nil, taskError(page.Before, err)
 		}
 	}
@@ -67,7 +68,8 @@ func (s *Store) TaskDetail(ctx context.Context, id string) (detail TaskDetail, e
 		return detail, err
 	}
 	defer func() { _ = tx.Rollback() }() // it only read
-	if detail.Task, err = readTask(ctx, tx, id); err != nil {
+	detail.Task, err = readTask(ctx, tx, id)
+	if err != nil {
 		return detail, err
 	}
 	detail.Runs, err = collect(ctx, tx, func(rows *sql.Rows, r *Run) error {

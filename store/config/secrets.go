@@ -34,7 +34,8 @@ func NewSecrets() *Secrets {
 
 // Add makes value a secret.
 func (s *Secrets) Add(value string) {
-	if value = strings.TrimSpace(value); len(value) >= shortestSecret {
+	value = strings.TrimSpace(value)
+	if len(value) >= shortestSecret {
 		s.redactor.Add(value)
 	}
 }

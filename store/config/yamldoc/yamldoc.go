@@ -113,7 +113,8 @@ func ExactFields(node *yaml.Node, what string) ([]Field, error) {
 }
 
 func entries(node *yaml.Node, what string, fold func(string) string) ([]Field, error) {
-	if node = Resolve(node); IsNull(node) {
+	node = Resolve(node)
+	if IsNull(node) {
 		return nil, nil
 	}
 	if node.Kind != yaml.MappingNode {

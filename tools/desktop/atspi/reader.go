@@ -71,7 +71,8 @@ func (r *Reader) connection() (*dbus.Conn, error) {
 	if err != nil {
 		return nil, errors.New("there is no D-Bus session")
 	}
-	if r.bus, err = connect(r.life, session); err != nil {
+	r.bus, err = connect(r.life, session)
+	if err != nil {
 		return nil, err
 	}
 	// Qt joins the registry only once somebody else has started it.
@@ -131,8 +132,9 @@ func (r *Reader) read(ctx context.Context, window desktop.Window, menus bool) (t
 	}
 	// GTK lists an open menu under its menu bar, and again as a window.
 	seen := map[string]bool{}
-	tree.Elements = slices.DeleteFunc(tree.Elements, func(e desktop.Element) (twice bool) {
-		twice, seen[e.Ref] = seen[e.Ref], true
+	tree.Elements = slices.DeleteFunc(tree.Elements, func(e desktop.Element) bool {
+		twice := seen[e.Ref]
+		seen[e.Ref] = true
 		return twice || e.Bounds.Empty()
 	})
 	for i := range tree.Elements {

@@ -73,7 +73,8 @@ func (r *Relay) findQt(ctx context.Context, bus *dbus.Conn, pid int) (app string
 			_, refused := errors.AsType[dbus.Error](err)
 			p.asked, p.isQt = err == nil || refused, toolkit == "Qt"
 		}
-		if present[name] = p; p.pid == pid && p.isQt {
+		present[name] = p
+		if p.pid == pid && p.isQt {
 			app = name
 		}
 	}

@@ -104,7 +104,8 @@ func (w *walk) below(parent node, state uint32) []desktop.Element {
 	var count int32
 	var children []node
 	told := false
-	switch w.call(parent, property, &count, accessible, "ChildCount"); {
+	w.call(parent, property, &count, accessible, "ChildCount")
+	switch {
 	case count == 0:
 		return nil
 	case count > manyChildren && state&stateManages != 0:
@@ -169,7 +170,8 @@ func (w *walk) cells(table node, count int32) (found []desktop.Element) {
 			}
 			return w.visit(child)
 		})
-		if found = append(found, more...); len(more) == 0 {
+		found = append(found, more...)
+		if len(more) == 0 {
 			break
 		}
 	}
@@ -188,7 +190,8 @@ func (w *walk) visit(n node) []desktop.Element {
 	var wg sync.WaitGroup
 	wg.Go(func() { inside = w.below(n, state) })
 	e, listed := w.read(n, state)
-	if wg.Wait(); !listed {
+	wg.Wait()
+	if !listed {
 		return inside
 	}
 	// Browsers repeat a control's name, or a field's text, in a node below it.
@@ -212,7 +215,8 @@ func (w *walk) visit(n node) []desktop.Element {
 
 // read leaves a mere container unlisted.
 func (w *walk) read(n node, state uint32) (e desktop.Element, listed bool) {
-	if e.Name = w.name(n); e.Name == "" && state&(stateFocusable|stateEditable) == 0 {
+	e.Name = w.name(n)
+	if e.Name == "" && state&(stateFocusable|stateEditable) == 0 {
 		return e, false
 	}
 	e.Ref, e.Role, e.Bounds = n.Sender+string(n.Path), w.role(n), w.bounds(n)

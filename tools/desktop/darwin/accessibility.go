@@ -68,11 +68,13 @@ func (Accessibility) Elements(ctx context.Context, window desktop.Window, menus 
 	var walk func(parent ref, path string)
 	walk = func(parent ref, path string) {
 		for i, element := range itemsOf(attribute(parent, "AXChildren")) {
-			if visited++; visited > maxNodes || ctx.Err() != nil {
+			visited++
+			if visited > maxNodes || ctx.Err() != nil {
 				return
 			}
 			e := readElement(element)
-			if e.Ref, e.Bounds = fmt.Sprint(path, "/", i), e.Bounds.Sub(corner); e.Bounds.Empty() {
+			e.Ref, e.Bounds = fmt.Sprint(path, "/", i), e.Bounds.Sub(corner)
+			if e.Bounds.Empty() {
 				continue
 			}
 			if e.Name != "" || e.Role == desktop.RoleField || e.Role == desktop.RolePassword {
@@ -81,7 +83,8 @@ func (Accessibility) Elements(ctx context.Context, window desktop.Window, menus 
 			walk(element, e.Ref)
 		}
 	}
-	if walk(root, ""); menus {
+	walk(root, "")
+	if menus {
 		walk(attribute(application, "AXMenuBar"), "menu")
 	}
 	tree.Partial = visited > maxNodes
@@ -90,7 +93,8 @@ func (Accessibility) Elements(ctx context.Context, window desktop.Window, menus 
 
 func readElement(element ref) (e desktop.Element) {
 	role := textOf(attribute(element, "AXRole"))
-	if e.Role = roles[role]; e.Role == "" {
+	e.Role = roles[role]
+	if e.Role == "" {
 		e.Role = strings.ToLower(strings.TrimPrefix(role, "AX"))
 	}
 	e.Name, e.Bounds = textOf(attribute(element, "AXTitle"))+textOf(attribute(element, "AXDescription")), boundsOf(element).rectangle()

@@ -192,7 +192,8 @@ func (*Display) ReadClipboard(context.Context) (string, error) {
 func (*Display) WriteClipboard(content string) error {
 	defer pooled()()
 	board := send(class("NSPasteboard"), "generalPasteboard")
-	if send(board, "clearContents"); send(board, "setString:forType:", text(content), text(plainText))&1 == 0 {
+	send(board, "clearContents")
+	if send(board, "setString:forType:", text(content), text(plainText))&1 == 0 {
 		return errors.New("the clipboard did not take the text")
 	}
 	return nil

@@ -83,8 +83,10 @@ func (h *hands) Button(button desktop.Button, down bool) error {
 		return nil
 	}
 	kind := kinds.up
-	if h.held = 0; down {
-		if h.clicks++; time.Since(h.clickedAt) > doubleClick {
+	h.held = 0
+	if down {
+		h.clicks++
+		if time.Since(h.clickedAt) > doubleClick {
 			h.clicks = 1
 		}
 		kind, h.held, h.clickedAt = kinds.down, button, time.Now()
@@ -105,7 +107,8 @@ func (h *hands) Key(code uint32, down bool) error {
 		return h.post(event)
 	}
 	flag := modifierFlags[legends[uint16(code)].Modifier()]
-	if h.flags &^= flag; down {
+	h.flags &^= flag
+	if down {
 		h.flags |= flag
 	}
 	return h.post(newKeyEvent(0, uint16(code), down))

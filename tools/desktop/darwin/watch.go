@@ -41,7 +41,8 @@ func (w *watcher) Watch(seen func(desktop.Activity)) error {
 			if uint32(kind) == tapTimedOut || uint32(kind) == tapSwitchedOff {
 				enableTap(tap, true)
 			} else if activity, known := w.read(uint32(kind), ref(event)); known {
-				if reports <- activity; activity.Kind == desktop.ChordPressed {
+				reports <- activity
+				if activity.Kind == desktop.ChordPressed {
 					return 0
 				}
 			}
@@ -63,7 +64,11 @@ func (w *watcher) read(kind uint32, event ref) (a desktop.Activity, known bool) 
 	a.Own, a.Kind = eventField(event, markField) == ownMark, desktop.Motion
 	for button, kinds := range buttons {
 		if kind == kinds.down || kind == kinds.up {
-			return desktop.Activity{Kind: map[bool]desktop.ActivityKind{true: desktop.ButtonDown, false: desktop.ButtonUp}[kind == kinds.down], Code: uint32(button), Own: a.Own}, true
+			a.Kind, a.Code = desktop.ButtonUp, uint32(button)
+			if kind == kinds.down {
+				a.Kind = desktop.ButtonDown
+			}
+			return a, true
 		}
 		known = known || kind == kinds.drag
 	}
@@ -73,7 +78,8 @@ func (w *watcher) read(kind uint32, event ref) (a desktop.Activity, known bool) 
 	flags := eventFlags(event)
 	a.Code = uint32(eventField(event, codeField))
 	holds := func(modifier desktop.Key) bool { return flags&modifierFlags[modifier.Modifier()] != 0 }
-	if a.Key, a.Kind = legends[uint16(a.Code)], desktop.KeyUp; kind == keyDown || kind == flagsChanged && holds(a.Key) {
+	a.Key, a.Kind = legends[uint16(a.Code)], desktop.KeyUp
+	if kind == keyDown || kind == flagsChanged && holds(a.Key) {
 		a.Kind = desktop.KeyDown
 	}
 	w.mu.Lock()

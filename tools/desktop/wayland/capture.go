@@ -106,7 +106,8 @@ func (p *Capturer) bufferFor(monitor uint32, shape bufferShape) (*copyBuffer, er
 	}
 	defer file.Close()
 	b := &copyBuffer{bufferShape: shape}
-	if err = file.Truncate(int64(shape.stride * shape.size.Y)); err == nil {
+	err = file.Truncate(int64(shape.stride * shape.size.Y))
+	if err == nil {
 		b.memory, err = unix.Mmap(int(file.Fd()), 0, shape.stride*shape.size.Y, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	}
 	if err != nil {

@@ -67,7 +67,8 @@ func Dial(path string) (*Conn, error) {
 	defer time.AfterFunc(answerWait, c.Close).Stop()
 	const getRegistry = 1
 	c.registry = c.create(display, getRegistry, c.handleRegistry, newID)
-	if err = c.Sync(); err == nil {
+	err = c.Sync()
+	if err == nil {
 		err = c.watchOutputs()
 	}
 	if err != nil {
@@ -152,7 +153,8 @@ func (c *Conn) register(handle handler) (id object) {
 func (c *Conn) setHandler(id object, handle handler) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.handlers[id] = handle; handle == nil {
+	c.handlers[id] = handle
+	if handle == nil {
 		delete(c.handlers, id)
 	}
 }
@@ -270,7 +272,8 @@ func (c *Conn) read() {
 			more, _ := unix.ParseUnixRights(&part)
 			files = append(files, more...)
 		}
-		for pending = append(pending, data[:n]...); len(pending) >= 8; {
+		pending = append(pending, data[:n]...)
+		for len(pending) >= 8 {
 			header := le.Uint32(pending[4:])
 			size := int(header >> 16)
 			if len(pending) < size {

@@ -95,7 +95,8 @@ func (d *Devices) Key(code uint32, down bool) error {
 	if mask := xkb.Mask(code); mask != 0 {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if d.modifiers &^= mask; down {
+		d.modifiers &^= mask
+		if down {
 			d.modifiers |= mask
 		}
 		d.conn.send(d.keyboard, setModifiers, number(d.modifiers), number(0), number(0), number(0))

@@ -83,7 +83,8 @@ func (all *outputs) change(o *output, apply func()) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	before := *o
-	if apply(); *o != before {
+	apply()
+	if *o != before {
 		all.changes++
 	}
 }

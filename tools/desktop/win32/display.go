@@ -92,7 +92,8 @@ func (d *Display) onOwnThread(setUp func() error) error {
 		runtime.LockOSThread() // never undone, so that its windows and hooks end with it
 		thread := windows.GetCurrentThreadId()
 		err := setUp()
-		if ready <- err; err != nil {
+		ready <- err
+		if err != nil {
 			return
 		}
 		go func() {

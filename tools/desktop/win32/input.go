@@ -68,14 +68,16 @@ func (d *Display) Button(button desktop.Button, down bool) error {
 	if down {
 		point, err := d.Pointer()
 		window, _ := d.At(point)
-		if err = errors.Join(err, mayReach(windows.HWND(window))); err != nil {
+		err = errors.Join(err, mayReach(windows.HWND(window)))
+		if err != nil {
 			return err
 		}
 	}
 	input := mouseInput{extra: ownMark}
 	switch turn := int32(notch); button {
 	case desktop.Left, desktop.Right:
-		if input.flags = right; (button == desktop.Left) == (metric(swapped) == 0) {
+		input.flags = right
+		if (button == desktop.Left) == (metric(swapped) == 0) {
 			input.flags = left
 		}
 	case desktop.Middle:
@@ -87,7 +89,8 @@ func (d *Display) Button(button desktop.Button, down bool) error {
 		if button == desktop.WheelDown || button == desktop.WheelLeft {
 			turn = -turn
 		}
-		if input.data, input.flags = uint32(turn), wheel; button >= desktop.WheelLeft {
+		input.data, input.flags = uint32(turn), wheel
+		if button >= desktop.WheelLeft {
 			input.flags = sideways
 		}
 	}
@@ -115,7 +118,8 @@ func (d *Display) Key(code uint32, down bool) error {
 	}
 	d.unread.Add(2)
 	if code&character == 0 {
-		if input.key, input.scan = uint16(code), uint16(user("MapVirtualKeyW", uintptr(uint16(code)), 0)); code&extendedKey != 0 {
+		input.key, input.scan = uint16(code), uint16(user("MapVirtualKeyW", uintptr(uint16(code)), 0))
+		if code&extendedKey != 0 {
 			input.flags |= extended
 		}
 		return send(input)

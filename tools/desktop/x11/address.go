@@ -47,7 +47,8 @@ func (a Address) split() (host string, number, screen int, err error) {
 	if colon < 0 || err != nil || number < 0 || screen < 0 {
 		return "", 0, 0, fmt.Errorf("DISPLAY is %q, which is not of the form :0", a.Display)
 	}
-	if host = a.Display[:colon]; host == "unix" {
+	host = a.Display[:colon]
+	if host == "unix" {
 		host = ""
 	}
 	return host, number, screen, nil

@@ -85,10 +85,12 @@ func (c *capture) share(conn *Conn, size int) error {
 	}
 	// Marked for removal, the segment goes with its last user, also after a crash.
 	defer func() { _, _ = unix.SysvShmCtl(id, unix.IPC_RMID, nil) }()
-	if c.memory, err = unix.SysvShmAttach(id, 0, 0); err != nil {
+	c.memory, err = unix.SysvShmAttach(id, 0, 0)
+	if err != nil {
 		return err
 	}
-	if c.segment, err = shm.NewSegId(conn.Conn); err != nil {
+	c.segment, err = shm.NewSegId(conn.Conn)
+	if err != nil {
 		return err
 	}
 	if err := shm.AttachChecked(conn.Conn, c.segment, uint32(id), false).Check(); err != nil {

@@ -50,7 +50,8 @@ func (d *Display) openSelectionWindow() (w *selectionWindow, err error) {
 		return nil, err
 	}
 	w = &selectionWindow{Conn: conn, events: events}
-	if w.id, err = xproto.NewWindowId(conn.Conn); err != nil {
+	w.id, err = xproto.NewWindowId(conn.Conn)
+	if err != nil {
 		conn.Close()
 		return nil, conn.explain(err)
 	}
@@ -65,7 +66,8 @@ func (d *Display) WriteClipboard(text string) (err error) {
 	owner := c.owner
 	c.mu.Unlock()
 	if owner == nil {
-		if owner, err = d.openSelectionWindow(); err != nil {
+		owner, err = d.openSelectionWindow()
+		if err != nil {
 			return err
 		}
 		c.mu.Lock()
@@ -128,7 +130,8 @@ func (d *Display) ReadClipboard(ctx context.Context) (string, error) {
 	text := piece.Value
 	// A long text comes in pieces, each after the one before was taken. An empty one ends it.
 	if piece.Type == w.Atom("INCR") {
-		for text = nil; len(text) <= desktop.LongestClipboard; text = append(text, piece.Value...) {
+		text = nil
+		for len(text) <= desktop.LongestClipboard {
 			piece, err = w.receive(inbox, func(event []byte) bool {
 				return event[0] == xproto.PropertyNotify && event[16] == xproto.PropertyNewValue
 			})
@@ -138,6 +141,7 @@ func (d *Display) ReadClipboard(ctx context.Context) (string, error) {
 			if len(piece.Value) == 0 {
 				break
 			}
+			text = append(text, piece.Value...)
 		}
 	}
 	if len(text) > desktop.LongestClipboard {

@@ -94,7 +94,8 @@ func (d *Display) setUp() error {
 	}
 	d.knowsProcesses = d.conn.Use(resourceName) == nil
 	var err error
-	if d.devices, err = findDevices(d.conn); err != nil {
+	d.devices, err = findDevices(d.conn)
+	if err != nil {
 		return err
 	}
 	// Releases must get through while another client has grabbed the server.

@@ -124,7 +124,8 @@ func (k *keymap) Bind(coming iter.Seq[desktop.Key]) error {
 	k.bound = map[desktop.Key]desktop.Stroke{}
 	read := 0
 	for key := range coming {
-		if read++; read > lookAhead || len(k.bound) == 2*len(spare) {
+		read++
+		if read > lookAhead || len(k.bound) == 2*len(spare) {
 			break
 		}
 		if _, ok := k.Stroke(key); ok {

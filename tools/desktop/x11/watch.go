@@ -49,7 +49,8 @@ func (d *Display) Watch(seen func(desktop.Activity)) error {
 	if err != nil {
 		return err
 	}
-	if err = raw.Use(xinputName); err == nil {
+	err = raw.Use(xinputName)
+	if err == nil {
 		err = useXInput(raw)
 	}
 	if err != nil {

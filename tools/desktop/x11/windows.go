@@ -151,7 +151,8 @@ func (d *Display) At(point image.Point) (desktop.WindowID, error) {
 		if err != nil || reply.Child == 0 {
 			return desktop.WindowID(outermost), d.conn.alive()
 		}
-		if window = reply.Child; outermost == 0 {
+		window = reply.Child
+		if outermost == 0 {
 			outermost = window
 		}
 		if d.isClient(window) {

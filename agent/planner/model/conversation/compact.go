@@ -135,7 +135,8 @@ func (m *memory) told(message string) {
 }
 
 func (m *memory) said(text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		m.note(describeRemark(text, longestMemory))
 	}
 }

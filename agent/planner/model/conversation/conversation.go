@@ -159,7 +159,8 @@ func answerOf(ask Ask, results []planner.Result, skipped string, imageOf func(*p
 	for _, result := range results {
 		answer.Confirmed = answer.Confirmed || result.Confirmed
 		answer.Image = cmp.Or(imageOf(result.Picture), answer.Image)
-		if texts = append(texts, result.Text); result.Err != nil {
+		texts = append(texts, result.Text)
+		if result.Err != nil {
 			answer.Failed, texts = true, append(texts, result.Err.Error())
 		} else {
 			done++

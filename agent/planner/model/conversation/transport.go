@@ -76,7 +76,8 @@ func (transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	c.alive()
 	// The SDKs hide pings, so only the bytes can tell a thinking model from a dead connection.
 	response.Body = watchedBody{ReadCloser: response.Body, alive: c.alive}
-	if c.status = 0; response.StatusCode >= http.StatusBadRequest {
+	c.status = 0
+	if response.StatusCode >= http.StatusBadRequest {
 		defer response.Body.Close()
 		c.status, c.header = response.StatusCode, response.Header
 		c.body, _ = io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone will do

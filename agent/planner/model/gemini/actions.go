@@ -36,7 +36,8 @@ func declare(registry tools.Registry) (declared []*genai.Tool) {
 		functions.FunctionDeclarations = append(functions.FunctionDeclarations,
 			&genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: tool.Parameters()})
 	}
-	if declared = []*genai.Tool{{ComputerUse: use}}; functions.FunctionDeclarations != nil {
+	declared = []*genai.Tool{{ComputerUse: use}}
+	if functions.FunctionDeclarations != nil {
 		declared = append(declared, functions)
 	}
 	return declared
@@ -99,7 +100,8 @@ func (in input) calls(action string) []planner.Call {
 			return []planner.Call{args.For("move"), planner.Args{}.For("mouse_up")}
 		}
 	case "type":
-		if args = (planner.Args{Text: in.Text}); in.PressEnter {
+		args = planner.Args{Text: in.Text}
+		if in.PressEnter {
 			return []planner.Call{args.For("type"), planner.Args{Keys: "enter"}.For("key")}
 		}
 	case "drag":

@@ -63,7 +63,8 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 		}
 		if content := chunk.Candidates[0].Content; content != nil {
 			for _, part := range content.Parts {
-				if parts = append(parts, part); !part.Thought {
+				parts = append(parts, part)
+				if !part.Thought {
 					stream.Text(part.Text)
 				}
 			}

@@ -157,13 +157,15 @@ func (s *Server) seeAnthropic(r *http.Request, body []byte) (seen Seen, err erro
 	if err != nil {
 		return seen, err
 	}
-	if s.requests = append(s.requests, request); s.Respond != nil {
+	s.requests = append(s.requests, request)
+	if s.Respond != nil {
 		s.requests = s.requests[max(0, len(s.requests)-2):] // a long run's would fill the memory
 	}
 	var see func(blocks []Block)
 	see = func(blocks []Block) {
 		for _, block := range blocks {
-			if seen.Told += block.Text + "\n"; block.Type == "image" {
+			seen.Told += block.Text + "\n"
+			if block.Type == "image" {
 				_ = seen.addImage(block.Source.MediaType, block.Source.Data) // checked above
 			}
 			see(block.Content)

@@ -58,7 +58,8 @@ func seeGemini(_ *http.Request, body []byte) (seen Seen, err error) {
 			return seen, fmt.Errorf("content %d is empty or out of turn", i)
 		}
 		seen.Told = ""
-		if err = errors.Join(err, turn.see(content.Parts)); content.Role == "user" {
+		err = errors.Join(err, turn.see(content.Parts))
+		if content.Role == "user" {
 			err = errors.Join(err, turn.open.none())
 		}
 	}

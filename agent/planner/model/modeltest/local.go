@@ -66,7 +66,8 @@ func readChat(body []byte) (seen Seen, request chatRequest, err error) {
 			err = errors.Join(err, seen.addImage("", picture))
 		}
 		for _, part := range parts {
-			if seen.Told += part.Text + "\n"; part.Image.URL != "" {
+			seen.Told += part.Text + "\n"
+			if part.Image.URL != "" {
 				err = errors.Join(err, seen.addImageURL(part.Image.URL))
 			}
 		}

@@ -38,7 +38,8 @@ func seeOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 		return seen, errors.New("store must be false, with the reasoning included")
 	}
 	for _, tool := range request.Tools {
-		if seen.Tools = append(seen.Tools, cmp.Or(tool.Name, tool.Type)); tool.Type != "computer" && tool.Type != "function" {
+		seen.Tools = append(seen.Tools, cmp.Or(tool.Name, tool.Type))
+		if tool.Type != "computer" && tool.Type != "function" {
 			return seen, fmt.Errorf("there is no tool of type %q", tool.Type)
 		}
 	}
@@ -49,7 +50,8 @@ func seeOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 		case item.Type == "reasoning" && item.Encrypted == signature:
 			err, reasoned, seen.Told = errors.Join(err, open.none()), true, ""
 		case item.Type == "computer_call" || item.Type == "function_call":
-			if open, checks[item.CallID] = append(open, item.CallID), len(item.Pending); !reasoned {
+			open, checks[item.CallID] = append(open, item.CallID), len(item.Pending)
+			if !reasoned {
 				return seen, errors.New("a call came back without its reasoning")
 			}
 		case item.Type == "function_call_output":
@@ -67,7 +69,8 @@ func seeOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 		case item.Role == "user":
 			err = errors.Join(err, open.none())
 			for _, part := range item.Content {
-				if seen.Told += part.Text + "\n"; part.ImageURL != "" {
+				seen.Told += part.Text + "\n"
+				if part.ImageURL != "" {
 					err = errors.Join(err, seen.addImageURL(part.ImageURL))
 				}
 			}

@@ -220,7 +220,9 @@ func (s *Server) take(vendor vendor, r *http.Request, body []byte) (reply Reply,
 	defer s.mu.Unlock()
 	arrived := time.Now()
 	seen, err := vendor.see(r, body)
-	switch seen.Arrived, seen.Bytes, number = arrived, len(body), len(s.seen); {
+	seen.Arrived, seen.Bytes = arrived, len(body)
+	number = len(s.seen)
+	switch {
 	case err != nil:
 	case len(body) > 20<<20:
 		err = errors.New("the request is over 20 MB")

@@ -74,7 +74,8 @@ func (d *dialect) Prepare(ctx context.Context) (conversation.Profile, error) {
 	for _, tool := range d.model.Functions {
 		declared := api.Tool{Type: "function", Function: api.ToolFunction{Name: tool.Name, Description: tool.Description}}
 		schema, err := json.Marshal(tool.Parameters())
-		if err = errors.Join(err, json.Unmarshal(schema, &declared.Function.Parameters)); err != nil {
+		err = errors.Join(err, json.Unmarshal(schema, &declared.Function.Parameters))
+		if err != nil {
 			return conversation.Profile{}, conversation.Final(err)
 		}
 		d.tools = append(d.tools, declared)

@@ -70,7 +70,8 @@ func renderInput(input conversation.Input) (items responses.ResponseInputParam) 
 
 func computerOutput(answer conversation.Answer, screen *conversation.Image) responses.ResponseInputItemUnionParam {
 	output := &responses.ResponseInputItemComputerCallOutputParam{CallID: answer.ID}
-	if output.Output.ImageURL = sdk.String(blank); screen != nil {
+	output.Output.ImageURL = sdk.String(blank)
+	if screen != nil {
 		output.Output.ImageURL = sdk.String(screen.URL())
 	}
 	var call computerCall

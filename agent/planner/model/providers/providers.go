@@ -60,7 +60,8 @@ func known() []Provider {
 func Find(id string) (Provider, error) {
 	var ids []string
 	for _, p := range known() {
-		if ids = append(ids, p.ID); strings.EqualFold(p.ID, id) {
+		ids = append(ids, p.ID)
+		if strings.EqualFold(p.ID, id) {
 			return p, nil
 		}
 	}
@@ -72,7 +73,8 @@ func List(ctx context.Context, settings config.Config, keys *config.Keys) []Prov
 	all := known()
 	for i := range all {
 		p := &all[i]
-		switch p.Key = keys.Source(p.ID); p.ID {
+		p.Key = keys.Source(p.ID)
+		switch p.ID {
 		case "ollama":
 			p.findInstalled(ctx)
 		case "chat":
@@ -117,7 +119,8 @@ func Open(model string, settings config.Config, keys *config.Keys, registry tool
 		return nil, err
 	}
 	options := conversation.Options{Model: name, BaseURL: os.Getenv(p.urlVariable), Tools: registry, Settings: settings.ForModel(model)}
-	if options.Key, err = keys.Get(p.ID); err != nil {
+	options.Key, err = keys.Get(p.ID)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", planner.ErrNotSetUp, err)
 	}
 	switch {

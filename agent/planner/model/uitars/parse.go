@@ -35,7 +35,8 @@ func Parse(text string) (calls []planner.Call) {
 	var rest string
 	// The thought may speak of an action too, so the first that is written out counts.
 	for _, found := range actionLine.FindAllStringIndex(text, -1) {
-		if rest = text[found[1]:]; opening.MatchString(rest) {
+		rest = text[found[1]:]
+		if opening.MatchString(rest) {
 			break
 		}
 	}
@@ -96,7 +97,8 @@ func point(text string) (x, y *int) {
 func translate(name string, values map[string]string) planner.Call {
 	var args planner.Args
 	place := cmp.Or(values["start_box"], values["start_point"], values["point"])
-	if args.X, args.Y = point(place); place != "" && args.X == nil {
+	args.X, args.Y = point(place)
+	if place != "" && args.X == nil {
 		return planner.Faulty(name, errors.New("a point is (x,y)"))
 	}
 	switch name {

@@ -71,7 +71,8 @@ func Open(waylandSocket, tokenFile string) (*Display, error) {
 	d.monitors.Store(&monitors{})
 	bus.Listen(helperPath, helperName+".Monitors", func([]any) { _, _ = d.Monitors() }) // a loss shows in the next call
 	bus.Listen(helperPath, helperName+".Ended", func([]any) { d.Close() })
-	if err = errors.Join(bus.CloseWith(shellName), d.attach()); err == nil {
+	err = errors.Join(bus.CloseWith(shellName), d.attach())
+	if err == nil {
 		_, err = d.Monitors()
 	}
 	if err != nil {

@@ -59,7 +59,8 @@ func Install(ctx context.Context, run func(ctx context.Context, program string, 
 	defer bus.Close()
 	var version string
 	var major int
-	if err = bus.Object(shellName, "/org/gnome/Shell").StoreProperty(shellName+".ShellVersion", &version); err == nil {
+	err = bus.Object(shellName, "/org/gnome/Shell").StoreProperty(shellName+".ShellVersion", &version)
+	if err == nil {
 		_, err = fmt.Sscanf(version, "%d", &major)
 	}
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 func (d *Display) Key(code uint32, down bool) error {
 	mask := xkb.Mask(xkb.Named[desktop.Key(code&^portal.BySymbol)])
 	d.person.update(func() {
-		if d.person.held &^= mask; down {
+		d.person.held &^= mask
+		if down {
 			d.person.held, d.person.own = d.person.held|mask, d.person.own|mask
 		}
 	})

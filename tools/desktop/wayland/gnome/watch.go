@@ -48,7 +48,8 @@ func (d *Display) state() (state, error) {
 	}
 	if holds := now.Modifiers&shortcutMask&^(own|p.own) != 0; holds != p.holding {
 		activity := desktop.Activity{Kind: desktop.KeyUp, Key: desktop.Ctrl, Focus: now.Focus}
-		if p.holding = holds; holds {
+		p.holding = holds
+		if holds {
 			activity.Kind = desktop.KeyDown
 			go d.awaitRelease()
 		}

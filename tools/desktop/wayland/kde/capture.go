@@ -45,7 +45,8 @@ func (d *Display) Capture(area image.Rectangle, use func(desktop.Frame)) error {
 	defer in.Close()
 	_, _ = unix.FcntlInt(out.Fd(), unix.F_SETPIPE_SZ, 1<<20) // a small one is only slower
 	redFirst, err := d.orderPicture(area, out)
-	if err = errors.Join(err, out.Close(), in.SetReadDeadline(time.Now().Add(captureWait))); err != nil {
+	err = errors.Join(err, out.Close(), in.SetReadDeadline(time.Now().Add(captureWait)))
+	if err != nil {
 		return err
 	}
 	size := 4 * area.Dx() * area.Dy()

@@ -63,10 +63,12 @@ var (
 // Open connects to KWin. tokenFile is where the portal's permission is kept.
 func Open(waylandSocket, tokenFile string) (_ *Display, err error) {
 	d := &Display{socket: waylandSocket, folder: filepath.Join(filepath.Dir(waylandSocket), "reins"), tidied: make(chan struct{})}
-	if d.Conn, err = wayland.Dial(waylandSocket); err != nil {
+	d.Conn, err = wayland.Dial(waylandSocket)
+	if err != nil {
 		return nil, err
 	}
-	if d.keyboard.Keyboard, err = d.NewKeyboard(); errors.Is(err, wayland.ErrNoKeyState) {
+	d.keyboard.Keyboard, err = d.NewKeyboard()
+	if errors.Is(err, wayland.ErrNoKeyState) {
 		err = ErrNoEntry
 	}
 	if err == nil {
@@ -85,7 +87,8 @@ func Open(waylandSocket, tokenFile string) (_ *Display, err error) {
 	d.Clipboard, faults[1] = d.NewClipboard()
 	faults[2], faults[3], faults[4] = os.MkdirAll(d.folder, 0o700), d.bus.CloseWith(kwinName), d.bus.CloseWith(portalName)
 	faults[5] = d.dropLayout(d.bus) // of a reins that was killed with its watchdog
-	if err = errors.Join(faults[:]...); err == nil {
+	err = errors.Join(faults[:]...)
+	if err == nil {
 		err = d.loadScript()
 	}
 	if err != nil {

@@ -47,7 +47,8 @@ func (k *keyboard) means(code uint32, key desktop.Key) {
 func (k *keyboard) note(code uint32, down bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if delete(k.held, code); down && k.meanings[code] != 0 {
+	delete(k.held, code)
+	if down && k.meanings[code] != 0 {
 		k.held[code] = k.meanings[code]
 	}
 }

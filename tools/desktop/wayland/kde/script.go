@@ -56,7 +56,8 @@ func (d *Display) loadScript() error {
 		os.WriteFile(path, []byte(strings.Replace(source, "CONNECTION", d.bus.Names()[0], 1)), 0o600))
 	// An earlier one goes only as KWin's event loop comes round.
 	for id := int32(-1); id < 0 && err == nil; {
-		if err = scripting(d.bus).Call(scriptingName+".loadScript", dbus.FlagNoAutoStart, path, scriptName).Store(&id); err == nil && id < 0 {
+		err = scripting(d.bus).Call(scriptingName+".loadScript", dbus.FlagNoAutoStart, path, scriptName).Store(&id)
+		if err == nil && id < 0 {
 			err = scripting(d.bus).Call(scriptingName+".unloadScript", dbus.FlagNoAutoStart, scriptName).Err
 		}
 	}
@@ -103,7 +104,8 @@ func ask[T any](d *Display, function string, argument uint64) (value T, err erro
 		Value T
 		Error string
 	}
-	if err = json.Unmarshal([]byte(data), &answer); err == nil && answer.Error != "" {
+	err = json.Unmarshal([]byte(data), &answer)
+	if err == nil && answer.Error != "" {
 		err = errors.New(answer.Error)
 	}
 	return answer.Value, said(err)

@@ -106,7 +106,8 @@ func (d *Display) bind(kind string, number int, title string, combinations []int
 		wanted = append(wanted, sequence{[]int32{combination, 0, 0, 0}})
 	}
 	id := []string{componentName, name, componentName, title}
-	if err = accel(d.bus).Call(accelName+".doRegister", 0, id).Err; err == nil {
+	err = accel(d.bus).Call(accelName+".doRegister", 0, id).Err
+	if err == nil {
 		err = accel(d.bus).Call(accelName+".setShortcutKeys", 0, id, wanted, presentAndAsGiven).Store(&bound)
 	}
 	bound = slices.DeleteFunc(bound, func(s sequence) bool { return len(s.Keys) == 0 || s.Keys[0] == 0 })
@@ -138,7 +139,8 @@ func (d *Display) listenForShortcuts() error {
 		d.bus.AddMatchSignal(dbus.WithMatchInterface(accelName), dbus.WithMatchMember("yourShortcutsChanged")))
 	for held := modifiers(0); held <= allModifiers && err == nil; held++ {
 		var free bool
-		if free, err = d.bind(probeKind, int(held), "Check of the stop chord", []int32{held.with(probeKey)}); err == nil && !free {
+		free, err = d.bind(probeKind, int(held), "Check of the stop chord", []int32{held.with(probeKey)})
+		if err == nil && !free {
 			err = errors.New("a KDE shortcut has the Finance key, by which reins checks its stop chord: free it in System Settings")
 		}
 	}

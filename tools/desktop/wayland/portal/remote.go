@@ -62,7 +62,8 @@ func (r *Remote) Admit(ctx context.Context) error {
 		wanted["restore_token"] = dbus.MakeVariant(string(token))
 	}
 	var granted options
-	if _, err = r.Bus.request(ctx, "RemoteDesktop.SelectDevices", wanted, session); err == nil {
+	_, err = r.Bus.request(ctx, "RemoteDesktop.SelectDevices", wanted, session)
+	if err == nil {
 		granted, err = r.Bus.request(ctx, "RemoteDesktop.Start", nil, session, "")
 	}
 	if devices, _ := granted["devices"].Value().(uint32); err == nil && devices&keyboardAndPointer != keyboardAndPointer {
@@ -70,7 +71,8 @@ func (r *Remote) Admit(ctx context.Context) error {
 	}
 	// A token works once.
 	token, _ := granted["restore_token"].Value().(string)
-	if err = errors.Join(err, os.WriteFile(r.TokenFile, []byte(token), 0o600)); err != nil {
+	err = errors.Join(err, os.WriteFile(r.TokenFile, []byte(token), 0o600))
+	if err != nil {
 		r.Bus.Object(prefix+"Desktop", session).Go(prefix+"Session.Close", dbus.FlagNoReplyExpected, nil)
 		return refusal(err)
 	}
@@ -135,7 +137,8 @@ func (r *Remote) Pointer() (image.Point, error) {
 func (r *Remote) shift(from Spot, dx, dy float64) (now Spot, err error) {
 	err = r.Notify("PointerMotion", dx, dy)
 	for deadline := time.Now().Add(arrivalWait); err == nil; time.Sleep(200 * time.Microsecond) {
-		if now, err = r.Where(); now != from || time.Now().After(deadline) {
+		now, err = r.Where()
+		if now != from || time.Now().After(deadline) {
 			break
 		}
 	}

@@ -38,7 +38,8 @@ var (
 // Open connects to sway's two sockets.
 func Open(waylandSocket, swaySocket string) (_ *Display, err error) {
 	d := &Display{socket: waylandSocket}
-	if d.Conn, err = wayland.Dial(waylandSocket); err != nil {
+	d.Conn, err = wayland.Dial(waylandSocket)
+	if err != nil {
 		return nil, err
 	}
 	var faults [6]error

@@ -42,7 +42,8 @@ func dial(path string) (*ipc, error) {
 
 func (c *ipc) receive() (kind uint32, body []byte, err error) {
 	header := make([]byte, len(magic)+8)
-	if _, err = io.ReadFull(c, header); err == nil {
+	_, err = io.ReadFull(c, header)
+	if err == nil {
 		kind, body = binary.NativeEndian.Uint32(header[len(magic)+4:]), make([]byte, binary.NativeEndian.Uint32(header[len(magic):]))
 		_, err = io.ReadFull(c, body)
 	}

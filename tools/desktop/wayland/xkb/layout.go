@@ -108,7 +108,8 @@ func (l *Layout) Bind(coming iter.Seq[desktop.Key]) error {
 	l.bound = nil
 	read := 0
 	for key := range coming {
-		if read++; read > lookAhead || len(l.bound) == 2*len(spare) {
+		read++
+		if read > lookAhead || len(l.bound) == 2*len(spare) {
 			break
 		}
 		if _, has := l.Stroke(key); !has {
