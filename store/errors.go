@@ -33,11 +33,11 @@ func resultCode(err error) int {
 
 // explained is an error with its cure.
 type explained struct {
-	cause error
-	cure  string
+	cause  error
+	advice string
 }
 
-func (e explained) Error() string { return e.cause.Error() + ": " + e.cure }
+func (e explained) Error() string { return e.cause.Error() + ": " + e.advice }
 
 func (e explained) Unwrap() error { return e.cause }
 

@@ -105,7 +105,7 @@ func (s *Store) NextChange() *Change {
 	return s.change
 }
 
-func (s *Store) announce(failure error) {
+func (s *Store) notifyReaders(failure error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	done := s.change

@@ -68,7 +68,7 @@ func (s *Store) addCursors(ctx context.Context, tx *sql.Tx) error {
 	cursors := map[string]*Cursor{}
 	var before loggedStep
 	for _, step := range steps {
-		if count := sentInWords.FindStringSubmatch(step.Error); count != nil {
+		if count := sentCountPattern.FindStringSubmatch(step.Error); count != nil {
 			step.Sent, _ = strconv.Atoi(count[1]) // it is all digits
 			b.exec(`UPDATE task_steps SET sent = ? WHERE task_id = ? AND n = ?`, step.Sent, step.taskID, step.N)
 		}
@@ -86,7 +86,7 @@ func (s *Store) addCursors(ctx context.Context, tx *sql.Tx) error {
 	return b.err
 }
 
-var sentInWords = regexp.MustCompile(`; (\d+) of \d+ \w+ sent$`)
+var sentCountPattern = regexp.MustCompile(`; (\d+) of \d+ \w+ sent$`)
 
 // cursorAfter follows a script of format 1 by one step. A model that took over was logged under the script's last position.
 func cursorAfter(cursor *Cursor, step Step, tookOver bool) *Cursor {

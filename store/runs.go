@@ -129,7 +129,7 @@ func (b *batch) cancelOpen(src Source, why string) {
 		b.finishReply(src, reply)
 	}
 	for _, step := range steps {
-		step.Effect = true // for all that is known
+		step.Effect = true // it may have had one
 		step.Status, step.Error, step.FinishedAt = StepCancelled, why+"; how much of this step was sent is not known", time.Now()
 		b.finishStep(src, step, nil)
 	}
@@ -153,7 +153,7 @@ func (s *Store) DeleteTask(id string) error {
 		b.exec(`DELETE FROM tasks WHERE id = ?`, id)
 		b.exec(`DELETE FROM events WHERE task_id = ?`, id)
 		b.event(Event{Type: TaskDeleted, TaskID: id})
-		s.kept = -1
+		s.screenshotBytes = -1
 	})
 	if err != nil {
 		return err

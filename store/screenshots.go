@@ -36,20 +36,20 @@ func (b *batch) picture(taskID string, p *Picture) *Screenshot {
 // makeRoom prunes the oldest screenshots until size more bytes fit under the cap.
 func (b *batch) makeRoom(size int64) {
 	s := b.store
-	if b.err == nil && s.kept < 0 {
-		s.kept, b.err = first(b.ctx, b.tx, scanValue[int64], `SELECT coalesce(sum(size), 0) FROM screenshots WHERE size > 0`)
+	if b.err == nil && s.screenshotBytes < 0 {
+		s.screenshotBytes, b.err = first(b.ctx, b.tx, scanValue[int64], `SELECT coalesce(sum(size), 0) FROM screenshots WHERE size > 0`)
 	}
-	type kept struct{ id, size int64 }
+	type stored struct{ id, size int64 }
 	// A cap that was just lowered is reached over several writes, none of them slow.
 	const maxAtOnce = 32
-	for n := 0; n < maxAtOnce && b.err == nil && s.kept > 0 && s.kept+size > s.options.ScreenshotBytes; n++ {
-		var oldest kept
-		oldest, b.err = first(b.ctx, b.tx, func(rows *sql.Rows, k *kept) error { return rows.Scan(&k.id, &k.size) },
+	for n := 0; n < maxAtOnce && b.err == nil && s.screenshotBytes > 0 && s.screenshotBytes+size > s.options.ScreenshotBytes; n++ {
+		var oldest stored
+		oldest, b.err = first(b.ctx, b.tx, func(rows *sql.Rows, k *stored) error { return rows.Scan(&k.id, &k.size) },
 			`SELECT id, size FROM screenshots WHERE size > 0 ORDER BY id LIMIT 1`)
 		b.exec(`UPDATE screenshots SET size = 0, data = NULL WHERE id = ?`, oldest.id)
-		s.kept -= oldest.size
+		s.screenshotBytes -= oldest.size
 	}
-	s.kept += size
+	s.screenshotBytes += size
 }
 
 // Screenshot returns a stored picture.

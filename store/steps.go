@@ -61,7 +61,7 @@ func scanStep(rows *sql.Rows, s *Step) error {
 	var x, y *int
 	var shot Screenshot
 	err := rows.Scan(&s.N, &s.Run, &s.Reply, &s.Position, &s.Row, &s.EndsRow, &s.Depth, &s.Tool, &s.Summary, &s.Status, &s.Output, &s.Error, (*[]byte)(&s.Args), (*[]byte)(&s.Replay),
-		&s.Action, &s.Sent, &s.Effect, (*micros)(&s.StartedAt), (*micros)(&s.FinishedAt), &x, &y,
+		&s.Action, &s.Sent, &s.Effect, (*unixMicros)(&s.StartedAt), (*unixMicros)(&s.FinishedAt), &x, &y,
 		&shot.ID, &shot.X, &shot.Y, &shot.Width, &shot.Height, &shot.Pruned)
 	if x != nil && y != nil {
 		s.Target = &Point{X: *x, Y: *y}

@@ -35,9 +35,9 @@ type Store struct {
 	options Options
 	reader  *sql.DB
 
-	writeMu sync.Mutex
-	writer  *sql.DB
-	kept    int64 // bytes of screenshots; -1 when it must be counted again
+	writeMu         sync.Mutex
+	writer          *sql.DB
+	screenshotBytes int64 // the size of all screenshots; -1 when it must be counted again
 
 	mu     sync.Mutex
 	change *Change
@@ -49,7 +49,7 @@ func Open(ctx context.Context, path string, options Options) (*Store, error) {
 	if options.Mask == nil {
 		options.Mask = func(text string) string { return text }
 	}
-	s := &Store{path: path, options: options, kept: -1, change: newChange()}
+	s := &Store{path: path, options: options, screenshotBytes: -1, change: newChange()}
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the log %s: %w", path, explain(err)), s.Close())
 	}
@@ -129,14 +129,14 @@ func (s *Store) write(fill func(*batch)) error {
 	}
 	var failure error
 	if b.err != nil {
-		s.kept = -1
+		s.screenshotBytes = -1
 		failure = s.explainWrite(b.err)
 	} else {
 		for _, done := range b.committed {
 			done()
 		}
 	}
-	s.announce(failure)
+	s.notifyReaders(failure)
 	return failure
 }
 
@@ -206,12 +206,12 @@ func first[T any](ctx context.Context, db querier, scan func(*sql.Rows, *T) erro
 
 func scanValue[T any](rows *sql.Rows, value *T) error { return rows.Scan(value) }
 
-// micros scans a time column; NULL leaves the zero time.
-type micros time.Time
+// unixMicros scans a time column; NULL leaves the zero time.
+type unixMicros time.Time
 
-func (m *micros) Scan(value any) error {
+func (m *unixMicros) Scan(value any) error {
 	if n, ok := value.(int64); ok {
-		*m = micros(time.UnixMicro(n))
+		*m = unixMicros(time.UnixMicro(n))
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ const selectTasks = `SELECT t.id, t.title, t.model, t.desktop, t.row_count, t.ru
 	GROUP BY t.seq ORDER BY t.seq DESC`
 
 func scanTask(rows *sql.Rows, t *Task) error {
-	return rows.Scan(&t.ID, &t.Title, &t.Model, &t.Desktop, &t.RowCount, &t.Run, (*micros)(&t.CreatedAt), &t.Status, &t.Reason, &t.Detail, (*micros)(&t.FinishedAt), cursorColumn{&t.Cursor},
+	return rows.Scan(&t.ID, &t.Title, &t.Model, &t.Desktop, &t.RowCount, &t.Run, (*unixMicros)(&t.CreatedAt), &t.Status, &t.Reason, &t.Detail, (*unixMicros)(&t.FinishedAt), cursorColumn{&t.Cursor},
 		&t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.CacheReadTokens, &t.Usage.CacheWriteTokens)
 }
 

@@ -50,7 +50,7 @@ func check(root *yaml.Node, text []byte) error {
 
 // node checks a node with all that is in it. name is that of the nearest key.
 func (c *checker) node(node, parent *yaml.Node, name string) (whole extent, err error) {
-	if hasOddTag(node) {
+	if hasUnsupportedTag(node) {
 		return whole, Fault(node, "%s begins with !, which YAML takes for a tag: put it in quotes", name)
 	}
 	switch node.Kind {
@@ -69,7 +69,7 @@ func (c *checker) node(node, parent *yaml.Node, name string) (whole extent, err 
 
 var standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!timestamp", "!!map", "!!seq"}
 
-func hasOddTag(node *yaml.Node) bool {
+func hasUnsupportedTag(node *yaml.Node) bool {
 	return node.Tag == "!" || node.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, node.ShortTag())
 }
 

@@ -58,8 +58,8 @@ func Parse(data []byte) (*yaml.Node, error) {
 	}
 }
 
-// slips are what pasting or a lack of quotes leaves in a file, and the library's message does not name.
-var slips = []struct {
+// commonMistakes are what pasting or a lack of quotes leaves in a file, and the library's message does not name.
+var commonMistakes = []struct {
 	sign   *regexp.Regexp
 	advice string
 }{
@@ -71,7 +71,7 @@ var slips = []struct {
 }
 
 func likelyCause(data []byte) string {
-	for _, slip := range slips {
+	for _, slip := range commonMistakes {
 		if at := slip.sign.FindIndex(data); at != nil {
 			return fmt.Sprintf(" (line %d %s)", 1+bytes.Count(data[:at[0]], []byte("\n")), slip.advice)
 		}

@@ -47,10 +47,10 @@ func WatchFocus(ctx context.Context, session *dbus.Conn, relay *Relay, focused f
 
 // connect returns the accessibility bus, which closes with ctx.
 func connect(ctx context.Context, session *dbus.Conn) (*dbus.Conn, error) {
-	asking, cancel := context.WithTimeout(ctx, callLimit)
+	callCtx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	var address string
-	if err := session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(asking, "org.a11y.Bus.GetAddress", 0).Store(&address); err != nil {
+	if err := session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(callCtx, "org.a11y.Bus.GetAddress", 0).Store(&address); err != nil {
 		return nil, fmt.Errorf("there is no accessibility bus (is at-spi2-core installed?): %w", err)
 	}
 	return dbus.Connect(address, dbus.WithContext(ctx), dbus.WithSignalHandler(dbus.NewSequentialSignalHandler()))

@@ -36,8 +36,8 @@ var errFrozen = fmt.Errorf("its application has not answered for %s", callLimit)
 // Reader is a desktop.Accessibility. It connects at its first use, and again after a loss.
 type Reader struct {
 	sessionAddress string
-	life           context.Context
-	end            context.CancelFunc
+	lifetime       context.Context
+	cancel         context.CancelFunc
 	built          sync.Map // the processes whose trees have been read
 
 	mu  sync.Mutex
@@ -52,12 +52,12 @@ func NewReader(environ []string) *Reader {
 			r.sessionAddress = address
 		}
 	}
-	r.life, r.end = context.WithCancel(context.Background())
+	r.lifetime, r.cancel = context.WithCancel(context.Background())
 	return r
 }
 
 // Close ends the connection.
-func (r *Reader) Close() { r.end() }
+func (r *Reader) Close() { r.cancel() }
 
 func (r *Reader) connection() (*dbus.Conn, error) {
 	r.mu.Lock()
@@ -65,20 +65,20 @@ func (r *Reader) connection() (*dbus.Conn, error) {
 	if r.bus != nil && r.bus.Connected() {
 		return r.bus, nil
 	}
-	briefly, cancel := context.WithTimeout(r.life, 2*callLimit)
+	setupCtx, cancel := context.WithTimeout(r.lifetime, 2*callLimit)
 	defer cancel() // closes the session bus
-	session, err := dbus.Connect(r.sessionAddress, dbus.WithContext(briefly))
+	session, err := dbus.Connect(r.sessionAddress, dbus.WithContext(setupCtx))
 	if err != nil {
 		return nil, errors.New("there is no D-Bus session")
 	}
-	r.bus, err = connect(r.life, session)
+	r.bus, err = connect(r.lifetime, session)
 	if err != nil {
 		return nil, err
 	}
 	// Qt joins the registry only once somebody else has started it.
 	const started = 1
 	var outcome uint32
-	if r.bus.BusObject().CallWithContext(briefly, "org.freedesktop.DBus.StartServiceByName", 0, registry.Sender, uint32(0)).Store(&outcome) == nil && outcome == started {
+	if r.bus.BusObject().CallWithContext(setupCtx, "org.freedesktop.DBus.StartServiceByName", 0, registry.Sender, uint32(0)).Store(&outcome) == nil && outcome == started {
 		time.Sleep(joinWait)
 	}
 	return r.bus, nil
@@ -110,24 +110,24 @@ func (r *Reader) read(ctx context.Context, window desktop.Window, menus bool) (t
 	ctx, cancel := context.WithTimeoutCause(ctx, callLimit, errFrozen)
 	defer cancel()
 	w := &walk{ctx: ctx, bus: bus}
-	var tops []top
+	var topLevels []topLevel
 	var toolkit string
 	for _, app := range w.children(registry) {
 		if processOf(ctx, bus, app.Sender) == window.PID {
-			tops = append(tops, w.tops(app)...)
+			topLevels = append(topLevels, w.topLevels(app)...)
 			w.call(app, property, &toolkit, "org.a11y.atspi.Application", "ToolkitName")
 		}
 	}
-	own := slices.DeleteFunc(slices.Clone(tops), top.isMenu)
+	own := slices.DeleteFunc(slices.Clone(topLevels), topLevel.isMenu)
 	if len(own) == 0 {
 		return tree, false, cmp.Or(context.Cause(ctx), desktop.ErrNoTree)
 	}
-	main := slices.MinFunc(own, func(a, b top) int { return a.distance(window) - b.distance(window) })
+	main := slices.MinFunc(own, func(a, b topLevel) int { return a.distance(window) - b.distance(window) })
 	w.frame, w.scale = main.Bounds, main.scale(window)
 	w.label(main.node) // Chromium builds its tree only for a reader who asks for more than names
-	for _, t := range tops {
+	for _, t := range topLevels {
 		if t.node == main.node || menus && t.isMenu() {
-			tree.Elements = append(tree.Elements, w.below(t.node, 0)...)
+			tree.Elements = append(tree.Elements, w.visitChildren(t.node, 0)...)
 		}
 	}
 	// GTK lists an open menu under its menu bar, and again as a window.
@@ -146,35 +146,35 @@ func (r *Reader) read(ctx context.Context, window desktop.Window, menus bool) (t
 	return tree, toolkit == "Chromium" && !built && (page < 0 || page == len(tree.Elements)-1), context.Cause(ctx)
 }
 
-// top is one of an application's windows, as its tree has it.
-type top struct {
+// topLevel is one of an application's windows, as its tree has it.
+type topLevel struct {
 	node
 	desktop.Element
 }
 
-func (w *walk) tops(app node) []top {
-	return each(w.children(app), func(n node) []top {
+func (w *walk) topLevels(app node) []topLevel {
+	return concurrentMap(w.children(app), func(n node) []topLevel {
 		if w.state(n)&stateShowing == 0 {
 			return nil
 		}
-		return []top{{node: n, Element: desktop.Element{Name: w.name(n), Role: w.role(n), Bounds: w.bounds(n)}}}
+		return []topLevel{{node: n, Element: desktop.Element{Name: w.name(n), Role: w.role(n), Bounds: w.bounds(n)}}}
 	})
 }
 
-func (t top) isMenu() bool {
+func (t topLevel) isMenu() bool {
 	return t.Role == "window" || t.Role == "menu" || t.Role == "popup menu" || t.Role == "menu bar" || t.Role == "list"
 }
 
 // scale is how many of the screen's pixels make one of the toolkit's.
-func (t top) scale(window desktop.Window) float64 {
+func (t topLevel) scale(window desktop.Window) float64 {
 	const stepsPerUnit = 4
 	return max(1, math.Round(stepsPerUnit*float64(window.Bounds.Dx())/float64(max(1, t.Bounds.Dx())))/stepsPerUnit)
 }
 
 // distance is least for the top that is the window.
-func (t top) distance(window desktop.Window) int {
+func (t topLevel) distance(window desktop.Window) int {
 	const otherTitle = 200
-	scaled := times(t.Bounds, t.scale(window))
+	scaled := scaleRect(t.Bounds, t.scale(window))
 	corner, size := scaled.Min.Sub(window.Bounds.Min), scaled.Size().Sub(window.Bounds.Size())
 	distance := int(math.Hypot(float64(corner.X), float64(corner.Y)) + math.Hypot(float64(size.X), float64(size.Y)))
 	if t.Name != window.Title {
@@ -184,9 +184,9 @@ func (t top) distance(window desktop.Window) int {
 }
 
 // place turns an element's bounds into screen pixels.
-func (t top) place(bounds image.Rectangle, window desktop.Window) image.Rectangle {
+func (t topLevel) place(bounds image.Rectangle, window desktop.Window) image.Rectangle {
 	scale := t.scale(window)
-	bounds, whole := times(bounds, scale), times(t.Bounds, scale)
+	bounds, whole := scaleRect(bounds, scale), scaleRect(t.Bounds, scale)
 	// GTK 4, and every toolkit on Wayland, counts from the window's own corner.
 	if whole.Min == (image.Point{}) && !window.Bounds.In(whole) {
 		shadow := whole.Size().Sub(window.Bounds.Size()).Div(2)
@@ -195,7 +195,7 @@ func (t top) place(bounds image.Rectangle, window desktop.Window) image.Rectangl
 	return bounds
 }
 
-func times(r image.Rectangle, factor float64) image.Rectangle {
+func scaleRect(r image.Rectangle, factor float64) image.Rectangle {
 	by := func(n int) int { return int(math.Round(float64(n) * factor)) }
 	return image.Rect(by(r.Min.X), by(r.Min.Y), by(r.Max.X), by(r.Max.Y))
 }

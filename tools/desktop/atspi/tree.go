@@ -60,8 +60,8 @@ func (w *walk) call(n node, method string, result any, args ...any) bool {
 	return w.ctx.Err() == nil && w.bus.Object(n.Sender, n.Path).CallWithContext(w.ctx, method, dbus.FlagNoAutoStart, args...).Store(result) == nil
 }
 
-// each works on the items side by side, as every step is a round trip, and keeps their order.
-func each[T, R any](items []T, work func(T) []R) []R {
+// concurrentMap works on the items side by side, as every step is a round trip, and keeps their order.
+func concurrentMap[T, R any](items []T, work func(T) []R) []R {
 	results := make([][]R, len(items))
 	for first := 0; first < len(items); first += manyChildren {
 		var wg sync.WaitGroup
@@ -100,10 +100,10 @@ func (w *walk) bounds(n node) image.Rectangle {
 	return image.Rect(0, 0, int(max(0, box.Width)), int(max(0, box.Height))).Add(image.Pt(int(box.X), int(box.Y)))
 }
 
-func (w *walk) below(parent node, state uint32) []desktop.Element {
+func (w *walk) visitChildren(parent node, state uint32) []desktop.Element {
 	var count int32
 	var children []node
-	told := false
+	filtered := false
 	w.call(parent, property, &count, accessible, "ChildCount")
 	switch {
 	case count == 0:
@@ -111,12 +111,12 @@ func (w *walk) below(parent node, state uint32) []desktop.Element {
 	case count > manyChildren && state&stateManages != 0:
 		return w.cells(parent, count)
 	case count > manyChildren:
-		children, told = w.showing(parent)
+		children, filtered = w.visibleChildren(parent)
 	}
-	if !told {
+	if !filtered {
 		children = w.children(parent)
 	}
-	branches := each(children, func(child node) [][]desktop.Element { return [][]desktop.Element{w.visit(child)} })
+	branches := concurrentMap(children, func(child node) [][]desktop.Element { return [][]desktop.Element{w.visit(child)} })
 	branches = slices.DeleteFunc(branches, func(branch []desktop.Element) bool { return len(branch) == 0 })
 	// A grid lists its children in any order.
 	const lineHeight = 8
@@ -139,12 +139,12 @@ type matchRule struct {
 	Invert         bool
 }
 
-// showing has the application pick the children that show. Qt cannot.
-func (w *walk) showing(parent node) (children []node, told bool) {
+// visibleChildren has the application pick the children that show. Qt cannot.
+func (w *walk) visibleChildren(parent node) (children []node, filtered bool) {
 	const all, inOrder, noLimit, descend = 1, uint32(1), int32(0), false
 	rule := matchRule{States: []int32{stateShowing, 0}, StateMatch: all, AttributeMatch: all, Roles: make([]int32, 4), RoleMatch: all, InterfaceMatch: all}
-	told = w.call(parent, "org.a11y.atspi.Collection.GetMatches", &children, rule, inOrder, noLimit, descend)
-	return children, told
+	filtered = w.call(parent, "org.a11y.atspi.Collection.GetMatches", &children, rule, inOrder, noLimit, descend)
+	return children, filtered
 }
 
 // cells reads a long table from the first cell in view, until no more show.
@@ -162,7 +162,7 @@ func (w *walk) cells(table node, count int32) (found []desktop.Element) {
 		for i := range indexes {
 			indexes[i] = from + int32(i)
 		}
-		more := each(indexes[:min(batch, count-from)], func(index int32) []desktop.Element {
+		more := concurrentMap(indexes[:min(batch, count-from)], func(index int32) []desktop.Element {
 			var child node
 			// GTK says of every cell that it shows.
 			if !w.call(table, accessible+".GetChildAtIndex", &child, index) || !w.bounds(child).Overlaps(view) {
@@ -188,7 +188,7 @@ func (w *walk) visit(n node) []desktop.Element {
 	}
 	var inside []desktop.Element
 	var wg sync.WaitGroup
-	wg.Go(func() { inside = w.below(n, state) })
+	wg.Go(func() { inside = w.visitChildren(n, state) })
 	e, listed := w.read(n, state)
 	wg.Wait()
 	if !listed {
@@ -207,7 +207,7 @@ func (w *walk) visit(n node) []desktop.Element {
 	// On a scaled screen Chromium gives a page in real pixels, and the window around it in its own.
 	if e.Role == rolePage && w.scale > 1 && !e.Bounds.In(w.frame.Inset(-2)) {
 		for i := range all {
-			all[i].Bounds = times(all[i].Bounds, 1/w.scale)
+			all[i].Bounds = scaleRect(all[i].Bounds, 1/w.scale)
 		}
 	}
 	return all

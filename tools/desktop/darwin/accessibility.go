@@ -59,7 +59,7 @@ func (Accessibility) Close() {}
 func (Accessibility) Elements(ctx context.Context, window desktop.Window, menus bool) (tree desktop.Tree, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, answerWait, fmt.Errorf("its application has not answered for %s", answerWait))
 	defer cancel()
-	defer pooled()()
+	defer autoreleasePool()()
 	application, root := findWindow(window)
 	if root == 0 && ctx.Err() == nil {
 		return tree, desktop.ErrNoTree

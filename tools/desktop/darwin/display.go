@@ -18,7 +18,7 @@ import (
 
 // Display is a desktop.Desktop and a desktop.Watcher. It counts in points, from the corner of the box around all monitors.
 type Display struct {
-	hands
+	inputState
 	watcher
 	ring  ref // 0 until the first ring
 	gone  chan struct{}
@@ -43,7 +43,7 @@ func Open() (*Display, error) {
 	if err := load(); err != nil {
 		return nil, err
 	}
-	defer pooled()()
+	defer autoreleasePool()()
 	const walk = "step %d of 2: in System Settings, open Privacy & Security, then %s, and switch on reins, or the terminal that started it; then run `reins quit` and `reins doctor`"
 	if !isTrusted(0) {
 		promptForInput()
@@ -106,7 +106,7 @@ func (*Display) Layout() uint64 {
 
 // KeepAwake starts the display's idle time afresh.
 func (*Display) KeepAwake() {
-	defer pooled()()
+	defer autoreleasePool()()
 	declareUserActive(text("A reins task is working"), 0, new(uint32))
 }
 
@@ -180,7 +180,7 @@ const plainText = "public.utf8-plain-text"
 
 // ReadClipboard returns the clipboard's text.
 func (*Display) ReadClipboard(context.Context) (string, error) {
-	defer pooled()()
+	defer autoreleasePool()()
 	held := textOf(send(send(class("NSPasteboard"), "generalPasteboard"), "stringForType:", text(plainText)))
 	if len(held) > desktop.LongestClipboard {
 		return "", desktop.ErrClipboardTooLong
@@ -190,7 +190,7 @@ func (*Display) ReadClipboard(context.Context) (string, error) {
 
 // WriteClipboard replaces it.
 func (*Display) WriteClipboard(content string) error {
-	defer pooled()()
+	defer autoreleasePool()()
 	board := send(class("NSPasteboard"), "generalPasteboard")
 	send(board, "clearContents")
 	if send(board, "setString:forType:", text(content), text(plainText))&1 == 0 {

@@ -43,7 +43,7 @@ var (
 	eventField          func(event ref, field uint32) int64
 	eventPlace          func(event ref) point
 	postEvent           func(tap uint32, event ref)
-	newTap              func(tap, place, options uint32, mask uint64, callback, data uintptr) ref
+	newTap              func(tap, pointerPosition, options uint32, mask uint64, callback, data uintptr) ref
 	enableTap           func(tap ref, on bool)
 	listDisplays        func(most uint32, into, count *uint32) int32
 	displayBounds       func(display uint32) rect
@@ -142,8 +142,8 @@ func itemsOf(array ref) (items []ref) {
 	return items
 }
 
-// pooled frees what is autoreleased until done is called.
-func pooled() (done func()) {
+// autoreleasePool frees what is autoreleased until done is called.
+func autoreleasePool() (done func()) {
 	runtime.LockOSThread()
 	pool := send(class("NSAutoreleasePool"), "new")
 	return func() {

@@ -23,15 +23,15 @@ var buttons = map[desktop.Button]struct{ down, up, drag, number uint32 }{desktop
 
 var errSecureInput = errors.New("an application has secure keyboard entry on, which hides the stop chord from reins, so nothing is pressed")
 
-// hands is what macOS leaves the sender to work out. The gate lets one call at a time at it.
-type hands struct {
+// inputState is what macOS leaves the sender to work out. The gate lets one call at a time at it.
+type inputState struct {
 	flags     uint64
 	held      desktop.Button
 	clicks    int64
 	clickedAt time.Time
 }
 
-func (h *hands) post(event ref) error {
+func (h *inputState) post(event ref) error {
 	if event == 0 {
 		return errors.New("macOS made no event")
 	}
@@ -42,14 +42,14 @@ func (h *hands) post(event ref) error {
 	return nil
 }
 
-func place() point {
+func pointerPosition() point {
 	event := newEvent(0)
 	defer release(event)
 	return eventPlace(event)
 }
 
 // Move puts the pointer at a point, and gives it a moment to get there.
-func (h *hands) Move(to image.Point) error {
+func (h *inputState) Move(to image.Point) error {
 	const moved, arrivalWait = 5, 50 * time.Millisecond
 	kind, at := uint32(moved), to.Add(origin())
 	if h.held != 0 {
@@ -57,20 +57,20 @@ func (h *hands) Move(to image.Point) error {
 	}
 	target := point{float64(at.X), float64(at.Y)}
 	err := h.post(newMouseEvent(0, kind, target, buttons[h.held].number))
-	for deadline := time.Now().Add(arrivalWait); place() != target && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(arrivalWait); pointerPosition() != target && time.Now().Before(deadline); {
 		time.Sleep(time.Millisecond)
 	}
 	return err
 }
 
 // Pointer returns where the pointer is.
-func (*hands) Pointer() (image.Point, error) {
-	at := place()
+func (*inputState) Pointer() (image.Point, error) {
+	at := pointerPosition()
 	return image.Pt(int(at.X), int(at.Y)).Sub(origin()), nil
 }
 
 // Button presses or releases a button. A notch of the wheel has no release.
-func (h *hands) Button(button desktop.Button, down bool) error {
+func (h *inputState) Button(button desktop.Button, down bool) error {
 	const lines, clickField = 1, 1
 	kinds, isButton := buttons[button]
 	switch {
@@ -91,13 +91,13 @@ func (h *hands) Button(button desktop.Button, down bool) error {
 		}
 		kind, h.held, h.clickedAt = kinds.down, button, time.Now()
 	}
-	event := newMouseEvent(0, kind, place(), kinds.number)
+	event := newMouseEvent(0, kind, pointerPosition(), kinds.number)
 	setEventField(event, clickField, h.clicks)
 	return h.post(event)
 }
 
 // Key presses or releases a key, or a character.
-func (h *hands) Key(code uint32, down bool) error {
+func (h *inputState) Key(code uint32, down bool) error {
 	if down && secureInput() {
 		return errSecureInput
 	}
@@ -106,7 +106,7 @@ func (h *hands) Key(code uint32, down bool) error {
 		setEventText(event, len(units), &units[0])
 		return h.post(event)
 	}
-	flag := modifierFlags[legends[uint16(code)].Modifier()]
+	flag := modifierFlags[keysByCode[uint16(code)].Modifier()]
 	h.flags &^= flag
 	if down {
 		h.flags |= flag
@@ -115,7 +115,7 @@ func (h *hands) Key(code uint32, down bool) error {
 }
 
 // Released is true at once: each event has its own point.
-func (*hands) Released(desktop.Button) (bool, error) { return true, nil }
+func (*inputState) Released(desktop.Button) (bool, error) { return true, nil }
 
 // Sync has nothing that it could wait for.
-func (*hands) Sync() error { return nil }
+func (*inputState) Sync() error { return nil }

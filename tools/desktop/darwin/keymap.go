@@ -17,8 +17,8 @@ const (
 
 var modifierFlags = map[desktop.Key]uint64{desktop.Shift: 1 << 17, desktop.Ctrl: 1 << 18, desktop.Alt: 1 << 19, desktop.Super: 1 << 20}
 
-// legends are the keys that are the same on every layout.
-var legends = func() map[uint16]desktop.Key {
+// keysByCode are the keys that are the same on every layout.
+var keysByCode = func() map[uint16]desktop.Key {
 	keys := map[uint16]desktop.Key{
 		0x24: desktop.Return, 0x30: desktop.Tab, 0x33: desktop.Backspace, 0x35: desktop.Escape, 0x36: desktop.SuperRight, 0x37: desktop.Super,
 		0x38: desktop.Shift, 0x39: desktop.CapsLock, 0x3a: desktop.Alt, 0x3b: desktop.Ctrl, 0x3c: desktop.ShiftRight, 0x3d: desktop.AltRight,
@@ -57,7 +57,7 @@ func (*Display) Keymap() (desktop.Keymap, error) {
 			}
 		}
 	})
-	for code, key := range legends {
+	for code, key := range keysByCode {
 		k.strokes[key] = desktop.Stroke{Code: virtual | uint32(code)}
 	}
 	return k, nil

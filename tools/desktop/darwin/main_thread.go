@@ -18,7 +18,7 @@ var (
 
 	mainMu   sync.Mutex
 	mainWork func()
-	doMain   = sync.OnceValue(func() uintptr { return purego.NewCallback(func(uintptr) { defer pooled()(); mainWork() }) })
+	doMain   = sync.OnceValue(func() uintptr { return purego.NewCallback(func(uintptr) { defer autoreleasePool()(); mainWork() }) })
 )
 
 // RunMain gives the first thread to AppKit once something needs it, and never returns. Call it from main.

@@ -78,7 +78,7 @@ func (w *watcher) read(kind uint32, event ref) (a desktop.Activity, known bool) 
 	flags := eventFlags(event)
 	a.Code = uint32(eventField(event, codeField))
 	holds := func(modifier desktop.Key) bool { return flags&modifierFlags[modifier.Modifier()] != 0 }
-	a.Key, a.Kind = legends[uint16(a.Code)], desktop.KeyUp
+	a.Key, a.Kind = keysByCode[uint16(a.Code)], desktop.KeyUp
 	if kind == keyDown || kind == flagsChanged && holds(a.Key) {
 		a.Kind = desktop.KeyDown
 	}
@@ -95,7 +95,7 @@ func (w *watcher) read(kind uint32, event ref) (a desktop.Activity, known bool) 
 
 // Reserve has the tap report the chord, and keep it from applications.
 func (w *watcher) Reserve(chord []desktop.Key) (owned bool, err error) {
-	for _, key := range legends {
+	for _, key := range keysByCode {
 		if key == chord[len(chord)-1] {
 			w.mu.Lock()
 			defer w.mu.Unlock()

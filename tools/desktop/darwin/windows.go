@@ -13,7 +13,7 @@ import (
 // List returns the ordinary windows that are on the screen.
 func (*Display) List() (list []desktop.Window, _ error) {
 	const onScreen, noDesktop = 1, 16
-	defer pooled()()
+	defer autoreleasePool()()
 	all, corner := send(copyWindows(onScreen|noDesktop, 0), "autorelease"), origin()
 	for _, window := range itemsOf(all) {
 		field := func(name string) ref { return send(window, "objectForKey:", text("kCGWindow"+name)) }
@@ -41,7 +41,7 @@ func (d *Display) At(at image.Point) (desktop.WindowID, error) {
 
 // Focused returns the frontmost window of the active application.
 func (d *Display) Focused() (desktop.WindowID, error) {
-	defer pooled()()
+	defer autoreleasePool()()
 	active := int(int32(send(send(send(class("NSWorkspace"), "sharedWorkspace"), "frontmostApplication"), "processIdentifier")))
 	windows, err := d.List()
 	for _, window := range windows {
@@ -59,7 +59,7 @@ func (d *Display) Activate(id desktop.WindowID) error {
 	if err != nil {
 		return err
 	}
-	defer pooled()()
+	defer autoreleasePool()()
 	if _, element := findWindow(window); element == 0 || performAction(element, text("AXRaise")) != 0 {
 		return errors.New("the window cannot be raised")
 	}
@@ -70,7 +70,7 @@ func (d *Display) Activate(id desktop.WindowID) error {
 // CatchUp asks the application something, which it answers between events. That paces the keys, and proves nothing.
 func (d *Display) CatchUp(ctx context.Context, id desktop.WindowID) (bool, error) {
 	if window, err := d.Describe(id); err == nil {
-		defer pooled()()
+		defer autoreleasePool()()
 		findWindow(window)
 	}
 	return false, context.Cause(ctx)

@@ -12,8 +12,8 @@ import (
 
 const (
 	backlogPoll = 500 * time.Microsecond
-	// blindPause is for an application whose socket cannot be seen, as behind Xwayland.
-	blindPause = 15 * time.Millisecond
+	// fallbackPause is for an application whose socket cannot be seen, as behind Xwayland.
+	fallbackPause = 15 * time.Millisecond
 )
 
 // Buffered makes a back end that uses CatchUp a desktop.Buffering.
@@ -32,7 +32,7 @@ func CatchUp(ctx context.Context, d desktop.Desktop, id desktop.WindowID, compos
 	sockets := intake.Connections(window.PID, func(server string) bool { return server == compositor })
 	for pause := backlogPoll; ; {
 		if len(sockets) == 0 {
-			pause = blindPause
+			pause = fallbackPause
 		} else if !sockets.Unread() {
 			return true, nil
 		}

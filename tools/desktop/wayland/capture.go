@@ -50,7 +50,7 @@ func (p *Capturer) Capture(area image.Rectangle, use func(desktop.Frame)) error 
 	p.pixels = append(p.pixels[:0], make([]byte, 4*area.Dx()*area.Dy())...)
 	// The standard library's drawing does not mind which byte is red.
 	canvas := &image.RGBA{Pix: p.pixels, Stride: 4 * area.Dx(), Rect: area}
-	monitors, _ := p.conn.outputs.now()
+	monitors, _ := p.conn.outputs.snapshot()
 	for _, monitor := range monitors {
 		if monitor.area.Overlaps(area) {
 			if err := p.copy(monitor, canvas.SubImage(monitor.area).(*image.RGBA)); err != nil {
@@ -117,8 +117,8 @@ func (p *Capturer) bufferFor(monitor uint32, shape bufferShape) (*copyBuffer, er
 	return b, nil
 }
 
-// turns take a point of a monitor's own memory, counted from its middle, to where it shows. There is one for each quarter turn.
-var turns = [4][4]float64{{1, 0, 0, 1}, {0, -1, 1, 0}, {-1, 0, 0, -1}, {0, 1, -1, 0}}
+// rotations take a point of a monitor's own memory, counted from its middle, to where it shows. There is one for each quarter turn.
+var rotations = [4][4]float64{{1, 0, 0, 1}, {0, -1, 1, 0}, {-1, 0, 0, -1}, {0, 1, -1, 0}}
 
 func (b *copyBuffer) drawOn(into *image.RGBA, monitor output, upsideDown bool) error {
 	const alphaBlueFirst, blueFirst, alphaRedFirst, redFirst = 0, 1, 0x34324241, 0x34324258
@@ -134,7 +134,7 @@ func (b *copyBuffer) drawOn(into *image.RGBA, monitor output, upsideDown bool) e
 		draw.Draw(into, monitor.area, source, image.Point{}, draw.Src)
 		return nil
 	}
-	m, shown := turns[monitor.transform%4], monitor.area.Size()
+	m, shown := rotations[monitor.transform%4], monitor.area.Size()
 	if mirrored := monitor.transform >= 4; mirrored {
 		m[0], m[1] = -m[0], -m[1]
 	}

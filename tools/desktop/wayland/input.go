@@ -70,7 +70,7 @@ func (d *Devices) Button(button desktop.Button, down bool) error {
 		_ = d.Move(*at) // the person may have moved it, unseen; a fault shows below
 	}
 	if code, axis, notches := xkb.Button(button); code != 0 {
-		d.conn.send(d.pointer, press, d.now(), number(code), truth(down))
+		d.conn.send(d.pointer, press, d.now(), number(code), boolean(down))
 	} else if down {
 		d.conn.send(d.pointer, turn, d.now(), number(axis), number(notches*perNotch), number(notches))
 	}
@@ -78,7 +78,7 @@ func (d *Devices) Button(button desktop.Button, down bool) error {
 	return d.conn.alive()
 }
 
-func truth(is bool) argument {
+func boolean(is bool) argument {
 	if is {
 		return number(1)
 	}
@@ -91,7 +91,7 @@ func (d *Devices) Released(desktop.Button) (bool, error) { return true, d.conn.a
 // Key presses or releases a key. The compositor does not work the modifiers out for a virtual keyboard.
 func (d *Devices) Key(code uint32, down bool) error {
 	const press, setModifiers = 1, 2
-	d.conn.send(d.keyboard, press, d.now(), number(code), truth(down))
+	d.conn.send(d.keyboard, press, d.now(), number(code), boolean(down))
 	if mask := xkb.Mask(code); mask != 0 {
 		d.mu.Lock()
 		defer d.mu.Unlock()

@@ -97,8 +97,8 @@ func (all *outputs) remove(name uint32) {
 	}
 }
 
-// now returns the monitors, counted from the corner of the box around them, and that box in the compositor's terms.
-func (all *outputs) now() (list []output, box image.Rectangle) {
+// snapshot returns the monitors, counted from the corner of the box around them, and that box in the compositor's terms.
+func (all *outputs) snapshot() (list []output, box image.Rectangle) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for _, o := range all.list {
@@ -114,13 +114,13 @@ func (all *outputs) now() (list []output, box image.Rectangle) {
 
 // Origin is where reins's 0,0 lies in the compositor's coordinates.
 func (c *Conn) Origin() image.Point {
-	_, box := c.outputs.now()
+	_, box := c.outputs.snapshot()
 	return box.Min
 }
 
 // Bounds returns the box around all monitors.
 func (c *Conn) Bounds() image.Rectangle {
-	_, box := c.outputs.now()
+	_, box := c.outputs.snapshot()
 	return box.Sub(box.Min)
 }
 
@@ -134,7 +134,7 @@ func (c *Conn) Layout() uint64 {
 // Monitors returns each monitor's part of the screen.
 func (c *Conn) Monitors() (monitors []image.Rectangle, err error) {
 	err = c.Sync()
-	list, _ := c.outputs.now()
+	list, _ := c.outputs.snapshot()
 	for _, o := range list {
 		monitors = append(monitors, o.area)
 	}

@@ -58,7 +58,7 @@ func (r *Ring) ShowRing(center image.Point) error {
 		overlay, topLeft, overPanels                                = 3, 1 | 4, -1
 	)
 	c, size := r.conn, number(desktop.RingSize)
-	monitors, _ := c.outputs.now()
+	monitors, _ := c.outputs.snapshot()
 	on := slices.IndexFunc(monitors, func(o output) bool { return center.In(o.area) })
 	if on < 0 {
 		return errors.New("no monitor shows that point")

@@ -85,8 +85,8 @@ func (d *Display) Gone() <-chan struct{} { return d.gone }
 // Close ends the ring's and the hooks' threads.
 func (d *Display) Close() { d.close() }
 
-// onOwnThread calls setUp on a thread that then handles messages until the display is closed.
-func (d *Display) onOwnThread(setUp func() error) error {
+// runOnMessageThread calls setUp on a thread that then handles messages until the display is closed.
+func (d *Display) runOnMessageThread(setUp func() error) error {
 	ready := make(chan error)
 	go func() {
 		runtime.LockOSThread() // never undone, so that its windows and hooks end with it
@@ -128,14 +128,14 @@ func (*Display) Bounds() image.Rectangle {
 }
 
 // A process has few callbacks to give out, so each is made once.
-var addMonitor = windows.NewCallback(func(_, _ uintptr, area *windows.Rect, list *[]image.Rectangle) uintptr {
+var collectMonitor = windows.NewCallback(func(_, _ uintptr, area *windows.Rect, list *[]image.Rectangle) uintptr {
 	*list = append(*list, rectangle(*area))
 	return 1
 })
 
 // Monitors returns each monitor's part of the screen.
 func (*Display) Monitors() (monitors []image.Rectangle, _ error) {
-	user("EnumDisplayMonitors", 0, 0, addMonitor, uintptr(unsafe.Pointer(&monitors)))
+	user("EnumDisplayMonitors", 0, 0, collectMonitor, uintptr(unsafe.Pointer(&monitors)))
 	return monitors, nil
 }
 

@@ -68,7 +68,7 @@ func (d *Display) Button(button desktop.Button, down bool) error {
 	if down {
 		point, err := d.Pointer()
 		window, _ := d.At(point)
-		err = errors.Join(err, mayReach(windows.HWND(window)))
+		err = errors.Join(err, checkIntegrity(windows.HWND(window)))
 		if err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (d *Display) Key(code uint32, down bool) error {
 	const keyboard, extended, up, unicode = 1, 0x1, 0x2, 0x4
 	input := keyInput{kind: keyboard, flags: up, extra: ownRelease}
 	if down {
-		if err := mayReach(windows.GetForegroundWindow()); err != nil {
+		if err := checkIntegrity(windows.GetForegroundWindow()); err != nil {
 			return err
 		}
 		input.flags, input.extra = 0, ownMark

@@ -14,8 +14,8 @@ var errElevated = errors.New("that window runs as an administrator, so Windows w
 
 var ownIntegrity = sync.OnceValues(func() (uint32, error) { return integrityOf(windows.CurrentProcess()) })
 
-// mayReach fails for a window of a more trusted process. SendInput would say that all went well.
-func mayReach(window windows.HWND) error {
+// checkIntegrity fails for a window of a more trusted process. SendInput would say that all went well.
+func checkIntegrity(window windows.HWND) error {
 	var pid uint32
 	if _, closed := windows.GetWindowThreadProcessId(window, &pid); closed != nil {
 		return nil //nolint:nilerr // there is no window to refuse it

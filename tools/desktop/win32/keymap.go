@@ -42,15 +42,15 @@ var virtualKeys = func() map[desktop.Key]uint32 {
 	return keys
 }()
 
-// legends is the reverse, for the hook.
-var legends = func() (legends [256]desktop.Key) {
+// keysByCode is the reverse, for the hook.
+var keysByCode = func() (keysByCode [256]desktop.Key) {
 	for key, code := range virtualKeys {
-		legends[byte(code)] = key
+		keysByCode[byte(code)] = key
 	}
-	return legends
+	return keysByCode
 }()
 
-var twins = map[desktop.Key]uint32{desktop.AltGr: virtualKeys[desktop.AltRight], desktop.KeypadEnter: extendedKey | virtualKeys[desktop.Return]}
+var keyAliases = map[desktop.Key]uint32{desktop.AltGr: virtualKeys[desktop.AltRight], desktop.KeypadEnter: extendedKey | virtualKeys[desktop.Return]}
 
 // keymap sends text as characters, which no layout and no lock can change. So there is nothing to put back.
 type keymap struct {
@@ -78,7 +78,7 @@ func (*keymap) ForShortcut(desktop.Key) {}
 
 func (k *keymap) Stroke(key desktop.Key) (desktop.Stroke, bool) {
 	if !key.IsCharacter() || !k.forText && virtualKeys[key] != 0 {
-		code := virtualKeys[key] | twins[key]
+		code := virtualKeys[key] | keyAliases[key]
 		return desktop.Stroke{Code: code}, code != 0
 	}
 	if !k.forText && key.Rune() <= 0xffff {

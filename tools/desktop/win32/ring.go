@@ -26,7 +26,7 @@ const (
 )
 
 func (d *Display) openRing(seen func(desktop.Activity)) error {
-	return d.onOwnThread(func() error {
+	return d.runOnMessageThread(func() error {
 		name := windows.StringToUTF16Ptr("reins-ring")
 		class := struct {
 			style                                 uint32

@@ -54,7 +54,7 @@ func (d *Display) Watch(seen func(desktop.Activity)) error {
 			}
 		}
 	}()
-	err := d.onOwnThread(func() error {
+	err := d.runOnMessageThread(func() error {
 		const keyboard, mouse = 13, 14
 		return errors.Join(hook(keyboard, w.key), hook(mouse, w.mouse))
 	})
@@ -96,7 +96,7 @@ func (w *watcher) key(_, address uintptr) (swallow bool) {
 	const released = 0x80
 	event := at[keyEvent](address)
 	own := event.extra == ownMark || event.extra == ownRelease
-	a := desktop.Activity{Code: event.key, Key: legends[byte(event.key)], Time: event.time, Own: own, Focus: desktop.WindowID(windows.GetForegroundWindow())}
+	a := desktop.Activity{Code: event.key, Key: keysByCode[byte(event.key)], Time: event.time, Own: own, Focus: desktop.WindowID(windows.GetForegroundWindow())}
 	if event.extra == ownRelease || !own && event.flags&released != 0 {
 		a.Kind = desktop.KeyUp
 	}
@@ -170,7 +170,7 @@ func (w *watcher) mouse(message, address uintptr) bool {
 
 // Reserve has the hook keep the chord from every application, and from Windows itself.
 func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
-	if !slices.Contains(legends[:], chord[len(chord)-1]) {
+	if !slices.Contains(keysByCode[:], chord[len(chord)-1]) {
 		return false, errors.New("its last key must be a letter, a digit or a named key")
 	}
 	d.mu.Lock()

@@ -16,7 +16,7 @@ import (
 	"reins/tools/desktop"
 )
 
-var addWindow = windows.NewCallback(func(window windows.HWND, list *[]windows.HWND) uintptr {
+var collectWindow = windows.NewCallback(func(window windows.HWND, list *[]windows.HWND) uintptr {
 	*list = append(*list, window)
 	return 1
 })
@@ -24,7 +24,7 @@ var addWindow = windows.NewCallback(func(window windows.HWND, list *[]windows.HW
 // List returns the windows that Alt+Tab would, and their dialogs.
 func (d *Display) List() (list []desktop.Window, _ error) {
 	var all []windows.HWND
-	user("EnumWindows", addWindow, uintptr(unsafe.Pointer(&all)))
+	user("EnumWindows", collectWindow, uintptr(unsafe.Pointer(&all)))
 	const extendedStyle, tool = ^uintptr(19), 0x80
 	for _, id := range all {
 		if !windows.IsWindowVisible(id) || user("GetWindowLongW", uintptr(id), extendedStyle)&tool != 0 {
@@ -74,11 +74,11 @@ func programOf(pid uint32) string {
 
 // Focused returns the foreground window.
 func (*Display) Focused() (desktop.WindowID, error) {
-	return own(windows.GetForegroundWindow()), nil
+	return windowID(windows.GetForegroundWindow()), nil
 }
 
 // own takes the desktop's own window for none.
-func own(window windows.HWND) desktop.WindowID {
+func windowID(window windows.HWND) desktop.WindowID {
 	if window == windows.GetDesktopWindow() {
 		return desktop.NoWindow
 	}
@@ -89,7 +89,7 @@ func own(window windows.HWND) desktop.WindowID {
 func (*Display) At(point image.Point) (desktop.WindowID, error) {
 	const root = 2
 	point = point.Add(origin())
-	return own(windows.HWND(user("GetAncestor", user("WindowFromPoint", uintptr(uint32(point.X))|uintptr(uint32(point.Y))<<32), root))), nil
+	return windowID(windows.HWND(user("GetAncestor", user("WindowFromPoint", uintptr(uint32(point.X))|uintptr(uint32(point.Y))<<32), root))), nil
 }
 
 // Activate brings a window forward, which Windows allows only to the program that sent the last input.

@@ -22,10 +22,10 @@ type Closing struct {
 func (d *Display) ClosingOf(id desktop.WindowID) Closing {
 	window := xproto.Window(id)
 	has := func(property, atom string) bool {
-		atoms, _ := d.conn.words(window, property)
+		atoms, _ := d.conn.uint32s(window, property)
 		return slices.Contains(atoms, uint32(d.conn.Atom(atom)))
 	}
-	owners, _ := d.conn.words(window, "WM_TRANSIENT_FOR")
+	owners, _ := d.conn.uint32s(window, "WM_TRANSIENT_FOR")
 	modal := has("_NET_WM_STATE", "_NET_WM_STATE_MODAL")
 	return Closing{Listens: has("WM_PROTOCOLS", "WM_DELETE_WINDOW"), Dialog: modal || len(owners) > 0, Modal: modal}
 }

@@ -146,16 +146,16 @@ func (c *Conn) property(window xproto.Window, name string) (*xproto.GetPropertyR
 	return reply, c.explain(err)
 }
 
-// words returns a property that is a list of windows or atoms.
-func (c *Conn) words(window xproto.Window, name string) (words []uint32, err error) {
+// uint32s returns a property that is a list of windows or atoms.
+func (c *Conn) uint32s(window xproto.Window, name string) (values []uint32, err error) {
 	reply, err := c.property(window, name)
 	if err != nil || reply.Format != 32 {
 		return nil, err
 	}
 	for i := range int(reply.ValueLen) {
-		words = append(words, le.Uint32(reply.Value[4*i:]))
+		values = append(values, le.Uint32(reply.Value[4*i:]))
 	}
-	return words, nil
+	return values, nil
 }
 
 // alive is the outcome of a request that has no reply.

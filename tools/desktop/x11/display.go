@@ -144,7 +144,7 @@ func (d *Display) Close() {
 
 // HasWindowManager reports whether a window manager is at work.
 func (d *Display) HasWindowManager() (bool, error) {
-	check, err := d.conn.words(d.root, "_NET_SUPPORTING_WM_CHECK")
+	check, err := d.conn.uint32s(d.root, "_NET_SUPPORTING_WM_CHECK")
 	if err != nil || len(check) == 0 {
 		return false, err
 	}

@@ -11,7 +11,7 @@ import (
 	"reins/tools/desktop"
 )
 
-func (d *Display) fake(kind desktop.ActivityKind, eventType, detail byte, at image.Point) error {
+func (d *Display) sendInput(kind desktop.ActivityKind, eventType, detail byte, at image.Point) error {
 	d.sent.add(kind, uint32(detail))
 	xtest.FakeInput(d.conn.Conn, eventType, detail, 0, d.root, int16(at.X), int16(at.Y), 0)
 	return d.conn.alive()
@@ -19,27 +19,27 @@ func (d *Display) fake(kind desktop.ActivityKind, eventType, detail byte, at ima
 
 // Move puts the pointer at a point.
 func (d *Display) Move(to image.Point) error {
-	return d.fake(desktop.Motion, xproto.MotionNotify, 0, to)
+	return d.sendInput(desktop.Motion, xproto.MotionNotify, 0, to)
 }
 
 // Button presses or releases a button.
 func (d *Display) Button(button desktop.Button, down bool) error {
 	if down {
-		return d.fake(desktop.ButtonDown, xproto.ButtonPress, button, image.Point{})
+		return d.sendInput(desktop.ButtonDown, xproto.ButtonPress, button, image.Point{})
 	}
-	return d.fake(desktop.ButtonUp, xproto.ButtonRelease, button, image.Point{})
+	return d.sendInput(desktop.ButtonUp, xproto.ButtonRelease, button, image.Point{})
 }
 
 // Key presses or releases a key.
 func (d *Display) Key(code uint32, down bool) error {
 	if down {
-		return d.fake(desktop.KeyDown, xproto.KeyPress, byte(code), image.Point{})
+		return d.sendInput(desktop.KeyDown, xproto.KeyPress, byte(code), image.Point{})
 	}
 	// While a grab of ours is active, the application would never see the release.
 	if d.grabbed.Swap(false) || d.reserved.Load() {
 		xproto.UngrabKeyboard(d.conn.Conn, xproto.TimeCurrentTime)
 	}
-	return d.fake(desktop.KeyUp, xproto.KeyRelease, byte(code), image.Point{})
+	return d.sendInput(desktop.KeyUp, xproto.KeyRelease, byte(code), image.Point{})
 }
 
 // Pointer returns where the pointer is.

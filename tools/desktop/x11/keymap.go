@@ -33,10 +33,10 @@ type savedKeyboard struct {
 	Spare []byte `json:"spare"`
 	Locks Locks  `json:"locks"` // those that Neutralize turns off
 	// Lent is a key of the layout's own that stands for a shortcut's letter, or nil.
-	Lent *lentKey `json:"lent,omitempty"`
+	Lent *borrowedKey `json:"lent,omitempty"`
 }
 
-type lentKey struct {
+type borrowedKey struct {
 	Code byte           `json:"code"`
 	Is   [2]desktop.Key `json:"is"`
 	Was  [2]desktop.Key `json:"was"`
@@ -106,7 +106,7 @@ func (k *keymap) ForShortcut(key desktop.Key) {
 	}
 	for first, letters := range usRows {
 		if at := strings.IndexRune(letters, rune(key)); at >= 0 && k.xkb.keys[first+at].width >= 2 {
-			k.saved.Lent = &lentKey{Code: byte(first + at), Is: [2]desktop.Key{key, key - 'a' + 'A'}, Was: [2]desktop.Key(k.xkb.keys[first+at].symbols)}
+			k.saved.Lent = &borrowedKey{Code: byte(first + at), Is: [2]desktop.Key{key, key - 'a' + 'A'}, Was: [2]desktop.Key(k.xkb.keys[first+at].symbols)}
 		}
 	}
 }

@@ -37,7 +37,7 @@ func (p *pings) open() (serial uint32, answer <-chan struct{}) {
 	return p.serial, p.waiting[p.serial]
 }
 
-func (p *pings) settle(serial uint32) {
+func (p *pings) finish(serial uint32) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if answer, open := p.waiting[serial]; open {
@@ -48,7 +48,7 @@ func (p *pings) settle(serial uint32) {
 
 func (p *pings) answered(message []byte) {
 	if xproto.Atom(le.Uint32(message[12:])) == p.atom {
-		p.settle(le.Uint32(message[16:]))
+		p.finish(le.Uint32(message[16:]))
 	}
 }
 
@@ -56,14 +56,14 @@ func (p *pings) answered(message []byte) {
 func (d *Display) CatchUp(ctx context.Context, id desktop.WindowID) (told bool, err error) {
 	window := xproto.Window(id)
 	answers := func() bool {
-		protocols, _ := d.conn.words(window, "WM_PROTOCOLS") // a closed window has none
+		protocols, _ := d.conn.uint32s(window, "WM_PROTOCOLS") // a closed window has none
 		return slices.Contains(protocols, uint32(d.pings.atom))
 	}
 	if window == 0 || !answers() {
 		return false, d.conn.alive()
 	}
 	serial, answer := d.pings.open()
-	defer d.pings.settle(serial)
+	defer d.pings.finish(serial)
 	d.sendMessage(window, 0, window, "WM_PROTOCOLS", uint32(d.pings.atom), serial, uint32(window))
 	for {
 		select {

@@ -23,12 +23,12 @@ type watcher struct {
 	active     desktop.WindowID // touched by the raw connection's reader only
 	locker     xproto.Window    // likewise; 0 unless a locker covers the screen
 	saverEvent atomic.Uint32
-	legends    atomic.Pointer[legends]
+	baseKeys   atomic.Pointer[baseKeys]
 	stale      atomic.Bool
 }
 
-// legends says what each key code gives with no modifier.
-type legends [256]desktop.Key
+// baseKeys says what each key code gives with no modifier.
+type baseKeys [256]desktop.Key
 
 var rawKinds = map[uint16]desktop.ActivityKind{
 	xiRawKeyPress: desktop.KeyDown, xiRawKeyRelease: desktop.KeyUp,
@@ -39,11 +39,11 @@ var rawKinds = map[uint16]desktop.ActivityKind{
 // Watch reports all activity, on connections of its own.
 func (d *Display) Watch(seen func(desktop.Activity)) error {
 	w := &watcher{display: d, seen: seen, activeAtom: d.conn.Atom("_NET_ACTIVE_WINDOW")}
-	known, err := d.readLegends()
+	known, err := d.readBaseKeys()
 	if err != nil {
 		return err
 	}
-	w.legends.Store(known)
+	w.baseKeys.Store(known)
 	w.readActive()
 	raw, err := d.dialWatcher(w.handleRaw)
 	if err != nil {
@@ -108,7 +108,7 @@ func (w *watcher) handleRaw(event []byte) {
 			activity.Own = d.sent.claim(kind, activity.Code)
 		}
 		if kind == desktop.KeyDown || kind == desktop.KeyUp {
-			activity.Key = w.legend(byte(activity.Code))
+			activity.Key = w.baseKey(byte(activity.Code))
 		}
 		w.seen(activity)
 	default:
@@ -117,18 +117,18 @@ func (w *watcher) handleRaw(event []byte) {
 }
 
 func (w *watcher) readActive() {
-	if active, _ := w.display.conn.words(w.display.root, "_NET_ACTIVE_WINDOW"); len(active) > 0 {
+	if active, _ := w.display.conn.uint32s(w.display.root, "_NET_ACTIVE_WINDOW"); len(active) > 0 {
 		w.active = desktop.WindowID(active[0])
 	}
 }
 
-func (w *watcher) legend(code byte) desktop.Key {
+func (w *watcher) baseKey(code byte) desktop.Key {
 	if w.stale.Swap(false) {
-		if fresh, err := w.display.readLegends(); err == nil {
-			w.legends.Store(fresh)
+		if fresh, err := w.display.readBaseKeys(); err == nil {
+			w.baseKeys.Store(fresh)
 		}
 	}
-	return w.legends.Load()[code]
+	return w.baseKeys.Load()[code]
 }
 
 func (w *watcher) record() error {
@@ -174,16 +174,16 @@ func (w *watcher) echo(event []byte) {
 	if event[0] == xproto.KeyRelease {
 		kind = desktop.KeyUp
 	}
-	w.seen(desktop.Activity{Kind: kind, Code: uint32(event[1]), Key: w.legend(event[1]), Time: le.Uint32(event[4:]), Echo: true})
+	w.seen(desktop.Activity{Kind: kind, Code: uint32(event[1]), Key: w.baseKey(event[1]), Time: le.Uint32(event[4:]), Echo: true})
 }
 
-func (d *Display) readLegends() (*legends, error) {
+func (d *Display) readBaseKeys() (*baseKeys, error) {
 	setup := xproto.Setup(d.conn.Conn)
 	reply, err := xproto.GetKeyboardMapping(d.conn.Conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).Reply()
 	if err != nil {
 		return nil, d.conn.explain(err)
 	}
-	var known legends
+	var known baseKeys
 	code := int(setup.MinKeycode)
 	for symbols := range slices.Chunk(reply.Keysyms, int(reply.KeysymsPerKeycode)) {
 		known[code] = desktop.Key(symbols[0])
@@ -205,7 +205,7 @@ var lockMasks = []uint16{0, xproto.ModMaskLock, xproto.ModMask2, xproto.ModMaskL
 
 // Reserve grabs the chord, whose last key is the one that is no modifier.
 func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
-	known, err := d.readLegends()
+	known, err := d.readBaseKeys()
 	if err != nil {
 		return false, err
 	}

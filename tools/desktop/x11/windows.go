@@ -42,7 +42,7 @@ func (d *Display) List() ([]desktop.Window, error) {
 
 func (d *Display) stack(managed bool) (ids []uint32, err error) {
 	if managed {
-		return d.conn.words(d.root, "_NET_CLIENT_LIST_STACKING")
+		return d.conn.uint32s(d.root, "_NET_CLIENT_LIST_STACKING")
 	}
 	tree, err := xproto.QueryTree(d.conn.Conn, d.root).Reply()
 	if err != nil {
@@ -78,7 +78,7 @@ func (d *Display) Describe(id desktop.WindowID) (desktop.Window, error) {
 	if described.Title == "" {
 		described.Title = d.text(window, "WM_NAME")
 	}
-	if pid, _ := d.conn.words(window, "_NET_WM_PID"); len(pid) > 0 {
+	if pid, _ := d.conn.uint32s(window, "_NET_WM_PID"); len(pid) > 0 {
 		described.PID = int(pid[0])
 	}
 	if names := strings.Split(d.text(window, "WM_CLASS"), "\x00"); len(names) > 1 {

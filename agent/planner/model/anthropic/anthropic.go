@@ -83,7 +83,7 @@ func read(message sdk.Message) (reply conversation.Reply, err error) {
 	case sdk.StopReasonEndTurn, sdk.StopReasonStopSequence:
 	case sdk.StopReasonToolUse:
 		if !slices.ContainsFunc(message.Content, func(block sdk.ContentBlockUnion) bool { return block.Type == "tool_use" }) {
-			return reply, conversation.ErrLostCall
+			return reply, conversation.ErrUnreadableCall
 		}
 	case sdk.StopReasonPauseTurn:
 		reply.Paused = true
@@ -96,16 +96,16 @@ func read(message sdk.Message) (reply conversation.Reply, err error) {
 	case "":
 		return reply, conversation.Unfinished(nil)
 	default:
-		return reply, conversation.EndedOddly(string(message.StopReason))
+		return reply, conversation.UnknownEnding(string(message.StopReason))
 	}
 	for _, block := range message.Content {
 		reply.Text += block.Text
 		if block.Type == "tool_use" && block.ToolsetName == "" {
-			reply.Asks = append(reply.Asks, conversation.Function(block.ID, block.Name, block.Input))
+			reply.ToolCalls = append(reply.ToolCalls, conversation.FunctionCall(block.ID, block.Name, block.Input))
 		} else if block.Type == "tool_use" {
-			ask := conversation.Ask{ID: block.ID, Name: block.Name, Args: block.Input, Native: true}
-			ask.Calls = []planner.Call{translate(block.Name, block.Input)}
-			reply.Asks = append(reply.Asks, ask)
+			toolCall := conversation.ToolCall{ID: block.ID, Name: block.Name, Args: block.Input, BuiltIn: true}
+			toolCall.Calls = []planner.Call{translate(block.Name, block.Input)}
+			reply.ToolCalls = append(reply.ToolCalls, toolCall)
 		}
 	}
 	// The service sends empty text, but refuses to take it back.
@@ -122,12 +122,12 @@ func render(history []conversation.Exchange) (messages []sdk.MessageParam) {
 		for _, answer := range exchange.Answers {
 			block := sdk.NewToolResultBlock(answer.ID, answer.Text, answer.Failed)
 			if answer.Image != nil {
-				if answer.Native && answer.Text == "OK" {
+				if answer.BuiltIn && answer.Text == "OK" {
 					block.OfToolResult.Content = nil // a screenshot says it all
 				}
 				block.OfToolResult.Content = append(block.OfToolResult.Content, sdk.ToolResultBlockParamContentUnion{OfImage: imageBlock(answer.Image).OfImage})
 			}
-			if answer.Native {
+			if answer.BuiltIn {
 				block.OfToolResult.ToolsetName = sdk.String("computer")
 			}
 			blocks = append(blocks, block)

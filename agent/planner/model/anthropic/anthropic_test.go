@@ -54,7 +54,7 @@ func TestActionsWhoseToolTheTaskLacksAreDisabled(t *testing.T) {
 		t.Errorf("the model was offered %v", got)
 	}
 	configs := s.Server.Requests()[0].Tools[0].Configs
-	for action := range members {
+	for action := range toolForAction {
 		config, listed := configs[action]
 		enabled := !listed || config.Enabled
 		if want := action == "screenshot" || action == "zoom"; enabled != want {

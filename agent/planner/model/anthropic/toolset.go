@@ -13,8 +13,8 @@ import (
 	"reins/tools"
 )
 
-// members maps each action of the computer toolset to the tool that does it.
-var members = map[string]string{
+// toolForAction maps each action of the computer toolset to the tool that does it.
+var toolForAction = map[string]string{
 	"screenshot": "screenshot", "zoom": "screenshot", "cursor_position": "cursor", "mouse_move": "move",
 	"left_click": "click", "right_click": "click", "middle_click": "click", "double_click": "click", "triple_click": "click",
 	"left_click_drag": "drag", "left_mouse_down": "mouse_down", "left_mouse_up": "mouse_up", "scroll": "scroll",
@@ -28,19 +28,19 @@ func declare(registry tools.Registry) (declared []sdk.ToolUnionParam) {
 		Enabled bool `json:"enabled"`
 	}
 	disabled := map[string]switched{}
-	for member, tool := range members {
+	for action, tool := range toolForAction {
 		if !registry.Has(tool) {
-			disabled[member] = switched{}
+			disabled[action] = switched{}
 		}
 	}
-	if len(disabled) < len(members) {
+	if len(disabled) < len(toolForAction) {
 		toolset := &sdk.ComputerToolset20260801Param{}
 		if len(disabled) > 0 {
 			toolset.SetExtraFields(map[string]any{"configs": disabled})
 		}
 		declared = append(declared, sdk.ToolUnionParam{OfComputerToolset20260801: toolset})
 	}
-	for _, tool := range registry.Without(slices.Collect(maps.Values(members))...) {
+	for _, tool := range registry.Without(slices.Collect(maps.Values(toolForAction))...) {
 		schema := param.Override[sdk.ToolInputSchemaParam](tool.Parameters())
 		declared = append(declared, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{Name: tool.Name, Description: sdk.String(tool.Description), InputSchema: schema}})
 	}
@@ -72,7 +72,7 @@ func translate(action string, raw json.RawMessage) planner.Call {
 	}
 	var args planner.Args
 	args.X, args.Y = split(in.Coordinate)
-	tool := members[action]
+	tool := toolForAction[action]
 	if in.Text != nil && tool != "type" {
 		args.Keys = *in.Text
 	}

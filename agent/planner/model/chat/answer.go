@@ -16,8 +16,8 @@ import (
 type answer struct {
 	text, refusal, finish string
 	calls                 map[int64]partialCall
-	// oldCall says that a call came as the deprecated function_call, which has no ID to answer.
-	oldCall bool
+	// hasLegacyCall says that a call came as the deprecated function_call, which has no ID to answer.
+	hasLegacyCall bool
 }
 
 // partialCall is a tool call whose pieces are still arriving.
@@ -27,7 +27,7 @@ func (a *answer) add(choice sdk.ChatCompletionChunkChoice) {
 	a.text += choice.Delta.Content
 	a.refusal += choice.Delta.Refusal
 	a.finish = cmp.Or(choice.FinishReason, a.finish)
-	a.oldCall = a.oldCall || choice.Delta.FunctionCall.Name != "" //nolint:staticcheck // some servers still send it
+	a.hasLegacyCall = a.hasLegacyCall || choice.Delta.FunctionCall.Name != "" //nolint:staticcheck // some servers still send it
 	for _, piece := range choice.Delta.ToolCalls {
 		call := a.calls[piece.Index]
 		a.calls[piece.Index] = partialCall{cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name), call.args + piece.Function.Arguments}
@@ -39,7 +39,7 @@ func (a *answer) checkEnding(streamErr error) error {
 	if a.refusal != "" {
 		return conversation.Declined(a.refusal)
 	}
-	callsTools := a.oldCall
+	callsTools := a.hasLegacyCall
 	switch a.finish {
 	case "stop", "eos", "eos_token", "stop_sequence", "end_turn": // servers have their own words for it
 	case "tool_calls", "function_call":
@@ -51,10 +51,10 @@ func (a *answer) checkEnding(streamErr error) error {
 	case "content_filter":
 		return conversation.Declined(a.finish)
 	default:
-		return conversation.EndedOddly(a.finish)
+		return conversation.UnknownEnding(a.finish)
 	}
 	if callsTools && len(a.calls) == 0 {
-		return conversation.ErrLostCall
+		return conversation.ErrUnreadableCall
 	}
 	return nil
 }
@@ -64,7 +64,7 @@ func (a *answer) reply() conversation.Reply {
 	for _, index := range slices.Sorted(maps.Keys(a.calls)) {
 		call := a.calls[index]
 		// Some servers send no ID, and then want one back.
-		reply.Asks = append(reply.Asks, conversation.Function(cmp.Or(call.id, rand.Text()[:9]), call.name, json.RawMessage(call.args)))
+		reply.ToolCalls = append(reply.ToolCalls, conversation.FunctionCall(cmp.Or(call.id, rand.Text()[:9]), call.name, json.RawMessage(call.args)))
 	}
 	return reply
 }

@@ -69,13 +69,13 @@ func (d *dialect) render(history []conversation.Exchange) []sdk.ChatCompletionMe
 	for _, message := range conversation.Flatten(history) {
 		switch {
 		case message.Role == "tool":
-			messages = append(messages, sdk.ToolMessage(message.Text, message.Asks[0].ID))
+			messages = append(messages, sdk.ToolMessage(message.Text, message.ToolCalls[0].ID))
 		case message.Role == "assistant":
 			said := sdk.AssistantMessage(message.Text)
-			for _, ask := range message.Asks {
+			for _, toolCall := range message.ToolCalls {
 				said.OfAssistant.ToolCalls = append(said.OfAssistant.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{
 					OfFunction: &sdk.ChatCompletionMessageFunctionToolCallParam{
-						ID: ask.ID, Function: sdk.ChatCompletionMessageFunctionToolCallFunctionParam{Name: ask.Name, Arguments: string(ask.Args)},
+						ID: toolCall.ID, Function: sdk.ChatCompletionMessageFunctionToolCallFunctionParam{Name: toolCall.Name, Arguments: string(toolCall.Args)},
 					},
 				})
 			}

@@ -39,7 +39,7 @@ func (c *Conversation) images() []*Image {
 	return imagesOf(append(slices.Clip(c.history), Exchange{Input: c.unsent}))
 }
 
-func (c *Conversation) prune() {
+func (c *Conversation) pruneImages() {
 	images := c.images()
 	if c.profile.KeptImages == 0 || len(images) <= c.profile.MaxImages {
 		return
@@ -64,7 +64,7 @@ func (in *Input) dropImages(old []*Image) {
 	}
 }
 
-func (c *Conversation) outgrown() bool {
+func (c *Conversation) needsCompaction() bool {
 	images, size := c.images(), 0
 	for _, image := range images {
 		size += len(image.encoded)
@@ -73,18 +73,18 @@ func (c *Conversation) outgrown() bool {
 	return len(c.history) > 1 && (tooMany || size > maxBytes || c.tokens > c.profile.MaxTokens || len(c.history) > maxExchanges)
 }
 
-// quiet keeps a summary out of the model's words to the person.
-type quiet struct{ planner.Stream }
+// mutedStream keeps a summary out of the model's words to the person.
+type mutedStream struct{ planner.Stream }
 
-func (quiet) Text(string) {}
+func (mutedStream) Text(string) {}
 
 // compact replaces the history with the model's summary of it.
 func (c *Conversation) compact(ctx context.Context, stream planner.Stream) error {
 	stream.Compacting()
 	request := c.unsent
 	request.Text = paragraphs(request.Text, SummaryRequest)
-	reply, err := c.ask(ctx, request, quiet{stream})
-	if _, passing := errors.AsType[*planner.Transient](err); passing || ctx.Err() != nil {
+	reply, err := c.ask(ctx, request, mutedStream{stream})
+	if _, transient := errors.AsType[*planner.Transient](err); transient || ctx.Err() != nil {
 		return err
 	}
 	// Without a whole summary, the one before it and the latest actions must do.
@@ -100,26 +100,26 @@ func (c *Conversation) restart(summary string) {
 	if summary != "" {
 		c.memory.summary = summary
 	}
-	fresh := Input{Screen: c.unsent.Screen}
+	input := Input{Screen: c.unsent.Screen}
 	// A result that the model has yet to see is not to be lost with the rest.
-	news := []string{c.memory.String()}
+	parts := []string{c.memory.String()}
 	for _, answer := range c.unsent.Answers {
 		if c.unsent.Screen == nil && answer.Image != nil {
-			fresh.Screen = answer.Image
+			input.Screen = answer.Image
 		}
-		if len(answer.Text) > longestMemory {
-			news = append(news, fmt.Sprintf("The result of your last %s:\n%s", answer.Name, answer.Text))
+		if len(answer.Text) > maxMemoryLength {
+			parts = append(parts, fmt.Sprintf("The result of your last %s:\n%s", answer.Name, answer.Text))
 		}
 	}
 	if last := len(c.memory.messages) - 1; last >= 0 {
-		news = append(news, strings.TrimSpace(strings.Replace(c.unsent.Text, c.memory.messages[last], "", 1)))
+		parts = append(parts, strings.TrimSpace(strings.Replace(c.unsent.Text, c.memory.messages[last], "", 1)))
 	}
-	fresh.Text = paragraphs(news...)
-	c.history, c.unsent, c.tokens, c.broken = nil, fresh, 0, false
+	input.Text = paragraphs(parts...)
+	c.history, c.unsent, c.tokens, c.mustRestart = nil, input, 0, false
 }
 
-// longestMemory is how much of one action, or one remark, is kept.
-const longestMemory = 300
+// maxMemoryLength is how much of one action, or one remark, is kept.
+const maxMemoryLength = 300
 
 // memory is what outlives a history. The owner's words are kept as they are.
 type memory struct {
@@ -128,21 +128,21 @@ type memory struct {
 	recent   []string
 }
 
-func (m *memory) told(message string) {
+func (m *memory) addMessage(message string) {
 	if message != "" {
 		m.messages = append(m.messages, message)
 	}
 }
 
-func (m *memory) said(text string) {
+func (m *memory) addRemark(text string) {
 	text = strings.TrimSpace(text)
 	if text != "" {
-		m.note(describeRemark(text, longestMemory))
+		m.addRecent(describeRemark(text, maxMemoryLength))
 	}
 }
 
-func (m *memory) did(answer Answer) {
-	m.note(describeAnswer(answer, longestMemory))
+func (m *memory) addAnswer(answer Answer) {
+	m.addRecent(describeAnswer(answer, maxMemoryLength))
 }
 
 // describeRemark retells what the model said, cut after limit characters.
@@ -155,7 +155,7 @@ func describeAnswer(answer Answer, limit int) string {
 	return fmt.Sprintf("%s %s gave: %s", answer.Name, tools.Shorten(string(answer.Args), limit), tools.Shorten(answer.Text, limit))
 }
 
-func (m *memory) note(line string) {
+func (m *memory) addRecent(line string) {
 	m.recent = append(m.recent[max(0, len(m.recent)-rememberedSteps+1):], line)
 }
 

@@ -30,15 +30,15 @@ type Conversation struct {
 
 // state is what a task's runs hand on to each other.
 type state struct {
-	mu      sync.Mutex // an abandoned call may still be on its way out
-	form    string     // the Profile.Form under which the history was written
-	history []Exchange
-	unsent  Input // the next request's news so far
-	asked   []Ask // the last reply's calls, until they are answered
-	tokens  int64 // the size of the last request
-	memory  memory
-	// broken says that the vendor will not take the history as it is.
-	broken bool
+	mu         sync.Mutex // a call that a stopped run abandoned may not have returned yet
+	form       string     // the Profile.Form under which the history was written
+	history    []Exchange
+	unsent     Input      // what the next request will tell the model
+	unanswered []ToolCall // the last reply's calls, until they are answered
+	tokens     int64      // the size of the last request
+	memory     memory
+	// mustRestart says that the vendor will not take the history as it is.
+	mustRestart bool
 }
 
 // New starts a conversation. It sends nothing yet.
@@ -63,32 +63,33 @@ func (c *Conversation) Prepare(ctx context.Context) (planner.Traits, error) {
 func (c *Conversation) Next(ctx context.Context, news planner.News, stream planner.Stream) ([]planner.Call, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.absorb(news)
+	c.addNews(news)
 	c.fitHistory(stream)
-	if c.broken {
+	if c.mustRestart {
 		stream.Note("the model's service would not take the history as it was, so it goes on from a summary")
 		c.restart("")
 	}
-	c.prune()
-	if c.outgrown() {
+	c.pruneImages()
+	if c.needsCompaction() {
 		return nil, c.compact(ctx, stream)
 	}
 	reply, err := c.ask(ctx, c.unsent, stream)
 	if errors.Is(err, ErrTooLong) && len(c.history) > 0 {
-		return nil, planner.ErrGoOn // from a summary, as the history is now marked broken
+		return nil, planner.ErrGoOn // from a summary, as the history is now marked for a restart
 	}
 	// A reply that was cut off, or is empty, stays out of the history.
 	if err != nil {
 		return nil, err
 	}
-	if strings.TrimSpace(reply.Text) == "" && len(reply.Asks) == 0 && !reply.Paused {
+	if strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls) == 0 && !reply.Paused {
 		return nil, ErrEmpty
 	}
-	c.history, c.unsent, c.asked = append(c.history, Exchange{Input: c.unsent, Reply: reply}), Input{}, reply.Asks
-	c.memory.said(reply.Text)
+	c.history = append(c.history, Exchange{Input: c.unsent, Reply: reply})
+	c.unsent, c.unanswered = Input{}, reply.ToolCalls
+	c.memory.addRemark(reply.Text)
 	var calls []planner.Call
-	for _, ask := range reply.Asks {
-		calls = append(calls, ask.Calls...)
+	for _, toolCall := range reply.ToolCalls {
+		calls = append(calls, toolCall.Calls...)
 	}
 	if reply.Paused && len(calls) == 0 {
 		c.unsent.Text = "Go on."
@@ -97,13 +98,13 @@ func (c *Conversation) Next(ctx context.Context, news planner.News, stream plann
 	return calls, nil
 }
 
-// measured notes how large a request was.
-type measured struct {
+// meteredStream notes how large a request was.
+type meteredStream struct {
 	planner.Stream
 	tokens *int64
 }
 
-func (m measured) Usage(usage store.Usage) {
+func (m meteredStream) Usage(usage store.Usage) {
 	*m.tokens = usage.Total()
 	m.Stream.Usage(usage)
 }
@@ -111,18 +112,18 @@ func (m measured) Usage(usage store.Usage) {
 func (c *Conversation) ask(ctx context.Context, next Input, stream planner.Stream) (Reply, error) {
 	history := append(slices.Clip(c.history), Exchange{Input: next})
 	call := &call{alive: stream.Alive, images: imagesOf(history)}
-	reply, err := c.dialect.Ask(call.attach(ctx), history, measured{stream, &c.tokens})
+	reply, err := c.dialect.Ask(call.attach(ctx), history, meteredStream{stream, &c.tokens})
 	if err == nil || ctx.Err() != nil {
 		return reply, err
 	}
 	err = c.service.explain(err, call)
 	// A request that was rejected is never sent again as it was.
-	c.broken = errors.Is(err, ErrTooLong) || call.rejected()
+	c.mustRestart = errors.Is(err, ErrTooLong) || call.rejected()
 	return reply, err
 }
 
-// absorb gives every call its answer, as each API demands, also after a stop.
-func (c *Conversation) absorb(news planner.News) {
+// addNews gives every call its answer, as each API demands, also after a stop.
+func (c *Conversation) addNews(news planner.News) {
 	images := map[*picture.Picture]*Image{nil: nil}
 	imageOf := func(p *picture.Picture) *Image {
 		if _, known := images[p]; !known && !c.blind() {
@@ -131,20 +132,20 @@ func (c *Conversation) absorb(news planner.News) {
 		return images[p]
 	}
 	results, skipped := news.Results, notReached
-	for _, ask := range c.asked {
-		own := results[:min(len(results), len(ask.Calls))]
+	for _, toolCall := range c.unanswered {
+		own := results[:min(len(results), len(toolCall.Calls))]
 		results = results[len(own):]
-		answer := answerOf(ask, own, skipped, imageOf)
+		answer := answerOf(toolCall, own, skipped, imageOf)
 		if slices.ContainsFunc(own, func(r planner.Result) bool { return r.Err != nil }) {
 			skipped = notExecuted
 		}
 		// A vendor takes no answer to its safety prompt but yes.
-		c.broken = c.broken || !answer.Confirmed && slices.ContainsFunc(ask.Calls, func(call planner.Call) bool { return call.Safety != "" })
+		c.mustRestart = c.mustRestart || !answer.Confirmed && slices.ContainsFunc(toolCall.Calls, func(call planner.Call) bool { return call.Safety != "" })
 		c.unsent.Answers = append(c.unsent.Answers, answer)
-		c.memory.did(answer)
+		c.memory.addAnswer(answer)
 	}
-	c.asked = nil
-	c.memory.told(news.Message)
+	c.unanswered = nil
+	c.memory.addMessage(news.Message)
 	texts := []string{c.unsent.Text, news.Notice, news.Message}
 	if seen := news.Observed; seen != nil {
 		c.unsent.Screen, texts = imageOf(seen.Picture), append(texts, seen.Text)
@@ -152,8 +153,8 @@ func (c *Conversation) absorb(news planner.News) {
 	c.unsent.Text = paragraphs(texts...)
 }
 
-func answerOf(ask Ask, results []planner.Result, skipped string, imageOf func(*picture.Picture) *Image) Answer {
-	answer := Answer{Ask: ask}
+func answerOf(toolCall ToolCall, results []planner.Result, skipped string, imageOf func(*picture.Picture) *Image) Answer {
+	answer := Answer{ToolCall: toolCall}
 	var texts []string
 	done := 0
 	for _, result := range results {
@@ -166,12 +167,12 @@ func answerOf(ask Ask, results []planner.Result, skipped string, imageOf func(*p
 			done++
 		}
 	}
-	if len(results) < len(ask.Calls) && !answer.Failed {
+	if len(results) < len(toolCall.Calls) && !answer.Failed {
 		answer.Failed, texts = true, append(texts, skipped)
 	}
 	answer.Text = cmp.Or(paragraphs(texts...), "OK")
-	if answer.Failed && len(ask.Calls) > 1 {
-		answer.Text += fmt.Sprintf("\nOnly the first %d of these %d actions were completed.", done, len(ask.Calls))
+	if answer.Failed && len(toolCall.Calls) > 1 {
+		answer.Text += fmt.Sprintf("\nOnly the first %d of these %d actions were completed.", done, len(toolCall.Calls))
 	}
 	return answer
 }

@@ -33,7 +33,7 @@ func (d *scripted) Ask(_ context.Context, history []conversation.Exchange, _ pla
 func newScripted() *scripted {
 	return &scripted{
 		profile: conversation.Profile{MaxImages: 4, KeptImages: 2, MaxTokens: 100_000},
-		reply:   conversation.Reply{Text: "Reading.", Asks: []conversation.Ask{conversation.Function("1", "read", json.RawMessage(`{}`))}},
+		reply:   conversation.Reply{Text: "Reading.", ToolCalls: []conversation.ToolCall{conversation.FunctionCall("1", "read", json.RawMessage(`{}`))}},
 	}
 }
 

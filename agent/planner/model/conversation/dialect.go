@@ -68,25 +68,25 @@ type Input struct {
 
 // Reply is a model's whole answer.
 type Reply struct {
-	Text string
-	Asks []Ask
+	Text      string
+	ToolCalls []ToolCall
 	// Raw is the vendor's own form, with its signatures, to be sent back as it came.
 	Raw json.RawMessage
 	// Paused says that the model wants to be asked again.
 	Paused bool
 }
 
-// Ask is one tool call as the vendor sees it. It may stand for several of reins's.
-type Ask struct {
+// ToolCall is one tool call as the vendor sees it. It may stand for several of reins's.
+type ToolCall struct {
 	ID, Name string
 	Args     json.RawMessage
-	// Native marks an action of the vendor's own computer tool.
-	Native bool
-	Calls  []planner.Call
+	// BuiltIn marks an action of the vendor's own computer tool.
+	BuiltIn bool
+	Calls   []planner.Call
 }
 
-// Function returns the Ask for a tool that was offered as a function.
-func Function(id, name string, args json.RawMessage) Ask {
+// FunctionCall returns the ToolCall for a tool that was offered as a function.
+func FunctionCall(id, name string, args json.RawMessage) ToolCall {
 	call := planner.Call{Tool: name, Args: args}
 	if len(args) > 0 && !json.Valid(args) {
 		call = planner.Faulty(name, errBadJSON)
@@ -94,12 +94,12 @@ func Function(id, name string, args json.RawMessage) Ask {
 	if !json.Valid(args) {
 		args = json.RawMessage("{}") // or the history itself would be refused
 	}
-	return Ask{ID: id, Name: name, Args: args, Calls: []planner.Call{call}}
+	return ToolCall{ID: id, Name: name, Args: args, Calls: []planner.Call{call}}
 }
 
-// Answer is the outcome of an Ask.
+// Answer is the outcome of a ToolCall.
 type Answer struct {
-	Ask
+	ToolCall
 	// Text is never empty.
 	Text   string
 	Image  *Image
@@ -110,10 +110,10 @@ type Answer struct {
 
 // Message is a turn for the APIs in which a tool's result is text only.
 type Message struct {
-	Role   string // user, assistant or tool
-	Text   string
-	Images []*Image
-	Asks   []Ask // an assistant's calls, or the one that a tool answers
+	Role      string // user, assistant or tool
+	Text      string
+	Images    []*Image
+	ToolCalls []ToolCall // an assistant's calls, or the one that a tool answers
 }
 
 // Flatten puts the pictures of a turn's results into a user message after them.
@@ -121,7 +121,7 @@ func Flatten(history []Exchange) (messages []Message) {
 	for i, exchange := range history {
 		user := Message{Role: "user", Text: exchange.Text}
 		for _, answer := range exchange.Answers {
-			messages = append(messages, Message{Role: "tool", Text: answer.Text, Asks: []Ask{answer.Ask}})
+			messages = append(messages, Message{Role: "tool", Text: answer.Text, ToolCalls: []ToolCall{answer.ToolCall}})
 			if answer.Image != nil && answer.Image != exchange.Screen {
 				user.Images = append(user.Images, answer.Image)
 			}
@@ -136,7 +136,7 @@ func Flatten(history []Exchange) (messages []Message) {
 			messages = append(messages, user)
 		}
 		if i < len(history)-1 {
-			messages = append(messages, Message{Role: "assistant", Text: exchange.Reply.Text, Asks: exchange.Reply.Asks})
+			messages = append(messages, Message{Role: "assistant", Text: exchange.Reply.Text, ToolCalls: exchange.Reply.ToolCalls})
 		}
 	}
 	return messages

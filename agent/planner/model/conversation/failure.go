@@ -23,11 +23,11 @@ var (
 	ErrCutOff = Final(errors.New("the model's answer was cut off at its length limit: ask for less at a time"))
 	// ErrEmpty is final, as the same request is apt to get the same answer. A follow-up changes the request.
 	ErrEmpty = Final(errors.New("the model's answer was empty, so the task may not be done: look, and tell it how to go on"))
-	// ErrLostCall is worth another try.
-	ErrLostCall = errors.New("the model wrote a call that its own service could not read")
+	// ErrUnreadableCall is worth another try.
+	ErrUnreadableCall = errors.New("the model wrote a call that its own service could not read")
 
-	errBrokenOff = errors.New("the stream ended before the answer did")
-	errBadJSON   = errors.New("the arguments are not valid JSON")
+	errStreamEnded = errors.New("the stream ended before the answer did")
+	errBadJSON     = errors.New("the arguments are not valid JSON")
 )
 
 type finalError struct{ error }
@@ -44,8 +44,8 @@ func Declined(why string) error {
 	return Final(fmt.Errorf("%s: %s", declined, shorten(why)))
 }
 
-// EndedOddly is the error for an ending that a dialect does not know.
-func EndedOddly(reason string) error {
+// UnknownEnding is the error for an ending that a dialect does not know.
+func UnknownEnding(reason string) error {
 	return Final(fmt.Errorf("the model's answer ended for the reason %q, so the task may not be done", tools.Shorten(reason, 100)))
 }
 
@@ -82,31 +82,31 @@ func (s Service) explain(err error, c *call) error {
 	case c.status == 0:
 		return &planner.Transient{Err: fmt.Errorf("no whole answer from %s: %s", s.Name, shorten(err.Error()))}
 	}
-	return s.explainRefusal(c)
+	return s.explainStatus(c)
 }
 
-func (s Service) explainRefusal(c *call) error {
+func (s Service) explainStatus(c *call) error {
 	status := c.status
-	said := fmt.Errorf("%s answered %d: %s", s.Name, status, shorten(cmp.Or(messageOf(c.body), http.StatusText(status))))
-	passing := status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500
+	failure := fmt.Errorf("%s answered %d: %s", s.Name, status, shorten(cmp.Or(messageOf(c.body), http.StatusText(status))))
+	transient := status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500
 	switch {
 	case status == http.StatusUnauthorized || badKey.Match(c.body):
-		return fmt.Errorf("%w; %s", said, s.BadKey)
+		return fmt.Errorf("%w; %s", failure, s.BadKey)
 	case noVision.Match(c.body):
-		return fmt.Errorf("%w; for a model that cannot see, set `vision: no` under its name in config.yaml", said)
+		return fmt.Errorf("%w; for a model that cannot see, set `vision: no` under its name in config.yaml", failure)
 	case status == http.StatusNotFound:
-		return fmt.Errorf("%w; %s", said, s.NoModel)
+		return fmt.Errorf("%w; %s", failure, s.NoModel)
 	case status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && tooLong.Match(c.body):
-		return fmt.Errorf("%w: %w", ErrTooLong, said)
-	case !passing || noQuota.Match(c.body) || c.header.Get("X-Should-Retry") == "false":
-		return said
+		return fmt.Errorf("%w: %w", ErrTooLong, failure)
+	case !transient || noQuota.Match(c.body) || c.header.Get("X-Should-Retry") == "false":
+		return failure
 	}
 	delay := c.header.Get("Retry-After")
 	if found := retryDelay.FindSubmatch(c.body); found != nil {
 		delay = string(found[1])
 	}
 	seconds, _ := strconv.ParseFloat(delay, 64) // 0 leaves it to the back-off
-	return &planner.Transient{Err: said, After: time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))}
+	return &planner.Transient{Err: failure, After: time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))}
 }
 
 // shorten cuts a vendor's message for use in an error. The message may quote a key or another secret.
@@ -123,4 +123,4 @@ func messageOf(body []byte) string {
 }
 
 // Unfinished is the error for a stream that ended early, with err or for no reason given.
-func Unfinished(err error) error { return cmp.Or(err, errBrokenOff) }
+func Unfinished(err error) error { return cmp.Or(err, errStreamEnded) }

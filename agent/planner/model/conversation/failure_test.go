@@ -16,12 +16,12 @@ func TestEveryCutIsMarkedWithAnEllipsis(t *testing.T) {
 	var service Service
 	for name, text := range map[string]string{
 		"a declined task":  Declined(long).Error(),
-		"an odd ending":    EndedOddly(long).Error(),
+		"an odd ending":    UnknownEnding(long).Error(),
 		"a long prompt":    service.explain(errors.New("too long "+long), &call{}).Error(),
 		"a broken stream":  service.explain(errors.New(long), &call{}).Error(),
 		"an error status":  service.explain(errors.New("failed"), &call{status: 401, body: []byte(long)}).Error(),
 		"a remark":         describeRemark(long, 300),
-		"a call's input":   describeAnswer(Answer{Ask: Ask{Args: []byte(long)}}, 300),
+		"a call's input":   describeAnswer(Answer{ToolCall: ToolCall{Args: []byte(long)}}, 300),
 		"a call's outcome": describeAnswer(Answer{Text: long}, 300),
 	} {
 		if strings.Contains(text, long) || !strings.Contains(text, "ж…") {

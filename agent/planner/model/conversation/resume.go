@@ -7,8 +7,8 @@ import (
 	"reins/agent/planner"
 )
 
-// longestRetold is how much of one result, or one remark, a transcript keeps.
-const longestRetold = 2000
+// maxTranscriptLength is how much of one result, or one remark, a transcript keeps.
+const maxTranscriptLength = 2000
 
 // ContinueFrom shares the history of the task's last run. The key, the address,
 // the settings and the tools stay this conversation's own.
@@ -39,10 +39,10 @@ func (c *Conversation) transcript() string {
 	var lines []string
 	for _, exchange := range append(slices.Clip(c.history), Exchange{Input: c.unsent}) {
 		for _, answer := range exchange.Answers {
-			lines = append(lines, describeAnswer(answer, longestRetold))
+			lines = append(lines, describeAnswer(answer, maxTranscriptLength))
 		}
 		if text := strings.TrimSpace(exchange.Reply.Text); text != "" {
-			lines = append(lines, describeRemark(text, longestRetold))
+			lines = append(lines, describeRemark(text, maxTranscriptLength))
 		}
 	}
 	// A byte for each token that is allowed comes to about a quarter of them.

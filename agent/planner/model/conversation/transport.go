@@ -15,25 +15,25 @@ import (
 // and the transport puts the picture in its place: the SDKs would encode and
 // scan every screenshot of the history again, several times, for each request.
 type Image struct {
-	MIME    string
-	standIn []byte
-	encoded []byte // in base64
+	MIME        string
+	placeholder []byte
+	encoded     []byte // in base64
 }
 
-// standInMark begins each stand-in. Its length is a multiple of 3, so that it
+// placeholderPrefix begins each stand-in. Its length is a multiple of 3, so that it
 // reads the same in base64 whatever follows.
-var standInMark = []byte(rand.Text()[:18])
+var placeholderPrefix = []byte(rand.Text()[:18])
 
 // NewImage encodes a picture, once.
 func NewImage(mime string, data []byte) *Image {
-	return &Image{MIME: mime, standIn: slices.Concat(standInMark, []byte(rand.Text()[:12])), encoded: base64.StdEncoding.AppendEncode(nil, data)}
+	return &Image{MIME: mime, placeholder: slices.Concat(placeholderPrefix, []byte(rand.Text()[:12])), encoded: base64.StdEncoding.AppendEncode(nil, data)}
 }
 
 // Bytes is for an SDK that wants the picture's bytes.
-func (i *Image) Bytes() []byte { return i.standIn }
+func (i *Image) Bytes() []byte { return i.placeholder }
 
 // Base64 is for one that wants them encoded.
-func (i *Image) Base64() string { return base64.StdEncoding.EncodeToString(i.standIn) }
+func (i *Image) Base64() string { return base64.StdEncoding.EncodeToString(i.placeholder) }
 
 // URL is for one that wants a data URL.
 func (i *Image) URL() string { return "data:" + i.MIME + ";base64," + i.Base64() }
@@ -95,7 +95,7 @@ func (c *call) withImages(request *http.Request) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	mark, pictures := base64.StdEncoding.AppendEncode(nil, standInMark), map[string][]byte{}
+	mark, pictures := base64.StdEncoding.AppendEncode(nil, placeholderPrefix), map[string][]byte{}
 	for _, image := range c.images {
 		pictures[image.Base64()] = image.encoded
 	}

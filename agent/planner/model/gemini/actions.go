@@ -16,9 +16,9 @@ import (
 
 const defaultScrollPixels = 300
 
-// members maps each desktop action to the tool that does it. No tool holds a
+// toolForAction maps each desktop action to the tool that does it. No tool holds a
 // key from one call to the next, so those two are left out of the offer.
-var members = map[string]string{
+var toolForAction = map[string]string{
 	"click": "click", "double_click": "click", "triple_click": "click", "middle_click": "click", "right_click": "click",
 	"mouse_down": "mouse_down", "mouse_up": "mouse_up", "move": "move", "type": "type", "drag_and_drop": "drag", "scroll": "scroll",
 	"wait": "wait", "press_key": "key", "hotkey": "key", "take_screenshot": "screenshot", "key_down": "", "key_up": "",
@@ -26,13 +26,13 @@ var members = map[string]string{
 
 func declare(registry tools.Registry) (declared []*genai.Tool) {
 	use := &genai.ComputerUse{Environment: genai.EnvironmentDesktop}
-	for _, member := range slices.Sorted(maps.Keys(members)) {
-		if !registry.Has(members[member]) {
-			use.ExcludedPredefinedFunctions = append(use.ExcludedPredefinedFunctions, member)
+	for _, action := range slices.Sorted(maps.Keys(toolForAction)) {
+		if !registry.Has(toolForAction[action]) {
+			use.ExcludedPredefinedFunctions = append(use.ExcludedPredefinedFunctions, action)
 		}
 	}
 	functions := &genai.Tool{}
-	for _, tool := range registry.Without(slices.Collect(maps.Values(members))...) {
+	for _, tool := range registry.Without(slices.Collect(maps.Values(toolForAction))...) {
 		functions.FunctionDeclarations = append(functions.FunctionDeclarations,
 			&genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: tool.Parameters()})
 	}
@@ -64,34 +64,34 @@ type input struct {
 	Magnitude    int      `json:"magnitude"`
 }
 
-func translate(call *genai.FunctionCall) conversation.Ask {
+func translate(call *genai.FunctionCall) conversation.ToolCall {
 	fields := maps.Clone(call.Args)
 	delete(fields, "safety_decision")
 	delete(fields, "intent")
 	args, _ := json.Marshal(fields) // it was just read from JSON
-	ask := conversation.Function(call.ID, call.Name, args)
-	if members[call.Name] != "" {
+	toolCall := conversation.FunctionCall(call.ID, call.Name, args)
+	if toolForAction[call.Name] != "" {
 		var in input
 		if err := json.Unmarshal(args, &in); err != nil {
-			ask.Calls = []planner.Call{planner.Faulty(call.Name, err)}
+			toolCall.Calls = []planner.Call{planner.Faulty(call.Name, err)}
 		} else {
-			ask.Calls = in.calls(call.Name)
+			toolCall.Calls = in.calls(call.Name)
 		}
-		ask.Native = true
+		toolCall.BuiltIn = true
 	}
 	// It has no fixed type, so whatever is not a plain go-ahead is put to the person.
 	if decision := call.Args["safety_decision"]; decision != nil {
 		details, _ := decision.(map[string]any)
 		if explanation, _ := details["explanation"].(string); details["decision"] != "regular" {
-			ask.Calls[0].Safety = cmp.Or(explanation, "no reason given")
+			toolCall.Calls[0].Safety = cmp.Or(explanation, "no reason given")
 		}
 	}
-	return ask
+	return toolCall
 }
 
 func (in input) calls(action string) []planner.Call {
 	args := planner.Args{X: in.X, Y: in.Y}
-	switch members[action] {
+	switch toolForAction[action] {
 	case "click":
 		args.Button = map[string]string{"right_click": "right", "middle_click": "middle"}[action]
 		args.Count = map[string]int{"double_click": 2, "triple_click": 3}[action]
@@ -113,5 +113,5 @@ func (in input) calls(action string) []planner.Call {
 	case "key":
 		args.Keys = cmp.Or(in.Key, strings.Join(in.Keys, "+"))
 	}
-	return []planner.Call{args.For(members[action])}
+	return []planner.Call{args.For(toolForAction[action])}
 }

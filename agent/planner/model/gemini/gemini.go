@@ -81,11 +81,11 @@ func replyOf(parts []*genai.Part, finish genai.FinishReason) (reply conversation
 	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
 		return reply, conversation.ErrCutOff
 	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall, genai.FinishReasonMalformedResponse:
-		return reply, conversation.ErrLostCall
+		return reply, conversation.ErrUnreadableCall
 	case genai.FinishReasonSafety, genai.FinishReasonRecitation, genai.FinishReasonBlocklist, genai.FinishReasonProhibitedContent, genai.FinishReasonSPII:
 		return reply, conversation.Declined(string(finish))
 	default:
-		return reply, conversation.EndedOddly(string(finish))
+		return reply, conversation.UnknownEnding(string(finish))
 	}
 	// The parts go back as they came, for their thought signatures; but an empty one is refused.
 	parts = slices.DeleteFunc(parts, func(part *genai.Part) bool {
@@ -96,7 +96,7 @@ func replyOf(parts []*genai.Part, finish genai.FinishReason) (reply conversation
 			reply.Text += part.Text
 		}
 		if part.FunctionCall != nil {
-			reply.Asks = append(reply.Asks, translate(part.FunctionCall))
+			reply.ToolCalls = append(reply.ToolCalls, translate(part.FunctionCall))
 		}
 	}
 	reply.Raw, err = json.Marshal(genai.NewContentFromParts(parts, genai.RoleModel))
@@ -129,7 +129,7 @@ func renderInput(input conversation.Input) (parts []*genai.Part) {
 		}
 		// Each of the computer tool's own actions is answered with the screen.
 		shown := answer.Image
-		if answer.Native {
+		if answer.BuiltIn {
 			shown = input.Screen
 		}
 		if shown != nil {

@@ -20,7 +20,7 @@ var (
 
 // Check refuses an answer that has no calls, and so would end the task, although it is no closing word.
 func (m Model) Check(reply conversation.Reply) error {
-	if len(reply.Asks) > 0 || len(m.Functions) == 0 {
+	if len(reply.ToolCalls) > 0 || len(m.Functions) == 0 {
 		return nil
 	}
 	said := thinking.ReplaceAllString(reply.Text, "")

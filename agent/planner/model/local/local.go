@@ -26,7 +26,7 @@ var families = []struct {
 	{regexp.MustCompile(`(?i)ui[-_ ]?tars|qwen[-_]?[23][-_]?vl|qwen3(\.\d|vl)`), tools.Thousandths},
 }
 
-var gridWords = map[tools.Grid]string{
+var gridInstructions = map[tools.Grid]string{
 	tools.ShotPixels:  "Coordinates are pixels of the latest full screenshot.",
 	tools.PixelsBy28:  "Coordinates are pixels of the latest full screenshot.",
 	tools.Thousandths: "Coordinates go from 0 to 999 across the screen, and from 0 to 999 down it.",
@@ -53,13 +53,13 @@ func Describe(options conversation.Options, family string, sees bool, context in
 	}
 	settings := options.Settings
 	grid = cmp.Or(map[string]tools.Grid{config.Pixels: tools.ShotPixels, config.PixelsBy28: tools.PixelsBy28, config.Thousandths: tools.Thousandths}[settings.Coordinates], grid)
-	m := Model{Functions: options.Tools, Instructions: conversation.Instructions + "\n" + gridWords[grid], Profile: conversation.Profile{
+	m := Model{Functions: options.Tools, Instructions: conversation.Instructions + "\n" + gridInstructions[grid], Profile: conversation.Profile{
 		Traits: planner.Traits{Grid: grid, Observe: "screenshot", Local: true},
 		// Room is left for one more turn and its summary.
 		MaxImages: 4, KeptImages: 2, MaxTokens: int64(context) * 2 / 3,
 	}}
 	switch {
-	case uitars.Speaks(options):
+	case uitars.UsesTextActions(options):
 		m.Functions, m.Instructions = nil, uitars.Instructions(options.Tools)
 		m.Profile.Form = config.TextActions
 	case settings.Vision != nil && !*settings.Vision || settings.Vision == nil && !sees:

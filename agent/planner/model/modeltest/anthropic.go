@@ -152,7 +152,7 @@ func checkHistory(request Request, earlier []Request) error {
 	return errors.New("the history differs from the request that the last reply answered")
 }
 
-func (s *Server) seeAnthropic(r *http.Request, body []byte) (seen Seen, err error) {
+func (s *Server) inspectAnthropic(r *http.Request, body []byte) (seen Seen, err error) {
 	request, err := checkAnthropic(r, body, s.requests)
 	if err != nil {
 		return seen, err
@@ -161,19 +161,19 @@ func (s *Server) seeAnthropic(r *http.Request, body []byte) (seen Seen, err erro
 	if s.Respond != nil {
 		s.requests = s.requests[max(0, len(s.requests)-2):] // a long run's would fill the memory
 	}
-	var see func(blocks []Block)
-	see = func(blocks []Block) {
+	var inspect func(blocks []Block)
+	inspect = func(blocks []Block) {
 		for _, block := range blocks {
 			seen.Told += block.Text + "\n"
 			if block.Type == "image" {
 				_ = seen.addImage(block.Source.MediaType, block.Source.Data) // checked above
 			}
-			see(block.Content)
+			inspect(block.Content)
 		}
 	}
 	for _, message := range request.Messages {
 		seen.Told = ""
-		see(message.Content)
+		inspect(message.Content)
 	}
 	for _, tool := range request.Tools {
 		seen.Tools = append(seen.Tools, cmp.Or(tool.Name, "computer"))

@@ -30,7 +30,7 @@ type geminiPart struct {
 	}
 }
 
-func seeGemini(_ *http.Request, body []byte) (seen Seen, err error) {
+func inspectGemini(_ *http.Request, body []byte) (seen Seen, err error) {
 	var request struct {
 		Tools []struct {
 			ComputerUse          *struct{ Environment string }
@@ -58,9 +58,9 @@ func seeGemini(_ *http.Request, body []byte) (seen Seen, err error) {
 			return seen, fmt.Errorf("content %d is empty or out of turn", i)
 		}
 		seen.Told = ""
-		err = errors.Join(err, turn.see(content.Parts))
+		err = errors.Join(err, turn.inspect(content.Parts))
 		if content.Role == "user" {
-			err = errors.Join(err, turn.open.none())
+			err = errors.Join(err, turn.open.checkAllAnswered())
 		}
 	}
 	return seen, err
@@ -72,7 +72,7 @@ type geminiTurn struct {
 	flagged map[string]bool
 }
 
-func (t *geminiTurn) see(parts []geminiPart) (err error) {
+func (t *geminiTurn) inspect(parts []geminiPart) (err error) {
 	for _, part := range parts {
 		switch call, response := part.FunctionCall, part.FunctionResponse; {
 		case call != nil:
@@ -85,7 +85,7 @@ func (t *geminiTurn) see(parts []geminiPart) (err error) {
 				return errors.New("the safety decision is not acknowledged as it was asked")
 			}
 			t.seen.Told += response.Response.Output + response.Response.Error + "\n"
-			err = errors.Join(err, t.open.answer(response.ID+response.Name), t.see(response.Parts))
+			err = errors.Join(err, t.open.answer(response.ID+response.Name), t.inspect(response.Parts))
 		case part.InlineData != nil:
 			err = errors.Join(err, t.seen.addImage(part.InlineData.MIMEType, part.InlineData.Data))
 		case part.Text == "":

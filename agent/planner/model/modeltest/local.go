@@ -33,7 +33,7 @@ type chatRequest struct {
 	Truncate, Shift *bool
 }
 
-func seeChat(_ *http.Request, body []byte) (Seen, error) {
+func inspectChat(_ *http.Request, body []byte) (Seen, error) {
 	seen, _, err := readChat(body)
 	return seen, err
 }
@@ -57,7 +57,7 @@ func readChat(body []byte) (seen Seen, request chatRequest, err error) {
 		if message.Role == "tool" {
 			err = errors.Join(err, open.answer(message.ToolCallID))
 		} else {
-			err = errors.Join(err, open.none())
+			err = errors.Join(err, open.checkAllAnswered())
 		}
 		for _, call := range message.ToolCalls {
 			open = append(open, call.ID)
@@ -75,7 +75,7 @@ func readChat(body []byte) (seen Seen, request chatRequest, err error) {
 			seen.Told = ""
 		}
 	}
-	return seen, request, errors.Join(err, open.none())
+	return seen, request, errors.Join(err, open.checkAllAnswered())
 }
 
 func streamChat(out output, reply Reply, number int) {
@@ -98,7 +98,7 @@ func streamChat(out output, reply Reply, number int) {
 	out.send("data: {\"choices\":[],\"usage\":{\"prompt_tokens\":%d,\"completion_tokens\":%d}}\n\ndata: [DONE]\n\n", InputTokens, OutputTokens)
 }
 
-func (s *Server) seeOllama(_ *http.Request, body []byte) (Seen, error) {
+func (s *Server) inspectOllama(_ *http.Request, body []byte) (Seen, error) {
 	seen, request, err := readChat(body)
 	switch can := ollamaModels[strings.TrimSuffix(request.Model, ":latest")]; {
 	case request.Options.Context != OllamaContext || request.Truncate == nil || *request.Truncate || request.Shift == nil || *request.Shift:
@@ -123,8 +123,8 @@ func streamOllama(out output, reply Reply, number int) {
 	out.send("{\"message\":{\"role\":\"assistant\"},\"done\":true,\"done_reason\":\"stop\",\"prompt_eval_count\":%d,\"eval_count\":%d}\n", InputTokens, OutputTokens)
 }
 
-// serveOllamaFacts answers the questions about models, and reports whether this was one.
-func (s *Server) serveOllamaFacts(w http.ResponseWriter, r *http.Request) bool {
+// serveOllamaModels answers the questions about models, and reports whether this was one.
+func (s *Server) serveOllamaModels(w http.ResponseWriter, r *http.Request) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var names []string

@@ -23,7 +23,7 @@ type openAIItem struct {
 	Acknowledged []struct{ ID string } `json:"acknowledged_safety_checks"`
 }
 
-func seeOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
+func inspectOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 	var request struct {
 		Store   *bool
 		Stream  bool
@@ -48,7 +48,7 @@ func seeOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 	for _, item := range request.Input {
 		switch {
 		case item.Type == "reasoning" && item.Encrypted == signature:
-			err, reasoned, seen.Told = errors.Join(err, open.none()), true, ""
+			err, reasoned, seen.Told = errors.Join(err, open.checkAllAnswered()), true, ""
 		case item.Type == "computer_call" || item.Type == "function_call":
 			open, checks[item.CallID] = append(open, item.CallID), len(item.Pending)
 			if !reasoned {
@@ -67,7 +67,7 @@ func seeOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 				return seen, errors.New("the safety checks are not acknowledged as they were asked")
 			}
 		case item.Role == "user":
-			err = errors.Join(err, open.none())
+			err = errors.Join(err, open.checkAllAnswered())
 			for _, part := range item.Content {
 				seen.Told += part.Text + "\n"
 				if part.ImageURL != "" {
@@ -78,7 +78,7 @@ func seeOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 			return seen, fmt.Errorf("an item of type %q is not taken", item.Type)
 		}
 	}
-	return seen, errors.Join(err, open.none())
+	return seen, errors.Join(err, open.checkAllAnswered())
 }
 
 // streamOpenAI sends a run of the computer tool's actions as one call.

@@ -159,27 +159,27 @@ func quote(text string) []byte {
 
 // vendor is one API: how its requests are checked, and its answers streamed.
 type vendor struct {
-	see    func(*http.Request, []byte) (Seen, error)
-	stream func(out output, reply Reply, number int)
+	inspect func(*http.Request, []byte) (Seen, error)
+	stream  func(out output, reply Reply, number int)
 }
 
 func (s *Server) vendorOf(r *http.Request) (v vendor, key string) {
 	key = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	switch path := r.URL.Path; {
 	case path == "/v1/responses":
-		return vendor{seeOpenAI, streamOpenAI}, key
+		return vendor{inspectOpenAI, streamOpenAI}, key
 	case path == "/v1/chat/completions":
-		return vendor{seeChat, streamChat}, key
+		return vendor{inspectChat, streamChat}, key
 	case path == "/api/chat" && key == "": // a vendor's key must never reach Ollama
-		return vendor{s.seeOllama, streamOllama}, Key
+		return vendor{s.inspectOllama, streamOllama}, Key
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		return vendor{seeGemini, streamGemini}, r.Header.Get("X-Goog-Api-Key")
+		return vendor{inspectGemini, streamGemini}, r.Header.Get("X-Goog-Api-Key")
 	}
-	return vendor{s.seeAnthropic, streamAnthropic}, key
+	return vendor{s.inspectAnthropic, streamAnthropic}, key
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if s.serveOllamaFacts(w, r) {
+	if s.serveOllamaModels(w, r) {
 		return
 	}
 	vendor, key := s.vendorOf(r)
@@ -192,7 +192,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if _, err := body.ReadFrom(r.Body); err != nil {
 		return
 	}
-	reply, number, err := s.take(vendor, r, body.Bytes())
+	reply, number, err := s.accept(vendor, r, body.Bytes())
 	if err != nil {
 		s.t.Errorf("the service would refuse this request to %s: %v", r.URL.Path, err)
 		refuse(w, http.StatusBadRequest, "invalid_request_error", err.Error())
@@ -215,11 +215,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) take(vendor vendor, r *http.Request, body []byte) (reply Reply, number int, err error) {
+func (s *Server) accept(vendor vendor, r *http.Request, body []byte) (reply Reply, number int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	arrived := time.Now()
-	seen, err := vendor.see(r, body)
+	seen, err := vendor.inspect(r, body)
 	seen.Arrived, seen.Bytes = arrived, len(body)
 	number = len(s.seen)
 	switch {
@@ -285,7 +285,7 @@ func (p *pending) answer(id string) error {
 	return nil
 }
 
-func (p *pending) none() error {
+func (p *pending) checkAllAnswered() error {
 	if len(*p) > 0 {
 		return fmt.Errorf("the calls %q have no result", *p)
 	}

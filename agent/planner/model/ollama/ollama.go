@@ -107,7 +107,7 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 			if err != nil {
 				return err
 			}
-			reply.Asks = append(reply.Asks, conversation.Function(call.ID, call.Function.Name, args))
+			reply.ToolCalls = append(reply.ToolCalls, conversation.FunctionCall(call.ID, call.Function.Name, args))
 		}
 		if chunk.Done {
 			finish = cmp.Or(chunk.DoneReason, "stop")
@@ -123,7 +123,7 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 	case "length": // no limit is set but the context's own
 		return reply, conversation.ErrTooLong
 	}
-	return reply, conversation.EndedOddly(finish)
+	return reply, conversation.UnknownEnding(finish)
 }
 
 func (d *dialect) render(history []conversation.Exchange) []api.Message {
@@ -133,13 +133,13 @@ func (d *dialect) render(history []conversation.Exchange) []api.Message {
 		for _, image := range flat.Images {
 			message.Images = append(message.Images, image.Bytes())
 		}
-		for _, ask := range flat.Asks {
+		for _, toolCall := range flat.ToolCalls {
 			if flat.Role == "tool" {
-				message.ToolName, message.ToolCallID = ask.Name, ask.ID
+				message.ToolName, message.ToolCallID = toolCall.Name, toolCall.ID
 				continue
 			}
-			call := api.ToolCall{ID: ask.ID, Function: api.ToolCallFunction{Index: len(message.ToolCalls), Name: ask.Name}}
-			_ = json.Unmarshal(ask.Args, &call.Function.Arguments) // they came from this same type
+			call := api.ToolCall{ID: toolCall.ID, Function: api.ToolCallFunction{Index: len(message.ToolCalls), Name: toolCall.Name}}
+			_ = json.Unmarshal(toolCall.Args, &call.Function.Arguments) // they came from this same type
 			message.ToolCalls = append(message.ToolCalls, call)
 		}
 		messages = append(messages, message)

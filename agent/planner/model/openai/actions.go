@@ -40,26 +40,26 @@ type action struct {
 	} `json:"path"`
 }
 
-func translate(id string, item json.RawMessage) conversation.Ask {
-	ask := conversation.Ask{ID: id, Name: "computer", Native: true}
+func translate(id string, item json.RawMessage) conversation.ToolCall {
+	toolCall := conversation.ToolCall{ID: id, Name: "computer", BuiltIn: true}
 	var call computerCall
 	err := json.Unmarshal(item, &call)
 	if len(call.Actions) == 0 && call.Action != nil {
 		call.Actions, call.Action = []json.RawMessage{call.Action}, nil
 	}
 	for _, raw := range call.Actions {
-		ask.Calls = append(ask.Calls, translateAction(raw))
+		toolCall.Calls = append(toolCall.Calls, translateAction(raw))
 	}
-	if err != nil || len(ask.Calls) == 0 {
-		ask.Calls = []planner.Call{planner.Faulty("computer", cmp.Or(err, errors.New("there is no action")))}
+	if err != nil || len(toolCall.Calls) == 0 {
+		toolCall.Calls = []planner.Call{planner.Faulty("computer", cmp.Or(err, errors.New("there is no action")))}
 	}
 	var reasons []string
 	for _, check := range call.Checks {
 		reasons = append(reasons, cmp.Or(check.Message, check.Code, "no reason given"))
 	}
-	ask.Calls[0].Safety = strings.Join(reasons, " ")
-	ask.Args, _ = json.Marshal(call) // it was just read from JSON
-	return ask
+	toolCall.Calls[0].Safety = strings.Join(reasons, " ")
+	toolCall.Args, _ = json.Marshal(call) // it was just read from JSON
+	return toolCall
 }
 
 func translateAction(raw json.RawMessage) planner.Call {

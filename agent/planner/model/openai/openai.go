@@ -101,7 +101,7 @@ func checkEnding(response responses.Response) error {
 		}
 		return err
 	case response.Status != responses.ResponseStatusCompleted:
-		return conversation.EndedOddly(cmp.Or(reason, string(response.Status)))
+		return conversation.UnknownEnding(cmp.Or(reason, string(response.Status)))
 	}
 	return nil
 }
@@ -127,9 +127,9 @@ func replyOf(response responses.Response) (reply conversation.Reply, err error) 
 			reply.Paused = item.AsMessage().Phase == responses.ResponseOutputMessagePhaseCommentary
 		case "function_call":
 			call := item.AsFunctionCall()
-			reply.Asks = append(reply.Asks, conversation.Function(call.CallID, call.Name, json.RawMessage(call.Arguments)))
+			reply.ToolCalls = append(reply.ToolCalls, conversation.FunctionCall(call.CallID, call.Name, json.RawMessage(call.Arguments)))
 		case "computer_call":
-			reply.Asks = append(reply.Asks, translate(item.CallID, json.RawMessage(item.RawJSON())))
+			reply.ToolCalls = append(reply.ToolCalls, translate(item.CallID, json.RawMessage(item.RawJSON())))
 		}
 	}
 	reply.Text = response.OutputText()

@@ -11,9 +11,9 @@ import (
 	"reins/agent/planner/model/conversation"
 )
 
-// blank is one grey pixel. It stands in for a screenshot that was pruned or
+// placeholderImage is one grey pixel. It stands in for a screenshot that was pruned or
 // could not be taken, as a computer call cannot be answered without one.
-const blank = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVQI12OoBwAAgQCAeRpLCAAAAABJRU5ErkJggg=="
+const placeholderImage = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVQI12OoBwAAgQCAeRpLCAAAAABJRU5ErkJggg=="
 
 func render(history []conversation.Exchange) (input responses.ResponseInputParam, err error) {
 	for _, exchange := range history {
@@ -36,7 +36,7 @@ func renderInput(input conversation.Input) (items responses.ResponseInputParam) 
 	var pictures []*conversation.Image
 	screenShown := input.Screen == nil
 	for _, answer := range input.Answers {
-		if !answer.Native {
+		if !answer.BuiltIn {
 			output := &responses.ResponseInputItemFunctionCallOutputParam{CallID: sdk.String(answer.ID)}
 			output.Output.OfString = sdk.String(answer.Text)
 			items = append(items, responses.ResponseInputItemUnionParam{OfFunctionCallOutput: output})
@@ -70,7 +70,7 @@ func renderInput(input conversation.Input) (items responses.ResponseInputParam) 
 
 func computerOutput(answer conversation.Answer, screen *conversation.Image) responses.ResponseInputItemUnionParam {
 	output := &responses.ResponseInputItemComputerCallOutputParam{CallID: answer.ID}
-	output.Output.ImageURL = sdk.String(blank)
+	output.Output.ImageURL = sdk.String(placeholderImage)
 	if screen != nil {
 		output.Output.ImageURL = sdk.String(screen.URL())
 	}

@@ -137,7 +137,7 @@ func Open(model string, settings config.Config, keys *config.Keys, registry tool
 		options.Key = cmp.Or(options.Key, os.Getenv("OPENAI_API_KEY"))
 	}
 	dialect := p.dialect(options)
-	if !p.NeedsKey && uitars.Speaks(options) {
+	if !p.NeedsKey && uitars.UsesTextActions(options) {
 		dialect = uitars.Wrap(dialect)
 	}
 	return conversation.New(dialect, p.service(name)), nil

@@ -17,8 +17,8 @@ import (
 
 var familyName = regexp.MustCompile(`(?i)ui[-_ ]?tars`)
 
-// Speaks reports whether a model writes its actions as text.
-func Speaks(options conversation.Options) bool {
+// UsesTextActions reports whether a model writes its actions as text.
+func UsesTextActions(options conversation.Options) bool {
 	if options.Settings.Actions != "" {
 		return options.Settings.Actions == config.TextActions
 	}
@@ -82,9 +82,9 @@ func (d dialect) Ask(ctx context.Context, history []conversation.Exchange, strea
 	if err != nil {
 		return reply, err
 	}
-	reply.Asks = nil
+	reply.ToolCalls = nil
 	for _, call := range Parse(reply.Text) {
-		reply.Asks = append(reply.Asks, conversation.Ask{Name: call.Tool, Args: call.Args, Calls: []planner.Call{call}})
+		reply.ToolCalls = append(reply.ToolCalls, conversation.ToolCall{Name: call.Tool, Args: call.Args, Calls: []planner.Call{call}})
 	}
 	return reply, nil
 }

@@ -94,7 +94,7 @@ func ask[T any](ctx context.Context, d *Display, function string, args ...any) (
 	return answer, json.Unmarshal([]byte(data), &answer)
 }
 
-func (d *Display) tell(function string, args ...any) error {
+func (d *Display) call(function string, args ...any) error {
 	_, err := ask[json.RawMessage](context.Background(), d, function, args...)
 	return err
 }
@@ -171,11 +171,11 @@ func logical(picture image.Image, screen image.Rectangle) desktop.Frame {
 // ShowRing returns once the shell has painted the ring.
 func (d *Display) ShowRing(center image.Point) error {
 	d.ring = true
-	return d.tell("showRing", center.X, center.Y, desktop.RingSize, desktop.RingBands)
+	return d.call("showRing", center.X, center.Y, desktop.RingSize, desktop.RingBands)
 }
 
 // RaiseRing puts the ring above a menu of the shell's own.
-func (d *Display) RaiseRing() error { return d.tell("raiseRing") }
+func (d *Display) RaiseRing() error { return d.call("raiseRing") }
 
 // HideRing takes it away.
 func (d *Display) HideRing() error {
@@ -183,7 +183,7 @@ func (d *Display) HideRing() error {
 		return nil
 	}
 	d.ring = false
-	return d.tell("hideRing")
+	return d.call("hideRing")
 }
 
 // ReadClipboard returns the clipboard's text.
@@ -196,4 +196,4 @@ func (d *Display) ReadClipboard(ctx context.Context) (string, error) {
 }
 
 // WriteClipboard replaces it.
-func (d *Display) WriteClipboard(text string) error { return d.tell("writeClipboard", text) }
+func (d *Display) WriteClipboard(text string) error { return d.call("writeClipboard", text) }

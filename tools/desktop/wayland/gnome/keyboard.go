@@ -24,7 +24,7 @@ func (d *Display) Keymap() (desktop.Keymap, error) {
 	k := &keymap{Layout: &xkb.Layout{CapsLock: now.Modifiers&capsLock != 0}}
 	k.Apply = func(layout *xkb.Layout) error {
 		k.applied = true
-		return d.swap("setLayout", layout.Symbols())
+		return d.switchLayout("setLayout", layout.Symbols())
 	}
 	return k, err
 }
@@ -39,10 +39,10 @@ func (k *keymap) Stroke(key desktop.Key) (desktop.Stroke, bool) {
 }
 
 // RestoreKeyboard gives the person their layout back.
-func (d *Display) RestoreKeyboard([]byte) error { return d.swap("restoreLayout") }
+func (d *Display) RestoreKeyboard([]byte) error { return d.switchLayout("restoreLayout") }
 
-// swap reports as the person's key whatever they did meanwhile. That pauses the run, as the shell may then miss their chord.
-func (d *Display) swap(function string, args ...any) error {
+// switchLayout reports as the person's key whatever they did meanwhile. That pauses the run, as the shell may then miss their chord.
+func (d *Display) switchLayout(function string, args ...any) error {
 	if err := d.Sync(); err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ type person struct {
 }
 
 type state struct {
-	portal.Spot
+	portal.Position
 	Modifiers uint32
 	Focus     desktop.WindowID
 }
@@ -43,7 +43,7 @@ func (d *Display) state() (state, error) {
 	if err != nil || p.seen == nil {
 		return now, err
 	}
-	if d.Strayed(now.Spot) {
+	if d.MovedByPerson(now.Position) {
 		p.seen(desktop.Activity{Kind: desktop.Motion})
 	}
 	if holds := now.Modifiers&shortcutMask&^(own|p.own) != 0; holds != p.holding {
@@ -73,9 +73,9 @@ func (p *person) update(change func()) {
 	change()
 }
 
-func (d *Display) where() (portal.Spot, error) {
+func (d *Display) where() (portal.Position, error) {
 	now, err := d.state()
-	return now.Spot, err
+	return now.Position, err
 }
 
 // Focused returns the window that keys go to, and none while the shell itself takes them.
@@ -115,7 +115,7 @@ func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
 		accelerators = append(accelerators, names+key)
 	}
 	d.mu.Lock()
-	number := xkb.Number(&d.chords, chord)
+	number := xkb.ChordIndex(&d.chords, chord)
 	d.mu.Unlock()
 	if bound, err := ask[bool](context.Background(), d, "bind", number, accelerators); err != nil || bound {
 		return false, err

@@ -49,7 +49,7 @@ func (d *Display) At(point image.Point) (desktop.WindowID, error) {
 }
 
 // Activate raises and focuses a window, and leaves the overview.
-func (d *Display) Activate(id desktop.WindowID) error { return d.tell("activate", id) }
+func (d *Display) Activate(id desktop.WindowID) error { return d.call("activate", id) }
 
 // CatchUp waits until the window's application has read its events.
 func (d *Display) CatchUp(ctx context.Context, id desktop.WindowID) (bool, error) {

@@ -44,7 +44,7 @@ func (d *Display) Capture(area image.Rectangle, use func(desktop.Frame)) error {
 	}
 	defer in.Close()
 	_, _ = unix.FcntlInt(out.Fd(), unix.F_SETPIPE_SZ, 1<<20) // a small one is only slower
-	redFirst, err := d.orderPicture(area, out)
+	redFirst, err := d.requestPicture(area, out)
 	err = errors.Join(err, out.Close(), in.SetReadDeadline(time.Now().Add(captureWait)))
 	if err != nil {
 		return err
@@ -61,8 +61,8 @@ func (d *Display) Capture(area image.Rectangle, use func(desktop.Frame)) error {
 	return nil
 }
 
-// orderPicture has KWin write an area's logical pixels into a pipe.
-func (d *Display) orderPicture(area image.Rectangle, pipe *os.File) (redFirst bool, err error) {
+// requestPicture has KWin write an area's logical pixels into a pipe.
+func (d *Display) requestPicture(area image.Rectangle, pipe *os.File) (redFirst bool, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), captureWait)
 	defer cancel()
 	var told map[string]dbus.Variant
@@ -77,7 +77,7 @@ func (d *Display) orderPicture(area image.Rectangle, pipe *os.File) (redFirst bo
 	case ctx.Err() != nil:
 		return false, errors.New("KWin took no picture: is the monitor off?")
 	case err != nil:
-		return false, said(err)
+		return false, kwinError(err)
 	}
 	number := func(name string) int { value, _ := told[name].Value().(uint32); return int(value) }
 	// These are QImage's numbers for its three formats of each byte order.

@@ -44,9 +44,9 @@ type Display struct {
 	bus    *portal.Bus
 	socket string
 	// folder lasts no longer than the person's login.
-	folder string
-	tidied chan struct{}
-	seen   atomic.Pointer[func(desktop.Activity)] // nil until Watch
+	folder    string
+	cleanedUp chan struct{}
+	seen      atomic.Pointer[func(desktop.Activity)] // nil until Watch
 
 	script    script
 	shortcuts shortcuts
@@ -62,7 +62,7 @@ var (
 
 // Open connects to KWin. tokenFile is where the portal's permission is kept.
 func Open(waylandSocket, tokenFile string) (_ *Display, err error) {
-	d := &Display{socket: waylandSocket, folder: filepath.Join(filepath.Dir(waylandSocket), "reins"), tidied: make(chan struct{})}
+	d := &Display{socket: waylandSocket, folder: filepath.Join(filepath.Dir(waylandSocket), "reins"), cleanedUp: make(chan struct{})}
 	d.Conn, err = wayland.Dial(waylandSocket)
 	if err != nil {
 		return nil, err
@@ -72,22 +72,22 @@ func Open(waylandSocket, tokenFile string) (_ *Display, err error) {
 		err = ErrNoEntry
 	}
 	if err == nil {
-		d.bus, err = claim()
+		d.bus, err = claimName()
 	}
 	if err != nil {
 		d.Conn.Close()
 		return nil, err
 	}
 	d.remote = &portal.Remote{Bus: d.bus, TokenFile: tokenFile, Where: d.where}
-	go d.tidy()
+	go d.cleanUp()
 	defer time.AfterFunc(openWait, d.Conn.Close).Stop()
-	var faults [6]error
+	var errs [6]error
 	// KWin would fade or grow a window of any other kind.
-	d.Ring, faults[0] = d.NewRing("utility")
-	d.Clipboard, faults[1] = d.NewClipboard()
-	faults[2], faults[3], faults[4] = os.MkdirAll(d.folder, 0o700), d.bus.CloseWith(kwinName), d.bus.CloseWith(portalName)
-	faults[5] = d.dropLayout(d.bus) // of a reins that was killed with its watchdog
-	err = errors.Join(faults[:]...)
+	d.Ring, errs[0] = d.NewRing("utility")
+	d.Clipboard, errs[1] = d.NewClipboard()
+	errs[2], errs[3], errs[4] = os.MkdirAll(d.folder, 0o700), d.bus.CloseWith(kwinName), d.bus.CloseWith(portalName)
+	errs[5] = d.dropLayout(d.bus) // of a reins that was killed with its watchdog
+	err = errors.Join(errs[:]...)
 	if err == nil {
 		err = d.loadScript()
 	}
@@ -98,8 +98,8 @@ func Open(waylandSocket, tokenFile string) (_ *Display, err error) {
 	return d, nil
 }
 
-// claim returns a connection to the bus that holds ownName.
-func claim() (*portal.Bus, error) {
+// claimName returns a connection to the bus that holds ownName.
+func claimName() (*portal.Bus, error) {
 	bus, err := portal.Connect()
 	if err != nil {
 		return nil, err
@@ -112,16 +112,16 @@ func claim() (*portal.Bus, error) {
 	return nil, errors.Join(desktop.ErrTaken, bus.Close())
 }
 
-// tidy takes out of KWin all that reins put there, which KWin does not do by itself. It does not wait for KWin.
-func (d *Display) tidy() {
-	defer close(d.tidied)
+// cleanUp takes out of KWin all that reins put there, which KWin does not do by itself. It does not wait for KWin.
+func (d *Display) cleanUp() {
+	defer close(d.cleanedUp)
 	select {
 	case <-d.Gone():
 	case <-d.bus.Gone():
 	}
 	d.Conn.Close()
 	_ = d.bus.Close() // perhaps for the second time
-	bus, err := claim()
+	bus, err := claimName()
 	if err != nil {
 		return // there is no session left, or the next reins has taken it all over
 	}
@@ -135,23 +135,23 @@ func (d *Display) tidy() {
 // Close does not wait for KWin.
 func (d *Display) Close() {
 	d.Conn.Close()
-	<-d.tidied
+	<-d.cleanedUp
 }
 
 // ping returns once KWin has handled all that was sent to it on the bus.
 func (d *Display) ping() error {
-	return said(scripting(d.bus).Call(scriptingName+".isScriptLoaded", dbus.FlagNoAutoStart, scriptName).Err)
+	return kwinError(scripting(d.bus).Call(scriptingName+".isScriptLoaded", dbus.FlagNoAutoStart, scriptName).Err)
 }
 
-func said(err error) error {
+func kwinError(err error) error {
 	if err != nil {
 		return fmt.Errorf("KWin: %w", err)
 	}
 	return nil
 }
 
-// expect waits for an answer that KWin may never give. While KWin is frozen, it goes on waiting.
-func expect[T any](d *Display, answers <-chan T, never error) (answer T, err error) {
+// awaitAnswer waits for an answer that KWin may never give. While KWin is frozen, it goes on waiting.
+func awaitAnswer[T any](d *Display, answers <-chan T, never error) (answer T, err error) {
 	for _, patience := range []time.Duration{100 * time.Millisecond, time.Second} {
 		select {
 		case answer = <-answers:

@@ -42,7 +42,7 @@ func (d *Display) Sync() error {
 
 // Key notes the modifiers that are reins's own.
 func (d *Display) Key(code uint32, down bool) error {
-	d.keyboard.note(code, down)
+	d.keyboard.trackKey(code, down)
 	return d.remote.Key(code, down)
 }
 

@@ -16,11 +16,11 @@ type keyboard struct {
 	*wayland.Keyboard
 	typing atomic.Bool
 
-	mu       sync.Mutex
-	source   string // of compiled
-	compiled *xkb.Compiled
-	meanings map[uint32]modifiers // of the codes that have been given out for modifiers
-	held     map[uint32]modifiers
+	mu             sync.Mutex
+	source         string // of compiled
+	compiled       *xkb.Compiled
+	modifierByCode map[uint32]modifiers // of the codes that have been given out for modifiers
+	held           map[uint32]modifiers
 }
 
 // read parses the keymap only if it has changed.
@@ -35,21 +35,21 @@ func (k *keyboard) read() (compiled *xkb.Compiled, capsLock bool, err error) {
 	return k.compiled, capsLock, err
 }
 
-func (k *keyboard) means(code uint32, key desktop.Key) {
+func (k *keyboard) setModifier(code uint32, key desktop.Key) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.meanings == nil {
-		k.meanings, k.held = map[uint32]modifiers{}, map[uint32]modifiers{}
+	if k.modifierByCode == nil {
+		k.modifierByCode, k.held = map[uint32]modifiers{}, map[uint32]modifiers{}
 	}
-	k.meanings[code] = modifierOf[key.Modifier()]
+	k.modifierByCode[code] = modifierOf[key.Modifier()]
 }
 
-func (k *keyboard) note(code uint32, down bool) {
+func (k *keyboard) trackKey(code uint32, down bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	delete(k.held, code)
-	if down && k.meanings[code] != 0 {
-		k.held[code] = k.meanings[code]
+	if down && k.modifierByCode[code] != 0 {
+		k.held[code] = k.modifierByCode[code]
 	}
 }
 
@@ -66,10 +66,10 @@ func (k *keyboard) modifiers() (all modifiers) {
 // keymap types with the person's layout for as long as that has the characters, and then with reins's own.
 type keymap struct {
 	xkb.Layout
-	display *Display
-	group   uint32 // the layout that the person has switched to
-	theirs  *xkb.Compiled
-	ours    *xkb.Compiled // nil until it is in place
+	display      *Display
+	group        uint32 // the layout that the person has switched to
+	personLayout *xkb.Compiled
+	ownLayout    *xkb.Compiled // nil until it is in place
 }
 
 // Keymap lends out the keyboard.
@@ -78,9 +78,9 @@ func (d *Display) Keymap() (_ desktop.Keymap, err error) {
 		return nil, err
 	}
 	k := &keymap{display: d, group: d.group()}
-	k.theirs, k.CapsLock, err = d.keyboard.read()
+	k.personLayout, k.CapsLock, err = d.keyboard.read()
 	k.Apply = func(layout *xkb.Layout) (err error) {
-		k.ours, err = d.putLayout(layout, k.theirs, k.group)
+		k.ownLayout, err = d.putLayout(layout, k.personLayout, k.group)
 		return err
 	}
 	return k, err
@@ -90,17 +90,17 @@ func (d *Display) Keymap() (_ desktop.Keymap, err error) {
 func (k *keymap) Stroke(key desktop.Key) (stroke desktop.Stroke, has bool) {
 	_, named := xkb.Named[key]
 	switch {
-	case k.ours == nil:
-		stroke, has = k.theirs.Stroke(k.group, key)
+	case k.ownLayout == nil:
+		stroke, has = k.personLayout.Stroke(k.group, key)
 		has = has && (!k.CapsLock || !key.IsCharacter())
 	case named || key.Modifier() != 0:
-		stroke, has = k.ours.Stroke(0, key)
+		stroke, has = k.ownLayout.Stroke(0, key)
 	default:
 		stroke, has = k.Layout.Stroke(key)
 	}
-	k.display.makeWayFor(key)
-	k.display.keyboard.means(stroke.Code, key)
-	k.display.keyboard.means(stroke.Shift, desktop.Shift)
+	k.display.tightenBefore(key)
+	k.display.keyboard.setModifier(stroke.Code, key)
+	k.display.keyboard.setModifier(stroke.Shift, desktop.Shift)
 	return stroke, has
 }
 

@@ -45,11 +45,11 @@ func (d *Display) group() (number uint32) {
 }
 
 // putLayout lays reins's characters over the person's keymap, whose modifiers thus stay where their fingers know them.
-func (d *Display) putLayout(layout *xkb.Layout, theirs *xkb.Compiled, group uint32) (*xkb.Compiled, error) {
+func (d *Display) putLayout(layout *xkb.Layout, personLayout *xkb.Compiled, group uint32) (*xkb.Compiled, error) {
 	symbols, settings, mark := filepath.Join(d.folder, "layout"), filepath.Join(d.folder, settingsName), "reins "+rand.Text()
 	// XKB looks for a layout from its own folder on.
 	name := strings.Repeat("../", 8) + symbols[1:]
-	layout.Base = fmt.Sprintf("%s\nname[Group1]=%q;\n%s", theirs.Symbols, mark, probeAsModifier)
+	layout.Base = fmt.Sprintf("%s\nname[Group1]=%q;\n%s", personLayout.Symbols, mark, probeAsModifier)
 	err := errors.Join(d.Sync(), d.loosen(),
 		os.WriteFile(symbols, []byte(layout.Symbols()), 0o600),
 		os.WriteFile(settings, fmt.Appendf(nil, groupLine+"[Layout]\nLayoutList[$i]=%s\nVariantList[$i]=\nModel[$i]=pc105\nOptions[$i]=\nResetOldOptions[$i]=true\n", group, name), 0o600))
@@ -62,14 +62,14 @@ func (d *Display) putLayout(layout *xkb.Layout, theirs *xkb.Compiled, group uint
 	if err != nil {
 		return nil, fmt.Errorf("the keyboard layout lacks a character, and reins could not lend KWin its own: %w", err)
 	}
-	ours, _, err := d.keyboard.read()
-	if err == nil && !strings.Contains(ours.Symbols, mark) {
+	ownLayout, _, err := d.keyboard.read()
+	if err == nil && !strings.Contains(ownLayout.Symbols, mark) {
 		return nil, errors.New("the keyboard layout lacks a character, and KWin did not take reins's own: its layout may be fixed by the system")
 	}
 	if err == nil {
 		err = d.probe()
 	}
-	return ours, err
+	return ownLayout, err
 }
 
 // dropLayout undoes putLayout, in this process or another. It does not wait for KWin.

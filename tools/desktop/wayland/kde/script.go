@@ -43,7 +43,7 @@ func (d *Display) loadScript() error {
 	d.script.questions, d.script.answers = make(chan string, 1), make(chan string, 1)
 	var kwin dbus.Sender
 	if err := d.bus.BusObject().Call("org.freedesktop.DBus.GetNameOwner", 0, kwinName).Store(&kwin); err != nil {
-		return said(err)
+		return kwinError(err)
 	}
 	next := func(caller dbus.Sender, answer string) (string, *dbus.Error) {
 		if caller != kwin {
@@ -65,7 +65,7 @@ func (d *Display) loadScript() error {
 		err = scripting(d.bus).Call(scriptingName+".start", dbus.FlagNoAutoStart).Err
 	}
 	if err != nil {
-		return said(err)
+		return kwinError(err)
 	}
 	_, err = d.state()
 	return err
@@ -95,7 +95,7 @@ func ask[T any](d *Display, function string, argument uint64) (value T, err erro
 	case d.script.questions <- fmt.Sprint(function, " ", argument):
 	default: // the last was never taken, and the display is closed
 	}
-	data, err := expect(d, d.script.answers, errScriptEnded)
+	data, err := awaitAnswer(d, d.script.answers, errScriptEnded)
 	if err != nil {
 		d.Conn.Close()
 		return value, err
@@ -108,5 +108,5 @@ func ask[T any](d *Display, function string, argument uint64) (value T, err erro
 	if err == nil && answer.Error != "" {
 		err = errors.New(answer.Error)
 	}
-	return answer.Value, said(err)
+	return answer.Value, kwinError(err)
 }

@@ -21,8 +21,8 @@ import (
 const (
 	accelName     = "org.kde.KGlobalAccel"
 	componentName = "reins"
-	// unsaved begins the name of a shortcut that KDE keeps out of the person's settings.
-	unsaved = "_k_session:"
+	// unsavedPrefix begins the name of a shortcut that KDE keeps out of the person's settings.
+	unsavedPrefix = "_k_session:"
 )
 
 // The kinds of shortcut.
@@ -97,7 +97,7 @@ func accel(bus *portal.Bus) dbus.BusObject {
 func (d *Display) bind(kind string, number int, title string, combinations []int32) (free bool, err error) {
 	type sequence struct{ Keys []int32 }
 	const presentAndAsGiven = uint32(2 | 4)
-	name := fmt.Sprint(unsaved, kind, " ", number)
+	name := fmt.Sprint(unsavedPrefix, kind, " ", number)
 	d.shortcuts.mu.Lock()
 	d.shortcuts.names[name] = true
 	d.shortcuts.mu.Unlock()
@@ -111,7 +111,7 @@ func (d *Display) bind(kind string, number int, title string, combinations []int
 		err = accel(d.bus).Call(accelName+".setShortcutKeys", 0, id, wanted, presentAndAsGiven).Store(&bound)
 	}
 	bound = slices.DeleteFunc(bound, func(s sequence) bool { return len(s.Keys) == 0 || s.Keys[0] == 0 })
-	return len(bound) == len(wanted), said(err)
+	return len(bound) == len(wanted), kwinError(err)
 }
 
 func (d *Display) dropShortcuts(bus *portal.Bus) {
@@ -128,7 +128,7 @@ func (d *Display) listenForShortcuts() error {
 	s.mu.Lock()
 	s.probes, s.names = make(chan modifiers, 1), map[string]bool{}
 	s.mu.Unlock()
-	d.bus.Listen(path, component+".globalShortcutPressed", d.heard)
+	d.bus.Listen(path, component+".globalShortcutPressed", d.onShortcut)
 	// A chord that was changed in System Settings is armed afresh by the next display.
 	d.bus.Listen("/kglobalaccel", accelName+".yourShortcutsChanged", func(body []any) {
 		if id, _ := body[0].([]string); len(id) > 0 && id[0] == componentName {
@@ -147,14 +147,14 @@ func (d *Display) listenForShortcuts() error {
 	return err
 }
 
-func (d *Display) heard(body []any) {
+func (d *Display) onShortcut(body []any) {
 	var component, name, kind string
 	var when int64
 	var number uint
 	if dbus.Store(body, &component, &name, &when) != nil {
 		return
 	}
-	_, _ = fmt.Sscanf(name, unsaved+"%s %d", &kind, &number) // any other has no kind
+	_, _ = fmt.Sscanf(name, unsavedPrefix+"%s %d", &kind, &number) // any other has no kind
 	switch chords := d.shortcuts.reserved(); {
 	case kind == probeKind && len(d.shortcuts.probes) == 0:
 		d.shortcuts.probes <- modifiers(number)
@@ -179,7 +179,7 @@ func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
 	}
 	s := &d.shortcuts
 	s.mu.Lock()
-	number := xkb.Number(&s.chords, chord)
+	number := xkb.ChordIndex(&s.chords, chord)
 	s.mu.Unlock()
 	// A reins that was killed may have left it loose.
 	_, err = d.bind(looseKind, number, "", nil)
@@ -202,7 +202,7 @@ func (d *Display) probe() error {
 	if err := errors.Join(d.remote.Key(probeCode, true), d.remote.Key(probeCode, false)); err != nil {
 		return err
 	}
-	held, err := expect(d, s.probes, errNoShortcuts)
+	held, err := awaitAnswer(d, s.probes, errNoShortcuts)
 	if held&^own != 0 {
 		// Their release cannot be seen, so the action looks again when it is let go on.
 		d.report(desktop.Activity{Kind: desktop.KeyDown, Key: desktop.Ctrl})
@@ -245,8 +245,8 @@ func (d *Display) loosen() (err error) {
 	return err
 }
 
-// makeWayFor keeps reins from stopping itself with a key of its own.
-func (d *Display) makeWayFor(key desktop.Key) {
+// tightenBefore keeps reins from stopping itself with a key of its own.
+func (d *Display) tightenBefore(key desktop.Key) {
 	if slices.ContainsFunc(d.shortcuts.reserved(), func(chord []desktop.Key) bool { return chord[len(chord)-1] == key && canLoosen(chord) }) {
 		d.tightenIf(func() bool { return d.shortcuts.loose != nil })
 	}

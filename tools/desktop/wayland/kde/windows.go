@@ -12,7 +12,7 @@ import (
 )
 
 type state struct {
-	portal.Spot
+	portal.Position
 	Focus desktop.WindowID
 }
 
@@ -21,15 +21,15 @@ func (d *Display) state() (state, error) {
 	now, err := ask[state](d, "state", 0)
 	origin := d.Origin()
 	now.X, now.Y = now.X-float64(origin.X), now.Y-float64(origin.Y)
-	if err == nil && d.remote.Strayed(now.Spot) {
+	if err == nil && d.remote.MovedByPerson(now.Position) {
 		d.report(desktop.Activity{Kind: desktop.Motion})
 	}
 	return now, err
 }
 
-func (d *Display) where() (portal.Spot, error) {
+func (d *Display) where() (portal.Position, error) {
 	now, err := d.state()
-	return now.Spot, err
+	return now.Position, err
 }
 
 // Focused returns the window that keys go to. It comes before each character, so it also looks for the person's modifiers.

@@ -56,10 +56,10 @@ func Connect() (*Bus, error) {
 	go func() {
 		for signal := range signals {
 			b.mu.Lock()
-			hear := b.listeners[topic{signal.Path, signal.Name}]
+			handle := b.listeners[topic{signal.Path, signal.Name}]
 			b.mu.Unlock()
-			if hear != nil {
-				hear(signal.Body)
+			if handle != nil {
+				handle(signal.Body)
 			}
 		}
 	}()
@@ -67,10 +67,10 @@ func Connect() (*Bus, error) {
 }
 
 // Listen has hear called for a signal that is addressed to this connection, or that it has a match for.
-func (b *Bus) Listen(path dbus.ObjectPath, name string, hear func(body []any)) (stop func()) {
+func (b *Bus) Listen(path dbus.ObjectPath, name string, handle func(body []any)) (stop func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.listeners[topic{path, name}] = hear
+	b.listeners[topic{path, name}] = handle
 	return func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()

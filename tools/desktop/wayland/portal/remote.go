@@ -25,18 +25,18 @@ const BySymbol = 1 << 31
 // arrivalWait is how long the pointer gets to show a motion. One that an application has locked never does.
 const arrivalWait = 500 * time.Millisecond
 
-// Spot is where the pointer is, to a fraction of a pixel.
-type Spot struct{ X, Y float64 }
+// Position is where the pointer is, to a fraction of a pixel.
+type Position struct{ X, Y float64 }
 
 // Remote is a desktop.Input and a desktop.Guarded, by the RemoteDesktop portal. The portal
 // confirms nothing, so the compositor is asked where the pointer is. It moves by
 // distances, as a place would need a video stream of the screen.
 type Remote struct {
-	Trail
+	MotionTracker
 	Bus *Bus
 	// TokenFile keeps the person's answer, where the portal can remember one.
 	TokenFile string
-	Where     func() (Spot, error)
+	Where     func() (Position, error)
 	// Step is the least motion that Where shows. Only Sync needs it.
 	Step float64
 
@@ -134,7 +134,7 @@ func (r *Remote) Pointer() (image.Point, error) {
 }
 
 // shift moves the pointer from where it is, and returns where it then is.
-func (r *Remote) shift(from Spot, dx, dy float64) (now Spot, err error) {
+func (r *Remote) shift(from Position, dx, dy float64) (now Position, err error) {
 	err = r.Notify("PointerMotion", dx, dy)
 	for deadline := time.Now().Add(arrivalWait); err == nil; time.Sleep(200 * time.Microsecond) {
 		now, err = r.Where()

@@ -32,7 +32,7 @@ func (d *Display) Watch(seen func(desktop.Activity)) error {
 				return
 			}
 			var chord int
-			if _, other := fmt.Sscanf(event.Binding.Command, "nop reins %d", &chord); kind == bindingEvent && other == nil && chord < len(d.reserved()) {
+			if _, scanErr := fmt.Sscanf(event.Binding.Command, "nop reins %d", &chord); kind == bindingEvent && scanErr == nil && chord < len(d.reserved()) {
 				seen(desktop.Activity{Kind: desktop.ChordPressed, Chord: d.reserved()[chord]})
 			}
 			// A reload of its settings drops every binding.
@@ -53,14 +53,14 @@ func (d *Display) reserved() [][]desktop.Key {
 // Reserve binds the chord, in place of any binding of the person's own.
 func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
 	d.mu.Lock()
-	number := xkb.Number(&d.chords, chord)
+	number := xkb.ChordIndex(&d.chords, chord)
 	d.mu.Unlock()
 	return false, d.bind("bindsym", number, chord)
 }
 
 func (d *Display) rebind(verb string) (err error) {
 	for number, chord := range d.reserved() {
-		if _, unarmed := xkb.Name(chord[len(chord)-1]); unarmed == nil {
+		if _, nameErr := xkb.Name(chord[len(chord)-1]); nameErr == nil {
 			err = errors.Join(err, d.bind(verb, number, chord))
 		}
 	}

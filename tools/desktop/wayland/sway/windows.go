@@ -71,7 +71,7 @@ func (d *Display) Focused() (desktop.WindowID, error) {
 	}
 	if id := seats[0].Focus; d.lastFocus.Load() == uint64(id) {
 		return id, nil
-	} else if _, none := d.Describe(id); none == nil {
+	} else if _, err := d.Describe(id); err == nil {
 		d.lastFocus.Store(uint64(id))
 		return id, nil
 	}

@@ -24,8 +24,8 @@ func Name(key desktop.Key) (string, error) {
 	return "", errors.New("on Wayland its last key must be a letter, a digit, a function key or one such as Esc")
 }
 
-// Number returns a chord's place in a list, to which it adds a new one.
-func Number(chords *[][]desktop.Key, chord []desktop.Key) int {
+// ChordIndex returns a chord's place in a list, to which it adds a new one.
+func ChordIndex(chords *[][]desktop.Key, chord []desktop.Key) int {
 	if at := slices.IndexFunc(*chords, func(known []desktop.Key) bool { return slices.Equal(known, chord) }); at >= 0 {
 		return at
 	}
