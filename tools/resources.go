@@ -51,7 +51,8 @@ func (r *RunResources) Close() {
 
 // NewTree returns a process tree that ends with the run, or at once when kill is called.
 func (r *RunResources) NewTree(ctx context.Context) (tree *proc.Tree, kill func(), err error) {
-	if tree, err = r.Watchdog.NewTree(); err != nil {
+	tree, err = r.Watchdog.NewTree()
+	if err != nil {
 		return nil, nil, err
 	}
 	// Not just once: the run's end may come before the first process has started.

@@ -39,7 +39,8 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 	tab, cancel := within(ctx, c.tabs[c.open].ctx)
 	defer cancel()
 	if b.Name != "" {
-		if b.Ref, err = b.awaitNamed(tab); err != nil {
+		b.Ref, err = b.awaitNamed(tab)
+		if err != nil {
 			return aim, cmp.Or(context.Cause(ctx), err)
 		}
 	}
@@ -51,10 +52,12 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 	if err != nil {
 		return aim, cmp.Or(context.Cause(ctx), err)
 	}
-	if aim.Unsure = false; !known.Password {
+	aim.Unsure = false
+	if !known.Password {
 		aim.Secrets = nil
 	}
-	if b.Name = known.Name; b.Name != "" {
+	b.Name = known.Name
+	if b.Name != "" {
 		b.Ref = 0
 	}
 	aim.Replay = func() tools.Replay { return tools.NewReplay("", b, "") }

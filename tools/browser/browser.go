@@ -161,7 +161,8 @@ func (b browse) changeTabs(ctx context.Context, c *chrome) (err error) {
 			_, err = c.refresh(ctx)
 		}
 	case b.is("new_tab"):
-		if _, err = chromedp.CallBrowser(first, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"}); err == nil {
+		_, err = chromedp.CallBrowser(first, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
+		if err == nil {
 			_, err = c.refresh(ctx)
 		}
 	}
@@ -182,7 +183,8 @@ func (b browse) act(ctx, whole context.Context, env *tools.Env) (err error) {
 		}
 		return err
 	case b.is("back"):
-		if _, err = chromedp.Run(tab, chromedp.Evaluate[bool]("(history.back(), true)")); err == nil {
+		_, err = chromedp.Run(tab, chromedp.Evaluate[bool]("(history.back(), true)"))
+		if err == nil {
 			env.Seat.Navigated()
 		}
 	case b.is("click", "fill"):

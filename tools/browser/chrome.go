@@ -114,7 +114,8 @@ func (c *chrome) start(ctx context.Context, env *tools.Env) error {
 	})
 	env.Resources.OnClose(end)
 	starting := context.AfterFunc(ctx, end)
-	if err = chromedp.Do(first); err == nil {
+	err = chromedp.Do(first)
+	if err == nil {
 		_, err = chromedp.CallBrowser(first, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny})
 	}
 	if !starting() || err != nil {
@@ -182,7 +183,8 @@ func (c *chrome) refresh(call context.Context) (titles []string, err error) {
 		if info.Type != "page" {
 			continue
 		}
-		if pages[info.TargetID] = info; !slices.ContainsFunc(c.tabs, func(t tab) bool { return t.id == info.TargetID }) {
+		pages[info.TargetID] = info
+		if !slices.ContainsFunc(c.tabs, func(t tab) bool { return t.id == info.TargetID }) {
 			attached, _ := chromedp.NewContext(c.first, chromedp.WithTargetID(info.TargetID)) // the browser's end ends it
 			if err := chromedp.Do(attached); err != nil {
 				return nil, err

@@ -11,10 +11,8 @@ import (
 	"reins/tools/desktop"
 )
 
-const (
-	// fieldWait is how long a field gets to take the keyboard, or to show what was typed.
-	fieldWait = time.Second
-)
+// fieldWait is how long a field gets to take the keyboard, or to show what was typed.
+const fieldWait = time.Second
 
 // until asks the page again and again, up to fieldWait, and returns the last answer.
 func until[T comparable](tab context.Context, want T, function string, ref int) (got T, err error) {
@@ -27,31 +25,49 @@ func until[T comparable](tab context.Context, want T, function string, ref int) 
 
 // fill types into the field that has just been clicked, and checks what it then holds.
 func (b browse) fill(ctx, tab context.Context, env *tools.Env, element located) error {
-	press := func(chord ...desktop.Key) error { return env.Seat.Key(ctx, chord, 0, 1) }
 	typed, _ := tools.Typeable(*b.Text)
 	want, submits := strings.CutSuffix(string(typed), "\n")
 	var err error
 	if element.Select {
-		// The click has opened its list, where typing picks an entry.
-		if err = env.Seat.Quiet(ctx); err == nil {
-			err = env.Seat.Type(ctx, []rune(want+"\n"), 0)
-		}
-	} else if focused, _ := until(tab, true, "focused", b.Ref); !focused {
-		return fmt.Errorf("element %d did not take the keyboard, so nothing was typed", b.Ref)
-	} else if err = press(desktop.Ctrl, 'a'); err == nil && want == "" {
-		err = press(desktop.Backspace)
-	} else if err == nil {
-		err = env.Seat.Type(ctx, []rune(want), 0)
+		err = chooseOption(ctx, env, want)
+	} else {
+		err = replaceText(ctx, tab, env, b.Ref, want)
 	}
 	if err != nil {
 		return err
 	}
-	// What it holds is not told, as it may be a password.
+	// The error does not quote the value, as it may be a password.
 	if got, err := until(tab, want, "value", b.Ref); err == nil && got != want {
 		return fmt.Errorf("the text was typed, but element %d now holds something else, and Enter was not pressed: read the page", b.Ref)
 	}
 	if submits && !element.Select {
-		return press(desktop.Return)
+		return pressKeys(ctx, env, desktop.Return)
 	}
 	return context.Cause(ctx)
+}
+
+// chooseOption picks an entry by typing it into the list that the click has opened.
+func chooseOption(ctx context.Context, env *tools.Env, option string) error {
+	if err := env.Seat.Quiet(ctx); err != nil {
+		return err
+	}
+	return env.Seat.Type(ctx, []rune(option+"\n"), 0)
+}
+
+// replaceText selects all of a field's text, and types over it.
+func replaceText(ctx, tab context.Context, env *tools.Env, ref int, text string) error {
+	if focused, _ := until(tab, true, "focused", ref); !focused {
+		return fmt.Errorf("element %d did not take the keyboard, so nothing was typed", ref)
+	}
+	if err := pressKeys(ctx, env, desktop.Ctrl, 'a'); err != nil {
+		return err
+	}
+	if text == "" {
+		return pressKeys(ctx, env, desktop.Backspace)
+	}
+	return env.Seat.Type(ctx, []rune(text), 0)
+}
+
+func pressKeys(ctx context.Context, env *tools.Env, chord ...desktop.Key) error {
+	return env.Seat.Key(ctx, chord, 0, 1)
 }

@@ -82,7 +82,8 @@ func aimAt(ctx, tab context.Context, env *tools.Env, number int) (at image.Point
 	}
 	var correction spot
 	for attempt := range 4 {
-		if element, err = ask[located](tab, "locate(%d)", number); err != nil {
+		element, err = ask[located](tab, "locate(%d)", number)
+		if err != nil {
 			return at, element, err
 		}
 		pixel := func(css float64) int { return int(math.Floor(css * element.Scale)) }

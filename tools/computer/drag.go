@@ -45,7 +45,8 @@ func (d drag) route() (from Place, rest []image.Point, err error) {
 		}
 		rest = append(rest, image.Pt(point[0], point[1]))
 	}
-	if from = d.Place; !from.IsSet() && len(rest) > 0 {
+	from = d.Place
+	if !from.IsSet() && len(rest) > 0 {
 		from, rest = Place{X: new(rest[0].X), Y: new(rest[0].Y)}, rest[1:]
 	}
 	if d.ToX != nil {

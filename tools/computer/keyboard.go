@@ -13,7 +13,8 @@ import (
 
 // aimKeys is the Aim of an action that types text, which may be "".
 func aimKeys(ctx context.Context, env *tools.Env, text string) (aim tools.Aim, err error) {
-	if aim.Window, err = env.Seat.IntendedWindow(ctx, nil); err != nil {
+	aim.Window, err = env.Seat.IntendedWindow(ctx, nil)
+	if err != nil {
 		aim.Secrets, aim.Unsure = lines(text), true
 		return aim, err
 	}
@@ -21,7 +22,8 @@ func aimKeys(ctx context.Context, env *tools.Env, text string) (aim tools.Aim, e
 	aim.Replay = func() tools.Replay { return tools.Replay{Window: name} }
 	if parts := lines(text); len(parts) > 0 {
 		secret, err := mayBePassword(ctx, env, aim.Window, !strings.HasPrefix(text, parts[0]) || len(parts) > 1)
-		if aim.Unsure = err != nil && !errors.Is(err, desktop.ErrNoTree); secret || aim.Unsure {
+		aim.Unsure = err != nil && !errors.Is(err, desktop.ErrNoTree)
+		if secret || aim.Unsure {
 			aim.Secrets = parts
 		}
 	}
@@ -54,7 +56,8 @@ func mayBePassword(ctx context.Context, env *tools.Env, window desktop.Window, m
 		return true, nil
 	}
 	// The application may not have told yet where the last click or Tab put the keyboard.
-	if err = env.Seat.Quiet(ctx); err == nil {
+	err = env.Seat.Quiet(ctx)
+	if err == nil {
 		tree, err = env.Access.Elements(ctx, window, false)
 	}
 	return !slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool {

@@ -57,7 +57,8 @@ func (s screenshot) Run(ctx context.Context, env *tools.Env) (tools.Result, erro
 			return tools.WholeScreen(whole)
 		}
 		monitors, err := env.Seat.Desktop().Monitors()
-		if err = cmp.Or(err, within("monitor", *s.Monitor, 1, len(monitors))); err != nil {
+		err = cmp.Or(err, within("monitor", *s.Monitor, 1, len(monitors)))
+		if err != nil {
 			return area, size, nil, err
 		}
 		one := whole.Of(monitors[*s.Monitor-1].Intersect(whole.Area))

@@ -24,7 +24,8 @@ func call(ctx context.Context, name string, with args) (string, error) {
 		return "", err
 	}
 	env := &tools.Env{Resources: &tools.RunResources{Home: "/nowhere"}, Has: func(hitl.Scope) bool { return false }}
-	if env.Scopes, err = tool.ScopesOf(action, env); err != nil {
+	env.Scopes, err = tool.ScopesOf(action, env)
+	if err != nil {
 		return "", err
 	}
 	result, err := action.Run(ctx, env)

@@ -27,7 +27,8 @@ func Parse(chord string) ([]desktop.Key, error) {
 		return nil, errors.New("no key is named")
 	}
 	for more := true; more; {
-		if rest = strings.TrimSpace(rest); rest == "" {
+		rest = strings.TrimSpace(rest)
+		if rest == "" {
 			return nil, fmt.Errorf("%q ends in +: write the plus key as ctrl++ or ctrl+plus", chord)
 		}
 		// A name's first character is never a separator, so "ctrl++" ends in the plus key.

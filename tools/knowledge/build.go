@@ -56,7 +56,8 @@ func build(ctx context.Context, kit *tools.RunResources) (_ *sql.DB, note string
 }
 
 func (b *builder) fill(db *sql.DB) (err error) {
-	if b.root, err = os.OpenRoot(b.kit.Knowledge); err != nil {
+	b.root, err = os.OpenRoot(b.kit.Knowledge)
+	if err != nil {
 		return err
 	}
 	defer b.root.Close()
@@ -69,7 +70,8 @@ func (b *builder) fill(db *sql.DB) (err error) {
 	if err != nil {
 		return err
 	}
-	if b.insert, err = tx.PrepareContext(b.ctx, `INSERT INTO passages VALUES (?, ?, ?)`); err != nil {
+	b.insert, err = tx.PrepareContext(b.ctx, `INSERT INTO passages VALUES (?, ?, ?)`)
+	if err != nil {
 		return err
 	}
 	defer b.insert.Close()

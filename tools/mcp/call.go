@@ -98,7 +98,8 @@ func (c call) Run(ctx context.Context, env *tools.Env) (result tools.Result, err
 		structured, _ := json.Marshal(answer.StructuredContent) // it was just read from JSON
 		texts = append(texts, string(structured))
 	}
-	if result.Text = tools.Cap(strings.Join(texts, "\n")); answer.IsError {
+	result.Text = tools.Cap(strings.Join(texts, "\n"))
+	if answer.IsError {
 		return tools.Result{}, errors.New(cmp.Or(result.Text, "the server's tool failed"))
 	}
 	return result, nil
@@ -117,7 +118,8 @@ func read(content sdk.Content, result *tools.Result) string {
 		}
 	case *sdk.ImageContent:
 		if result.Picture == nil {
-			if result.Picture = picture.Import(content.Data); result.Picture != nil {
+			result.Picture = picture.Import(content.Data)
+			if result.Picture != nil {
 				return "[A picture]"
 			}
 		}

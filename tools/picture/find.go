@@ -52,7 +52,8 @@ func groundOf(picture *image.RGBA) (ground [3]byte, marked int) {
 			run += 4
 		}
 		if colour := [3]byte(pix); pix[3] == 0xff {
-			if counts[colour] += run / 4; counts[colour] > counts[ground] {
+			counts[colour] += run / 4
+			if counts[colour] > counts[ground] {
 				ground = colour
 			}
 		}
@@ -128,7 +129,8 @@ func (p *Patch) matches(corner []byte, stride int) (matches, whole bool) {
 	left, right := int32(p.Size.X), int32(-1)
 	for _, pixel := range p.pixels {
 		if at := int(pixel.y)*stride + 4*int(pixel.x); !near(pixel.colour, corner[at:at+3]) {
-			if left, right = min(left, pixel.x), max(right, pixel.x); right-left >= caretWidth {
+			left, right = min(left, pixel.x), max(right, pixel.x)
+			if right-left >= caretWidth {
 				return false, false
 			}
 		}

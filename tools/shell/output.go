@@ -46,7 +46,8 @@ func (o *output) Write(data []byte) (int, error) {
 	o.total += int64(len(data))
 	toHead := min(len(data), half-len(o.head))
 	o.head = append(o.head, data[:toHead]...)
-	if o.tail = append(o.tail, data[toHead:]...); len(o.tail) > 4*half {
+	o.tail = append(o.tail, data[toHead:]...)
+	if len(o.tail) > 4*half {
 		o.tail = append(o.tail[:0], o.tail[len(o.tail)-half:]...)
 	}
 	return len(data), nil

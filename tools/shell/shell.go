@@ -149,7 +149,8 @@ func start(child proc.Child, output io.Writer, gone func()) (running, error) {
 	}
 	child.Stdout, child.Stderr, child.OnTreeEnd = textEnd, textEnd, gone
 	process, err := child.Start()
-	if err = errors.Join(err, textEnd.Close()); err != nil {
+	err = errors.Join(err, textEnd.Close())
+	if err != nil {
 		return running{}, errors.Join(err, text.Close())
 	}
 	copied := make(chan struct{})

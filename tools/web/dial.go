@@ -32,7 +32,8 @@ var notPublic = []netip.Prefix{
 var nat64 = netip.MustParsePrefix("64:ff9b::/96")
 
 func isPublic(address netip.Addr) bool {
-	if address = address.Unmap().WithZone(""); nat64.Contains(address) {
+	address = address.Unmap().WithZone("")
+	if nat64.Contains(address) {
 		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
 	return address.IsGlobalUnicast() && !address.IsPrivate() && !slices.ContainsFunc(notPublic, func(p netip.Prefix) bool { return p.Contains(address) })
@@ -64,7 +65,8 @@ func Dial(ctx context.Context, hostPort string, permit Permit) (conn net.Conn, e
 		return nil, err
 	}
 	for _, address := range addresses {
-		if conn, err = new(net.Dialer).DialContext(ctx, "tcp", address); err == nil {
+		conn, err = new(net.Dialer).DialContext(ctx, "tcp", address)
+		if err == nil {
 			break
 		}
 	}

@@ -83,7 +83,8 @@ func (w *textWriter) endsWith(oneOf string) bool {
 
 func (w *textWriter) words(text string, verbatim bool) {
 	if !verbatim {
-		if text = spaces.ReplaceAllString(text, " "); w.endsWith(" \n") {
+		text = spaces.ReplaceAllString(text, " ")
+		if w.endsWith(" \n") {
 			text = strings.TrimPrefix(text, " ")
 		}
 	}
