@@ -54,7 +54,7 @@ type Replay struct {
 
 // NewReplay returns the replay of an action with other arguments.
 func NewReplay[A Action](tool string, action A, window string) Replay {
-	args, _ := json.Marshal(action) // its kind was just read from JSON
+	args, _ := json.Marshal(action) // an action of this type was just read from JSON
 	return Replay{Tool: tool, Args: args, Window: window}
 }
 

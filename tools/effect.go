@@ -62,5 +62,5 @@ func (r Repeatable) Error() string { return r.Err.Error() }
 
 func (r Repeatable) Unwrap() error { return r.Err }
 
-// LeavesPage is keys that may take a browser away from its page, so that they can be sent while it shows the dashboard.
+// LeavesPage is an action whose keys may take a browser away from its page. Such keys may be sent while it shows the dashboard.
 type LeavesPage interface{ LeavesPage() bool }

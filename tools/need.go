@@ -29,9 +29,9 @@ type Watching interface{ WatchesScreen() bool }
 
 // NeedsDesktop reports whether a call needs the run's desktop. private says that it is a private one.
 func (r Registry) NeedsDesktop(name string, args json.RawMessage, private bool) bool {
-	tool, _ := r.Find(name) // one that is unknown needs nothing
+	tool, _ := r.Find(name) // an unknown tool needs no desktop
 	if tool.Waits {
-		action, _ := tool.parse(args) // nor does a faulty call
+		action, _ := tool.parse(args) // an invalid call needs none either
 		watching, ok := action.(Watching)
 		return ok && watching.WatchesScreen()
 	}

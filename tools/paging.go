@@ -20,7 +20,7 @@ func Page(text string, offset int) string {
 	return text[start:end] + More(end, int64(len(text)))
 }
 
-// More is the words after a page that is not the last.
+// More returns the note that follows a page that is not the last.
 func More(end int, size int64) string {
 	return fmt.Sprintf("\n[Cut at byte %d of %d. Call again with offset %[1]d for more.]", end, size)
 }

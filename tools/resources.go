@@ -25,7 +25,7 @@ type RunResources struct {
 	closed  bool
 }
 
-// OnClose has the run's end call closer; at once, if it has come.
+// OnClose registers closer to be called when the run ends. If it has ended, closer is called at once.
 func (r *RunResources) OnClose(closer func()) {
 	r.mu.Lock()
 	closed := r.closed
@@ -36,7 +36,7 @@ func (r *RunResources) OnClose(closer func()) {
 	}
 }
 
-// Close ends all that the tools have started, side by side.
+// Close ends all that the tools have started, in parallel.
 func (r *RunResources) Close() {
 	r.mu.Lock()
 	closers := r.closers
@@ -55,7 +55,7 @@ func (r *RunResources) NewTree(ctx context.Context) (tree *proc.Tree, kill func(
 	if err != nil {
 		return nil, nil, err
 	}
-	// Not just once: the run's end may come before the first process has started.
+	// This is no sync.Once: if the run ends before the first process has started, kill must still work later.
 	var killed atomic.Bool
 	kill = func() { tree.End(); killed.Store(true) }
 	r.OnClose(func() {

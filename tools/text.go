@@ -6,16 +6,16 @@ import (
 	"unicode"
 )
 
-// longestTyped is the most characters that one call types.
-const longestTyped = 1_000_000
+// maxTyped is the most characters that one call types.
+const maxTyped = 1_000_000
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Typeable returns the characters to type for text, with one for each line break.
 func Typeable(text string) ([]rune, error) {
 	runes := []rune(lineBreaks.Replace(text))
-	if len(runes) > longestTyped {
-		return nil, fmt.Errorf("the text has %d characters, and the limit is %d: split it over several steps", len(runes), longestTyped)
+	if len(runes) > maxTyped {
+		return nil, fmt.Errorf("the text has %d characters, and the limit is %d: split it over several steps", len(runes), maxTyped)
 	}
 	for i, r := range runes {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {

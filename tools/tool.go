@@ -41,13 +41,13 @@ type Scoped interface {
 
 // Env is what an action works with.
 type Env struct {
-	// Seat is nil while the run has no desktop, which a tool that needs one never meets.
+	// Seat is nil while the run has no desktop. It is never nil for a tool that needs one.
 	Seat   *seat.Session
 	Access desktop.Accessibility
 	View   View
 	// Environ is a child process's environment, with no secret in it.
 	Environ []string
-	// Tree is what ends with a private desktop. It is nil on the person's.
+	// Tree holds the processes that end with a private desktop. It is nil on the person's.
 	Tree *proc.Tree
 	// Dir is where relative paths start.
 	Dir string
@@ -57,7 +57,7 @@ type Env struct {
 	// Has reports whether the run holds a grant.
 	Has func(hitl.Scope) bool
 
-	// The rest is good for one call.
+	// The fields below are valid for one call only.
 
 	// Aim is what the action's own Aim returned.
 	Aim Aim
@@ -119,7 +119,7 @@ type Tool struct {
 func Define[A Action](name string, scope hitl.Scope, description string) Tool {
 	schema, err := jsonschema.For[A](schemaOptions)
 	if err != nil {
-		panic(err) // a fault in A, which any test of the tool meets
+		panic(err) // a mistake in A, which any test of the tool finds
 	}
 	return Tool{Name: name, Description: description, Scope: scope, SendsInput: scope == hitl.Input, Looks: scope == hitl.Screen, Schema: schema, Desktop: needOf(scope),
 		decode: func(args json.RawMessage) (Action, error) {
@@ -145,7 +145,7 @@ func (t Tool) Looking() Tool {
 	return t
 }
 
-// Foreign makes a tool of another program's.
+// Foreign wraps another program's tool, whose arguments that program checks.
 func Foreign(name string, scope hitl.Scope, description string, schema json.RawMessage, decode func(json.RawMessage) (Action, error)) Tool {
 	var outline struct{ Required []string }
 	_ = json.Unmarshal(schema, &outline) // a faulty schema requires nothing

@@ -31,12 +31,12 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 		aim.Secrets, aim.Unsure = []string{strings.TrimSuffix(*b.Text, "\n")}, true
 	}
 	c := browsers.Of(env.Resources)
-	c.using.Lock()
-	defer c.using.Unlock()
+	c.callMu.Lock()
+	defer c.callMu.Unlock()
 	if len(c.tabs) == 0 {
 		return aim, errors.New("no page is open: navigate first")
 	}
-	tab, cancel := within(ctx, c.tabs[c.open].ctx)
+	tab, cancel := tabContext(ctx, c.tabs[c.current].ctx)
 	defer cancel()
 	if b.Name != "" {
 		b.Ref, err = b.awaitNamed(tab)
@@ -45,7 +45,7 @@ func (b browse) Aim(ctx context.Context, env *tools.Env) (aim tools.Aim, err err
 		}
 	}
 	aim.PageElement = b.Ref
-	known, err := ask[struct {
+	known, err := callPage[struct {
 		Name     string
 		Password bool
 	}](tab, "identify(%d)", b.Ref)
@@ -69,7 +69,7 @@ func (b browse) awaitNamed(tab context.Context) (int, error) {
 	var numbers []int
 	err := poll(tab, nameWait, func(late bool) bool {
 		// An error means that one document is taking another's place.
-		numbers, _ = ask[[]int](tab, "named(%s)", name)
+		numbers, _ = callPage[[]int](tab, "named(%s)", name)
 		return len(numbers) == 1 || late
 	})
 	if err != nil {

@@ -86,16 +86,16 @@ func (b browse) Scopes(*tools.Env) ([]hitl.Scope, error) {
 
 func (b browse) Run(ctx context.Context, env *tools.Env) (result tools.Result, err error) {
 	c := browsers.Of(env.Resources)
-	c.using.Lock()
-	defer c.using.Unlock()
-	defer c.allowOnce("")
+	c.callMu.Lock()
+	defer c.callMu.Unlock()
+	defer c.allowForCall("")
 	if b.is("navigate", "new_tab") {
 		address, _ := web.ParseURL(b.URL)
 		b.URL = address.String()
 		_, err = web.Resolve(ctx, web.HostPort(address), func(ctx context.Context, scope hitl.Scope) error {
 			err := env.Confirm(ctx, scope)
 			if err == nil {
-				c.allowOnce(scope)
+				c.allowForCall(scope)
 			}
 			return err
 		})
@@ -122,14 +122,14 @@ func (b browse) perform(ctx context.Context, c *chrome, env *tools.Env) (tools.R
 	if err := b.changeTabs(ctx, c); err != nil {
 		return tools.Result{}, err
 	}
-	if err := b.act(ctx, c.tabs[c.open].ctx, env); err != nil {
+	if err := b.act(ctx, c.tabs[c.current].ctx, env); err != nil {
 		return tools.Result{}, err
 	}
 	titles, err := c.refresh(ctx)
 	if err != nil || b.is("tabs") {
 		return tools.Result{Text: tools.Cap(strings.Join(titles, "\n"))}, err
 	}
-	tab, cancel := within(ctx, c.tabs[c.open].ctx)
+	tab, cancel := tabContext(ctx, c.tabs[c.current].ctx)
 	defer cancel()
 	if _, err := chromedp.Call(tab, page.BringToFront, cdp.Empty{}); err != nil {
 		return tools.Result{}, err
@@ -138,25 +138,25 @@ func (b browse) perform(ctx context.Context, c *chrome, env *tools.Env) (tools.R
 		return tools.Result{}, err
 	}
 	if b.is("screenshot") {
-		// Of the desktop, so that its coordinates are those of every other tool.
+		// Capture the whole desktop, so that coordinates mean the same as in every other tool.
 		return env.Look(ctx, tools.WholeScreen)
 	}
-	text, err := ask[string](tab, "read()")
+	text, err := callPage[string](tab, "read()")
 	return tools.Result{Text: tools.Page(text, b.Offset)}, err
 }
 
 func (b browse) changeTabs(ctx context.Context, c *chrome) (err error) {
-	first, cancel := within(ctx, c.first)
+	first, cancel := tabContext(ctx, c.first)
 	defer cancel()
 	switch {
 	case b.is("switch_tab") && b.Tab > len(c.tabs):
 		return fmt.Errorf("there are only %d tabs", len(c.tabs))
 	case b.is("switch_tab"):
-		c.open = b.Tab - 1
+		c.current = b.Tab - 1
 	case b.is("close_tab") && len(c.tabs) == 1:
 		return errors.New("the last tab stays open until the run ends")
 	case b.is("close_tab"):
-		_, err = chromedp.CallBrowser(first, target.CloseTarget, target.CloseTargetParams{TargetID: c.tabs[c.open].id})
+		_, err = chromedp.CallBrowser(first, target.CloseTarget, target.CloseTargetParams{TargetID: c.tabs[c.current].id})
 		for before := len(c.tabs); err == nil && len(c.tabs) >= before; time.Sleep(pagePoll) {
 			_, err = c.refresh(ctx)
 		}
@@ -170,7 +170,7 @@ func (b browse) changeTabs(ctx context.Context, c *chrome) (err error) {
 }
 
 func (b browse) act(ctx, whole context.Context, env *tools.Env) (err error) {
-	tab, cancel := within(ctx, whole)
+	tab, cancel := tabContext(ctx, whole)
 	defer cancel()
 	switch {
 	case b.is("navigate", "new_tab"):

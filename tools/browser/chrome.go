@@ -36,13 +36,13 @@ var browsers tools.PerRun[chrome]
 
 // chrome is a run's browser, started by its first call.
 type chrome struct {
-	using sync.Mutex      // one call at a time; it guards the next three
-	first context.Context // of the first tab, which owns the browser; nil until it has started
-	tabs  []tab
-	open  int // the current tab's place in tabs
+	callMu  sync.Mutex      // one call at a time; it guards the next three
+	first   context.Context // of the first tab, which owns the browser; nil until it has started
+	tabs    []tab
+	current int // the current tab's place in tabs
 
 	mu      sync.Mutex
-	once    hitl.Scope // a private address that the call under way was allowed
+	allowed hitl.Scope // a private address that the call under way was allowed
 	notices []string
 }
 
@@ -61,17 +61,17 @@ func (c *chrome) notice(format string, args ...any) {
 	}
 }
 
-func (c *chrome) allowOnce(scope hitl.Scope) {
+func (c *chrome) allowForCall(scope hitl.Scope) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.once = scope
+	c.allowed = scope
 }
 
 // permit never asks: a page must not be able to raise prompts.
 func (c *chrome) permit(has func(hitl.Scope) bool) func(context.Context, hitl.Scope) error {
 	return func(_ context.Context, scope hitl.Scope) error {
 		c.mu.Lock()
-		allowed := c.once == scope
+		allowed := c.allowed == scope
 		c.mu.Unlock()
 		if allowed || has(scope) {
 			return nil
@@ -122,7 +122,7 @@ func (c *chrome) start(ctx context.Context, env *tools.Env) error {
 		go end()
 		return fmt.Errorf("the browser did not start: %w", errors.Join(context.Cause(ctx), err))
 	}
-	c.first, c.tabs, c.open = first, []tab{{chromedp.FromContext(first).Target.TargetID, first}}, 0
+	c.first, c.tabs, c.current = first, []tab{{chromedp.FromContext(first).Target.TargetID, first}}, 0
 	go c.dismissDialogs(first)
 	return nil
 }
@@ -133,7 +133,7 @@ func flags(path, profile, proxy string, environ []string) []chromedp.ExecAllocat
 		chromedp.ProxyServer("http://" + proxy), chromedp.Flag("proxy-bypass-list", "<-loopback>"),
 		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"),
 		chromedp.Flag("password-store", "basic"), chromedp.Flag("ozone-platform", "x11"),
-		// Left alone, it tells its maker of the forms and pages that it meets.
+		// Left alone, it reports forms and pages to Google.
 		chromedp.Flag("disable-features", "Translate,AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,"+
 			"AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled"),
 		chromedp.Flag("component-updater", "url-source=http://"+nowhere),
@@ -162,8 +162,8 @@ func (c *chrome) dismissDialogs(tab context.Context) {
 	}
 }
 
-// within returns a tab's context that also ends with the call's, and knows of its run's pauses.
-func within(call, tab context.Context) (context.Context, context.CancelFunc) {
+// tabContext returns a tab's context that also ends with the call's, and knows of its run's pauses.
+func tabContext(call, tab context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(control.WithRunOf(tab, call))
 	unhook := context.AfterFunc(call, cancel)
 	return ctx, func() { unhook(); cancel() }
@@ -171,14 +171,14 @@ func within(call, tab context.Context) (context.Context, context.CancelFunc) {
 
 // refresh brings the list of tabs up to date. One that the page has opened becomes the current one.
 func (c *chrome) refresh(call context.Context) (titles []string, err error) {
-	ctx, cancel := within(call, c.first)
+	ctx, cancel := tabContext(call, c.first)
 	defer cancel()
 	targets, err := chromedp.Targets(ctx)
 	if err != nil {
 		return nil, err
 	}
 	pages := map[target.ID]*target.Info{}
-	current := c.tabs[c.open].id
+	current := c.tabs[c.current].id
 	for _, info := range targets {
 		if info.Type != "page" {
 			continue
@@ -197,10 +197,10 @@ func (c *chrome) refresh(call context.Context) (titles []string, err error) {
 	if len(left) == 0 {
 		return nil, errors.New("the browser's window has been closed")
 	}
-	c.tabs, c.open = left, max(0, slices.IndexFunc(left, func(t tab) bool { return t.id == current }))
+	c.tabs, c.current = left, max(0, slices.IndexFunc(left, func(t tab) bool { return t.id == current }))
 	for i, t := range c.tabs {
 		title := fmt.Sprintf("%d. %q %s", i+1, tools.Shorten(pages[t.id].Title, 100), tools.Shorten(pages[t.id].URL, 300))
-		if i == c.open {
+		if i == c.current {
 			title += " (current)"
 		}
 		titles = append(titles, title)

@@ -26,8 +26,8 @@ var pageScript string
 // pointerWait is how long the page gets to see the pointer arrive.
 const pointerWait = 2 * time.Second
 
-// ask calls a function of page.js in the tab's main frame.
-func ask[T any](tab context.Context, format string, args ...any) (value T, err error) {
+// callPage calls a function of page.js in the tab's main frame.
+func callPage[T any](tab context.Context, format string, args ...any) (value T, err error) {
 	frames, err := chromedp.Call(tab, page.GetFrameTree, cdp.Empty{})
 	if err != nil {
 		return value, err
@@ -53,22 +53,22 @@ func ask[T any](tab context.Context, format string, args ...any) (value T, err e
 
 // awaitLoad waits for a page that may be on its way. A slow picture does not hold it up for long.
 func awaitLoad(tab context.Context) error {
-	const patience = 2 * time.Second
+	const limit = 2 * time.Second
 	var err error
-	ended := poll(tab, patience, func(late bool) bool {
+	ended := poll(tab, limit, func(late bool) bool {
 		// An error means that one document is taking another's place.
 		var state string
-		state, err = ask[string](tab, "ready()")
+		state, err = callPage[string](tab, "ready()")
 		return state == "complete" || late && (state == "interactive" || err != nil)
 	})
 	return cmp.Or(ended, err)
 }
 
-// spot is a place in the page's view, in CSS pixels.
-type spot struct{ X, Y float64 }
+// pagePoint is a place in the page's view, in CSS pixels.
+type pagePoint struct{ X, Y float64 }
 
-type located struct {
-	spot
+type elementPosition struct {
+	pagePoint
 	Left, Top, Scale float64
 	Select           bool
 }
@@ -76,13 +76,13 @@ type located struct {
 // aimAt returns an element's place on the screen. It moves the real pointer there
 // and has the page confirm it, so that a covered window or a wrong guess at the
 // window's borders cannot send a click elsewhere.
-func aimAt(ctx, tab context.Context, env *tools.Env, number int) (at image.Point, element located, err error) {
+func aimAt(ctx, tab context.Context, env *tools.Env, number int) (at image.Point, element elementPosition, err error) {
 	if _, err := chromedp.Call(tab, page.BringToFront, cdp.Empty{}); err != nil {
 		return at, element, err
 	}
-	var correction spot
+	var correction pagePoint
 	for attempt := range 4 {
-		element, err = ask[located](tab, "locate(%d)", number)
+		element, err = callPage[elementPosition](tab, "locate(%d)", number)
 		if err != nil {
 			return at, element, err
 		}
@@ -101,25 +101,25 @@ func aimAt(ctx, tab context.Context, env *tools.Env, number int) (at image.Point
 		if math.Hypot(seen.X-element.X, seen.Y-element.Y) < 2.5 {
 			return at, element, nil
 		}
-		correction = spot{correction.X + element.X - seen.X, correction.Y + element.Y - seen.Y}
+		correction = pagePoint{correction.X + element.X - seen.X, correction.Y + element.Y - seen.Y}
 	}
 	return at, element, fmt.Errorf("the pointer does not reach element %d: another window covers the browser, or the page keeps moving", number)
 }
 
 // pointAt returns where the page saw the pointer, or nil if it did not.
-func pointAt(ctx, tab context.Context, env *tools.Env, at image.Point, patience time.Duration) (seen *spot, err error) {
+func pointAt(ctx, tab context.Context, env *tools.Env, at image.Point, limit time.Duration) (seen *pagePoint, err error) {
 	// Twice, as a pointer that is there already would make no motion.
 	for _, to := range []image.Point{at.Sub(image.Pt(1, 0)), at} {
 		if err := env.Seat.Move(ctx, to); err != nil {
 			return nil, err
 		}
 	}
-	// The page may still be telling of the first of the two.
+	// Wait, as the page may still be reporting the first move.
 	if err := control.Wait(tab, pagePoll); err != nil {
 		return nil, err
 	}
-	ended := poll(tab, patience, func(late bool) bool {
-		seen, err = ask[*spot](tab, "pointer()")
+	ended := poll(tab, limit, func(late bool) bool {
+		seen, err = callPage[*pagePoint](tab, "pointer()")
 		return seen != nil || err != nil || late
 	})
 	return seen, cmp.Or(ended, err)

@@ -12,9 +12,9 @@ const pagePoll = 20 * time.Millisecond
 // poll calls done until it reports true. Its argument says whether limit has
 // passed. While the run is paused, done is not called and no time passes.
 func poll(tab context.Context, limit time.Duration, done func(late bool) bool) error {
-	patience, cancel := control.WithTimeout(tab, limit, nil)
+	deadline, cancel := control.WithTimeout(tab, limit, nil)
 	defer cancel()
-	for !done(patience.Err() != nil) {
+	for !done(deadline.Err() != nil) {
 		if err := control.Wait(tab, pagePoll); err != nil {
 			return err
 		}

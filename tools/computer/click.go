@@ -21,7 +21,7 @@ func clickTool() tools.Tool {
 }
 
 func (c click) Check(view tools.View) error {
-	return cmp.Or(c.Place.Check(view), c.Button.check(), c.Keys.check(), within("count", orOne(c.Count), 1, 10))
+	return cmp.Or(c.Place.Check(view), c.Button.check(), c.Keys.check(), checkRange("count", orOne(c.Count), 1, 10))
 }
 
 func (c click) Describe() string {

@@ -17,19 +17,19 @@ func Tools() tools.Registry {
 	}
 }
 
-// longestMS, a day, bounds every duration that a call may name.
-const longestMS = 24 * 60 * 60 * 1000
+// maxMS, a day, bounds every duration that a call may name.
+const maxMS = 24 * 60 * 60 * 1000
 
 func millis(ms int) time.Duration { return time.Duration(ms) * time.Millisecond }
 
-func within(name string, value, least, most int) error {
+func checkRange(name string, value, least, most int) error {
 	if value < least || value > most {
 		return fmt.Errorf("%s must be from %d to %d, not %d", name, least, most, value)
 	}
 	return nil
 }
 
-// orOne is a count that may be left out.
+// orOne returns a count, or 1 if it was left out.
 func orOne(count *int) int {
 	if count == nil {
 		return 1

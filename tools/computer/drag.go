@@ -12,7 +12,7 @@ import (
 	"reins/tools/locate"
 )
 
-const longestPath = 10_000
+const maxPathPoints = 10_000
 
 type drag struct {
 	Place
@@ -28,7 +28,7 @@ func dragTool() tools.Tool {
 	return tools.Define[drag]("drag", hitl.Input, "Press a button at one place, and release it at another.")
 }
 
-// route returns where the drag begins, and its further points but for To.
+// route returns where the drag begins, and the points after that, not counting To.
 func (d drag) route() (from Place, rest []image.Point, err error) {
 	ends := 0
 	for _, given := range []bool{d.ToX != nil, d.Path != nil, d.To != nil} {
@@ -53,7 +53,7 @@ func (d drag) route() (from Place, rest []image.Point, err error) {
 		rest = append(rest, image.Pt(*d.ToX, *d.ToY))
 	}
 	if d.Path != nil {
-		err = within("the number of points", 1+len(rest), 2, longestPath)
+		err = checkRange("the number of points", 1+len(rest), 2, maxPathPoints)
 	}
 	return from, rest, err
 }
@@ -117,7 +117,7 @@ func (d drag) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	return s.Aim, nil
 }
 
-// record anchors both ends of a straight drag. A path keeps its shape, and goes by its start.
+// record anchors both ends of a straight drag. A path keeps its shape, relative to the window in which it starts.
 func (d drag) record(ctx context.Context, env *tools.Env, from, to Place, aim tools.Aim) func() tools.Replay {
 	start, last := aim.Points[0], aim.Points[len(aim.Points)-1]
 	replay := drag{Button: d.Button, Keys: d.Keys}
@@ -133,7 +133,7 @@ func (d drag) record(ctx context.Context, env *tools.Env, from, to Place, aim to
 		}
 		return func() tools.Replay { return tools.NewReplay("", replay, name) }
 	}
-	target, _ := env.Seat.IntendedWindow(ctx, &last) // the drag itself would meet any fault
+	target, _ := env.Seat.IntendedWindow(ctx, &last) // the drag itself will report any error
 	begins, ends := from.record(ctx, env, start, aim.Window), to.record(ctx, env, last, target)
 	return func() tools.Replay {
 		var name string

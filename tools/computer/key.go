@@ -25,7 +25,7 @@ func keyTool() tools.Tool {
 
 func (k key) Check(tools.View) error {
 	_, err := keys.Parse(k.Keys)
-	return cmp.Or(err, within("hold_ms", k.HoldMS, 0, longestMS), within("repeat", orOne(k.Repeat), 1, 100_000))
+	return cmp.Or(err, checkRange("hold_ms", k.HoldMS, 0, maxMS), checkRange("repeat", orOne(k.Repeat), 1, 100_000))
 }
 
 func (k key) Describe() string {

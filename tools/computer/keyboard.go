@@ -15,12 +15,12 @@ import (
 func aimKeys(ctx context.Context, env *tools.Env, text string) (aim tools.Aim, err error) {
 	aim.Window, err = env.Seat.IntendedWindow(ctx, nil)
 	if err != nil {
-		aim.Secrets, aim.Unsure = lines(text), true
+		aim.Secrets, aim.Unsure = splitAtFieldChanges(text), true
 		return aim, err
 	}
 	name := locate.WindowName(env, aim.Window)
 	aim.Replay = func() tools.Replay { return tools.Replay{Window: name} }
-	if parts := lines(text); len(parts) > 0 {
+	if parts := splitAtFieldChanges(text); len(parts) > 0 {
 		secret, err := mayBePassword(ctx, env, aim.Window, !strings.HasPrefix(text, parts[0]) || len(parts) > 1)
 		aim.Unsure = err != nil && !errors.Is(err, desktop.ErrNoTree)
 		if secret || aim.Unsure {
@@ -41,12 +41,12 @@ func leavesApplication(chord []desktop.Key) bool {
 	})
 }
 
-// lines splits text at each key that may move on to another field.
-func lines(text string) []string {
+// splitAtFieldChanges splits text at each key that may move on to another field.
+func splitAtFieldChanges(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\t' || r == '\n' || r == '\r' })
 }
 
-// mayBePassword errs on the side of yes, in a window that has a password field.
+// mayBePassword reports whether text may go to a password field. If the window has one, doubt counts as yes.
 func mayBePassword(ctx context.Context, env *tools.Env, window desktop.Window, movesOn bool) (bool, error) {
 	tree, err := env.Access.Elements(ctx, window, false)
 	if err != nil || !slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool { return e.Role == desktop.RolePassword }) {
@@ -55,7 +55,7 @@ func mayBePassword(ctx context.Context, env *tools.Env, window desktop.Window, m
 	if movesOn {
 		return true, nil
 	}
-	// The application may not have told yet where the last click or Tab put the keyboard.
+	// The application may not yet have reported where the last click or Tab moved the focus.
 	err = env.Seat.Quiet(ctx)
 	if err == nil {
 		tree, err = env.Access.Elements(ctx, window, false)

@@ -38,17 +38,17 @@ func (l launch) Check(tools.View) error {
 // Describe leaves nothing out: a variable can change what a program does as
 // much as an argument can.
 func (l launch) Describe() string {
-	text := "Launch " + words(append([]string{l.Command}, l.Args...))
+	text := "Launch " + quoteWords(append([]string{l.Command}, l.Args...))
 	if l.Cwd != "" {
-		text += " in " + words([]string{l.Cwd})
+		text += " in " + quoteWords([]string{l.Cwd})
 	}
 	if len(l.Env) > 0 {
-		text += " with " + words(l.Env.Entries())
+		text += " with " + quoteWords(l.Env.Entries())
 	}
 	return text
 }
 
-func words(list []string) string {
+func quoteWords(list []string) string {
 	shown := slices.Clone(list)
 	for i, word := range shown {
 		if quoted := tools.Quote(word); word == "" || strings.Contains(word, " ") || quoted != `"`+word+`"` {

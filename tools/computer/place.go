@@ -39,7 +39,7 @@ func (p Place) Check(view tools.View) error {
 	case (p.X == nil) != (p.Y == nil):
 		return errors.New("needs x and y")
 	case p.Anchor.IsSet():
-		return cmp.Or(p.Anchor.Check(), within("timeout_ms", orOne(p.TimeoutMS), 0, longestMS))
+		return cmp.Or(p.Anchor.Check(), checkRange("timeout_ms", orOne(p.TimeoutMS), 0, maxMS))
 	case p.Here:
 		return nil
 	case p.X == nil:

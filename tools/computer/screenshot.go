@@ -28,7 +28,7 @@ func (s screenshot) region() image.Rectangle {
 func (s screenshot) Check(view tools.View) error {
 	switch {
 	case s.Region == nil:
-		return within("monitor", orOne(s.Monitor), 1, 64)
+		return checkRange("monitor", orOne(s.Monitor), 1, 64)
 	case s.Monitor != nil:
 		return errors.New("give region or monitor, but not both")
 	case len(s.Region) != 4 || s.Region[2] < 1 || s.Region[3] < 1:
@@ -57,7 +57,7 @@ func (s screenshot) Run(ctx context.Context, env *tools.Env) (tools.Result, erro
 			return tools.WholeScreen(whole)
 		}
 		monitors, err := env.Seat.Desktop().Monitors()
-		err = cmp.Or(err, within("monitor", *s.Monitor, 1, len(monitors)))
+		err = cmp.Or(err, checkRange("monitor", *s.Monitor, 1, len(monitors)))
 		if err != nil {
 			return area, size, nil, err
 		}

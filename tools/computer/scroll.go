@@ -30,7 +30,7 @@ func (s scroll) Check(view tools.View) error {
 	if s.DX == 0 && s.DY == 0 {
 		return errors.New("needs dx or dy, in notches of the wheel")
 	}
-	return cmp.Or(s.Place.Check(view), s.Keys.check(), within("dx", s.DX, -maxNotches, maxNotches), within("dy", s.DY, -maxNotches, maxNotches))
+	return cmp.Or(s.Place.Check(view), s.Keys.check(), checkRange("dx", s.DX, -maxNotches, maxNotches), checkRange("dy", s.DY, -maxNotches, maxNotches))
 }
 
 func (s scroll) Describe() string {
@@ -48,13 +48,13 @@ func (s scroll) Describe() string {
 
 // Aim records no more than a place in the window, as what is under the pointer is about to move.
 func (s scroll) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
-	there, err := s.resolve(ctx, env)
+	resolved, err := s.resolve(ctx, env)
 	if err == nil {
-		name := locate.WindowName(env, there.Window)
-		s.Place = placeOf(locate.InWindow(there.Points[0], there.Window, name))
-		there.Replay = func() tools.Replay { return tools.NewReplay("", s, name) }
+		name := locate.WindowName(env, resolved.Window)
+		s.Place = placeOf(locate.InWindow(resolved.Points[0], resolved.Window, name))
+		resolved.Replay = func() tools.Replay { return tools.NewReplay("", s, name) }
 	}
-	return there.Aim, err
+	return resolved.Aim, err
 }
 
 func (s scroll) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {

@@ -23,7 +23,7 @@ func (t typeText) Check(tools.View) error {
 	if _, err := tools.Typeable(t.Text); err != nil {
 		return err
 	}
-	return within("delay_ms", t.DelayMS, 0, longestMS)
+	return checkRange("delay_ms", t.DelayMS, 0, maxMS)
 }
 
 func (t typeText) Describe() string { return "Type " + tools.Quote(t.Text) }
@@ -32,7 +32,7 @@ func (t typeText) Passwords() []string {
 	if !t.Secret {
 		return nil
 	}
-	return lines(t.Text)
+	return splitAtFieldChanges(t.Text)
 }
 
 func (t typeText) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {

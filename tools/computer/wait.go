@@ -62,7 +62,7 @@ func (w wait) Check(tools.View) error {
 			return fmt.Errorf("for: %w", err)
 		}
 	}
-	return within("ms", orOne(w.MS), 0, longestMS)
+	return checkRange("ms", orOne(w.MS), 0, maxMS)
 }
 
 func (w wait) Scopes(env *tools.Env) ([]hitl.Scope, error) {
@@ -104,7 +104,7 @@ func (w wait) Aim(_ context.Context, env *tools.Env) (tools.Aim, error) {
 }
 
 func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	limit := millis(longestMS) // the tool's clock comes first
+	limit := millis(maxMS) // the tool's own timeout ends it sooner
 	if w.MS != nil {
 		limit = millis(*w.MS)
 		control.ExtendClocks(ctx, limit)

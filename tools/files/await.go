@@ -59,7 +59,7 @@ func (c Content) Await(ctx context.Context, env *tools.Env, limit time.Duration)
 }
 
 func (c Content) compare(path string) error {
-	file, info, err := openPlain(path, os.O_RDONLY)
+	file, info, err := openRegular(path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}

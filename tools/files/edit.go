@@ -13,8 +13,8 @@ import (
 	"reins/tools"
 )
 
-// largestEdit is the size of file that edit_file takes into memory.
-const largestEdit = 32 << 20
+// maxEditBytes is the size of file that edit_file takes into memory.
+const maxEditBytes = 32 << 20
 
 type edit struct {
 	Target
@@ -60,13 +60,13 @@ func (e edit) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 }
 
 func (e edit) load(path string) (string, charset, error) {
-	file, info, err := openPlain(path, os.O_RDONLY)
+	file, info, err := openRegular(path, os.O_RDONLY)
 	if err != nil {
 		return "", charset{}, err
 	}
 	defer file.Close()
-	if info.Size() > largestEdit {
-		return "", charset{}, fmt.Errorf("it is larger than %d MiB", largestEdit>>20)
+	if info.Size() > maxEditBytes {
+		return "", charset{}, fmt.Errorf("it is larger than %d MiB", maxEditBytes>>20)
 	}
 	data, err := io.ReadAll(file)
 	if err != nil {
@@ -93,8 +93,8 @@ func (e edit) apply(text string) (edited string, count int, err error) {
 	// Count would miss a second place that overlaps the first.
 	case !e.All && strings.Index(text, old) != strings.LastIndex(text, old):
 		return "", 0, fmt.Errorf("it holds that text %d times: give more of it, or set all", max(count, 2))
-	case len(text)+count*(len(replacement)-len(old)) > 2*largestEdit:
-		return "", 0, fmt.Errorf("it would grow past %d MiB", 2*largestEdit>>20)
+	case len(text)+count*(len(replacement)-len(old)) > 2*maxEditBytes:
+		return "", 0, fmt.Errorf("it would grow past %d MiB", 2*maxEditBytes>>20)
 	}
 	return strings.ReplaceAll(text, old, replacement), count, nil
 }

@@ -15,8 +15,8 @@ import (
 // largestAttribute is Linux's limit for one extended attribute, and for the list of their names.
 const largestAttribute = 64 << 10
 
-// canStandIn reports whether a new file could take this one's place. It cannot where other names share the file.
-func canStandIn(old *os.File) bool {
+// canReplace reports whether a new file could take this one's place. It cannot where other names share the file.
+func canReplace(old *os.File) bool {
 	var stat unix.Stat_t
 	return unix.Fstat(int(old.Fd()), &stat) == nil && stat.Nlink == 1
 }

@@ -22,7 +22,7 @@ func Tools() tools.Registry {
 	}
 }
 
-var errNotPlain = errors.New("it is not a plain file")
+var errNotRegular = errors.New("it is not a plain file")
 
 // Target is the argument that names a file.
 type Target struct {
@@ -70,15 +70,15 @@ func withoutPath(err error) error {
 	return err
 }
 
-// openPlain refuses a pipe or a device, whose opening could wait for ever or
+// openRegular refuses a pipe or a device, whose opening could wait for ever or
 // have effects, and a link that has just taken the file's place.
-func openPlain(path string, flag int) (*os.File, fs.FileInfo, error) {
+func openRegular(path string, flag int) (*os.File, fs.FileInfo, error) {
 	named, err := os.Lstat(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	if !named.Mode().IsRegular() {
-		return nil, nil, errNotPlain
+		return nil, nil, errNotRegular
 	}
 	file, err := os.OpenFile(path, flag, 0)
 	if err != nil {

@@ -67,7 +67,7 @@ func list(folder string, has func(hitl.Scope) bool) (string, error) {
 
 // page reads no further than it shows. Its offsets count the file's text as UTF-8.
 func (r read) page(path string) (string, error) {
-	file, info, err := openPlain(path, os.O_RDONLY)
+	file, info, err := openRegular(path, os.O_RDONLY)
 	if err != nil {
 		return "", err
 	}

@@ -15,14 +15,14 @@ import (
 	"reins/tools"
 )
 
-// errNoStandIn says that a new file cannot take the old one's place without a loss.
-var errNoStandIn = errors.New("the file cannot be replaced by a new one")
+// errCannotReplace says that a new file cannot take the old one's place without a loss.
+var errCannotReplace = errors.New("the file cannot be replaced by a new one")
 
 // save gives a file new content, and keeps its links, owner, mode and extended
 // attributes. A stop or a full disk leaves the old content.
-func save(ctx context.Context, kit *tools.RunResources, path string, data []byte) error {
+func save(ctx context.Context, resources *tools.RunResources, path string, data []byte) error {
 	// Opening it for writing keeps a rename from getting round the file's own protection.
-	old, _, err := openPlain(path, os.O_RDWR)
+	old, _, err := openRegular(path, os.O_RDWR)
 	if errors.Is(err, fs.ErrNotExist) {
 		return saveByRename(ctx, path, data, nil)
 	}
@@ -30,12 +30,12 @@ func save(ctx context.Context, kit *tools.RunResources, path string, data []byte
 		return err
 	}
 	defer old.Close()
-	if err := saveByRename(ctx, path, data, old); !errors.Is(err, errNoStandIn) {
+	if err := saveByRename(ctx, path, data, old); !errors.Is(err, errCannotReplace) {
 		return err
 	}
 	// A stop does not wait for a tool, but the run's end must wait for this.
 	var writing sync.Mutex
-	kit.OnClose(func() {
+	resources.OnClose(func() {
 		writing.Lock()
 		defer writing.Unlock()
 	})
@@ -56,14 +56,14 @@ func unchanged(cause error) error {
 func saveByRename(ctx context.Context, path string, data []byte, old *os.File) error {
 	mode := fs.FileMode(0o666)
 	if old != nil {
-		if !canStandIn(old) {
-			return errNoStandIn
+		if !canReplace(old) {
+			return errCannotReplace
 		}
 		mode = 0o600 // until it has the old file's
 	}
 	draft, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".reins-"+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if old != nil && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)) {
-		return errNoStandIn
+		return errCannotReplace
 	}
 	if err != nil {
 		return err
@@ -71,14 +71,14 @@ func saveByRename(ctx context.Context, path string, data []byte, old *os.File) e
 	defer func() { _ = os.Remove(draft.Name()) }() // it is gone after the rename
 	_, err = draft.Write(data)
 	if err == nil && old != nil && copyMetadata(old, draft) != nil {
-		err = errNoStandIn
+		err = errCannotReplace
 	}
 	if err := errors.Join(err, draft.Sync(), draft.Close(), context.Cause(ctx)); err != nil {
 		return unchanged(err)
 	}
 	err = os.Rename(draft.Name(), path)
 	if err != nil && old != nil {
-		return errNoStandIn // it may be a mount point, for example
+		return errCannotReplace // it may be a mount point, for example
 	}
 	return err
 }

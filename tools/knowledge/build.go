@@ -23,40 +23,40 @@ import (
 
 const (
 	passageBytes = 1500
-	largestFile  = 16 << 20
+	maxFileBytes = 16 << 20
 )
 
 // builder fills an index from a folder. It follows no link, and enters no hidden folder.
 type builder struct {
-	ctx     context.Context
-	kit     *tools.RunResources
-	home    string // reins's own folder, with its links followed
-	reach   hitl.Reach
-	root    *os.Root
-	insert  *sql.Stmt
-	skipped []string
+	ctx       context.Context
+	resources *tools.RunResources
+	home      string // reins's own folder, with its links followed
+	reach     hitl.Reach
+	root      *os.Root
+	insert    *sql.Stmt
+	skipped   []string
 }
 
-func build(ctx context.Context, kit *tools.RunResources) (_ *sql.DB, note string, err error) {
+func build(ctx context.Context, resources *tools.RunResources) (_ *sql.DB, note string, err error) {
 	// With no name, SQLite keeps it in a file that it has already deleted.
 	db, err := sql.Open("sqlite", "")
 	if err != nil {
 		return nil, "", err
 	}
 	db.SetMaxOpenConns(1)
-	b := &builder{ctx: ctx, kit: kit, home: userpath.Real("", kit.Home), reach: hitl.ReachOf(kit.Knowledge)}
+	b := &builder{ctx: ctx, resources: resources, home: userpath.Real("", resources.Home), reach: hitl.ReachOf(resources.Knowledge)}
 	if err := b.fill(db); err != nil {
 		_ = db.Close()
 		return nil, "", cmp.Or(context.Cause(ctx), fmt.Errorf("the documents cannot be searched: %w", err))
 	}
 	if n := len(b.skipped); n > 0 {
-		note = fmt.Sprintf("[%d files were not searched, being unreadable, over %d MiB or not UTF-8 text, such as %q.]", n, largestFile>>20, b.skipped[:min(n, 3)])
+		note = fmt.Sprintf("[%d files were not searched, being unreadable, over %d MiB or not UTF-8 text, such as %q.]", n, maxFileBytes>>20, b.skipped[:min(n, 3)])
 	}
 	return db, note, nil
 }
 
 func (b *builder) fill(db *sql.DB) (err error) {
-	b.root, err = os.OpenRoot(b.kit.Knowledge)
+	b.root, err = os.OpenRoot(b.resources.Knowledge)
 	if err != nil {
 		return err
 	}
@@ -86,10 +86,10 @@ func (b *builder) visit(name string, entry fs.DirEntry, err error) error {
 	case err != nil:
 		b.skipped = append(b.skipped, name)
 	case entry.IsDir():
-		if b.leavesOut(name) {
+		if b.excludes(name) {
 			return fs.SkipDir
 		}
-	case !b.leavesOut(name):
+	case !b.excludes(name):
 		if text, ok := b.read(name, entry); ok {
 			return b.add(name, text)
 		}
@@ -98,15 +98,15 @@ func (b *builder) visit(name string, entry fs.DirEntry, err error) error {
 	return context.Cause(b.ctx)
 }
 
-// leavesOut reports whether an entry is hidden, is reins's own, or is beyond what naming the folder allows.
-func (b *builder) leavesOut(name string) bool {
-	path := filepath.Join(b.kit.Knowledge, name)
+// excludes reports whether an entry is hidden, is reins's own, or is beyond what naming the folder allows.
+func (b *builder) excludes(name string) bool {
+	path := filepath.Join(b.resources.Knowledge, name)
 	hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
 	return hidden || userpath.Within(path, b.home) || !b.reach.Includes(path)
 }
 
 func (b *builder) read(name string, entry fs.DirEntry) (text string, ok bool) {
-	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
+	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
 		return "", false
 	}
 	data, err := b.root.ReadFile(name)

@@ -26,7 +26,7 @@ func Tool() tools.Tool {
 }
 
 func (r retrieve) Check(tools.View) error {
-	if match(r.Query) == "" {
+	if ftsQuery(r.Query) == "" {
 		return errors.New("query holds no word")
 	}
 	return nil
@@ -58,7 +58,7 @@ func (r retrieve) Run(ctx context.Context, env *tools.Env) (tools.Result, error)
 		env.Resources.OnClose(func() { _ = db.Close() }) // it is only ever a temporary file
 		ix.db, ix.note = db, note
 	}
-	rows, err := ix.db.QueryContext(ctx, `SELECT place, text FROM passages WHERE words MATCH ? ORDER BY rank LIMIT ?`, match(r.Query), maxPassages)
+	rows, err := ix.db.QueryContext(ctx, `SELECT place, text FROM passages WHERE words MATCH ? ORDER BY rank LIMIT ?`, ftsQuery(r.Query), maxPassages)
 	if err != nil {
 		return tools.Result{}, err
 	}

@@ -31,9 +31,9 @@ func spaced(text string) string {
 	return out.String()
 }
 
-// match turns a query into FTS5's language, in which none of its text counts
+// ftsQuery turns a query into FTS5's language, in which none of its text counts
 // as syntax: any of its words, or of its pairs of unspaced characters.
-func match(query string) string {
+func ftsQuery(query string) string {
 	var terms []string
 	for _, run := range strings.FieldsFunc(query, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }) {
 		words := strings.Fields(strings.ReplaceAll(spaced(run), `"`, " "))

@@ -40,10 +40,10 @@ func Tool() tools.Tool {
 
 var notInName = regexp.MustCompile(`[^a-z0-9_]`)
 
-// define offers a server's tool to a model, under a name that every vendor takes.
-func define(server string, tool *sdk.Tool) tools.Tool {
-	const longestName = 64
-	name := fmt.Sprintf("%.*s", longestName, notInName.ReplaceAllString(strings.ToLower("mcp_"+server+"_"+tool.Name), "_"))
+// toolFor offers a server's tool to a model, under a name that every vendor takes.
+func toolFor(server string, tool *sdk.Tool) tools.Tool {
+	const maxNameLength = 64
+	name := fmt.Sprintf("%.*s", maxNameLength, notInName.ReplaceAllString(strings.ToLower("mcp_"+server+"_"+tool.Name), "_"))
 	schema, _ := json.Marshal(tool.InputSchema) // it was just read from JSON
 	return tools.Foreign(name, hitl.MCP, tool.Description, schema, func(args json.RawMessage) (tools.Action, error) {
 		c := call{Server: server, Tool: tool.Name}
@@ -92,7 +92,7 @@ func (c call) Run(ctx context.Context, env *tools.Env) (result tools.Result, err
 	}
 	var texts []string
 	for _, content := range answer.Content {
-		texts = append(texts, read(content, &result))
+		texts = append(texts, contentText(content, &result))
 	}
 	if len(texts) == 0 && answer.StructuredContent != nil {
 		structured, _ := json.Marshal(answer.StructuredContent) // it was just read from JSON
@@ -105,8 +105,8 @@ func (c call) Run(ctx context.Context, env *tools.Env) (result tools.Result, err
 	return result, nil
 }
 
-// read puts content into words. The first picture goes into the result too.
-func read(content sdk.Content, result *tools.Result) string {
+// contentText returns content as text. The first picture goes into the result too.
+func contentText(content sdk.Content, result *tools.Result) string {
 	switch content := content.(type) {
 	case *sdk.TextContent:
 		return content.Text

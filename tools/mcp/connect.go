@@ -22,8 +22,8 @@ import (
 	"reins/tools"
 )
 
-// goodbyeWait is how long an HTTP server gets to hear that its session has ended.
-const goodbyeWait = 500 * time.Millisecond
+// closeWait is how long an HTTP server gets to hear that its session has ended.
+const closeWait = 500 * time.Millisecond
 
 // Server says how to reach one server: by Command or by URL.
 type Server struct {
@@ -37,46 +37,46 @@ type Server struct {
 }
 
 // Connect returns a server's tools. The run's end disconnects it, also if this fails.
-func Connect(ctx context.Context, kit *tools.RunResources, environ []string, server Server) (tools.Registry, error) {
-	transport, hangUp, said, err := server.open(ctx, kit, environ)
+func Connect(ctx context.Context, resources *tools.RunResources, environ []string, server Server) (tools.Registry, error) {
+	transport, disconnect, stderrText, err := server.open(ctx, resources, environ)
 	if err != nil {
 		return nil, err
 	}
-	// The SDK waits for open requests before it closes, so the line is cut first.
-	connecting := context.AfterFunc(ctx, hangUp)
+	// The SDK waits for open requests before it closes, so the connection is cut first.
+	stopWatching := context.AfterFunc(ctx, disconnect)
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "reins", Version: "1"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
-		hangUp()
-		return nil, fmt.Errorf("%w%s", cmp.Or(context.Cause(ctx), err), said())
+		disconnect()
+		return nil, fmt.Errorf("%w%s", cmp.Or(context.Cause(ctx), err), stderrText())
 	}
-	kit.OnClose(func() {
+	resources.OnClose(func() {
 		if server.URL == "" {
-			hangUp()
+			disconnect()
 		}
-		defer time.AfterFunc(goodbyeWait, hangUp).Stop()
+		defer time.AfterFunc(closeWait, disconnect).Stop()
 		_ = session.Close() // whatever it says, it has ended
-		hangUp()
+		disconnect()
 	})
-	connections.Of(kit).add(server.Name, session)
+	connections.Of(resources).add(server.Name, session)
 	var offered tools.Registry
 	for tool, err := range session.Tools(ctx, nil) {
 		if err != nil {
 			return nil, cmp.Or(context.Cause(ctx), err)
 		}
-		offered = append(offered, define(server.Name, tool))
+		offered = append(offered, toolFor(server.Name, tool))
 	}
-	connecting()
+	stopWatching()
 	return offered, context.Cause(ctx)
 }
 
 // open returns a transport, a way to cut it, and what the server has said on its standard error.
-func (s Server) open(ctx context.Context, kit *tools.RunResources, environ []string) (_ sdk.Transport, hangUp func(), said func() string, err error) {
+func (s Server) open(ctx context.Context, resources *tools.RunResources, environ []string) (_ sdk.Transport, disconnect func(), stderrText func() string, err error) {
 	if s.URL != "" {
-		line := newLine(s.URL, s.Headers)
-		return &sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: line}, DisableStandaloneSSE: true, MaxRetries: -1},
-			line.cut, func() string { return "" }, nil
+		transport := newHTTPTransport(s.URL, s.Headers)
+		return &sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: transport}, DisableStandaloneSSE: true, MaxRetries: -1},
+			transport.cut, func() string { return "" }, nil
 	}
-	tree, kill, err := kit.NewTree(ctx)
+	tree, kill, err := resources.NewTree(ctx)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -92,21 +92,21 @@ func (s Server) open(ctx context.Context, kit *tools.RunResources, environ []str
 	if err != nil {
 		return nil, nil, nil, errors.Join(err, answers.Close(), answersEnd.Close())
 	}
-	complaints := &stderrTail{}
+	stderr := &stderrTail{}
 	process, err := proc.Child{
 		Program: userpath.Expand(s.Command), Args: userpath.ExpandArgs(s.Args), Env: environ, Dir: userpath.Expand(s.Dir),
-		Stdin: requestsEnd, Stdout: answersEnd, Stderr: complaints, Tree: tree,
+		Stdin: requestsEnd, Stdout: answersEnd, Stderr: stderr, Tree: tree,
 	}.Start()
 	if err := errors.Join(err, answersEnd.Close(), requestsEnd.Close()); err != nil {
 		return nil, nil, nil, errors.Join(err, answers.Close(), requests.Close())
 	}
-	hangUp = func() {
+	disconnect = func() {
 		kill()
 		<-process.Reaped
 		_ = requests.Close()
 		_ = answers.Close()
 	}
-	return &sdk.IOTransport{Reader: answers, Writer: requests}, hangUp, complaints.String, nil
+	return &sdk.IOTransport{Reader: answers, Writer: requests}, disconnect, stderr.String, nil
 }
 
 // stderrTail keeps the end of what a server writes to its standard error.
@@ -140,26 +140,26 @@ func (s *stderrTail) String() string {
 	return "; it said: " + text
 }
 
-// line is an HTTP transport that adds a server's headers, and can be cut.
-type line struct {
+// httpTransport adds a server's headers, and can be cut.
+type httpTransport struct {
 	*http.Transport
 	host    string
 	headers map[string]string
 	cut     context.CancelFunc
 }
 
-func newLine(address string, headers map[string]string) line {
-	life, cut := context.WithCancel(context.Background())
+func newHTTPTransport(address string, headers map[string]string) httpTransport {
+	lifetime, cut := context.WithCancel(context.Background())
 	var host string
 	if parsed, err := url.Parse(address); err == nil { // if not, no request is made either
 		host = parsed.Host
 	}
-	return line{host: host, headers: headers, cut: cut, Transport: &http.Transport{
+	return httpTransport{host: host, headers: headers, cut: cut, Transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment,
 		DialContext: func(_ context.Context, network, to string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(life, network, to)
+			conn, err := new(net.Dialer).DialContext(lifetime, network, to)
 			if err == nil {
-				context.AfterFunc(life, func() { _ = conn.Close() })
+				context.AfterFunc(lifetime, func() { _ = conn.Close() })
 			}
 			return conn, err
 		},
@@ -167,12 +167,12 @@ func newLine(address string, headers map[string]string) line {
 }
 
 // RoundTrip keeps the headers, which may hold a key, from a host that the server redirects to.
-func (l line) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Host == l.host {
+func (t httpTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Host == t.host {
 		request = request.Clone(request.Context())
-		for name, value := range l.headers {
+		for name, value := range t.headers {
 			request.Header.Set(name, value)
 		}
 	}
-	return l.Transport.RoundTrip(request)
+	return t.Transport.RoundTrip(request)
 }

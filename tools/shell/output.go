@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	half = tools.MaxText / 2
+	// keptPerEnd is how many bytes are kept of the beginning, and of the end.
+	keptPerEnd = tools.MaxText / 2
 	// maxStreamed is how much is shown while the command runs.
 	maxStreamed = 256 << 10
 	streamEvery = 50 * time.Millisecond
@@ -24,8 +25,8 @@ type output struct {
 	mu         sync.Mutex
 	head, tail []byte
 	total      int64
-	unshown    []byte
-	timer      *time.Timer // non-nil while a showing is due
+	pending    []byte
+	timer      *time.Timer // non-nil while a flush is due
 	ended      bool
 }
 
@@ -35,20 +36,20 @@ func (o *output) Write(data []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if room := maxStreamed - o.total; room > 0 && !o.ended {
-		o.unshown = append(o.unshown, data[:min(int64(len(data)), room)]...)
+		o.pending = append(o.pending, data[:min(int64(len(data)), room)]...)
 		if int64(len(data)) >= room {
-			o.unshown = append(o.unshown, "\n[Cut: no more is shown until the command ends.]\n"...)
+			o.pending = append(o.pending, "\n[Cut: no more is shown until the command ends.]\n"...)
 		}
 		if o.timer == nil {
 			o.timer = time.AfterFunc(streamEvery, o.flush)
 		}
 	}
 	o.total += int64(len(data))
-	toHead := min(len(data), half-len(o.head))
+	toHead := min(len(data), keptPerEnd-len(o.head))
 	o.head = append(o.head, data[:toHead]...)
 	o.tail = append(o.tail, data[toHead:]...)
-	if len(o.tail) > 4*half {
-		o.tail = append(o.tail[:0], o.tail[len(o.tail)-half:]...)
+	if len(o.tail) > 4*keptPerEnd {
+		o.tail = append(o.tail[:0], o.tail[len(o.tail)-keptPerEnd:]...)
 	}
 	return len(data), nil
 }
@@ -57,9 +58,9 @@ func (o *output) Write(data []byte) (int, error) {
 func (o *output) flush() {
 	o.mu.Lock()
 	o.timer = nil
-	whole := bytes.LastIndexAny(o.unshown, " \t\r\n") + 1
-	text := string(o.unshown[:whole])
-	o.unshown = o.unshown[whole:]
+	whole := bytes.LastIndexAny(o.pending, " \t\r\n") + 1
+	text := string(o.pending[:whole])
+	o.pending = o.pending[whole:]
 	ended := o.ended
 	o.mu.Unlock()
 	if text != "" && !ended {
@@ -73,7 +74,7 @@ func (o *output) end() string {
 	o.ended = true
 	text := string(o.head) + string(o.tail)
 	if o.total > tools.MaxText {
-		text = fmt.Sprintf("%s\n[Cut: %d of %d bytes are left out here.]\n%s", o.head, o.total-tools.MaxText, o.total, o.tail[len(o.tail)-half:])
+		text = fmt.Sprintf("%s\n[Cut: %d of %d bytes are left out here.]\n%s", o.head, o.total-tools.MaxText, o.total, o.tail[len(o.tail)-keptPerEnd:])
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -117,19 +117,19 @@ type running struct {
 
 // wait returns the exit code, or else why the command must be killed.
 func (r running) wait(ctx context.Context, screen *screenWatch) (code int, err error) {
-	// patience is ctx, with a limit while a full-screen program runs.
-	patience, cancel := ctx, func() {}
+	// limited is ctx, with a limit while a full-screen program runs.
+	limited, cancel := ctx, func() {}
 	defer func() { cancel() }()
 	for {
 		select {
 		case fullScreen := <-screen.changed:
 			cancel()
-			patience = ctx
+			limited = ctx
 			if fullScreen {
-				patience, cancel = control.WithTimeout(ctx, fullScreenGrace, errFullScreen)
+				limited, cancel = control.WithTimeout(ctx, fullScreenGrace, errFullScreen)
 			}
-		case <-patience.Done():
-			return 0, context.Cause(patience)
+		case <-limited.Done():
+			return 0, context.Cause(limited)
 		case code := <-r.exited:
 			select {
 			case <-r.drained:

@@ -36,7 +36,7 @@ func unattended(environ []string) []string {
 		fmt.Sprint("GIT_CONFIG_COUNT=", gitSettings+1), "EDITOR="+editorRefusal, "VISUAL="+editorRefusal, "PAGER=cat", "GIT_PAGER=cat",
 		// A password would otherwise be asked for in a dialog.
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
-		// With this terminal type a full-screen program gives itself away: see screenWatch.
+		// With this terminal type a full-screen program switches to the alternate screen: see screenWatch.
 		"TERM=xterm",
 	)
 }
@@ -55,7 +55,7 @@ var (
 // screenWatch reads a command's output, and tells when a full-screen program begins or ends.
 // An editor that is named outright, such as vim, waits for keys even if it has no terminal.
 type screenWatch struct {
-	// changed holds the latest news: true while such a program runs.
+	// changed holds the latest state: true while such a program runs.
 	changed chan bool
 	tail    []byte // the end of the last write, in which a sequence may have begun
 }

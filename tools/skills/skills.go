@@ -22,21 +22,21 @@ import (
 )
 
 const (
-	mainFile    = "SKILL.md"
-	largestFile = 1 << 20
+	mainFile     = "SKILL.md"
+	maxFileBytes = 1 << 20
 )
 
-func folder(kit *tools.RunResources) string { return filepath.Join(kit.Home, "skills") }
+func folder(resources *tools.RunResources) string { return filepath.Join(resources.Home, "skills") }
 
 // List returns a line for each skill; "" if there are none.
-func List(kit *tools.RunResources) (string, error) {
-	entries, err := os.ReadDir(folder(kit))
+func List(resources *tools.RunResources) (string, error) {
+	entries, err := os.ReadDir(folder(resources))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
 	var lines strings.Builder
 	for _, entry := range entries {
-		if text, unreadable := load(kit, entry.Name(), mainFile); unreadable == nil {
+		if text, unreadable := load(resources, entry.Name(), mainFile); unreadable == nil {
 			fmt.Fprintf(&lines, "- %s: %s\n", entry.Name(), tools.Shorten(describe(text), 300))
 		}
 	}
@@ -62,15 +62,15 @@ func describe(text string) string {
 }
 
 // load keeps to the skill's own folder, which may itself be a link to elsewhere.
-func load(kit *tools.RunResources, name, file string) (string, error) {
-	opened, err := os.OpenInRoot(filepath.Join(folder(kit), name), file)
+func load(resources *tools.RunResources, name, file string) (string, error) {
+	opened, err := os.OpenInRoot(filepath.Join(folder(resources), name), file)
 	if err != nil {
 		return "", err
 	}
 	defer opened.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), largestFile+1))
-	if len(data) > largestFile {
-		return "", fmt.Errorf("the skill's %s is larger than %d MiB: split it", file, largestFile>>20)
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return "", fmt.Errorf("the skill's %s is larger than %d MiB: split it", file, maxFileBytes>>20)
 	}
 	text := strings.ReplaceAll(string(data), "\r\n", "\n")
 	if !utf8.ValidString(text) {

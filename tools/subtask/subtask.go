@@ -9,7 +9,7 @@ import (
 	"reins/tools"
 )
 
-// Action is one call of it.
+// Action is one call of the tool.
 type Action struct {
 	Goal  string `json:"goal" jsonschema:"all that the helper needs to know, as it sees nothing of this conversation"`
 	Model string `json:"model,omitempty" jsonschema:"leave it out"`

@@ -18,8 +18,8 @@ import (
 	"reins/tools"
 )
 
-// largestPage is how much of an answer is read, after any decompression.
-const largestPage = 4 << 20
+// maxPageBytes is how much of an answer is read, after any decompression.
+const maxPageBytes = 4 << 20
 
 type fetch struct {
 	URL    string `json:"url"`
@@ -72,13 +72,13 @@ func (f fetch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 }
 
 func readable(response *http.Response) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(response.Body, largestPage+1))
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes+1))
 	if err != nil || len(data) == 0 {
 		return "", err
 	}
 	note := ""
-	if len(data) > largestPage {
-		data, note = data[:largestPage], fmt.Sprintf("[Only the first %d MiB of this page were read.]\n", largestPage>>20)
+	if len(data) > maxPageBytes {
+		data, note = data[:maxPageBytes], fmt.Sprintf("[Only the first %d MiB of this page were read.]\n", maxPageBytes>>20)
 	}
 	contentType := cmp.Or(response.Header.Get("Content-Type"), http.DetectContentType(data))
 	kind, _, _ := mime.ParseMediaType(contentType)

@@ -18,8 +18,8 @@ import (
 
 const (
 	maxResults = 8
-	// longestQuery is Tavily's limit.
-	longestQuery = 400
+	// maxQueryLength is Tavily's limit.
+	maxQueryLength = 400
 )
 
 // Engines are the search services, in the order in which their keys are looked for.
@@ -30,8 +30,8 @@ type search struct {
 }
 
 func (s search) Check(tools.View) error {
-	if n := utf8.RuneCountInString(strings.TrimSpace(s.Query)); n == 0 || n > longestQuery {
-		return fmt.Errorf("query must have from 1 to %d characters", longestQuery)
+	if n := utf8.RuneCountInString(strings.TrimSpace(s.Query)); n == 0 || n > maxQueryLength {
+		return fmt.Errorf("query must have from 1 to %d characters", maxQueryLength)
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func (s search) ask(ctx context.Context, engine, key string) (string, error) {
 		return "", fmt.Errorf("%s does not answer: %w", engine, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, largestPage))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
 	var answer struct {
 		Results []struct{ Title, URL, Content, Text string }
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	unread = []string{"script", "style", "noscript", "template", "svg", "iframe", "select"}
+	skippedTags = []string{"script", "style", "noscript", "template", "svg", "iframe", "select"}
 	// breaks says what sets an element's text apart from what stands before it.
 	breaks = map[string]string{
 		"title": "# ", "h1": "\n\n# ", "h2": "\n\n## ", "h3": "\n\n### ", "h4": "\n\n#### ", "h5": "\n\n#### ", "h6": "\n\n#### ",
@@ -52,7 +52,7 @@ func (w *textWriter) write(node *html.Node, verbatim bool) {
 		w.words(node.Data, verbatim)
 		return
 	}
-	if _, hidden := attribute(node, "hidden"); hidden || node.Type == html.CommentNode || slices.Contains(unread, node.Data) {
+	if _, hidden := attribute(node, "hidden"); hidden || node.Type == html.CommentNode || slices.Contains(skippedTags, node.Data) {
 		return
 	}
 	before := breaks[node.Data]
