@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"reins/tools"
 )
@@ -23,5 +24,19 @@ func TestASkillSaysIfItsTextIsGarbled(t *testing.T) {
 		if err != nil || strings.Contains(result.Text, "not UTF-8") != garbled {
 			t.Errorf("%+q is loaded as %q, %v", content, result.Text, err)
 		}
+	}
+}
+
+func TestTheListGivesEachSkillsDescription(t *testing.T) {
+	resources := &tools.RunResources{Home: t.TempDir()}
+	if err := os.CopyFS(folder(resources), fstest.MapFS{
+		"colon/SKILL.md": {Data: []byte("---\ndescription: Use when: paying\n---\nText")},
+		"long/SKILL.md":  {Data: []byte("# " + strings.Repeat("x", 301))},
+		"other/notes.md": {Data: []byte("No skill")},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	if list, err := List(resources); err != nil || list != "- colon: Use when: paying\n- long: "+strings.Repeat("x", 300)+"…\n" {
+		t.Errorf("the list is %q, %v", list, err)
 	}
 }
