@@ -23,7 +23,7 @@ type Cursor struct {
 	Window *Window `json:"window,omitempty"`
 }
 
-// Window is what a later run can know a window by.
+// Window lets a later run recognize a window.
 type Window struct {
 	ID    uint64 `json:"id"`
 	PID   int    `json:"pid,omitempty"`

@@ -31,7 +31,7 @@ func resultCode(err error) int {
 	return 0
 }
 
-// explained is an error with its cure.
+// explained is an error with advice on how to fix it.
 type explained struct {
 	cause  error
 	advice string
@@ -41,7 +41,7 @@ func (e explained) Error() string { return e.cause.Error() + ": " + e.advice }
 
 func (e explained) Unwrap() error { return e.cause }
 
-// explain adds the cure to an error from SQLite, where there is one.
+// explain adds advice to the errors of SQLite that the person can fix.
 func explain(err error) error {
 	if errors.As(err, new(explained)) {
 		return err

@@ -71,7 +71,7 @@ func (s *Store) AddMessage(event Event) error {
 	})
 }
 
-// searchable masks before it folds, as a secret in lower case would slip past the mask.
+// searchable returns text for the search column. It masks first, as the mask would miss a secret in lower case.
 func (s *Store) searchable(text string) string {
 	const indexed = 4096
 	text = s.options.Mask(text)

@@ -76,7 +76,7 @@ func (s *Store) Scrub(taskID string, secrets []string, spec []byte) error {
 	return s.emptyWAL()
 }
 
-// emptyWAL ends the life of what was removed: SQLite's write-ahead file keeps the old pages until they are written over.
+// emptyWAL truncates SQLite's write-ahead file, which otherwise keeps deleted text until it is overwritten.
 func (s *Store) emptyWAL() error {
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()

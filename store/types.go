@@ -39,7 +39,7 @@ const (
 	StepCancelled StepStatus = "cancelled"
 )
 
-// Outcome is a run's status with, once it has ended early, a code and words for why.
+// Outcome is a run's status with, once it has ended early, a code and a message that say why.
 type Outcome struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason"`
@@ -84,7 +84,7 @@ type TaskDetail struct {
 	Rows    []Row   `json:"rows,omitempty"`
 }
 
-// Turns yields a run's replies and steps in the order of their coming. Of each pair, one is nil.
+// Turns yields a run's replies and steps in the order in which they happened. Of each pair, one is nil.
 func (t TaskDetail) Turns(run int) iter.Seq2[*Reply, *Step] {
 	return func(yield func(*Reply, *Step) bool) {
 		replies := slices.DeleteFunc(slices.Clone(t.Replies), func(reply Reply) bool { return reply.Run != run })
@@ -140,7 +140,7 @@ type Step struct {
 	Error    string          `json:"error,omitempty"`
 	// Action is all that the step does, where Summary, which is one short line, is not. Of the events, only step_started has it.
 	Action string `json:"action,omitempty"`
-	// Effect says that the step changed something, or may have, be it that it then failed.
+	// Effect says that the step changed something, or may have, even if it then failed.
 	Effect bool `json:"effect,omitempty"`
 	// Sent is how many characters, presses or notches of a failed step have gone out, with those of its earlier attempts.
 	Sent int `json:"sent,omitempty"`

@@ -39,7 +39,7 @@ func HomeAt(dir string) (Home, error) {
 	return Home(dir), err
 }
 
-// Create makes the folder, for its owner's eyes only.
+// Create makes the folder, which only its owner can read.
 func (h Home) Create() error {
 	err := os.MkdirAll(string(h), 0o700)
 	if err == nil {
@@ -73,7 +73,7 @@ func (h Home) Spare() (Home, error) {
 	return Home(filepath.Join(cache, "reins", "daemons", hex.EncodeToString(name[:16]))), err
 }
 
-// DaemonPID reports whether a daemon holds the lock, and which; 0 if it has yet to say.
+// DaemonPID reports whether a daemon holds the lock, and which; pid is 0 if it has not written it yet.
 func (h Home) DaemonPID() (pid int, running bool) {
 	lock := flock.New(h.LockPath(), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()

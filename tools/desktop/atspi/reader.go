@@ -171,7 +171,7 @@ func (t topLevel) scale(window desktop.Window) float64 {
 	return max(1, math.Round(stepsPerUnit*float64(window.Bounds.Dx())/float64(max(1, t.Bounds.Dx())))/stepsPerUnit)
 }
 
-// distance is least for the top that is the window.
+// distance says how far it differs from the window in place, size and title. The closest is taken for that window.
 func (t topLevel) distance(window desktop.Window) int {
 	const otherTitle = 200
 	scaled := scaleRect(t.Bounds, t.scale(window))

@@ -10,9 +10,9 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// Relay knows the keys' way round the registry. While anything listens on the accessibility bus, Qt holds each
-// key back until the registry has seen it. Meanwhile it answers pings, and acts on shortcuts that came later.
-// The zero value is ready, and knows of no such application until WatchFocus has it.
+// Relay waits for the keys that Qt sends through the accessibility registry. While anything listens on that bus,
+// Qt holds each key back until the registry has seen it. Meanwhile it answers pings, and acts on later shortcuts.
+// The zero value is ready, and finds no application until it is passed to WatchFocus.
 type Relay struct {
 	bus atomic.Pointer[dbus.Conn]
 
@@ -38,7 +38,7 @@ func (r *Relay) Of(ctx context.Context, pid int) func(context.Context) {
 	return func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, callLimit)
 		defer cancel()
-		// Each answer comes behind one stage: the keys sent round, the registry's replies, the keys queued again, and their delivery.
+		// Each round trip waits for one stage: the keys going to the registry, its replies, the keys being queued again, and their delivery.
 		for _, stage := range []string{app, registry.Sender, app, app} {
 			_, _ = toolkitOf(ctx, bus, stage) // a refusal is an answer too
 		}

@@ -55,7 +55,7 @@ type walk struct {
 	scale float64
 }
 
-// call reports whether it worked. If not, the node has gone or lacks the method, or ctx will tell.
+// call reports whether a method call worked. It fails if the node has gone, lacks the method, or ctx has ended.
 func (w *walk) call(n node, method string, result any, args ...any) bool {
 	return w.ctx.Err() == nil && w.bus.Object(n.Sender, n.Path).CallWithContext(w.ctx, method, dbus.FlagNoAutoStart, args...).Store(result) == nil
 }
@@ -213,7 +213,7 @@ func (w *walk) visit(n node) []desktop.Element {
 	return all
 }
 
-// read leaves a mere container unlisted.
+// read describes one node. listed is false for a container with no name that takes no input.
 func (w *walk) read(n node, state uint32) (e desktop.Element, listed bool) {
 	e.Name = w.name(n)
 	if e.Name == "" && state&(stateFocusable|stateEditable) == 0 {

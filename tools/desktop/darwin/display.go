@@ -61,7 +61,7 @@ func Open() (*Display, error) {
 // Gone is closed by Close.
 func (d *Display) Gone() <-chan struct{} { return d.gone }
 
-// Close leaves the tap to the process's end.
+// Close closes Gone. The event tap stays until the process ends.
 func (d *Display) Close() { d.close() }
 
 // monitors are in the system's coordinates, the main one first.

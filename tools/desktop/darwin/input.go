@@ -23,7 +23,8 @@ var buttons = map[desktop.Button]struct{ down, up, drag, number uint32 }{desktop
 
 var errSecureInput = errors.New("an application has secure keyboard entry on, which hides the stop chord from reins, so nothing is pressed")
 
-// inputState is what macOS leaves the sender to work out. The gate lets one call at a time at it.
+// inputState tracks the held modifiers, the held button and the click count, which macOS wants in each event.
+// It needs no lock, as the gate lets only one call through at a time.
 type inputState struct {
 	flags     uint64
 	held      desktop.Button
@@ -117,5 +118,5 @@ func (h *inputState) Key(code uint32, down bool) error {
 // Released is true at once: each event has its own point.
 func (*inputState) Released(desktop.Button) (bool, error) { return true, nil }
 
-// Sync has nothing that it could wait for.
+// Sync does nothing: macOS does not confirm posted events.
 func (*inputState) Sync() error { return nil }

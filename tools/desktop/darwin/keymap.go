@@ -78,7 +78,7 @@ func (*keymap) Bind(iter.Seq[desktop.Key]) error {
 	return errors.New("the keyboard layout has no such key")
 }
 
-// Shield is all but idle: each event has its own modifiers, whatever the person holds.
+// Shield only switches to sending characters. Each event has its own modifiers, so those that the person holds do no harm.
 func (k *keymap) Shield(desktop.WindowID) error {
 	k.forText = true
 	return nil

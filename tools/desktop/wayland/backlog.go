@@ -19,7 +19,7 @@ const (
 // Buffered makes a back end that uses CatchUp a desktop.Buffering.
 type Buffered struct{}
 
-// Buffers only marks it.
+// Buffers is a marker method, and does nothing.
 func (Buffered) Buffers() {}
 
 // CatchUp waits until a window's process has read all that the compositor at a socket has sent it.

@@ -116,7 +116,7 @@ func (d *Devices) setKeymap(layout *xkb.Layout) error {
 	return d.conn.Sync()
 }
 
-// Keymap lends out the virtual keyboard's.
+// Keymap returns the virtual keyboard's layout.
 func (d *Devices) Keymap() (desktop.Keymap, error) { return &xkb.Layout{Apply: d.setKeymap}, nil }
 
 // RestoreKeyboard has nothing to undo: only reins types on this keyboard.

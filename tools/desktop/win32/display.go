@@ -42,7 +42,7 @@ func user(name string, args ...uintptr) uintptr {
 	return result
 }
 
-// at turns an address that Windows has handed over into what lies there.
+// at turns an address from Windows into a typed pointer.
 func at[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
 
 // Display is a desktop.Desktop and a desktop.Watcher. Its points count from the

@@ -58,10 +58,10 @@ type keymap struct {
 	forText bool
 }
 
-// shield is the hook's part in keeping text from becoming shortcuts.
+// shield is the state by which the keyboard hook drops reins's text while the person holds a shortcut's modifier.
 type shield struct{ up, caught atomic.Bool }
 
-// Keymap lends out the keyboard.
+// Keymap returns a keymap for one action.
 func (d *Display) Keymap() (desktop.Keymap, error) { return &keymap{display: d}, nil }
 
 // RestoreKeyboard lowers the shield.

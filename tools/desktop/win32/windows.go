@@ -77,7 +77,7 @@ func (*Display) Focused() (desktop.WindowID, error) {
 	return windowID(windows.GetForegroundWindow()), nil
 }
 
-// own takes the desktop's own window for none.
+// windowID converts a handle. The desktop's own window counts as no window.
 func windowID(window windows.HWND) desktop.WindowID {
 	if window == windows.GetDesktopWindow() {
 		return desktop.NoWindow
@@ -104,8 +104,8 @@ func (*Display) Activate(id desktop.WindowID) error {
 	return err
 }
 
-// CatchUp asks the window's thread for nothing, once for each message that it may have queued.
-// It answers such a question before it takes the next message, so that many answers show an empty queue.
+// CatchUp sends the window's thread one WM_NULL for each message that it may have queued.
+// The thread answers one before it takes its next message, so that many answers mean that its queue is empty.
 func (d *Display) CatchUp(ctx context.Context, id desktop.WindowID) (told bool, err error) {
 	const waitMS = 20
 	for left := d.unread.Swap(0) + 1; left > 0 && windows.IsWindow(windows.HWND(id)); {

@@ -10,7 +10,7 @@ import (
 	"reins/tools/desktop"
 )
 
-// Closing is what matters to one who would close a window.
+// Closing describes how a window reacts to a request to close.
 type Closing struct {
 	// Listens says that the window takes requests to close.
 	Listens bool

@@ -158,7 +158,7 @@ func (c *Conn) uint32s(window xproto.Window, name string) (values []uint32, err 
 	return values, nil
 }
 
-// alive is the outcome of a request that has no reply.
+// alive returns errGone once the connection has ended. A request that has no reply reports no other error.
 func (c *Conn) alive() error {
 	select {
 	case <-c.gone:

@@ -71,7 +71,7 @@ func Open(address Address) (*Display, error) {
 	return d, nil
 }
 
-// OpenPatiently is Open for one who can wait until a frozen server thaws.
+// OpenPatiently is Open, but keeps trying for as long as the server is frozen.
 func OpenPatiently(address Address) (*Display, error) {
 	for {
 		if d, err := Open(address); !errors.Is(err, os.ErrDeadlineExceeded) {
@@ -123,7 +123,7 @@ func (d *Display) handle(event []byte) {
 // Bounds returns the whole screen.
 func (d *Display) Bounds() image.Rectangle { return image.Rectangle{Max: *d.size.Load()} }
 
-// Layout counts the changes of monitors, of each of which RandR tells the root window.
+// Layout counts the changes of monitors. RandR reports each one to the root window.
 func (d *Display) Layout() uint64 { return 1 + d.changes.Load() }
 
 // Gone is closed when any of the connections has ended.

@@ -32,7 +32,7 @@ type keymap struct {
 type savedKeyboard struct {
 	Spare []byte `json:"spare"`
 	Locks Locks  `json:"locks"` // those that Neutralize turns off
-	// Lent is a key of the layout's own that stands for a shortcut's letter, or nil.
+	// Lent is a key of the layout that is remapped to a shortcut's letter for the moment, or nil.
 	Lent *borrowedKey `json:"lent,omitempty"`
 }
 

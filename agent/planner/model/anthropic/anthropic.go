@@ -37,7 +37,8 @@ func New(options conversation.Options) conversation.Dialect {
 	return &dialect{messages: sdk.NewClient(settings...).Messages, model: options.Model, tools: declare(options.Tools)}
 }
 
-// Prepare keeps no images, as removing one would void the thinking that came after it. So would a change of tools.
+// Prepare asks for a history that is never edited: removing an image, or changing
+// the tools, would invalidate the thinking blocks that follow.
 func (d *dialect) Prepare(context.Context) (conversation.Profile, error) {
 	declared, err := json.Marshal(d.tools)
 	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels}, MaxImages: 60, MaxTokens: 140_000, Form: string(declared)}, err
@@ -123,7 +124,7 @@ func render(history []conversation.Exchange) (messages []sdk.MessageParam) {
 			block := sdk.NewToolResultBlock(answer.ID, answer.Text, answer.Failed)
 			if answer.Image != nil {
 				if answer.BuiltIn && answer.Text == "OK" {
-					block.OfToolResult.Content = nil // a screenshot says it all
+					block.OfToolResult.Content = nil // the picture needs no "OK" beside it
 				}
 				block.OfToolResult.Content = append(block.OfToolResult.Content, sdk.ToolResultBlockParamContentUnion{OfImage: imageBlock(answer.Image).OfImage})
 			}

@@ -22,7 +22,7 @@ type dialect struct {
 	tools       []sdk.ChatCompletionToolUnionParam
 }
 
-// New returns the dialect. The API cannot tell whether a model sees, so it is taken to.
+// New returns the dialect. The API does not say whether a model has vision, so it is assumed to.
 func New(options conversation.Options) conversation.Dialect {
 	d := &dialect{
 		completions: sdk.NewChatCompletionService(openai.Settings(options)...), name: options.Model,

@@ -73,7 +73,7 @@ func (c *Conversation) needsCompaction() bool {
 	return len(c.history) > 1 && (tooMany || size > maxBytes || c.tokens > c.profile.MaxTokens || len(c.history) > maxExchanges)
 }
 
-// mutedStream keeps a summary out of the model's words to the person.
+// mutedStream drops the text of a reply, so that the person is not shown a summary.
 type mutedStream struct{ planner.Stream }
 
 func (mutedStream) Text(string) {}
@@ -101,7 +101,7 @@ func (c *Conversation) restart(summary string) {
 		c.memory.summary = summary
 	}
 	input := Input{Screen: c.unsent.Screen}
-	// A result that the model has yet to see is not to be lost with the rest.
+	// Memory keeps only the start of a result, so add in full those that the model has not seen yet.
 	parts := []string{c.memory.String()}
 	for _, answer := range c.unsent.Answers {
 		if c.unsent.Screen == nil && answer.Image != nil {
@@ -121,7 +121,7 @@ func (c *Conversation) restart(summary string) {
 // maxMemoryLength is how much of one action, or one remark, is kept.
 const maxMemoryLength = 300
 
-// memory is what outlives a history. The owner's words are kept as they are.
+// memory is what is kept when a history is replaced. The owner's messages are never shortened.
 type memory struct {
 	messages []string
 	summary  string

@@ -122,7 +122,8 @@ func (c *Conversation) ask(ctx context.Context, next Input, stream planner.Strea
 	return reply, err
 }
 
-// addNews gives every call its answer, as each API demands, also after a stop.
+// addNews adds the news to the next request. Every API demands an answer to
+// each call, so a call that never ran, as after a stop, gets one too.
 func (c *Conversation) addNews(news planner.News) {
 	images := map[*picture.Picture]*Image{nil: nil}
 	imageOf := func(p *picture.Picture) *Image {
@@ -139,7 +140,7 @@ func (c *Conversation) addNews(news planner.News) {
 		if slices.ContainsFunc(own, func(r planner.Result) bool { return r.Err != nil }) {
 			skipped = notExecuted
 		}
-		// A vendor takes no answer to its safety prompt but yes.
+		// Vendors accept no answer to a safety prompt but yes, so a denial needs a new history.
 		c.mustRestart = c.mustRestart || !answer.Confirmed && slices.ContainsFunc(toolCall.Calls, func(call planner.Call) bool { return call.Safety != "" })
 		c.unsent.Answers = append(c.unsent.Answers, answer)
 		c.memory.addAnswer(answer)

@@ -1,6 +1,6 @@
 // Package conversation is the planner that talks to a model. It holds all that
 // vendors have in common: answering every call, pruning, compaction and
-// failures. A Dialect adds one vendor's way of putting things.
+// failures. A Dialect adds one vendor's request and reply format.
 package conversation
 
 import (
@@ -25,13 +25,13 @@ type Options struct {
 	Model, Key string
 	BaseURL    string // empty for the vendor's own service
 	Tools      tools.Registry
-	// Settings are the person's word on a local model.
+	// Settings are what config.yaml says about a local model.
 	Settings config.Model
 }
 
 // Dialect is one vendor's API. It keeps no history of its own.
 type Dialect interface {
-	// Prepare learns what it must of the model.
+	// Prepare looks up what the model can do, and returns its profile.
 	Prepare(ctx context.Context) (Profile, error)
 	// Ask sends the history, whose last exchange has no reply yet. Its requests
 	// must go through HTTPClient, with ctx. A reply with no calls ends the task, so
@@ -42,17 +42,18 @@ type Dialect interface {
 // Profile is what a model needs of the loop and of its history.
 type Profile struct {
 	planner.Traits
-	// Past MaxImages, all but the last KeptImages are pruned: in batches, so that
-	// the vendor's cache holds in between. With none kept, history must not
-	// change, and is compacted there instead.
+	// When the history has more than MaxImages, all but the last KeptImages are removed.
+	// Removing them in batches keeps the vendor's prompt cache valid in between. A KeptImages
+	// of 0 means that the history must not be edited, so it is compacted instead.
 	MaxImages, KeptImages int
 	// MaxTokens is the size of request at which the history is compacted.
 	MaxTokens int64
-	// Form is whatever a history cannot be sent without. One that was written under another is told as text.
+	// Form identifies the settings that a history depends on, such as the declared tools.
+	// A history that was written under another Form is replaced by a transcript.
 	Form string
 }
 
-// Exchange is one request's news, and the model's reply.
+// Exchange is the input of one request, and the model's reply.
 type Exchange struct {
 	Input
 	Reply Reply

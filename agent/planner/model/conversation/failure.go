@@ -52,7 +52,7 @@ func UnknownEnding(reason string) error {
 // Service is how a vendor is named in messages.
 type Service struct {
 	Name string
-	// The cures for a refused key, an unknown model, and no connection.
+	// The advice for a refused key, an unknown model, and no connection.
 	BadKey, NoModel, Unreachable string
 }
 
@@ -70,7 +70,7 @@ func (c *call) rejected() bool {
 	return (c.status == http.StatusBadRequest || c.status == http.StatusUnprocessableEntity) && !badKey.Match(c.body)
 }
 
-// explain words a failure with its cure, and marks it if trying again may help.
+// explain adds advice to a failure, and makes it a planner.Transient if trying again may help.
 func (s Service) explain(err error, c *call) error {
 	switch {
 	case errors.Is(err, ErrTooLong) || errors.As(err, new(finalError)):

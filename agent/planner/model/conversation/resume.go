@@ -34,7 +34,7 @@ func (c *Conversation) fitHistory(stream planner.Stream) {
 	c.form = c.profile.Form
 }
 
-// transcript tells as much of the history's end as leaves the model room to work.
+// transcript returns the end of the history as plain text, short enough to leave the model room to work.
 func (c *Conversation) transcript() string {
 	var lines []string
 	for _, exchange := range append(slices.Clip(c.history), Exchange{Input: c.unsent}) {
@@ -45,7 +45,7 @@ func (c *Conversation) transcript() string {
 			lines = append(lines, describeRemark(text, maxTranscriptLength))
 		}
 	}
-	// A byte for each token that is allowed comes to about a quarter of them.
+	// A token is about four bytes, so MaxTokens bytes use about a quarter of the limit.
 	first, room := len(lines), c.profile.MaxTokens
 	for first > 0 && int64(len(lines[first-1])) <= room {
 		first--

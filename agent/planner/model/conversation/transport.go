@@ -11,7 +11,7 @@ import (
 	"slices"
 )
 
-// Image is a picture in a history. An SDK is handed a short stand-in for it,
+// Image is a picture in a history. An SDK is handed a short placeholder for it,
 // and the transport puts the picture in its place: the SDKs would encode and
 // scan every screenshot of the history again, several times, for each request.
 type Image struct {
@@ -20,7 +20,7 @@ type Image struct {
 	encoded     []byte // in base64
 }
 
-// placeholderPrefix begins each stand-in. Its length is a multiple of 3, so that it
+// placeholderPrefix begins each placeholder. Its length is a multiple of 3, so that it
 // reads the same in base64 whatever follows.
 var placeholderPrefix = []byte(rand.Text()[:18])
 
@@ -38,12 +38,12 @@ func (i *Image) Base64() string { return base64.StdEncoding.EncodeToString(i.pla
 // URL is for one that wants a data URL.
 func (i *Image) URL() string { return "data:" + i.MIME + ";base64," + i.Base64() }
 
-// call is one use of a dialect, as the transport sees it.
+// call is the state of one Prepare or Ask. The transport finds it in the request's context.
 type call struct {
 	images []*Image
 	alive  func()
 
-	// The last answer, if it was a refusal.
+	// The last response, if it had an error status; otherwise status is 0.
 	status int
 	header http.Header
 	body   []byte
@@ -86,6 +86,7 @@ func (transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// withImages returns the request with each placeholder in its body replaced by the picture.
 func (c *call) withImages(request *http.Request) (*http.Request, error) {
 	if len(c.images) == 0 || request.Body == nil {
 		return request, nil

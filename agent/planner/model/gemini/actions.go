@@ -79,7 +79,7 @@ func translate(call *genai.FunctionCall) conversation.ToolCall {
 		}
 		toolCall.BuiltIn = true
 	}
-	// It has no fixed type, so whatever is not a plain go-ahead is put to the person.
+	// The decision has no documented type, so anything but "regular" needs the person's consent.
 	if decision := call.Args["safety_decision"]; decision != nil {
 		details, _ := decision.(map[string]any)
 		if explanation, _ := details["explanation"].(string); details["decision"] != "regular" {

@@ -18,7 +18,8 @@ var (
 	errTextCall = errors.New("the model wrote a tool call as text, which its server did not read as one: check that the server has tool calls turned on")
 )
 
-// Check refuses an answer that has no calls, and so would end the task, although it is no closing word.
+// Check returns an error for a reply that would end the task by mistake:
+// it has no calls, and is either empty or a call written as text.
 func (m Model) Check(reply conversation.Reply) error {
 	if len(reply.ToolCalls) > 0 || len(m.Functions) == 0 {
 		return nil

@@ -1,5 +1,5 @@
-// Package local is what the chat and ollama dialects know of open models: how
-// each family counts, and what one that cannot see works from.
+// Package local is what the chat and ollama dialects know of open models: each
+// family's coordinate system, and what a model without vision is given instead.
 package local
 
 import (
@@ -43,7 +43,7 @@ type Model struct {
 // Describe works a model out from its names, unless the person's settings say otherwise.
 func Describe(options conversation.Options, family string, sees bool, context int) Model {
 	grid := tools.ShotPixels
-	// The model's own name has the last word, and within it the earlier family.
+	// The last match wins: the model's name over its family, and an earlier entry of families over a later one.
 	for _, name := range []string{family, options.Model} {
 		for _, known := range slices.Backward(families) {
 			if known.name.MatchString(name) {

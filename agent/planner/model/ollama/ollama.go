@@ -62,7 +62,7 @@ func (d *dialect) Prepare(ctx context.Context) (conversation.Profile, error) {
 	}
 	architecture, _ := shown.ModelInfo["general.architecture"].(string)
 	d.context = cmp.Or(d.options.Settings.Context, local.DefaultContext)
-	// Ollama would lower a larger one without a word.
+	// Ollama silently lowers a context size above the one that the model was trained for.
 	if trained, _ := shown.ModelInfo[architecture+".context_length"].(float64); trained > 0 {
 		d.context = min(d.context, int(trained))
 	}

@@ -29,7 +29,7 @@ const uuid = "helper@reins"
 // revision tells this program's extension from an older one that the shell still runs.
 var revision = fmt.Sprintf("%.6x", sha256.Sum256([]byte(source)))
 
-// ErrNoExtension is what Install cures.
+// ErrNoExtension says that the extension must be installed, which Install does.
 var ErrNoExtension = errors.New("on GNOME, reins needs its shell extension for the ring and the stop chord: run `reins doctor --fix`, then log out and in")
 
 func folder() string { return filepath.Join(wayland.DataHome(), "gnome-shell", "extensions", uuid) }

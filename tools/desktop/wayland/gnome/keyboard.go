@@ -17,7 +17,7 @@ type keymap struct {
 	applied bool
 }
 
-// Keymap lends out the keyboard.
+// Keymap returns reins's own layout, which is applied when the first character needs it.
 func (d *Display) Keymap() (desktop.Keymap, error) {
 	const capsLock = 2
 	now, err := d.state()
@@ -41,7 +41,8 @@ func (k *keymap) Stroke(key desktop.Key) (desktop.Stroke, bool) {
 // RestoreKeyboard gives the person their layout back.
 func (d *Display) RestoreKeyboard([]byte) error { return d.switchLayout("restoreLayout") }
 
-// switchLayout reports as the person's key whatever they did meanwhile. That pauses the run, as the shell may then miss their chord.
+// switchLayout calls a function of the extension that changes the layout. Any input of the person's meanwhile
+// is reported as a key press. That pauses the run, as the shell may then miss their stop chord.
 func (d *Display) switchLayout(function string, args ...any) error {
 	if err := d.Sync(); err != nil {
 		return err

@@ -16,8 +16,8 @@ import (
 // shortcutMask is Ctrl, Alt and Super.
 const shortcutMask = 4 | 8 | 64
 
-// person is all that GNOME lets reins know of them: where the pointer is, and
-// which modifiers are down. Both are seen only as an action asks for them.
+// person tracks the person's input. GNOME shows only the pointer's position and the
+// held modifiers, and only when an action asks for them.
 type person struct {
 	mu      sync.Mutex
 	seen    func(desktop.Activity) // nil until Watch
@@ -32,7 +32,7 @@ type state struct {
 	Focus     desktop.WindowID
 }
 
-// state also tells the watcher of what is not reins's doing.
+// state reads the pointer, the modifiers and the focus, and reports to the watcher any change that reins did not make.
 func (d *Display) state() (state, error) {
 	var own uint32
 	d.person.update(func() { own = d.person.own })

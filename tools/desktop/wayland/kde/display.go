@@ -31,7 +31,7 @@ const (
 // Permissions are the lines of a desktop entry by which KWin lets its program capture the screen and read CapsLock.
 const Permissions = "X-KDE-DBUS-Restricted-Interfaces=" + captureName + "\nX-KDE-Wayland-Interfaces=org_kde_kwin_keystate\n"
 
-// ErrNoEntry is cured by a desktop entry with Permissions.
+// ErrNoEntry says that reins needs a desktop entry with Permissions.
 var ErrNoEntry = errors.New("KDE shows the screen only to a program that has a desktop entry: run `reins doctor --fix`")
 
 // Display is a desktop.Desktop, a desktop.Watcher and a desktop.Guarded.

@@ -72,7 +72,7 @@ type keymap struct {
 	ownLayout    *xkb.Compiled // nil until it is in place
 }
 
-// Keymap lends out the keyboard.
+// Keymap checks that the stop chord would be heard, and reads the person's layout.
 func (d *Display) Keymap() (_ desktop.Keymap, err error) {
 	if err := d.probe(); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (d *Display) Keymap() (_ desktop.Keymap, err error) {
 	return k, err
 }
 
-// Stroke gives a key that types nothing wherever the person has put it.
+// Stroke finds a key that types no character, such as Enter or Ctrl, where the person's layout has it.
 func (k *keymap) Stroke(key desktop.Key) (stroke desktop.Stroke, has bool) {
 	_, named := xkb.Named[key]
 	switch {

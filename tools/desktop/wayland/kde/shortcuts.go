@@ -211,15 +211,15 @@ func (d *Display) probe() error {
 	return err
 }
 
-// canLoosen is false for a chord whose last key may be a part of text.
+// canLoosen is false for a chord whose last key may occur in typed text.
 func canLoosen(chord []desktop.Key) bool {
 	last := chord[len(chord)-1]
 	_, unknown := xkb.Name(last)
 	return unknown == nil && !last.IsCharacter() && last != desktop.Return && last != desktop.Tab
 }
 
-// loosen comes before a change of layout, at which KWin forgets the modifiers that the person holds.
-// For a while a chord's last key then stops with any modifiers, and Esc with none.
+// loosen is called before a change of layout, at which KWin forgets the modifiers that the person holds.
+// For looseFor, a chord's last key then stops reins with any modifier but Shift alone, and Esc even with none.
 func (d *Display) loosen() (err error) {
 	s := &d.shortcuts
 	s.binding.Lock()
@@ -245,7 +245,7 @@ func (d *Display) loosen() (err error) {
 	return err
 }
 
-// tightenBefore keeps reins from stopping itself with a key of its own.
+// tightenBefore ends the effect of loosen before reins presses a chord's last key, which would otherwise stop reins itself.
 func (d *Display) tightenBefore(key desktop.Key) {
 	if slices.ContainsFunc(d.shortcuts.reserved(), func(chord []desktop.Key) bool { return chord[len(chord)-1] == key && canLoosen(chord) }) {
 		d.tightenIf(func() bool { return d.shortcuts.loose != nil })

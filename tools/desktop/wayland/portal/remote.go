@@ -157,7 +157,7 @@ func (r *Remote) Move(to image.Point) error {
 	return err
 }
 
-// Sync sends the least motion there is after all else, and waits for that to show.
+// Sync sends the smallest possible motion, and waits until it shows. All earlier input has arrived by then.
 func (r *Remote) Sync() error {
 	if !r.unsettled.Load() {
 		return nil
@@ -166,7 +166,7 @@ func (r *Remote) Sync() error {
 	if err != nil {
 		return err
 	}
-	// There and back by turns, so that it stays where it is.
+	// Alternate the direction, so that the pointer does not drift.
 	step := r.Step
 	if int(math.Round(at.X/r.Step))%2 == 1 {
 		step = -step

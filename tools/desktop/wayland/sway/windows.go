@@ -61,7 +61,7 @@ func (d *Display) At(point image.Point) (desktop.WindowID, error) {
 
 // Focused returns the node that has the keyboard, which on an empty workspace is no window.
 func (d *Display) Focused() (desktop.WindowID, error) {
-	// Or the answer could be from before the last key.
+	// Sync first, so that the answer is not from before the last key.
 	if err := d.Sync(); err != nil {
 		return desktop.NoWindow, err
 	}

@@ -165,7 +165,7 @@ var keyNames = func() map[uint32]string {
 	return names
 }()
 
-// Saved says nothing, as the compositor keeps the person's layout.
+// Saved is empty, as the compositor keeps the person's layout.
 func (*Layout) Saved() []byte { return []byte("{}") }
 
 // Neutralize has nothing to turn off.
@@ -174,8 +174,8 @@ func (*Layout) Neutralize() error { return nil }
 // ForShortcut has nothing to do: every letter is in its place.
 func (*Layout) ForShortcut(desktop.Key) {}
 
-// Shield cannot be had on Wayland.
+// Shield does nothing: Wayland lets no client grab keys.
 func (*Layout) Shield(desktop.WindowID) error { return nil }
 
-// Shielded is never so.
+// Shielded is always false.
 func (*Layout) Shielded(uint32) (bool, error) { return false, nil }
