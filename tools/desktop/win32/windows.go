@@ -46,15 +46,24 @@ func (*Display) Describe(id desktop.WindowID) (desktop.Window, error) {
 		user("GetWindowRect", uintptr(window), uintptr(unsafe.Pointer(&area))) == 0 {
 		return desktop.Window{}, errors.New("the window has closed")
 	}
-	var title [512]uint16
-	user("GetWindowTextW", uintptr(window), uintptr(unsafe.Pointer(&title)), uintptr(len(title)))
 	var pid, cloaked uint32
 	_, _ = windows.GetWindowThreadProcessId(window, &pid)
 	_ = windows.DwmGetWindowAttribute(window, windows.DWMWA_CLOAKED, unsafe.Pointer(&cloaked), 4) // as on another virtual desktop
 	return desktop.Window{
-		ID: id, Title: windows.UTF16ToString(title[:]), App: programOf(pid), PID: int(pid), Bounds: rectangle(area),
+		ID: id, Title: titleOf(window), App: programOf(pid), PID: int(pid), Bounds: rectangle(area),
 		Hidden: cloaked != 0 || user("IsIconic", uintptr(window)) != 0,
 	}, nil
+}
+
+// titleOf ends a title that fills the buffer with an ellipsis, by which the redactor finds the start of a cut secret.
+func titleOf(window windows.HWND) string {
+	var buffer [512]uint16
+	length := int32(user("GetWindowTextW", uintptr(window), uintptr(unsafe.Pointer(&buffer)), uintptr(len(buffer))))
+	title := windows.UTF16ToString(buffer[:])
+	if int(length) >= len(buffer)-1 {
+		title += "…"
+	}
+	return title
 }
 
 func programOf(pid uint32) string {
