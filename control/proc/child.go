@@ -98,7 +98,7 @@ func (c Child) command() *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Env, cmd.Dir, cmd.ExtraFiles = env, c.Dir, c.ExtraFiles
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	Detach(cmd)
+	detach(cmd)
 	return cmd
 }
 

@@ -15,13 +15,13 @@ const (
 	killPoll  = 5 * time.Millisecond
 )
 
-// Detach gives cmd a session of its own, out of reach of the terminal's signals.
-func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+// detach gives cmd a session of its own, out of reach of the terminal's signals.
+func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
-// DetachGroup is Detach, and has the end of cmd's context kill its whole group. It
-// is for a program that writes over its environment, and so loses a tree's mark.
+// DetachGroup is for the browser, which its library starts. It gives cmd a session of its own, and has the
+// end of its context kill its whole group: a browser writes over its environment, and so loses a tree's mark.
 func DetachGroup(cmd *exec.Cmd) {
-	Detach(cmd)
+	detach(cmd)
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }
 

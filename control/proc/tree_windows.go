@@ -17,13 +17,13 @@ import (
 // a job's processes when that is closed, as it is at a crash.
 var jobs sync.Map
 
-// Detach gives cmd a console of its own, with no window and out of reach of Ctrl+C.
-func Detach(cmd *exec.Cmd) {
+// detach gives cmd a console of its own, with no window and out of reach of Ctrl+C.
+func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP}
 }
 
-// DetachGroup is Detach. A browser ends its own children as it is killed.
-func DetachGroup(cmd *exec.Cmd) { Detach(cmd) }
+// DetachGroup is for the browser, which its library starts. A browser ends its own children as it is killed.
+func DetachGroup(cmd *exec.Cmd) { detach(cmd) }
 
 func jobName(tag string) *uint16 { return windows.StringToUTF16Ptr(`Local\reins-` + tag) }
 
