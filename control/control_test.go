@@ -191,7 +191,8 @@ func (d *diary) note(entry ...any) error {
 }
 
 func (d *diary) Release(l Ledger) error {
-	if d.failures--; d.failures >= 0 {
+	d.failures--
+	if d.failures >= 0 {
 		return errors.New("not now")
 	}
 	return d.note("release", l.Keys, l.Buttons, l.Origin)

@@ -80,7 +80,8 @@ func (g *Gate) Begin(ctx context.Context) (*Pass, error) {
 // Hold interrupts the action under way, and keeps the gate shut until open is called.
 func (g *Gate) Hold() (open func()) {
 	g.mu.Lock()
-	if g.holds++; g.holds == 1 {
+	g.holds++
+	if g.holds == 1 {
 		g.opened = make(chan struct{})
 	}
 	g.mu.Unlock()
@@ -88,7 +89,8 @@ func (g *Gate) Hold() (open func()) {
 	return sync.OnceFunc(func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		if g.holds--; g.holds == 0 {
+		g.holds--
+		if g.holds == 0 {
 			close(g.opened)
 		}
 	})

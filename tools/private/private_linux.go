@@ -43,7 +43,8 @@ type Desktop struct {
 // Start returns once the desktop is ready for windows.
 func Start(ctx context.Context, options Options) (_ *Desktop, err error) {
 	d := &Desktop{folders: newFolders(options.Dir, options.Profile)}
-	if d.Tree, err = options.Watchdog.NewTree(d.folders.temp, d.folders.own); err != nil {
+	d.Tree, err = options.Watchdog.NewTree(d.folders.temp, d.folders.own)
+	if err != nil {
 		return nil, err
 	}
 	if err := d.start(ctx, options); err != nil {
@@ -79,7 +80,8 @@ func (d *Desktop) start(ctx context.Context, options Options) error {
 		}
 		d.Environ = append(d.Environ, "DBUS_SESSION_BUS_ADDRESS="+bus)
 	}
-	if d.Display, err = x11.Open(address); err != nil {
+	d.Display, err = x11.Open(address)
+	if err != nil {
 		return err
 	}
 	// openbox runs this once it manages windows; one opened sooner could go unnoticed.

@@ -90,7 +90,11 @@ func rearm(ctx context.Context, c *client.Client, status api.Status, chord int) 
 		if err != nil {
 			break
 		}
-		if status = fresh; status.Chords[chord].Armed && !status.Chords[chord].Owned || control.Sleep(ctx, 100*time.Millisecond) != nil {
+		status = fresh
+		if status.Chords[chord].Armed && !status.Chords[chord].Owned {
+			break
+		}
+		if err := control.Sleep(ctx, 100*time.Millisecond); err != nil {
 			break
 		}
 	}

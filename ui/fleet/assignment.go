@@ -64,7 +64,8 @@ func (a *assignment) stopFor(caller string) control.Report {
 func (a *assignment) stop(cause *control.Cause) (report control.Report) {
 	var visit *agent.Handle
 	a.worker.update(func() {
-		if visit = a.visit; a.cause == nil {
+		visit = a.visit
+		if a.cause == nil {
 			a.cause, report.Stopped = cause, 1
 		}
 	})
@@ -168,7 +169,8 @@ func (a *assignment) heed(flag jetstream.KeyValueEntry) {
 func (a *assignment) start(ctx context.Context) (visit agent.Handle, err error) {
 	w := a.worker
 	var cause *control.Cause
-	if w.update(func() { cause = a.cause }); cause != nil {
+	w.update(func() { cause = a.cause })
+	if cause != nil {
 		return visit, cause
 	}
 	guest := agent.FleetPolicy{TaskID: a.ID, Ceiling: w.ceiling, Arrived: func(arrived agent.Handle) {

@@ -78,14 +78,16 @@ func (m *Member) ask(ctx context.Context, worker string, o order) (told answer, 
 	if err != nil {
 		return told, fmt.Errorf("the worker %s does not answer: %w", worker, err)
 	}
-	if err = json.Unmarshal(reply.Data, &told); err == nil && told.Error != "" {
+	err = json.Unmarshal(reply.Data, &told)
+	if err == nil && told.Error != "" {
 		err = errors.New(told.Error)
 	}
 	return told, err
 }
 
 func (m *Member) order(ctx context.Context, task Task, o order) (err error) {
-	if o.turn = latestTurn(task); task.Worker == "" || !task.Status.Live() {
+	o.turn = latestTurn(task)
+	if task.Worker == "" || !task.Status.Live() {
 		err = fmt.Errorf("task %s is not running (%s)", task.ID, task.Status)
 	} else {
 		_, err = m.ask(ctx, task.Worker, o)
@@ -156,7 +158,8 @@ func stopFlag(caller string, t turn) string { return join("stop", caller, t.key(
 
 // flag writes a stop that outlasts everything. It never changes, so that no watch can pass over it.
 func (m *Member) flag(ctx context.Context, key string) (revision uint64, err error) {
-	if revision, err = m.bucket.Create(ctx, key, []byte(stopValue)); errors.Is(err, jetstream.ErrKeyExists) {
+	revision, err = m.bucket.Create(ctx, key, []byte(stopValue))
+	if errors.Is(err, jetstream.ErrKeyExists) {
 		return 0, nil
 	}
 	return revision, err
@@ -186,7 +189,8 @@ func (m *Member) Stop(ctx context.Context, id string) (report control.Report, er
 			return report, m.unreachable(written.err)
 		}
 		now, err := m.taskAsOf(ctx, id, written.revision)
-		if task.Worker = now.Worker; err != nil || task.Worker == "" {
+		task.Worker = now.Worker
+		if err != nil || task.Worker == "" {
 			return control.Report{Stopped: 1}, err
 		}
 	} else {
@@ -233,7 +237,8 @@ func (m *Member) StopAll(ctx context.Context) (report control.Report, err error)
 		case reply := <-replies:
 			var told answer
 			_ = json.Unmarshal(reply.Data, &told) // what is not of its form confirms nothing
-			if report.Stopped += told.Stopped; !told.Frozen {
+			report.Stopped += told.Stopped
+			if !told.Frozen {
 				delete(awaited, told.Worker)
 			}
 		case <-late:

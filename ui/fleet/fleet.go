@@ -82,7 +82,8 @@ func Join(o Options) (m *Member, err error) {
 	if err := m.checkSettings(); err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
-	if m.keys, err = loadKeyPair(o.Home); err != nil {
+	m.keys, err = loadKeyPair(o.Home)
+	if err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
 	m.ctx, m.end = context.WithCancel(context.Background())
@@ -90,10 +91,12 @@ func Join(o Options) (m *Member, err error) {
 	m.worker.init(m)
 	m.view.init(m.Name, m.keys)
 	m.outbox.init(o.Home)
-	if m.conn, err = nats.Connect(o.URL, m.connectOptions()...); err != nil {
+	m.conn, err = nats.Connect(o.URL, m.connectOptions()...)
+	if err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
-	if m.js, err = jetstream.New(m.conn, jetstream.WithDefaultTimeout(callLimit)); err != nil {
+	m.js, err = jetstream.New(m.conn, jetstream.WithDefaultTimeout(callLimit))
+	if err != nil {
 		m.conn.Close()
 		return nil, err
 	}
@@ -168,7 +171,8 @@ func (m *Member) persist(ctx context.Context, step func(context.Context) error) 
 	for {
 		briefly, cancel := context.WithTimeout(ctx, callLimit)
 		err := step(briefly)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			return nil
 		}
 		// A refusal by the server shows here only as a timeout.
@@ -183,13 +187,15 @@ func (m *Member) persist(ctx context.Context, step func(context.Context) error) 
 
 // setUp leaves a stream or a bucket that is there as its administrator made it.
 func (m *Member) setUp(ctx context.Context) (err error) {
-	if m.stream, err = m.js.Stream(ctx, streamName); errors.Is(err, jetstream.ErrStreamNotFound) {
+	m.stream, err = m.js.Stream(ctx, streamName)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		m.stream, err = m.js.CreateStream(ctx, jetstream.StreamConfig{Name: streamName, Subjects: []string{"reins.task.*.*"}, Retention: jetstream.WorkQueuePolicy, MaxAge: waitsFor})
 	}
 	if err != nil {
 		return err
 	}
-	if m.bucket, err = m.js.KeyValue(ctx, bucketName); errors.Is(err, jetstream.ErrBucketNotFound) {
+	m.bucket, err = m.js.KeyValue(ctx, bucketName)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
 		m.bucket, err = m.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: keptFor})
 	}
 	if err != nil {
@@ -274,7 +280,7 @@ func (c *changes) announce() {
 
 // watch hands on each entry under some keys, and nil after those that were there already. It begins again after each loss, until ctx ends.
 func (m *Member) watch(ctx context.Context, keys []string, hear func(jetstream.KeyValueEntry)) {
-	for ; ctx.Err() == nil; _ = control.Sleep(ctx, retryGap) {
+	for ctx.Err() == nil {
 		relinked := m.link.coming()
 		life, end := context.WithCancel(ctx)
 		// The library would take a dozen seconds to notice that the server has restarted.
@@ -287,11 +293,13 @@ func (m *Member) watch(ctx context.Context, keys []string, hear func(jetstream.K
 		}()
 		late := time.AfterFunc(callLimit, end)
 		watcher, err := m.bucket.WatchFiltered(life, slices.Clone(keys), jetstream.IgnoreDeletes())
-		if late.Stop(); err == nil {
+		late.Stop()
+		if err == nil {
 			for entry := range watcher.Updates() {
 				hear(entry)
 			}
 		}
 		end()
+		_ = control.Sleep(ctx, retryGap)
 	}
 }

@@ -63,7 +63,9 @@ func forOthers(request hitl.Request) (shared *hitl.Request, whole bool) {
 // tell sends a heartbeat, which renews the run's lease from the moment of its sending.
 func (w *worker) tell(ctx context.Context, left bool) (next time.Duration, err error) {
 	h, sent := w.heartbeat(), time.Now()
-	if h.Left, next = left, idleBeat; h.Run != nil {
+	h.Left = left
+	next = idleBeat
+	if h.Run != nil {
 		next = busyBeat
 	}
 	value, _ := json.Marshal(h) // plain data cannot fail

@@ -28,7 +28,8 @@ func (w *worker) obey(message *nats.Msg) {
 	}
 	go func() {
 		reply, err := w.carryOut(parts[2], o)
-		if reply.Worker = w.Name; err != nil {
+		reply.Worker = w.Name
+		if err != nil {
 			reply.Error = err.Error()
 		}
 		data, _ := json.Marshal(reply) // plain data cannot fail

@@ -121,7 +121,8 @@ func (v *view) hear(entry jetstream.KeyValueEntry) {
 	if stop, upTo, valid := bulkStopOf(parts); valid && isStop {
 		v.bulkStops[stop] = max(v.bulkStops[stop], upTo)
 	}
-	switch t, isTurn := turnOf(parts[len(parts)-2:]); {
+	t, isTurn := turnOf(parts[len(parts)-2:])
+	switch {
 	case kind == "worker":
 		v.workers[name] = seenWorker{decoded[heartbeat](entry), at}
 	case !isTurn:
@@ -187,7 +188,8 @@ func (v *view) obeyed(caller string, t Task) bool {
 	agree := caller == t.Owner
 	for name, w := range v.workers {
 		if caller != t.Owner && (name == t.Worker || t.Worker == "" && w.serves(name, t.On)) {
-			if agree = mayControl(caller, t.ID, name, w.Operators); !agree {
+			agree = mayControl(caller, t.ID, name, w.Operators)
+			if !agree {
 				return false
 			}
 		}
@@ -221,7 +223,8 @@ func (v *view) settle(t *Task, r *record, queuedBy string) {
 		t.Status, t.Reason = ended.Status, ended.Reason
 		return
 	}
-	switch t.Status = store.Queued; {
+	t.Status = store.Queued
+	switch {
 	case t.Worker == "":
 		stoppers := slices.Clone(r.stoppers)
 		sequence := r.queued[queuedBy].Sequence

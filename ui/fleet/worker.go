@@ -178,7 +178,8 @@ func (w *worker) claim(t turn) (mine bool, err error) {
 		switch {
 		case errors.Is(err, jetstream.ErrKeyExists) && unsure:
 			var entry jetstream.KeyValueEntry
-			if entry, err = w.bucket.Get(ctx, join("claim", t.key())); err == nil {
+			entry, err = w.bucket.Get(ctx, join("claim", t.key()))
+			if err == nil {
 				mine = string(entry.Value()) == string(value) && !w.begun[t]
 			}
 		case errors.Is(err, jetstream.ErrKeyExists):
