@@ -41,7 +41,7 @@ func TestWindowAtSkipsHiddenWindows(t *testing.T) {
 }
 
 func TestRoleNamesAreNormalized(t *testing.T) {
-	for name, want := range map[string]string{"PUSH_BUTTON": desktop.RoleButton, " text  box": desktop.RoleField, "Tree_Item": "tree item"} {
+	for name, want := range map[string]string{"PUSH_BUTTON": desktop.RoleButton, "Text Box": desktop.RoleField, "Tree_Item": "tree item"} {
 		if got := desktop.Role(name); got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
 		}

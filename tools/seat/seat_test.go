@@ -62,7 +62,7 @@ func withRingDelay(t *testing.T, ringDelay time.Duration, test func(*testing.T, 
 		run.Attach(f.seat.Gate())
 		f.Session = f.seat.Open(seat.Options{RingDelay: ringDelay, Held: f.noteHeld, Pause: func(string) { run.Pause() }})
 		defer f.Leave()
-		defer registry.Finish(run)
+		defer func() { _ = registry.Finish(run) }() // each test checks for its own stop
 		test(t, f)
 	})
 }

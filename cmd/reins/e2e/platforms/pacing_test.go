@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -41,7 +42,7 @@ func TestSwayWaitsForAStalledWindowUnderXwayland(t *testing.T) {
 	s := newSwayWith(t, "xwayland force\nexec echo $DISPLAY > "+display)
 	p := s.platform()
 	rig.Eventually(t, "Xwayland", func() bool { return rig.ReadFile(display) != "" })
-	env := append(s.env, "DISPLAY="+strings.TrimSpace(rig.ReadFile(display)))
+	env := append(slices.Clone(s.env), "DISPLAY="+strings.TrimSpace(rig.ReadFile(display)))
 	xterm := rig.Command(t, env, "xterm", "-T", "Old", "-e", "sh", "-c", `stty raw; exec cat > "$0"`, out)
 	xterm.SysProcAttr.Credential = s.user // Xwayland lets in no other
 	xterm.Begin()
