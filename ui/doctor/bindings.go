@@ -9,8 +9,8 @@ import (
 
 	"reins/control"
 	"reins/control/proc"
-	"reins/ui/api"
 	"reins/ui/client"
+	"reins/ui/wire"
 )
 
 // binding is a desktop's own use of a stop chord.
@@ -84,7 +84,7 @@ func (b *binding) free(ctx context.Context) error {
 }
 
 // rearm gives the desktop a moment to drop its grab.
-func rearm(ctx context.Context, c *client.Client, status api.Status, chord int) api.Status {
+func rearm(ctx context.Context, c *client.Client, status wire.Status, chord int) wire.Status {
 	for range 20 {
 		fresh, err := c.Rearm(ctx)
 		if err != nil {

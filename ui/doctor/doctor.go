@@ -8,9 +8,9 @@ import (
 
 	"reins/store/config"
 	"reins/tools/spelling"
-	"reins/ui/api"
 	"reins/ui/client"
 	"reins/ui/demo"
+	"reins/ui/wire"
 )
 
 // Level is how a thing stands.
@@ -56,7 +56,7 @@ func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 	if err != nil {
 		return r
 	}
-	var status api.Status
+	var status wire.Status
 	c, err := client.Ensure(ctx, home)
 	if err == nil {
 		status, err = c.Status(ctx)
@@ -86,7 +86,7 @@ func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 	return r
 }
 
-func (r *report) chords(ctx context.Context, c *client.Client, status api.Status, fix bool) {
+func (r *report) chords(ctx context.Context, c *client.Client, status wire.Status, fix bool) {
 	for i := range status.Chords {
 		name, works := status.Chords[i].Name, "armed"
 		bound := findBinding(ctx, name)

@@ -9,13 +9,13 @@ import (
 	"reins/control/proc"
 	"reins/tools/desktop/wayland/gnome"
 	"reins/tools/desktop/wayland/kde"
-	"reins/ui/api"
 	"reins/ui/client"
 	"reins/ui/session"
+	"reins/ui/wire"
 )
 
 // equip installs what GNOME or KDE needs, if that is the desktop's problem, and returns how things then stand.
-func (r *report) equip(ctx context.Context, c *client.Client, status api.Status) api.Status {
+func (r *report) equip(ctx context.Context, c *client.Client, status wire.Status) wire.Status {
 	lacks := func(what error) bool { return strings.Contains(status.DesktopProblem, what.Error()) }
 	if lacks(gnome.ErrNoExtension) {
 		r.add("GNOME's extension", "installed: log out and in, and run `reins doctor --fix` again", text(gnome.Install(ctx, proc.Output)), Lacking)

@@ -5,11 +5,11 @@ package doctor
 import (
 	"context"
 
-	"reins/ui/api"
 	"reins/ui/client"
+	"reins/ui/wire"
 )
 
 // equip is for GNOME and KDE alone.
-func (*report) equip(_ context.Context, _ *client.Client, status api.Status) api.Status {
+func (*report) equip(_ context.Context, _ *client.Client, status wire.Status) wire.Status {
 	return status
 }
