@@ -96,8 +96,8 @@ func TestLayers(t *testing.T) {
 			t.Parallel()
 			all := listPackages(t, system)
 			t.Run("each part imports only what is below it", all.checkParts)
-			t.Run("the core needs no vendor's SDK", all.checkSDKs)
-			t.Run("the core needs no tool family", all.checkToolFamilies)
+			t.Run("the agent and the client need no vendor's SDK", all.checkSDKs)
+			t.Run("the agent needs no tool family", all.checkToolFamilies)
 			t.Run("only proc starts processes", all.checkProcessStarts)
 		})
 	}
@@ -128,7 +128,7 @@ func (all packages) checkSDKs(t *testing.T) {
 		if !slices.ContainsFunc(all.get(t, "reins/cmd/reins").Deps, inSDK) {
 			t.Errorf("reins no longer uses %s: update vendorSDKs", sdk)
 		}
-		for _, name := range []string{"reins/agent", "reins/agent/loop"} {
+		for _, name := range []string{"reins/agent", "reins/agent/loop", "reins/ui/client"} {
 			if slices.ContainsFunc(all.get(t, name).Deps, inSDK) {
 				t.Errorf("%s depends on %s", name, sdk)
 			}
