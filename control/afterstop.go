@@ -9,7 +9,7 @@ const (
 	loopGap = 500 * time.Millisecond
 )
 
-// Shell is how the latest stop of everything bears on the shell that asked for a run.
+// Shell says what the latest stop of everything means for the shell that asked for a run.
 type Shell struct {
 	// Held says that the run must ask, whatever it was allowed up front.
 	Held bool

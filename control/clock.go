@@ -13,7 +13,7 @@ type Clock struct {
 	run    *Run
 	parent *Clock
 	cancel context.CancelCauseFunc
-	// countsWaiting has it stand still for a pause only.
+	// countsWaiting keeps it running while the run waits for a person.
 	countsWaiting bool
 
 	// Guarded by run.mu.
@@ -75,7 +75,7 @@ func (c *Clock) adjust(change func(left time.Duration) time.Duration) {
 	c.sync()
 }
 
-// sync has the clock tick or stand still, as its run's state asks.
+// sync starts or halts the clock to match its run's state.
 func (c *Clock) sync() {
 	switch {
 	case c.run.state == Paused || c.run.waits > 0 && !c.countsWaiting:
@@ -108,7 +108,7 @@ func ExtendClocks(ctx context.Context, d time.Duration) {
 	}
 }
 
-// Waiting stands the run's clocks still until done is called.
+// Waiting pauses the run's clocks until done is called.
 func Waiting(ctx context.Context) (done func()) {
 	r := runOf(ctx)
 	r.mu.Lock()

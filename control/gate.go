@@ -14,7 +14,7 @@ var ErrInterrupted = errors.New("interrupted")
 // undoRetry spaces out attempts at an undo that failed.
 const undoRetry = 100 * time.Millisecond
 
-// Releaser is the gate's way to a desktop and to its watchdog.
+// Releaser undoes a ledger on a desktop, and keeps the watchdog informed of it.
 type Releaser interface {
 	// Release lets go of the ledger's keys, buttons and ring, and returns once
 	// the desktop has confirmed it.
@@ -49,7 +49,7 @@ func NewGate(name string, releaser Releaser) *Gate {
 }
 
 // Begin waits until the run of ctx is not paused and the gate is not held,
-// with the run's clocks standing still, and returns leave to send input.
+// with the run's clocks standing still, and returns a Pass for sending input.
 func (g *Gate) Begin(ctx context.Context) (*Pass, error) {
 	run := runOf(ctx)
 	defer Waiting(ctx)()
@@ -143,12 +143,12 @@ func (g *Gate) undo() error {
 	empty := g.ledger.Empty()
 	var err error
 	if !empty {
-		err = g.persist(g.releaser.Release)
+		err = g.retry(g.releaser.Release)
 	}
 	if err == nil {
 		close(confirmed)
 		if !empty {
-			err = g.persist(g.releaser.Restore)
+			err = g.retry(g.releaser.Restore)
 		}
 	}
 	if err == nil && !empty {
@@ -161,8 +161,8 @@ func (g *Gate) undo() error {
 	return err
 }
 
-// persist tries step for as long as there is a desktop.
-func (g *Gate) persist(step func(Ledger) error) error {
+// retry tries step for as long as there is a desktop.
+func (g *Gate) retry(step func(Ledger) error) error {
 	for {
 		err := step(g.ledger)
 		if err == nil {

@@ -2,8 +2,8 @@ package control
 
 import "context"
 
-// Pass is one action's leave to send input. As a context it ends with the
-// call's own, or with ErrInterrupted; from then on it sends nothing.
+// Pass is one action's permission to send input. It is a context, which ends with
+// the call's context or with ErrInterrupted. From then on it sends nothing.
 type Pass struct {
 	context.Context
 	cancel context.CancelCauseFunc
@@ -13,7 +13,8 @@ type Pass struct {
 // Send writes input that leaves nothing to undo, such as a motion.
 func (p *Pass) Send(write func() error) error { return p.gate.exclusively(p, write) }
 
-// Press writes input that must be undone. The ledger and the watchdog hear of it first.
+// Press writes input that must be undone. It first records the input in the
+// ledger and tells the watchdog, so that a crash at any point can still be undone.
 func (p *Pass) Press(note func(*Ledger), write func() error) error {
 	return p.Send(func() error {
 		note(&p.gate.ledger)
@@ -27,8 +28,8 @@ func (p *Pass) Press(note func(*Ledger), write func() error) error {
 	})
 }
 
-// Release writes input that undoes an earlier Press. The watchdog hears of it
-// later, as a crash can lose a write that the desktop has not confirmed.
+// Release writes input that undoes an earlier Press. The watchdog is told
+// only at Commit, as a crash can lose a write that the desktop has not confirmed.
 func (p *Pass) Release(note func(*Ledger), write func() error) error {
 	return p.Send(func() error {
 		if err := write(); err != nil {
@@ -54,7 +55,7 @@ func (p *Pass) Commit(confirm func() error) error {
 	})
 }
 
-// End gives the pass up. What it took and did not give back stays held.
+// End gives the pass up. What it pressed and did not release stays held.
 func (p *Pass) End() { p.cancel(nil) }
 
 // Abort gives the pass up and undoes the ledger, unless a later action has

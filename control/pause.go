@@ -33,8 +33,8 @@ type Suspender interface {
 	Resume()
 }
 
-// outsideWork is a run's Suspenders.
-type outsideWork struct {
+// suspenders is the work outside reins that a pause of the run must suspend.
+type suspenders struct {
 	mu  sync.Mutex         // held while one is started, suspended or resumed
 	all map[Suspender]bool // true for one that is suspended
 }
@@ -54,43 +54,43 @@ func StartSuspendable(ctx context.Context, work Suspender, start func() error) e
 }
 
 func (r *Run) startUnlessPaused(work Suspender, start func() error) (started bool, err error) {
-	r.outside.mu.Lock()
-	defer r.outside.mu.Unlock()
+	r.suspenders.mu.Lock()
+	defer r.suspenders.mu.Unlock()
 	if r.State() != Running {
 		return false, nil
 	}
 	if err := start(); err != nil {
 		return true, err
 	}
-	if r.outside.all == nil {
-		r.outside.all = map[Suspender]bool{}
+	if r.suspenders.all == nil {
+		r.suspenders.all = map[Suspender]bool{}
 	}
-	r.outside.all[work] = false
+	r.suspenders.all[work] = false
 	return true, nil
 }
 
 // Forget tells the run of ctx that work has ended.
 func Forget(ctx context.Context, work Suspender) {
-	outside := &runOf(ctx).outside
-	outside.mu.Lock()
-	defer outside.mu.Unlock()
-	delete(outside.all, work)
+	suspenders := &runOf(ctx).suspenders
+	suspenders.mu.Lock()
+	defer suspenders.mu.Unlock()
+	delete(suspenders.all, work)
 }
 
-// syncOutsideWork makes the work agree with the run's state as it is now, so
+// syncSuspenders makes the work agree with the run's state as it is now, so
 // that a pause and a resume which overtake each other still end up right.
-func (r *Run) syncOutsideWork() {
-	r.outside.mu.Lock()
-	defer r.outside.mu.Unlock()
+func (r *Run) syncSuspenders() {
+	r.suspenders.mu.Lock()
+	defer r.suspenders.mu.Unlock()
 	state := r.State()
-	for work, suspended := range r.outside.all {
+	for work, suspended := range r.suspenders.all {
 		switch {
 		case state == Paused && !suspended:
 			work.Suspend()
-			r.outside.all[work] = true
+			r.suspenders.all[work] = true
 		case state == Running && suspended:
 			work.Resume()
-			r.outside.all[work] = false
+			r.suspenders.all[work] = false
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (q *Queue) Join(claims ...string) *Ticket {
 func (q *Queue) grant() {
 	for i := 0; i < len(q.waiting) && len(q.holders) < q.size; {
 		next := q.waiting[i]
-		if holder, _ := q.rival(next); holder != nil {
+		if holder, _ := q.claimHolder(next); holder != nil {
 			i++
 			continue
 		}
@@ -47,8 +47,8 @@ func (q *Queue) grant() {
 	}
 }
 
-// rival returns the holder of the first of t's claims that is held, or nil.
-func (q *Queue) rival(t *Ticket) (holder *Ticket, claim string) {
+// claimHolder returns the holder of the first of t's claims that is held, or nil.
+func (q *Queue) claimHolder(t *Ticket) (holder *Ticket, claim string) {
 	for _, claim := range t.claims {
 		for _, holder := range q.holders {
 			if slices.Contains(holder.claims, claim) {
@@ -88,7 +88,7 @@ func (t *Ticket) Blockers() (holders []*Ticket, claim string) {
 	if t.Holds() {
 		return nil, ""
 	}
-	if holder, claim := q.rival(t); holder != nil {
+	if holder, claim := q.claimHolder(t); holder != nil {
 		return []*Ticket{holder}, claim
 	}
 	return slices.Clone(q.holders), ""

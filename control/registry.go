@@ -120,15 +120,15 @@ func (r *Run) attached() bool {
 	return r.gate != nil
 }
 
-func (s stopping) wait(patience time.Duration) Report {
-	return Report{Stopped: s.count, Unconfirmed: s.releases.unconfirmed(patience)}
+func (s stopping) wait(limit time.Duration) Report {
+	return Report{Stopped: s.count, Unconfirmed: s.releases.unconfirmed(limit)}
 }
 
 // releases maps each interrupted gate to the channel that confirms it.
 type releases map[*Gate]<-chan struct{}
 
-func (rs releases) unconfirmed(patience time.Duration) (names []string) {
-	deadline := time.Now().Add(patience)
+func (rs releases) unconfirmed(limit time.Duration) (names []string) {
+	deadline := time.Now().Add(limit)
 	for gate, confirmed := range rs {
 		select {
 		case <-confirmed:

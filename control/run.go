@@ -32,7 +32,7 @@ type Run struct {
 	waits   int // how many waits for a person are under way
 	clocks  map[*Clock]struct{}
 
-	outside outsideWork
+	suspenders suspenders
 }
 
 type runKey struct{}
@@ -64,7 +64,8 @@ func (r *Run) Attach(gate *Gate) {
 	r.gate = gate
 }
 
-// OnStop has the stop itself call hook, which must touch memory only, and not the run.
+// OnStop registers a hook that runs as part of the stop, under the run's lock. The hook
+// must touch memory only, and must not call the run's methods.
 func (r *Run) OnStop(hook func()) {
 	r.mu.Lock()
 	stopped := r.state == Stopped
@@ -81,8 +82,8 @@ func (r *Run) OnStop(hook func()) {
 func (r *Run) Stop(cause *Cause) Report { return r.StopWithin(cause, ConfirmWait) }
 
 // StopWithin is Stop for a caller that can wait longer, or less long, for the desktop to confirm.
-func (r *Run) StopWithin(cause *Cause, patience time.Duration) Report {
-	return stop([]*Run{r}, cause).wait(patience)
+func (r *Run) StopWithin(cause *Cause, limit time.Duration) Report {
+	return stop([]*Run{r}, cause).wait(limit)
 }
 
 // StopTogether stops several runs as one: none goes on while another's desktop is waited for.
@@ -110,8 +111,8 @@ func (r *Run) halt(cause *Cause) (first bool, gate *Gate) {
 	return true, r.gate
 }
 
-// Pause holds the run, inside an action too, with its clocks and commands, and lets go of all that it holds.
-// It reports whether the state changed.
+// Pause suspends the run, even in the middle of an action, along with its clocks and
+// commands, and releases the keys and buttons that it holds. It reports whether the state changed.
 func (r *Run) Pause() bool {
 	r.mu.Lock()
 	if r.state != Running {
@@ -126,7 +127,7 @@ func (r *Run) Pause() bool {
 	if gate != nil {
 		released[gate] = gate.Interrupt()
 	}
-	r.syncOutsideWork()
+	r.syncSuspenders()
 	released.unconfirmed(ConfirmWait)
 	return true
 }
@@ -142,7 +143,7 @@ func (r *Run) Resume() bool {
 	close(r.resumed)
 	r.syncClocks()
 	r.mu.Unlock()
-	r.syncOutsideWork()
+	r.syncSuspenders()
 	return true
 }
 

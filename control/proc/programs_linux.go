@@ -29,13 +29,13 @@ func (t *Tree) Programs(others []int) (programs []Program) {
 		children[p.parent], parents[p.pid] = append(children[p.parent], p.pid), p.parent
 	}
 	seen := map[int]bool{}
-	add := func(top, namesake int) {
+	add := func(top, namedAfter int) {
 		family := []int{top}
 		for i := 0; i < len(family); i++ {
 			seen[family[i]] = true
 			family = append(family, children[family[i]]...)
 		}
-		programs = append(programs, describe(nameOf(namesake), family))
+		programs = append(programs, describe(nameOf(namedAfter), family))
 	}
 	// A root counts even with no child, as it may not have started its program yet.
 	for _, pid := range children[os.Getpid()] {

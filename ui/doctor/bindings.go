@@ -20,11 +20,11 @@ type binding struct {
 	undo            string
 }
 
-func ask(ctx context.Context, command ...string) (string, error) {
+func runCommand(ctx context.Context, command ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	said, err := proc.Output(ctx, command[0], command[1:]...)
-	return strings.TrimSpace(said), err
+	output, err := proc.Output(ctx, command[0], command[1:]...)
+	return strings.TrimSpace(output), err
 }
 
 // findBinding reads the desktop's settings, as a grab of the chord does not
@@ -36,7 +36,7 @@ func findBinding(ctx context.Context, chord string) *binding {
 	switch desktop := strings.ToUpper(os.Getenv("XDG_CURRENT_DESKTOP")); {
 	case strings.Contains(desktop, "XFCE"):
 		const channel, property = "xfce4-keyboard-shortcuts", "/commands/custom/<Primary><Alt>Escape"
-		if action, err := ask(ctx, "xfconf-query", "-c", channel, "-p", property); err == nil && action != "" {
+		if action, err := runCommand(ctx, "xfconf-query", "-c", channel, "-p", property); err == nil && action != "" {
 			return &binding{
 				desktop: "Xfce", action: action, commands: [][]string{{"xfconf-query", "-c", channel, "-p", property, "-r"}},
 				undo: fmt.Sprintf("xfconf-query -c %s -p '%s' -n -t string -s %q", channel, property, action),
@@ -47,7 +47,7 @@ func findBinding(ctx context.Context, chord string) *binding {
 		const schema = "org.gnome.desktop.wm.keybindings"
 		var b binding
 		for _, key := range []string{"cycle-panels", "cycle-panels-backward"} {
-			if keys, err := ask(ctx, "gsettings", "get", schema, key); err == nil && strings.Contains(keys, "<Alt>Escape") {
+			if keys, err := runCommand(ctx, "gsettings", "get", schema, key); err == nil && strings.Contains(keys, "<Alt>Escape") {
 				b.desktop, b.action, b.commands = "GNOME", "cycle-panels", append(b.commands, []string{"gsettings", "set", schema, key, "[]"})
 				b.undo += fmt.Sprintf("gsettings set %s %s %q; ", schema, key, keys)
 			}
@@ -61,7 +61,7 @@ func findBinding(ctx context.Context, chord string) *binding {
 		call := func(method string, more ...string) []string {
 			return append([]string{"dbus-send", "--print-reply", "--dest=org.kde.kglobalaccel", "/kglobalaccel", "org.kde.KGlobalAccel." + method, "array:string:kwin,Kill Window,KWin,Kill Window"}, more...)
 		}
-		if keys, err := ask(ctx, call("shortcut")...); err == nil && strings.Contains(keys, "int32 "+old) {
+		if keys, err := runCommand(ctx, call("shortcut")...); err == nil && strings.Contains(keys, "int32 "+old) {
 			return &binding{
 				desktop: "KDE", action: "Kill Window", commands: [][]string{call("setForeignShortcut", "array:int32:"+present)},
 				undo: "set it back from Meta+Ctrl+Esc in System Settings",
@@ -73,7 +73,7 @@ func findBinding(ctx context.Context, chord string) *binding {
 
 func (b *binding) free(ctx context.Context) error {
 	for _, command := range b.commands {
-		if _, err := ask(ctx, command...); err != nil {
+		if _, err := runCommand(ctx, command...); err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,7 @@ func (r *report) add(subject, works, problem string, level Level) {
 	*r = append(*r, Finding{Subject: subject, Level: level, Text: problem})
 }
 
-func text(err error) string {
+func errorText(err error) string {
 	if err == nil {
 		return ""
 	}
@@ -52,7 +52,7 @@ func text(err error) string {
 func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 	var r report
 	_, err := home.Load(spelling.Hint)
-	r.add("settings", home.ConfigPath(), text(err), Broken)
+	r.add("settings", home.ConfigPath(), errorText(err), Broken)
 	if err != nil {
 		return r
 	}
@@ -61,12 +61,12 @@ func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 	if err == nil {
 		status, err = c.Status(ctx)
 	}
-	r.add("daemon", "version "+status.Version+", with its state in "+string(home), text(err), Broken)
+	r.add("daemon", "version "+status.Version+", with its state in "+string(home), errorText(err), Broken)
 	if err != nil {
 		return r
 	}
 	if fix {
-		status = r.equip(ctx, c, status)
+		status = r.installDesktopSupport(ctx, c, status)
 	}
 	level := Lacking
 	if status.DesktopProblem != "" && status.PrivateProblem != "" {
@@ -81,7 +81,7 @@ func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 		r.add("fleet", "joined as "+status.Fleet, status.FleetProblem, Lacking)
 	}
 	r.add("tray", "the icon is shown", status.TrayProblem, Lacking)
-	r.add("demo", "its text editor is installed", text(demo.Check()), Lacking)
+	r.add("demo", "its text editor is installed", errorText(demo.Check()), Lacking)
 	r.models(ctx, c)
 	return r
 }
@@ -118,7 +118,7 @@ func (r *report) models(ctx context.Context, c *client.Client) {
 			ready = append(ready, fmt.Sprintf("%s (%d installed)", provider.Name, len(provider.Models)))
 		}
 	}
-	problem := text(err)
+	problem := errorText(err)
 	if err == nil && len(ready) == 0 {
 		problem = "none is set up: `reins login` keeps an API key; scripts need none"
 	}

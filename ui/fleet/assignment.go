@@ -17,8 +17,8 @@ import (
 	"reins/store"
 )
 
-// lastWords is how long a daemon that is ending tries to tell of its run's end.
-const lastWords = 500 * time.Millisecond
+// shutdownWait is how long a daemon that is shutting down tries to report its final state.
+const shutdownWait = 500 * time.Millisecond
 
 // releaseWait is how long a worker waits for its desktop, so that a busy one is not named as frozen.
 const releaseWait = confirmWait / 4
@@ -36,61 +36,61 @@ type assignment struct {
 
 	// These are guarded by worker.mu.
 	cause   *control.Cause       // the first stop
-	visit   *agent.Handle        // nil until it has started
-	lease   *time.Timer          // likewise
-	readers map[string]publicKey // of what the worker tells about a sealed job
+	handle  *agent.Handle        // nil until it has started
+	lease   *time.Timer          // nil until it has started
+	readers map[string]publicKey // who may read the worker's reports on a sealed job
 }
 
-// isRightful keeps a member from queueing in another's name, or adding a turn to another's task.
-func (a *assignment) isRightful() bool {
-	if a.Sealed == nil && !a.fits(a.turn) {
+// isAuthorized keeps a member from queueing in another's name, or adding a turn to another's task.
+func (a *assignment) isAuthorized() bool {
+	if a.Sealed == nil && !a.matches(a.turn) {
 		return false
 	}
-	return a.caller == ownerOf(a.ID) || a.Turn > 1 && a.obeys(a.caller)
+	return a.caller == ownerOf(a.ID) || a.Turn > 1 && a.acceptsOrdersFrom(a.caller)
 }
 
-func (a *assignment) obeys(caller string) bool {
+func (a *assignment) acceptsOrdersFrom(caller string) bool {
 	return mayControl(caller, a.ID, a.worker.Name, a.worker.Operators)
 }
 
 func (a *assignment) stopFor(caller string) control.Report {
-	if !a.obeys(caller) {
+	if !a.acceptsOrdersFrom(caller) {
 		return control.Report{}
 	}
 	return a.stop(stoppedBy(caller))
 }
 
-// stop is where a message, a flag and a lost lease all end. One that comes before the start prevents it.
+// stop handles every kind of stop: an order, a stored flag or a lost lease. If the run has not started, it never will.
 func (a *assignment) stop(cause *control.Cause) (report control.Report) {
-	var visit *agent.Handle
+	var handle *agent.Handle
 	a.worker.update(func() {
-		visit = a.visit
+		handle = a.handle
 		if a.cause == nil {
 			a.cause, report.Stopped = cause, 1
 		}
 	})
-	if visit != nil {
-		return visit.Stop(cause, releaseWait)
+	if handle != nil {
+		return handle.Stop(cause, releaseWait)
 	}
 	return report
 }
 
-func (a *assignment) started() (visit *agent.Handle) {
-	a.worker.update(func() { visit = a.visit })
-	return visit
+func (a *assignment) started() (handle *agent.Handle) {
+	a.worker.update(func() { handle = a.handle })
+	return handle
 }
 
-// see runs a claimed job to its end, and records that.
-func (a *assignment) see() {
+// runAndRecord runs a claimed job to its end, and records that.
+func (a *assignment) runAndRecord() {
 	w := a.worker
-	ctx, over := context.WithCancel(context.WithoutCancel(w.ctx))
-	defer over()
+	ctx, cancel := context.WithCancel(context.WithoutCancel(w.ctx))
+	defer cancel()
 	outcome := a.run(ctx)
-	told := a.sealWords(words{Title: a.title(), Detail: outcome.Detail})
-	value, _ := json.Marshal(result{Status: outcome.Status, Reason: outcome.Reason, storedWords: told}) // plain data cannot fail
-	defer context.AfterFunc(w.ctx, func() { time.AfterFunc(lastWords, over) })()
-	// If it cannot be told, the fleet takes the task for failed.
-	_ = w.persist(ctx, func(ctx context.Context) error {
+	told := a.sealText(taskText{Title: a.title(), Detail: outcome.Detail})
+	value, _ := json.Marshal(result{Status: outcome.Status, Reason: outcome.Reason, storedText: told}) // plain data cannot fail
+	defer context.AfterFunc(w.ctx, func() { time.AfterFunc(shutdownWait, cancel) })()
+	// If the result cannot be stored, the other members show the task as failed.
+	_ = w.retry(ctx, func(ctx context.Context) error {
 		_, err := w.bucket.Put(ctx, join("result", w.Name, a.key()), value)
 		return err
 	})
@@ -98,8 +98,8 @@ func (a *assignment) see() {
 
 // title is the task's, less every secret that this worker knows of; empty if the job does not tell it.
 func (a *assignment) title() string {
-	if visit := a.started(); visit != nil {
-		return visit.Title()
+	if handle := a.started(); handle != nil {
+		return handle.Title()
 	}
 	if !a.readable || a.Turn > 1 {
 		return ""
@@ -117,7 +117,7 @@ func (a *assignment) run(ctx context.Context) store.Outcome {
 		if entry == nil {
 			ready()
 		} else {
-			a.heed(entry)
+			a.applyStopFlag(entry)
 		}
 	})
 	var noKey error
@@ -139,55 +139,55 @@ func (a *assignment) run(ctx context.Context) store.Outcome {
 	if noKey != nil {
 		a.stop(&control.Cause{Reason: control.Failure, Message: noKey.Error()})
 	}
-	visit, err := a.start(ctx)
+	handle, err := a.start(ctx)
 	if err != nil {
 		return journal.OutcomeOf(err)
 	}
-	w.changed.announce()
+	w.changed.notify()
 	for change := w.Store.NextChange(); ; change, _ = change.Latest() {
 		select {
-		case <-visit.Done():
-			return visit.Outcome()
+		case <-handle.Done():
+			return handle.Outcome()
 		case <-change.Done:
-			w.changed.announce()
+			w.changed.notify()
 		}
 	}
 }
 
-func (a *assignment) heed(flag jetstream.KeyValueEntry) {
+func (a *assignment) applyStopFlag(flag jetstream.KeyValueEntry) {
 	parts := strings.Split(flag.Key(), ".")
 	if string(flag.Value()) != stopValue || len(parts) < 3 {
 		return
 	}
 	_, upTo, isBulk := bulkStopOf(parts)
 	if parts[0] == "stop" || isBulk && a.sequence <= upTo {
-		a.worker.tally.keep(flag.Key(), func() control.Report { return a.stopFor(parts[1]) })
+		a.worker.stopReports.keep(flag.Key(), func() control.Report { return a.stopFor(parts[1]) })
 	}
 }
 
-// start lets the run go only once a stop can find it.
-func (a *assignment) start(ctx context.Context) (visit agent.Handle, err error) {
+// start begins the run. Its handle is registered before its first step, so that no stop can miss it.
+func (a *assignment) start(ctx context.Context) (handle agent.Handle, err error) {
 	w := a.worker
 	var cause *control.Cause
 	w.update(func() { cause = a.cause })
 	if cause != nil {
-		return visit, cause
+		return handle, cause
 	}
-	guest := agent.FleetPolicy{TaskID: a.ID, Ceiling: w.ceiling, Arrived: func(arrived agent.Handle) {
+	policy := agent.FleetPolicy{TaskID: a.ID, Ceiling: w.ceiling, Arrived: func(arrived agent.Handle) {
 		w.update(func() {
-			cause, a.visit, a.lease = a.cause, &arrived, time.AfterFunc(leaseLength, func() { a.stop(errLostServer) })
+			cause, a.handle, a.lease = a.cause, &arrived, time.AfterFunc(leaseLength, func() { a.stop(errLostServer) })
 		})
 		if cause != nil {
 			arrived.Stop(cause, 0)
 		}
 	}}
 	if a.Turn > 1 {
-		return w.Runner.HostAgain(ctx, *a.FollowUp, guest)
+		return w.Runner.HostAgain(ctx, *a.FollowUp, policy)
 	}
 	a.Request.On, a.Request.Dir = "", "" // the folder was on another machine
-	visit, err = w.Runner.Host(*a.Request, guest)
+	handle, err = w.Runner.Host(*a.Request, policy)
 	if refusal, refused := errors.AsType[*agent.Refusal](err); refused {
 		err = errors.New(refusal.Error())
 	}
-	return visit, err
+	return handle, err
 }

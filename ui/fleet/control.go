@@ -20,7 +20,7 @@ import (
 	"reins/ui/fleet/fleetinfo"
 )
 
-// confirmWait is how long a stop waits for a worker's word.
+// confirmWait is how long a stop waits for a worker to confirm it.
 const confirmWait = 600 * time.Millisecond
 
 func notYours(caller, id string) error {
@@ -32,10 +32,10 @@ func (m *Member) Task(ctx context.Context, id string) (Task, error) { return m.t
 
 func (m *Member) taskAsOf(ctx context.Context, id string, revision uint64) (task Task, err error) {
 	found := false
-	err = m.look(ctx, revision, func(v *view) {
+	err = m.readView(ctx, revision, func(v *view) {
 		task, found = v.task(id, m.Name)
 		if found {
-			task = v.withWords(task)
+			task = v.withText(task)
 		}
 	})
 	if err == nil && !found {
@@ -44,8 +44,8 @@ func (m *Member) taskAsOf(ctx context.Context, id string, revision uint64) (task
 	return task, err
 }
 
-// own comes before any signal is sent. The worker checks again.
-func (m *Member) own(ctx context.Context, id string) (Task, error) {
+// controllableTask returns a task only if this member may control it. The worker checks that again.
+func (m *Member) controllableTask(ctx context.Context, id string) (Task, error) {
 	task, err := m.Task(ctx, id)
 	if err == nil && !task.Yours {
 		err = notYours(m.Name, id)
@@ -85,7 +85,7 @@ func (m *Member) ask(ctx context.Context, worker string, o order) (told answer, 
 	return told, err
 }
 
-func (m *Member) order(ctx context.Context, task Task, o order) (err error) {
+func (m *Member) sendOrder(ctx context.Context, task Task, o order) (err error) {
 	o.turn = latestTurn(task)
 	if task.Worker == "" || !task.Status.Live() {
 		err = fmt.Errorf("task %s is not running (%s)", task.ID, task.Status)
@@ -100,14 +100,14 @@ func (m *Member) order(ctx context.Context, task Task, o order) (err error) {
 
 // Pause holds a task, or lets it go on.
 func (m *Member) Pause(ctx context.Context, id string, paused bool) error {
-	task, err := m.own(ctx, id)
+	task, err := m.controllableTask(ctx, id)
 	if err != nil {
 		return err
 	}
 	if paused {
-		return m.order(ctx, task, order{Do: doPause})
+		return m.sendOrder(ctx, task, order{Do: doPause})
 	}
-	return m.order(ctx, task, order{Do: doResume})
+	return m.sendOrder(ctx, task, order{Do: doResume})
 }
 
 // Approvals lists the requests on other workers that this member may answer.
@@ -115,7 +115,7 @@ func (m *Member) Approvals(ctx context.Context) (requests []hitl.Request) {
 	if m.Problem() != nil {
 		return nil
 	}
-	_ = m.look(ctx, 0, func(v *view) { // with no server there are none
+	_ = m.readView(ctx, 0, func(v *view) { // with no server there are none
 		for name, w := range v.workers {
 			if name == m.Name || w.Run == nil {
 				continue
@@ -124,7 +124,7 @@ func (m *Member) Approvals(ctx context.Context) (requests []hitl.Request) {
 			if !task.Yours || task.Worker != name {
 				continue
 			}
-			if approval := v.withWords(task).Approval; approval != nil {
+			if approval := v.withText(task).Approval; approval != nil {
 				request := *approval
 				request.Worker = task.Worker
 				requests = append(requests, request)
@@ -141,11 +141,11 @@ func (m *Member) Answer(ctx context.Context, id string, decision hitl.Decision) 
 		if request.ID != id {
 			continue
 		}
-		task, err := m.own(ctx, request.TaskID)
+		task, err := m.controllableTask(ctx, request.TaskID)
 		if err != nil {
 			return err
 		}
-		err = m.order(ctx, task, order{Do: doAnswer, Approval: id, Decision: decision})
+		err = m.sendOrder(ctx, task, order{Do: doAnswer, Approval: id, Decision: decision})
 		if err == nil && decision != hitl.Deny {
 			m.Runner.ApprovedElsewhere(request.TaskID)
 		}
@@ -156,8 +156,8 @@ func (m *Member) Answer(ctx context.Context, id string, decision hitl.Decision) 
 
 func stopFlag(caller string, t turn) string { return join("stop", caller, t.key()) }
 
-// flag writes a stop that outlasts everything. It never changes, so that no watch can pass over it.
-func (m *Member) flag(ctx context.Context, key string) (revision uint64, err error) {
+// writeStopFlag stores a stop on the server. A flag is never rewritten, so that no watch can miss it.
+func (m *Member) writeStopFlag(ctx context.Context, key string) (revision uint64, err error) {
 	revision, err = m.bucket.Create(ctx, key, []byte(stopValue))
 	if errors.Is(err, jetstream.ErrKeyExists) {
 		return 0, nil
@@ -169,7 +169,7 @@ func (m *Member) flag(ctx context.Context, key string) (revision uint64, err err
 func (m *Member) Stop(ctx context.Context, id string) (report control.Report, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), confirmWait)
 	defer cancel()
-	task, err := m.own(ctx, id)
+	task, err := m.controllableTask(ctx, id)
 	if err != nil || !task.Status.Live() && task.Reason != WorkerLost {
 		return report, err
 	}
@@ -179,7 +179,7 @@ func (m *Member) Stop(ctx context.Context, id string) (report control.Report, er
 	}
 	durable := make(chan flagged, 1)
 	go func() {
-		revision, err := m.flag(ctx, stopFlag(m.Name, latestTurn(task)))
+		revision, err := m.writeStopFlag(ctx, stopFlag(m.Name, latestTurn(task)))
 		durable <- flagged{revision, err}
 	}()
 	if task.Worker == "" {
@@ -228,15 +228,15 @@ func (m *Member) StopAll(ctx context.Context) (report control.Report, err error)
 	awaited := map[string]bool{}
 	counting, counted := context.WithTimeout(ctx, callLimit/2)
 	defer counted()
-	blind := m.look(counting, 0, func(v *view) { report.Stopped = v.expect(m.Name, awaited) })
-	if _, err := m.flag(ctx, bulkStop{caller: m.Name}.flag(upTo)); err != nil || blind != nil {
-		return report, m.unreachable(cmp.Or(err, blind))
+	viewErr := m.readView(counting, 0, func(v *view) { report.Stopped = v.expectConfirmations(m.Name, awaited) })
+	if _, err := m.writeStopFlag(ctx, bulkStop{caller: m.Name}.flag(upTo)); err != nil || viewErr != nil {
+		return report, m.unreachable(cmp.Or(err, viewErr))
 	}
 	for late := time.After(confirmWait); len(awaited) > 0; {
 		select {
 		case reply := <-replies:
 			var told answer
-			_ = json.Unmarshal(reply.Data, &told) // what is not of its form confirms nothing
+			_ = json.Unmarshal(reply.Data, &told) // a malformed answer confirms nothing
 			report.Stopped += told.Stopped
 			if !told.Frozen {
 				delete(awaited, told.Worker)
@@ -264,8 +264,8 @@ func (m *Member) lastIn(ctx context.Context, name string) (uint64, error) {
 	return stream.CachedInfo().State.LastSeq, nil
 }
 
-// expect notes the workers that are to confirm a stop-all, and counts the queued tasks that it is the first to stop.
-func (v *view) expect(caller string, awaited map[string]bool) (queued int) {
+// expectConfirmations notes the workers that are to confirm a stop-all, and counts the queued tasks that it is the first to stop.
+func (v *view) expectConfirmations(caller string, awaited map[string]bool) (queued int) {
 	for name, w := range v.workers {
 		if w.alive() || w.fellSilentInRun() {
 			awaited[name] = true

@@ -45,11 +45,11 @@ type Options struct {
 // Member is one daemon's part in a fleet.
 type Member struct {
 	Options
-	life    string
-	keys    keyPair
-	ceiling []hitl.Scope
-	conn    *nats.Conn
-	js      jetstream.JetStream
+	instanceID string
+	keys       keyPair
+	ceiling    []hitl.Scope
+	conn       *nats.Conn
+	js         jetstream.JetStream
 	// ctx ends as a shutdown begins, and connected once the fleet has been told of it.
 	ctx, connected  context.Context
 	end, disconnect context.CancelFunc
@@ -60,8 +60,8 @@ type Member struct {
 	bucket  jetstream.KeyValue
 	stream  jetstream.Stream
 	problem atomic.Pointer[error] // the latest reason for not being joined
-	// link changes at each new connection, when every watch must begin again.
-	link changes
+	// reconnected fires at each new connection, when every watch must begin again.
+	reconnected broadcast
 
 	worker     worker
 	view       view
@@ -78,7 +78,7 @@ func Join(o Options) (m *Member, err error) {
 	for _, file := range []*string{&o.Creds, &o.CA, &o.Cert, &o.Key} {
 		*file = userpath.Expand(*file)
 	}
-	m = &Member{Options: o, life: rand.Text(), joined: make(chan struct{})}
+	m = &Member{Options: o, instanceID: rand.Text(), joined: make(chan struct{})}
 	if err := m.checkSettings(); err != nil {
 		return nil, fmt.Errorf("fleet: %w", err)
 	}
@@ -140,7 +140,7 @@ func (m *Member) connectOptions() []nats.Option {
 		// A write that has timed out must not arrive later.
 		nats.ReconnectBufSize(-1),
 		nats.DisconnectErrHandler(note), nats.ReconnectErrHandler(note), nats.ErrorHandler(func(c *nats.Conn, _ *nats.Subscription, err error) { note(c, err) }),
-		nats.ReconnectHandler(func(*nats.Conn) { m.link.announce() }),
+		nats.ReconnectHandler(func(*nats.Conn) { m.reconnected.notify() }),
 	}
 	if m.Creds != "" {
 		options = append(options, nats.UserCredentials(m.Creds))
@@ -157,20 +157,20 @@ func (m *Member) connectOptions() []nats.Option {
 const inboxPrefix = "_INBOX_"
 
 func (m *Member) work() {
-	if m.persist(m.ctx, m.setUp) != nil {
+	if m.retry(m.ctx, m.setUp) != nil {
 		return
 	}
 	close(m.joined)
-	m.working.Go(m.worker.beat)
+	m.working.Go(m.worker.sendHeartbeats)
 	m.working.Go(m.trackSent)
-	m.worker.pickUp()
+	m.worker.takeJobs()
 }
 
-// persist tries until step works or ctx ends.
-func (m *Member) persist(ctx context.Context, step func(context.Context) error) error {
+// retry repeats step until it works or ctx ends.
+func (m *Member) retry(ctx context.Context, step func(context.Context) error) error {
 	for {
-		briefly, cancel := context.WithTimeout(ctx, callLimit)
-		err := step(briefly)
+		limited, cancel := context.WithTimeout(ctx, callLimit)
+		err := step(limited)
 		cancel()
 		if err == nil {
 			return nil
@@ -254,13 +254,13 @@ func (m *Member) Leave() {
 	m.conn.Close()
 }
 
-// changes lets any number wait for the next of something. Its zero value is ready.
-type changes struct {
+// broadcast wakes all who wait on it at each notify. Its zero value is ready.
+type broadcast struct {
 	mu   sync.Mutex
 	next chan struct{}
 }
 
-func (c *changes) coming() <-chan struct{} {
+func (c *broadcast) wait() <-chan struct{} {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.next == nil {
@@ -269,7 +269,7 @@ func (c *changes) coming() <-chan struct{} {
 	return c.next
 }
 
-func (c *changes) announce() {
+func (c *broadcast) notify() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.next != nil {
@@ -279,24 +279,24 @@ func (c *changes) announce() {
 }
 
 // watch hands on each entry under some keys, and nil after those that were there already. It begins again after each loss, until ctx ends.
-func (m *Member) watch(ctx context.Context, keys []string, hear func(jetstream.KeyValueEntry)) {
+func (m *Member) watch(ctx context.Context, keys []string, handle func(jetstream.KeyValueEntry)) {
 	for ctx.Err() == nil {
-		relinked := m.link.coming()
-		life, end := context.WithCancel(ctx)
+		reconnected := m.reconnected.wait()
+		watching, end := context.WithCancel(ctx)
 		// The library would take a dozen seconds to notice that the server has restarted.
 		go func() {
 			select {
-			case <-relinked:
+			case <-reconnected:
 				end()
-			case <-life.Done():
+			case <-watching.Done():
 			}
 		}()
 		late := time.AfterFunc(callLimit, end)
-		watcher, err := m.bucket.WatchFiltered(life, slices.Clone(keys), jetstream.IgnoreDeletes())
+		watcher, err := m.bucket.WatchFiltered(watching, slices.Clone(keys), jetstream.IgnoreDeletes())
 		late.Stop()
 		if err == nil {
 			for entry := range watcher.Updates() {
-				hear(entry)
+				handle(entry)
 			}
 		}
 		end()

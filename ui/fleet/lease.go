@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// busyBeat and idleBeat are how often a worker tells that it is there.
+	// busyBeat and idleBeat are how often a worker sends a heartbeat.
 	busyBeat = time.Second
 	idleBeat = 5 * time.Second
 	// leaseLength is how long a run outlasts the last heartbeat that the server took.
@@ -20,8 +20,8 @@ const (
 	beatGap = 40 * time.Millisecond
 )
 
-// lasts is how long others take a worker for alive. A lost one has stopped its run well before.
-func (h heartbeat) lasts() time.Duration {
+// validFor is how long after this heartbeat others count its worker as alive. A lost one has stopped its run well before.
+func (h heartbeat) validFor() time.Duration {
 	if h.Run != nil {
 		return 2 * leaseLength
 	}
@@ -29,18 +29,18 @@ func (h heartbeat) lasts() time.Duration {
 }
 
 func (w *worker) heartbeat() heartbeat {
-	h := heartbeat{Life: w.life, Key: w.keys.public, Labels: w.Labels, Allow: w.ceiling, Operators: w.Operators, Suspended: w.Suspended()}
+	h := heartbeat{InstanceID: w.instanceID, Key: w.keys.public, Labels: w.Labels, Allow: w.ceiling, Operators: w.Operators, Suspended: w.Suspended()}
 	a := w.assignment()
 	if a == nil || a.started() == nil {
 		return h
 	}
-	status, told := a.started().Outcome().Status, words{Title: a.started().Title(), Step: a.started().Step()}
+	status, told := a.started().Outcome().Status, taskText{Title: a.started().Title(), Step: a.started().Step()}
 	for _, request := range w.Runner.Approvals() {
 		if request.TaskID == a.ID {
 			told.Approval, _ = forOthers(request)
 		}
 	}
-	h.Run = &liveRun{turn: a.turn, Status: status, storedWords: a.sealWords(told)}
+	h.Run = &liveRun{turn: a.turn, Status: status, storedText: a.sealText(told)}
 	return h
 }
 
@@ -60,8 +60,8 @@ func forOthers(request hitl.Request) (shared *hitl.Request, whole bool) {
 	return &request, false
 }
 
-// tell sends a heartbeat, which renews the run's lease from the moment of its sending.
-func (w *worker) tell(ctx context.Context, left bool) (next time.Duration, err error) {
+// sendHeartbeat sends a heartbeat, which renews the run's lease from the moment of its sending.
+func (w *worker) sendHeartbeat(ctx context.Context, left bool) (next time.Duration, err error) {
 	h, sent := w.heartbeat(), time.Now()
 	h.Left = left
 	next = idleBeat
@@ -80,11 +80,11 @@ func (w *worker) tell(ctx context.Context, left bool) (next time.Duration, err e
 	return next, nil
 }
 
-func (w *worker) beat() {
+func (w *worker) sendHeartbeats() {
 	for w.ctx.Err() == nil {
-		changed := w.changed.coming()
-		briefly, cancel := context.WithTimeout(w.ctx, busyBeat+busyBeat/2)
-		next, _ := w.tell(briefly, false) // the lease tells of a failure
+		changed := w.changed.wait()
+		limited, cancel := context.WithTimeout(w.ctx, busyBeat+busyBeat/2)
+		next, _ := w.sendHeartbeat(limited, false) // if failures go on, the lease runs out and stops the run
 		cancel()
 		_ = control.Sleep(w.ctx, beatGap)
 		select {
@@ -94,7 +94,7 @@ func (w *worker) beat() {
 		}
 	}
 	w.suspended.Flush()
-	briefly, cancel := context.WithTimeout(context.Background(), lastWords)
+	limited, cancel := context.WithTimeout(context.Background(), shutdownWait)
 	defer cancel()
-	_, _ = w.tell(briefly, true) // if not, the others see it fall silent
+	_, _ = w.sendHeartbeat(limited, true) // if not, the others see it fall silent
 }

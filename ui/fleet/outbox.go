@@ -16,7 +16,7 @@ import (
 // No job enters the stream from a stop until the server has that stop, so the stream's
 // last sequence number divides the jobs that the stop covers from those that came after it.
 type outbox struct {
-	changed changes
+	changed broadcast
 
 	mu sync.Mutex
 	// sent is lifted only if none of this member's jobs can be live.
@@ -37,7 +37,7 @@ func (o *outbox) init(home config.Home) {
 }
 
 func (o *outbox) update(change func()) {
-	defer o.changed.announce()
+	defer o.changed.notify()
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	change()
@@ -46,7 +46,7 @@ func (o *outbox) update(change func()) {
 // await returns once ready, which is called under the lock, has reported true.
 func (o *outbox) await(ctx context.Context, ready func() bool) error {
 	for {
-		changed := o.changed.coming()
+		changed := o.changed.wait()
 		o.mu.Lock()
 		done := ready()
 		o.mu.Unlock()

@@ -53,7 +53,7 @@ func (c content) mayHoldSecrets() bool {
 // sealJob returns a job and its notice as the server may store them.
 func (m *Member) sealJob(ctx context.Context, open job, notice queued) (job, queued, error) {
 	var readers audience
-	if err := m.look(ctx, 0, func(v *view) { readers = v.audience(notice.On) }); err != nil {
+	if err := m.readView(ctx, 0, func(v *view) { readers = v.audience(notice.On) }); err != nil {
 		return job{}, queued{}, err
 	}
 	delete(readers.workers, m.Name)
@@ -74,7 +74,7 @@ func (m *Member) sealJob(ctx context.Context, open job, notice queued) (job, que
 		// An older worker that comes online later fails an empty request. With none, it would drop the job unseen.
 		sealed.Request = &agent.Request{}
 		if open.Request.Steps == nil {
-			notice.Sealed, titleErr = seal(words{Title: notice.Title}, open.wordsPurpose(), readers.operators)
+			notice.Sealed, titleErr = seal(taskText{Title: notice.Title}, open.textPurpose(), readers.operators)
 			notice.Title = hiddenTitle
 		}
 	}
@@ -84,7 +84,7 @@ func (m *Member) sealJob(ctx context.Context, open job, notice queued) (job, que
 // unsealWith replaces a sealed job's content with the real one.
 func (a *assignment) unsealWith(wrapped []byte) error {
 	opened, err := unseal[content](a.Sealed.Data, wrapped, a.jobPurpose(), a.worker.keys)
-	if err == nil && !opened.fits(a.turn) {
+	if err == nil && !opened.matches(a.turn) {
 		err = errors.New("it is not of a task's form")
 	}
 	if err == nil {
@@ -127,7 +127,7 @@ func (m *Member) giveKey(worker string, o order) (answer, error) {
 	}
 	var claimed claim
 	if entry, err := m.bucket.Get(ctx, join("claim", o.key())); err == nil {
-		_ = json.Unmarshal(entry.Value(), &claimed) // what is not of its form claims nothing
+		_ = json.Unmarshal(entry.Value(), &claimed) // a malformed entry claims nothing
 	}
 	if claimed.Worker != worker {
 		return answer{}, fmt.Errorf("%s has not claimed task %s", worker, o.ID)

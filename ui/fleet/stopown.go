@@ -111,22 +111,22 @@ func (m *Member) attempt(stop *ownStop) (report control.Report) {
 	ctx, cancel := context.WithTimeout(m.connected, callLimit)
 	defer cancel()
 	// Only a daemon that has just started has to wait for its view here.
-	briefly, cancelLook := context.WithTimeout(ctx, callLimit/4)
+	limited, cancelLook := context.WithTimeout(ctx, callLimit/4)
 	defer cancelLook()
-	_ = m.look(briefly, 0, func(*view) {})
+	_ = m.readView(limited, 0, func(*view) {})
 	var before, after ownJobs
-	m.view.peek(func(v *view) { before = v.ownJobs(m.Name) })
+	m.view.readNow(func(v *view) { before = v.ownJobs(m.Name) })
 
 	upTo, err := m.outbox.lastCovered(ctx, stop.number, m.lastInStream)
 	orders := stopOrders{member: m, order: order{Do: doStopOwn, Sequence: upTo}, answers: map[string]answer{}}
 	if err == nil {
 		orders.send(before.workers)
-		_, err = m.flag(ctx, bulkStop{caller: m.Name, ownOnly: true}.flag(upTo))
+		_, err = m.writeStopFlag(ctx, bulkStop{caller: m.Name, ownOnly: true}.flag(upTo))
 	}
 	if err == nil {
 		m.outbox.noteRecorded(stop.number, upTo)
 		// A worker that claims a job from now on reads the flag first. One that did so before is now in view.
-		err = m.lookAfresh(ctx, func(v *view) { after = v.ownJobs(m.Name) })
+		err = m.readLatestView(ctx, func(v *view) { after = v.ownJobs(m.Name) })
 		orders.send(after.workers)
 		report.Stopped = before.waiting
 	}
@@ -232,14 +232,14 @@ func (m *Member) trackSent() {
 		m.outbox.forgetSent(func() bool { return m.allEnded(m.ctx) })
 		_ = control.Sleep(m.ctx, askAgainAfter)
 	}
-	briefly, cancel := context.WithTimeout(m.connected, lastWords)
+	limited, cancel := context.WithTimeout(m.connected, shutdownWait)
 	defer cancel()
-	m.outbox.forgetSent(func() bool { return m.allEnded(briefly) })
+	m.outbox.forgetSent(func() bool { return m.allEnded(limited) })
 }
 
 // allEnded asks the server, as a view that is cut off from it takes every worker for lost.
 func (m *Member) allEnded(ctx context.Context) (ended bool) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	return m.lookAfresh(ctx, func(v *view) { ended = v.ownJobs(m.Name).none() }) == nil && ended
+	return m.readLatestView(ctx, func(v *view) { ended = v.ownJobs(m.Name).none() }) == nil && ended
 }

@@ -29,18 +29,18 @@ func (m *Member) Submit(ctx context.Context, request agent.Request) (string, err
 		return "", err
 	}
 	first := job{turn: turn{ID: m.Name + "_" + strings.ToLower(rand.Text()[:9]), Turn: 1}, content: content{Request: &request}}
-	return first.ID, m.queue(ctx, first, queued{storedWords: storedWords{words: words{Title: title}}, On: target}, stopsBefore)
+	return first.ID, m.queue(ctx, first, queued{storedText: storedText{taskText: taskText{Title: title}}, On: target}, stopsBefore)
 }
 
 // Continue corrects a live task, or queues its next turn for the worker that has its history.
 func (m *Member) Continue(ctx context.Context, id string, followUp agent.FollowUp) error {
 	stopsBefore := m.outbox.stopCount()
-	task, err := m.own(ctx, id)
+	task, err := m.controllableTask(ctx, id)
 	switch {
 	case err != nil:
 		return err
 	case task.Status.Live():
-		return m.order(ctx, task, order{Do: doSay, Text: followUp.Text})
+		return m.sendOrder(ctx, task, order{Do: doSay, Text: followUp.Text})
 	case task.Worker == "" && task.Turn == 1:
 		return &agent.Refusal{Kind: agent.NotNow, Err: errors.New("no worker ever began the task: start it again")}
 	}
@@ -59,8 +59,8 @@ func (m *Member) queue(ctx context.Context, j job, notice queued, stopsBefore in
 	if err != nil {
 		return err
 	}
-	if most := m.conn.MaxPayload(); int64(len(data)) > most-512 {
-		return invalid(fmt.Errorf("the task has %d bytes, and the fleet's server takes %d: raise its max_payload", len(data), most))
+	if limit := m.conn.MaxPayload(); int64(len(data)) > limit-512 {
+		return invalid(fmt.Errorf("the task has %d bytes, and the fleet's server takes %d: raise its max_payload", len(data), limit))
 	}
 	finish, err := m.outbox.admit(ctx, stopsBefore)
 	if err != nil {
@@ -79,7 +79,7 @@ func (m *Member) queue(ctx context.Context, j job, notice queued, stopsBefore in
 	if err != nil {
 		// It may be in the stream all the same.
 		go func() {
-			_ = m.persist(m.ctx, func(ctx context.Context) error { _, err := m.flag(ctx, stopFlag(m.Name, j.turn)); return err })
+			_ = m.retry(m.ctx, func(ctx context.Context) error { _, err := m.writeStopFlag(ctx, stopFlag(m.Name, j.turn)); return err })
 		}()
 		return m.unreachable(err)
 	}
@@ -88,7 +88,7 @@ func (m *Member) queue(ctx context.Context, j job, notice queued, stopsBefore in
 	if again, err := list(); err == nil { // without it, the task only seems to wait after a stop-all
 		revision = again
 	}
-	_ = m.look(ctx, revision, func(*view) {}) // so that it can be asked for at once
+	_ = m.readView(ctx, revision, func(*view) {}) // so that it can be asked for at once
 	return nil
 }
 

@@ -34,10 +34,10 @@ type (
 
 func latestTurn(t Task) turn { return turn{ID: t.ID, Turn: t.Turn} }
 
-// view mirrors the bucket. It begins when somebody first looks, so a mere worker never pays for it.
+// view mirrors the bucket. It begins when somebody first looks, so a member that only works never loads it.
 type view struct {
 	begin   sync.Once
-	changed changes
+	changed broadcast
 	// name and keys are the member's own.
 	name string
 	keys keyPair
@@ -60,9 +60,9 @@ type seenWorker struct {
 	at time.Time
 }
 
-func (w seenWorker) alive() bool { return !w.Left && time.Since(w.at) < w.lasts() }
+func (w seenWorker) alive() bool { return !w.Left && time.Since(w.at) < w.validFor() }
 
-// fellSilentInRun reports whether its last word, not long ago, was of a run.
+// fellSilentInRun reports whether its last heartbeat, within the past hour, showed a run.
 func (w seenWorker) fellSilentInRun() bool {
 	return !w.Left && w.Run != nil && time.Since(w.at) < time.Hour
 }
@@ -71,7 +71,7 @@ func (w seenWorker) serves(name, target string) bool {
 	return target == Any || target == name || slices.Contains(w.Labels, target)
 }
 
-// record is all that members have written of one turn. Whose word counts is settled as it is read.
+// record is all that members have written of one turn. Whose entries count is decided when it is read.
 type record struct {
 	queued    map[string]*queued // by caller
 	openTitle string             // as every member can read it
@@ -93,19 +93,19 @@ func (v *view) record(t turn) *record {
 }
 
 func decoded[T any](entry jetstream.KeyValueEntry) (value T) {
-	_ = json.Unmarshal(entry.Value(), &value) // what is not of its form says nothing
+	_ = json.Unmarshal(entry.Value(), &value) // a malformed entry counts as empty
 	return value
 }
 
-func (v *view) hear(entry jetstream.KeyValueEntry) {
-	defer v.changed.announce()
+func (v *view) apply(entry jetstream.KeyValueEntry) {
+	defer v.changed.notify()
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if entry == nil {
 		v.loaded = true
 		return
 	}
-	// Only for what is from before the watch does the server's clock count.
+	// Clocks may differ, so the server's time is used only for entries from before the watch began.
 	at := time.Now()
 	if !v.loaded {
 		at = entry.Created()
@@ -141,15 +141,15 @@ func (v *view) hear(entry jetstream.KeyValueEntry) {
 	}
 }
 
-// look calls read once the view has all that was written up to a revision.
-func (m *Member) look(ctx context.Context, revision uint64, read func(*view)) error {
+// readView calls read once the view has all that was written up to a revision.
+func (m *Member) readView(ctx context.Context, revision uint64, read func(*view)) error {
 	if err := m.ready(ctx); err != nil {
 		return err
 	}
 	v := &m.view
-	v.begin.Do(func() { go m.watch(m.connected, []string{">"}, v.hear) })
+	v.begin.Do(func() { go m.watch(m.connected, []string{">"}, v.apply) })
 	for late := time.After(2 * callLimit); ; {
-		changed := v.changed.coming()
+		changed := v.changed.wait()
 		v.mu.Lock()
 		if v.loaded && v.revision >= revision {
 			defer v.mu.Unlock()
@@ -167,24 +167,24 @@ func (m *Member) look(ctx context.Context, revision uint64, read func(*view)) er
 	}
 }
 
-// lookAfresh is look, for all that the server has at this moment.
-func (m *Member) lookAfresh(ctx context.Context, read func(*view)) error {
+// readLatestView is readView, for all that the server has at this moment.
+func (m *Member) readLatestView(ctx context.Context, read func(*view)) error {
 	revision, err := m.lastIn(ctx, "KV_"+bucketName)
 	if err != nil {
 		return err
 	}
-	return m.look(ctx, revision, read)
+	return m.readView(ctx, revision, read)
 }
 
-// peek calls read at once, however far behind the view is.
-func (v *view) peek(read func(*view)) {
+// readNow calls read at once, however far behind the view is.
+func (v *view) readNow(read func(*view)) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	read(v)
 }
 
-// obeyed reports whether the worker that has a task, or else every one that might take it, would obey the caller.
-func (v *view) obeyed(caller string, t Task) bool {
+// acceptsOrders reports whether the worker that has a task, or else every one that might take it, would obey the caller.
+func (v *view) acceptsOrders(caller string, t Task) bool {
 	agree := caller == t.Owner
 	for name, w := range v.workers {
 		if caller != t.Owner && (name == t.Worker || t.Worker == "" && w.serves(name, t.On)) {
@@ -197,14 +197,14 @@ func (v *view) obeyed(caller string, t Task) bool {
 	return agree
 }
 
-// task returns a task's latest turn that somebody with a right to has queued. withWords adds its text.
+// task returns a task's latest turn that somebody with a right to has queued. withText adds its text.
 func (v *view) task(id, viewer string) (latest Task, found bool) {
 	for number := 1; v.tasks[id][number] != nil; number++ {
 		r, next := v.tasks[id][number], Task{}
 		for caller, q := range r.queued {
-			if caller == ownerOf(id) || found && v.obeyed(caller, latest) {
+			if caller == ownerOf(id) || found && v.acceptsOrders(caller, latest) {
 				next = Task{ID: id, Turn: number, Title: cmp.Or(latest.Title, r.openTitle), Owner: ownerOf(id), On: q.On, Worker: r.claim.Worker, CreatedAt: r.at}
-				v.settle(&next, r, caller)
+				v.resolveStatus(&next, r, caller)
 			}
 		}
 		if next.ID == "" {
@@ -212,12 +212,12 @@ func (v *view) task(id, viewer string) (latest Task, found bool) {
 		}
 		latest, found = next, true
 	}
-	latest.Yours = found && v.obeyed(viewer, latest)
+	latest.Yours = found && v.acceptsOrders(viewer, latest)
 	return latest, found
 }
 
-// settle works out how a turn stands.
-func (v *view) settle(t *Task, r *record, queuedBy string) {
+// resolveStatus works out how a turn stands.
+func (v *view) resolveStatus(t *Task, r *record, queuedBy string) {
 	w, justClaimed := v.workers[t.Worker], time.Since(r.claimedAt) < leaseLength
 	if ended := r.results[t.Worker]; ended != nil {
 		t.Status, t.Reason = ended.Status, ended.Reason
@@ -233,12 +233,12 @@ func (v *view) settle(t *Task, r *record, queuedBy string) {
 				stoppers = append(stoppers, stop.caller)
 			}
 		}
-		if at := slices.IndexFunc(stoppers, func(caller string) bool { return v.obeyed(caller, *t) }); at >= 0 {
+		if at := slices.IndexFunc(stoppers, func(caller string) bool { return v.acceptsOrders(caller, *t) }); at >= 0 {
 			t.Outcome = journal.OutcomeOf(stoppedBy(stoppers[at]))
 		} else if v.needsSubmitter(r.queued[queuedBy], queuedBy) {
 			t.Detail = "waits for " + queuedBy + " to come online: it was sealed before its worker joined"
 		}
-	case !justClaimed && (!w.alive() || w.Life != r.claim.Life):
+	case !justClaimed && (!w.alive() || w.InstanceID != r.claim.InstanceID):
 		t.Outcome = store.Outcome{Status: store.Failed, Reason: WorkerLost, Detail: "the worker " + t.Worker + " was lost in the middle of the task, which is not run again"}
 	case w.Run != nil && w.Run.turn == latestTurn(*t):
 		// Only the result says that it has ended, and why.
@@ -252,7 +252,7 @@ func (v *view) settle(t *Task, r *record, queuedBy string) {
 // Overview lists the workers, the live tasks, and the latest that have ended.
 func (m *Member) Overview(ctx context.Context) Overview {
 	o := Overview{Name: m.Name, Suspended: m.Suspended(), Unconfirmed: m.unconfirmed(), Workers: []Worker{}, Tasks: []Task{}}
-	err := m.look(ctx, 0, func(v *view) {
+	err := m.readView(ctx, 0, func(v *view) {
 		for _, name := range slices.Sorted(maps.Keys(v.workers)) {
 			o.Workers = append(o.Workers, v.workers[name].describe(name))
 		}
@@ -282,7 +282,7 @@ func (v *view) listed() []Task {
 			ended++
 		}
 		if task.Status.Live() || ended <= maxListed {
-			shown = append(shown, v.withWords(task))
+			shown = append(shown, v.withText(task))
 		}
 	}
 	return shown

@@ -61,8 +61,8 @@ type turn struct {
 func (t turn) key() string { return join(t.ID, strconv.Itoa(t.Turn)) }
 
 // These are what a turn's envelopes are sealed for.
-func (t turn) jobPurpose() string   { return join("reins.job", t.key()) }
-func (t turn) wordsPurpose() string { return join("reins.words", t.key()) }
+func (t turn) jobPurpose() string  { return join("reins.job", t.key()) }
+func (t turn) textPurpose() string { return join("reins.words", t.key()) }
 
 func turnOf(parts []string) (t turn, valid bool) {
 	if len(parts) != 2 {
@@ -72,7 +72,7 @@ func turnOf(parts []string) (t turn, valid bool) {
 	return turn{ID: parts[0], Turn: number}, err == nil && fleetinfo.IsTask(parts[0])
 }
 
-// A task's ID begins with its submitter's name, so that nobody can come to own another's.
+// ownerOf returns a task's submitter. The ID begins with that name, so that nobody can come to own another's.
 func ownerOf(id string) string {
 	owner, _, _ := strings.Cut(id, "_")
 	return owner
@@ -105,7 +105,7 @@ func bulkStopOf(flag []string) (s bulkStop, upTo uint64, valid bool) {
 	return bulkStop{caller: flag[1], ownOnly: flag[0] == "stopown"}, upTo, err == nil
 }
 
-// isFor says nothing of whether the caller has the right.
+// isFor reports whether the stop covers that member's jobs. It does not check the caller's rights.
 func (s bulkStop) isFor(queuedBy string) bool { return !s.ownOnly || s.caller == queuedBy }
 
 // job is a message of the stream: a task's first turn, or a later one.
@@ -121,13 +121,13 @@ type content struct {
 	FollowUp *agent.FollowUp `json:"follow_up,omitempty"`
 }
 
-func (c content) fits(t turn) bool {
+func (c content) matches(t turn) bool {
 	return t.Turn == 1 && c.Request != nil || t.Turn > 1 && c.FollowUp != nil
 }
 
-// queued is what all members are told of a job. Of its words it has only a title.
+// queued is what all members are told of a job. Of the task's text it has only the title.
 type queued struct {
-	storedWords
+	storedText
 	On       string `json:"on"`
 	Sequence uint64 `json:"sequence"` // 0 until it is in the stream
 	// Readers are those for whom the job is sealed; nil if it is not.
@@ -137,30 +137,30 @@ type queued struct {
 type result struct {
 	Status store.Status `json:"status"`
 	Reason string       `json:"reason,omitempty"`
-	storedWords
+	storedText
 }
 
 type claim struct {
 	Worker string `json:"worker"`
-	// Life tells one start of a daemon from the next.
-	Life string `json:"life"`
+	// InstanceID is new at each start of a daemon.
+	InstanceID string `json:"life"`
 }
 
 type heartbeat struct {
-	Life      string       `json:"life"`
-	Key       publicKey    `json:"key,omitempty"`
-	Labels    []string     `json:"labels,omitempty"`
-	Allow     []hitl.Scope `json:"allow,omitempty"`
-	Operators []string     `json:"operators,omitempty"`
-	Suspended bool         `json:"suspended,omitempty"`
-	Left      bool         `json:"left,omitempty"`
-	Run       *liveRun     `json:"run,omitempty"`
+	InstanceID string       `json:"life"`
+	Key        publicKey    `json:"key,omitempty"`
+	Labels     []string     `json:"labels,omitempty"`
+	Allow      []hitl.Scope `json:"allow,omitempty"`
+	Operators  []string     `json:"operators,omitempty"`
+	Suspended  bool         `json:"suspended,omitempty"`
+	Left       bool         `json:"left,omitempty"`
+	Run        *liveRun     `json:"run,omitempty"`
 }
 
 type liveRun struct {
 	turn
 	Status store.Status `json:"status"`
-	storedWords
+	storedText
 }
 
 // The things that an order can ask for.

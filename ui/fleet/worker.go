@@ -20,20 +20,20 @@ import (
 const (
 	// redeliverAfter is for a job whose worker died before it claimed it.
 	redeliverAfter = 5 * time.Second
-	// lookEvery finds such a job, of which nobody is told.
-	lookEvery = 2 * time.Second
-	// stopsFirst is how long after an outage a worker takes no job, so that the stops which were made during it arrive first.
-	stopsFirst = 2 * time.Second
+	// pollEvery is how often a worker looks for such jobs, as they are not announced.
+	pollEvery = 2 * time.Second
+	// reconnectDelay is how long after an outage a worker takes no job, so that the stops which were made during it arrive first.
+	reconnectDelay = 2 * time.Second
 )
 
 // worker takes jobs one at a time.
 type worker struct {
 	*Member
 	consumers []jetstream.Consumer
-	// news is of a job, and changed of anything that the heartbeat tells.
-	news, changed changes
-	begun         map[turn]bool // all that this daemon has ever claimed
-	tally         tally
+	// jobQueued fires when there may be a job to take, and changed when the heartbeat is out of date.
+	jobQueued, changed broadcast
+	claimed            map[turn]bool // all that this daemon has ever claimed
+	stopReports        stopReports
 
 	mu        sync.Mutex
 	suspended *latch.Latch        // changed under mu, so that no job is taken past a stop
@@ -42,7 +42,7 @@ type worker struct {
 }
 
 func (w *worker) init(m *Member) {
-	w.Member, w.stoppedTo, w.begun = m, map[bulkStop]uint64{}, map[turn]bool{}
+	w.Member, w.stoppedTo, w.claimed = m, map[bulkStop]uint64{}, map[turn]bool{}
 	w.suspended = fleetinfo.SuspendedLatch(w.Home)
 }
 
@@ -55,15 +55,15 @@ func (m *Member) Suspend() {
 			w.current.cause = control.StoppedBy("a stop at the worker")
 		}
 	})
-	w.changed.announce()
+	w.changed.notify()
 }
 
 // Resume takes jobs again.
 func (m *Member) Resume() {
 	w := &m.worker
 	w.update(w.suspended.Lift)
-	w.news.announce()
-	w.changed.announce()
+	w.jobQueued.notify()
+	w.changed.notify()
 }
 
 // Suspended reports whether jobs are left to others.
@@ -86,30 +86,30 @@ func (w *worker) setUp(ctx context.Context) error {
 		}
 		w.consumers = append(w.consumers, consumer)
 	}
-	if _, err := w.tell(ctx, false); err != nil {
+	if _, err := w.sendHeartbeat(ctx, false); err != nil {
 		return err
 	}
-	_, ownErr := w.conn.Subscribe(join("reins.ask.*", w.Name), w.obey)
-	_, allErr := w.conn.Subscribe(join("reins.ask.*", all), w.obey)
+	_, ownErr := w.conn.Subscribe(join("reins.ask.*", w.Name), w.handleOrder)
+	_, allErr := w.conn.Subscribe(join("reins.ask.*", all), w.handleOrder)
 	// A member says so once its job is safe in the stream.
-	_, newsErr := w.conn.Subscribe("reins.queued.*", func(*nats.Msg) { w.news.announce() })
+	_, newsErr := w.conn.Subscribe("reins.queued.*", func(*nats.Msg) { w.jobQueued.notify() })
 	return errors.Join(ownErr, allErr, newsErr)
 }
 
-// pickUp fetches only when it can start at once, so that no job waits here while another worker is free.
-func (w *worker) pickUp() {
+// takeJobs fetches only when it can start at once, so that no job waits here while another worker is free.
+func (w *worker) takeJobs() {
 	var reconnects uint64
 	for first := 0; w.ctx.Err() == nil; first++ {
 		if now := w.conn.Stats().Reconnects; now != reconnects {
 			reconnects = now
-			_ = control.Sleep(w.ctx, stopsFirst)
+			_ = control.Sleep(w.ctx, reconnectDelay)
 			continue
 		}
-		news, took := w.news.coming(), false
+		jobQueued, took := w.jobQueued.wait(), false
 		for i := 0; i < len(w.consumers) && !took && !w.Suspended() && w.ctx.Err() == nil; i++ {
 			// By turns, so that no queue starves another.
 			if batch, err := w.consumers[(first+i)%len(w.consumers)].FetchNoWait(1); err == nil {
-				if message := w.first(batch); message != nil {
+				if message := w.firstMessage(batch); message != nil {
 					w.take(message)
 					took = true
 				}
@@ -117,19 +117,19 @@ func (w *worker) pickUp() {
 		}
 		if !took {
 			select {
-			case <-news:
-			case <-time.After(lookEvery):
+			case <-jobQueued:
+			case <-time.After(pollEvery):
 			case <-w.ctx.Done():
 			}
 		}
 	}
 }
 
-func (w *worker) first(batch jetstream.MessageBatch) jetstream.Msg {
+func (w *worker) firstMessage(batch jetstream.MessageBatch) jetstream.Msg {
 	select {
 	case message := <-batch.Messages():
 		return message
-	case <-w.link.coming():
+	case <-w.reconnected.wait():
 	case <-w.ctx.Done():
 	}
 	return nil
@@ -139,8 +139,8 @@ func (w *worker) first(batch jetstream.MessageBatch) jetstream.Msg {
 func (w *worker) take(message jetstream.Msg) {
 	a := &assignment{worker: w, caller: strings.Split(message.Subject(), ".")[2], readers: map[string]publicKey{w.Name: w.keys.public}}
 	details, err := message.Metadata()
-	if err != nil || json.Unmarshal(message.Data(), &a.job) != nil || !fleetinfo.IsTask(a.ID) || !a.isRightful() {
-		_ = message.Term() // or it comes again, to the same end
+	if err != nil || json.Unmarshal(message.Data(), &a.job) != nil || !fleetinfo.IsTask(a.ID) || !a.isAuthorized() {
+		_ = message.Term() // if this fails, the job is redelivered and rejected again
 		return
 	}
 	if !a.canBeRead() {
@@ -154,10 +154,10 @@ func (w *worker) take(message jetstream.Msg) {
 		}
 	})
 	if w.assignment() == nil {
-		_ = message.Nak() // likewise
+		_ = message.Nak() // suspended: leave the job to another worker
 		return
 	}
-	defer w.changed.announce()
+	defer w.changed.notify()
 	defer w.update(func() { w.current = nil })
 	mine, err := w.claim(a.turn)
 	if err != nil {
@@ -165,22 +165,22 @@ func (w *worker) take(message jetstream.Msg) {
 	}
 	_ = message.Ack() // if it is lost, the next worker finds the claim
 	if mine {
-		a.see()
+		a.runAndRecord()
 	}
 }
 
-// claim goes on until it knows: a write that timed out may have been made.
+// claim retries until it knows who has the turn, because a write that timed out may have succeeded.
 func (w *worker) claim(t turn) (mine bool, err error) {
-	value, _ := json.Marshal(claim{Worker: w.Name, Life: w.life}) // plain data cannot fail
+	value, _ := json.Marshal(claim{Worker: w.Name, InstanceID: w.instanceID}) // plain data cannot fail
 	unsure := false
-	err = w.persist(w.ctx, func(ctx context.Context) error {
+	err = w.retry(w.ctx, func(ctx context.Context) error {
 		_, err := w.bucket.Create(ctx, join("claim", t.key()), value)
 		switch {
 		case errors.Is(err, jetstream.ErrKeyExists) && unsure:
 			var entry jetstream.KeyValueEntry
 			entry, err = w.bucket.Get(ctx, join("claim", t.key()))
 			if err == nil {
-				mine = string(entry.Value()) == string(value) && !w.begun[t]
+				mine = string(entry.Value()) == string(value) && !w.claimed[t]
 			}
 		case errors.Is(err, jetstream.ErrKeyExists):
 			return nil
@@ -190,7 +190,7 @@ func (w *worker) claim(t turn) (mine bool, err error) {
 		return err
 	})
 	if mine {
-		w.begun[t] = true
+		w.claimed[t] = true
 	}
 	return mine, err
 }

@@ -21,26 +21,26 @@ import (
 // awakeEvery is well under the shortest idle time that a desktop offers.
 const awakeEvery = 2 * time.Second
 
-// savers are the desktops' screen savers, each under one name for service and interface.
-var savers = []string{
+// screenSavers are the desktops' screen savers, each under one name for service and interface.
+var screenSavers = []string{
 	"org.freedesktop.ScreenSaver", "org.gnome.ScreenSaver", "org.xfce.ScreenSaver", "org.mate.ScreenSaver", "org.cinnamon.ScreenSaver",
 }
 
 const logind = "org.freedesktop.login1"
 
-func saver(bus *dbus.Conn, name string) dbus.BusObject {
+func screenSaverObject(bus *dbus.Conn, name string) dbus.BusObject {
 	return bus.Object(name, dbus.ObjectPath("/"+strings.ReplaceAll(name, ".", "/")))
 }
 
 type watcher struct {
-	runner *agent.Runner
-	desks  *desktops.System
+	runner   *agent.Runner
+	desktops *desktops.System
 }
 
 // Watch pauses runs at a lock or a suspend, and keeps the screen awake while
 // one works on it, until ctx ends. bus may be nil.
 func Watch(ctx context.Context, bus *dbus.Conn, runner *agent.Runner, all *desktops.System) {
-	w := watcher{runner: runner, desks: all}
+	w := watcher{runner: runner, desktops: all}
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	if runtime.GOOS == "linux" {
@@ -54,7 +54,7 @@ func Watch(ctx context.Context, bus *dbus.Conn, runner *agent.Runner, all *deskt
 }
 
 func (w watcher) setLocked(source string, locked bool) {
-	if person := w.desks.PersonSeat(); person != nil {
+	if person := w.desktops.PersonSeat(); person != nil {
 		person.SetLocked(source, locked)
 	}
 }
@@ -71,15 +71,15 @@ func Signals(ctx context.Context, bus *dbus.Conn, matches ...[]dbus.MatchOption)
 
 func (w watcher) watchSavers(ctx context.Context, bus *dbus.Conn) {
 	signals := Signals(ctx, bus, []dbus.MatchOption{dbus.WithMatchMember("ActiveChanged")})
-	for _, name := range savers {
+	for _, name := range screenSavers {
 		var active bool
-		if Call(ctx, saver(bus, name), name+".GetActive").Store(&active) == nil {
+		if Call(ctx, screenSaverObject(bus, name), name+".GetActive").Store(&active) == nil {
 			w.setLocked("saver", active)
 			break
 		}
 	}
 	for signal := range signals {
-		if slices.Contains(savers, strings.TrimSuffix(signal.Name, ".ActiveChanged")) && len(signal.Body) == 1 {
+		if slices.Contains(screenSavers, strings.TrimSuffix(signal.Name, ".ActiveChanged")) && len(signal.Body) == 1 {
 			w.setLocked("saver", signal.Body[0] == true)
 		}
 	}
@@ -115,13 +115,13 @@ func (w watcher) watchLogin(ctx context.Context) {
 
 func (w watcher) watchControls(ctx context.Context, bus *dbus.Conn) {
 	// The display may come up after the daemon.
-	for w.desks.PersonSeat() == nil {
+	for w.desktops.PersonSeat() == nil {
 		if control.Sleep(ctx, awakeEvery) != nil {
 			return
 		}
 	}
-	err := atspi.WatchFocus(ctx, bus, &w.desks.Relay, func(pid int, control string) {
-		if person := w.desks.PersonSeat(); person != nil {
+	err := atspi.WatchFocus(ctx, bus, &w.desktops.Relay, func(pid int, control string) {
+		if person := w.desktops.PersonSeat(); person != nil {
 			person.ControlFocused(pid, control)
 		}
 	})
@@ -141,7 +141,7 @@ func (w watcher) keepAwake(ctx context.Context, bus *dbus.Conn) {
 		case <-ctx.Done():
 			return // the bus's end releases the inhibition
 		}
-		person := w.desks.PersonSeat()
+		person := w.desktops.PersonSeat()
 		working := person != nil && slices.ContainsFunc(w.runner.Overview(), agent.Live.WorksMainDesktop)
 		if working {
 			person.Desktop().KeepAwake()
@@ -156,10 +156,10 @@ func (w watcher) keepAwake(ctx context.Context, bus *dbus.Conn) {
 }
 
 func inhibit(ctx context.Context, bus *dbus.Conn) (release func()) {
-	for _, name := range savers {
+	for _, name := range screenSavers {
 		var cookie uint32
-		if Call(ctx, saver(bus, name), name+".Inhibit", "reins", "A task is working").Store(&cookie) == nil {
-			return func() { Call(ctx, saver(bus, name), name+".UnInhibit", cookie) }
+		if Call(ctx, screenSaverObject(bus, name), name+".Inhibit", "reins", "A task is working").Store(&cookie) == nil {
+			return func() { Call(ctx, screenSaverObject(bus, name), name+".UnInhibit", cookie) }
 		}
 	}
 	return func() {}

@@ -18,8 +18,8 @@ import (
 
 var errEnded = errors.New("that turn of the task is not running on this worker")
 
-// obey answers an order. Each has a goroutine, so that none can hold up a stop.
-func (w *worker) obey(message *nats.Msg) {
+// handleOrder answers an order in a goroutine of its own, so that a slow one cannot delay a stop.
+func (w *worker) handleOrder(message *nats.Msg) {
 	parts := strings.Split(message.Subject, ".")
 	var o order
 	// An answer to any other subject would be a way to publish in this worker's name.
@@ -27,7 +27,7 @@ func (w *worker) obey(message *nats.Msg) {
 		return
 	}
 	go func() {
-		reply, err := w.carryOut(parts[2], o)
+		reply, err := w.executeOrder(parts[2], o)
 		reply.Worker = w.Name
 		if err != nil {
 			reply.Error = err.Error()
@@ -40,39 +40,40 @@ func (w *worker) obey(message *nats.Msg) {
 	}()
 }
 
-// tally tells a stop's outcome once. Its flag can overtake its message, and only the message is answered.
-type tally struct {
-	mu     sync.Mutex
-	flag   string // the key of the last one that stopped a run
-	untold control.Report
+// stopReports makes sure that a stop is counted once. A stop arrives both as a stored flag and as a
+// message, and only the message is answered, so the report of a flag that came first is kept for it.
+type stopReports struct {
+	mu         sync.Mutex
+	flag       string // the key of the last one that stopped a run
+	unreported control.Report
 }
 
-func (t *tally) keep(flag string, stop func() control.Report) {
+func (t *stopReports) keep(flag string, stop func() control.Report) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if report := stop(); report.Stopped > 0 {
-		t.flag, t.untold = flag, report
+		t.flag, t.unreported = flag, report
 	}
 }
 
-func (t *tally) tell(flag string, stop func() control.Report) (answer, error) {
+func (t *stopReports) report(flag string, stop func() control.Report) (answer, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	report := stop()
 	if t.flag == flag {
-		t.flag, report = "", t.untold
+		t.flag, report = "", t.unreported
 	}
 	return answer{Stopped: report.Stopped, Frozen: len(report.Unconfirmed) > 0}, nil
 }
 
-func (w *worker) carryOut(caller string, o order) (answer, error) {
+func (w *worker) executeOrder(caller string, o order) (answer, error) {
 	a := w.assignment()
 	switch {
 	case o.Do == doPing:
 		return answer{}, nil
 	case o.Do == doStopAll || o.Do == doStopOwn:
 		stop := bulkStop{caller: caller, ownOnly: o.Do == doStopOwn}
-		return w.tally.tell(stop.flag(o.Sequence), func() control.Report { return w.stopAll(stop, o.Sequence) })
+		return w.stopReports.report(stop.flag(o.Sequence), func() control.Report { return w.stopAll(stop, o.Sequence) })
 	case o.Do == doKey && fleetinfo.IsTask(o.ID):
 		return w.giveKey(caller, o)
 	case !fleetinfo.IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
@@ -83,7 +84,7 @@ func (w *worker) carryOut(caller string, o order) (answer, error) {
 		task, err := w.Runner.TaskDetail(ctx, o.ID)
 		return answer{Task: &task}, err
 	case o.Do == doStop:
-		return w.tally.tell(stopFlag(caller, o.turn), func() control.Report {
+		return w.stopReports.report(stopFlag(caller, o.turn), func() control.Report {
 			if a == nil || a.turn != o.turn {
 				return control.Report{}
 			}
@@ -92,10 +93,10 @@ func (w *worker) carryOut(caller string, o order) (answer, error) {
 	case a == nil || a.turn != o.turn || a.started() == nil:
 		return answer{}, errEnded
 	}
-	return answer{}, w.steer(a, caller, o)
+	return answer{}, w.executeRunOrder(a, caller, o)
 }
 
-func (w *worker) steer(a *assignment, caller string, o order) error {
+func (w *worker) executeRunOrder(a *assignment, caller string, o order) error {
 	switch o.Do {
 	case doPause:
 		a.started().Pause("paused by " + caller + " in the fleet")

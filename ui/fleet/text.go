@@ -13,31 +13,31 @@ import (
 	"reins/store"
 )
 
-// words are the free text in a notice, a heartbeat or a result. They can hold a password that is
-// not yet known to be one, so those of a sealed job are sealed too, for the members who may control it.
-type words struct {
+// taskText is the free text in a notice, a heartbeat or a result. It can hold a password that is
+// not yet known to be one, so a sealed job's text is sealed too, for the members who may control it.
+type taskText struct {
 	Title    string        `json:"title,omitempty"`
 	Step     string        `json:"step,omitempty"`
 	Approval *hitl.Request `json:"approval,omitempty"`
 	Detail   string        `json:"detail,omitempty"`
 }
 
-// storedWords are words in one of the two forms.
-type storedWords struct {
-	words
-	// Sealed, unless it is nil, has the words. A view takes them out when they are first shown.
+// storedText is a taskText as the server has it: plain or sealed.
+type storedText struct {
+	taskText
+	// Sealed, unless it is nil, has the text. A view decrypts it when it is first shown.
 	Sealed *envelope `json:"sealed,omitempty"`
 }
 
-// sealWords puts words in the form that the job calls for.
-func (a *assignment) sealWords(told words) storedWords {
+// sealText seals the text if the job is sealed.
+func (a *assignment) sealText(told taskText) storedText {
 	if a.Sealed == nil {
-		return storedWords{words: told}
+		return storedText{taskText: told}
 	}
 	var readers map[string]publicKey
 	a.worker.update(func() { readers = maps.Clone(a.readers) })
-	sealed, _ := seal(told, a.wordsPurpose(), readers) // plain data cannot fail
-	return storedWords{Sealed: sealed}
+	sealed, _ := seal(told, a.textPurpose(), readers) // plain data cannot fail
+	return storedText{Sealed: sealed}
 }
 
 // watchReaders keeps up with the keys of those who may control the job. The channel is closed once it has the present ones.
@@ -63,39 +63,39 @@ func (a *assignment) watchReaders(ctx context.Context) <-chan struct{} {
 	return loaded
 }
 
-// read returns the words, or only its open ones if the rest were not sealed for this member.
-func (v *view) read(r *storedWords, t turn) words {
+// read returns the text, or only its plain part if the rest was not sealed for this member.
+func (v *view) read(r *storedText, t turn) taskText {
 	if r.Sealed != nil {
-		if opened, err := unseal[words](r.Sealed.Data, r.Sealed.Keys[v.name], t.wordsPurpose(), v.keys); err == nil {
-			r.words = opened
+		if opened, err := unseal[taskText](r.Sealed.Data, r.Sealed.Keys[v.name], t.textPurpose(), v.keys); err == nil {
+			r.taskText = opened
 		}
 		r.Sealed = nil
 	}
-	return r.words
+	return r.taskText
 }
 
-// workersWords returns the latest that a turn's worker has said of it.
-func (v *view) workersWords(t turn) words {
+// latestText returns the latest that a turn's worker has said of it.
+func (v *view) latestText(t turn) taskText {
 	r := v.tasks[t.ID][t.Turn]
 	if ended := r.results[r.claim.Worker]; ended != nil {
-		return v.read(&ended.storedWords, t)
+		return v.read(&ended.storedText, t)
 	}
 	if w := v.workers[r.claim.Worker]; w.Run != nil && w.Run.turn == t {
-		return v.read(&w.Run.storedWords, t)
+		return v.read(&w.Run.storedText, t)
 	}
-	return words{}
+	return taskText{}
 }
 
-// withWords fills in a task's text. That takes decrypting, so it is left to the tasks that are shown.
-func (v *view) withWords(task Task) Task {
+// withText fills in a task's text. That takes decrypting, so it is left to the tasks that are shown.
+func (v *view) withText(task Task) Task {
 	// The submitter's title is not shown after the start, when the worker may have found a password in it.
 	if task.Turn == 1 && (task.Worker == "" || task.Status == store.Queued) {
 		first := v.tasks[task.ID][1].queued[task.Owner]
-		task.Title = v.read(&first.storedWords, latestTurn(task)).Title
+		task.Title = v.read(&first.storedText, latestTurn(task)).Title
 	}
-	var told words
+	var told taskText
 	for number := 1; number <= task.Turn; number++ {
-		told = v.workersWords(turn{ID: task.ID, Turn: number})
+		told = v.latestText(turn{ID: task.ID, Turn: number})
 		task.Title = cmp.Or(told.Title, task.Title)
 	}
 	if task.Status.Live() {
