@@ -21,6 +21,9 @@ func TestTheBrowserAsksForNothingButThePage(t *testing.T) {
 	}))
 	defer gateway.Close()
 	path, err := Find()
+	if err != nil && testing.Short() {
+		t.Skip("`make test` installs a browser:", err)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
