@@ -20,7 +20,7 @@ func (greet) Run(context.Context, *Env) (Result, error) { return Result{}, nil }
 func TestABadCallIsToldWhatToChange(t *testing.T) {
 	registry := Registry{Define[greet]("greet", "", "")}
 	for args, want := range map[string]string{
-		`{"nmae":"a"}`:                       `greet: unknown argument "nmae": did you mean "name"?`,
+		`{"naem":"a"}`:                       `greet: unknown argument "naem": did you mean "name"?`,
 		`{"name":null}`:                      "greet: needs name",
 		`"a"`:                                "greet: wants named arguments, as in {name: ...}",
 		`{"name":"a","times":"x"}`:           "greet: times must be a whole number, not a string",

@@ -63,13 +63,14 @@ type screenWatch struct {
 func newScreenWatch() *screenWatch { return &screenWatch{changed: make(chan bool, 1)} }
 
 func (w *screenWatch) Write(data []byte) (int, error) {
-	text := append(w.tail, data...)
+	w.tail = append(w.tail, data...)
+	text := w.tail
 	if bytes.IndexByte(text, enterFullScreen[0]) >= 0 {
 		if entered, left := bytes.LastIndex(text, enterFullScreen), bytes.LastIndex(text, leaveFullScreen); entered != left {
 			w.report(entered > left)
 		}
 	}
-	w.tail = append(text[:0], text[max(0, len(text)-len(enterFullScreen)+1):]...)
+	w.tail = append(w.tail[:0], text[max(0, len(text)-len(enterFullScreen)+1):]...)
 	return len(data), nil
 }
 

@@ -12,7 +12,7 @@ func TestAHintNamesTheNearestOrElseAll(t *testing.T) {
 
 func TestWhichNamesResembleEachOther(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
-		{"firstName", "first_name"}: true, {"Prénom", "prenom"}: true, {"city", "cities"}: true, {"email", "work email"}: true, {"adress", "address"}: true,
+		{"firstName", "first_name"}: true, {"Prénom", "prenom"}: true, {"city", "cities"}: true, {"email", "work email"}: true, {"addrss", "address"}: true,
 		{"id", "ip"}: false, {"name", "price"}: false, {"--", "--"}: false,
 	} {
 		if Resembles(pair[0], pair[1]) != want || Resembles(pair[1], pair[0]) != want {

@@ -43,7 +43,7 @@ func RunContext(t *testing.T) context.Context {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { registry.Finish(run) })
+	t.Cleanup(func() { _ = registry.Finish(run) })
 	return run.Context()
 }
 
