@@ -39,7 +39,7 @@ func Abandonable[T any](ctx context.Context, work func() (T, error)) (T, error) 
 	}
 }
 
-// RecoverAs, when it is deferred, turns a panic into an error. The stack goes to the daemon's own log.
+// RecoverAs turns a panic into an error. It must be deferred. The stack goes to the daemon's own log.
 func RecoverAs(err *error) {
 	if p := recover(); p != nil {
 		slog.Error("a panic was recovered", "panic", p, "stack", string(debug.Stack()))

@@ -25,11 +25,13 @@ const WorkerLost = "worker_lost"
 // maxListed is how many ended tasks an overview has.
 const maxListed = 50
 
-// These are what the API tells of a fleet.
 type (
+	// Overview is the fleet as this member sees it.
 	Overview = fleetinfo.Overview
-	Worker   = fleetinfo.Worker
-	Task     = fleetinfo.Task
+	// Worker is one member.
+	Worker = fleetinfo.Worker
+	// Task is a task's latest turn.
+	Task = fleetinfo.Task
 )
 
 func latestTurn(t Task) turn { return turn{ID: t.ID, Turn: t.Turn} }
