@@ -248,7 +248,7 @@ func TestWatchingAndTakingOverAPrivateDesktop(t *testing.T) {
 	page.Type(kb.F8 + kb.Enter)
 	reins.Ended(id, "completed")
 	rig.Eventually(t, "the script's text", func() bool { return rig.ReadFile(typed) == "Hunter2!\nscript\n" })
-	if strings.Contains(rig.ReadFile(reins.Home.Path("reins.db-wal")), "Hunter") {
+	if strings.Contains(rig.MustRead(t, reins.Home.Path("reins.db-wal")), "Hunter") {
 		t.Error("what the person typed is in the log")
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
-	"reins/ui/api"
 	"reins/ui/demo"
+	"reins/ui/wire"
 )
 
 // demoNotes returns what the notes of a home's demos hold.
@@ -36,7 +36,7 @@ func TestTheDemoCompletesOnlyOnceItsNoteIsSaved(t *testing.T) {
 			t.Parallel()
 			mousepad := rig.WriteFile(t, "mousepad", "#!/bin/sh\nexec xterm -T \"$2\" -e sh -c 'read -r line; "+editor.saves+"; sleep 600' \"$2\"\n")
 			reins := rig.NewHome(t, append(rig.Environ(t), "PATH="+filepath.Dir(mousepad)+":"+os.Getenv("PATH")), "").Serve()
-			var started api.Started
+			var started wire.Started
 			rig.Must(t, json.Unmarshal([]byte(reins.HTTP("POST", "/api/demo", "").Body), &started))
 			task := reins.Ended(started.ID, editor.ending)
 			rig.Contains(t, task.Detail, editor.says)

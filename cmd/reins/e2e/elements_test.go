@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
-	"path/filepath"
+	"maps"
 	"regexp"
 	"strings"
 	"syscall"
@@ -50,11 +50,8 @@ func numberIn(t testing.TB, list, element string) string {
 // neverLogged checks the API's answers, and the log's own bytes.
 func (d desk) neverLogged(t *testing.T, id, secret string) {
 	t.Helper()
-	files, _ := filepath.Glob(d.Home.Path("reins.db*"))
 	places := map[string]string{"the task": d.HTTP("GET", "/api/tasks/"+id, "").Body, "the events": d.HTTP("GET", "/api/tasks/"+id+"/events", "").Body}
-	for _, file := range files {
-		places[filepath.Base(file)] = rig.ReadFile(file)
-	}
+	maps.Copy(places, rig.MustReadAll(t, d.Home.Path("reins.db*")))
 	// Its start is the same however it is quoted.
 	for place, text := range places {
 		if strings.Contains(strings.ToLower(text), strings.ToLower(secret[:6])) {

@@ -50,7 +50,7 @@ func TestARunIsExportedAndRepeatedWithNoModelAfterItsWindowMoved(t *testing.T) {
 
 	file := filepath.Join(t.TempDir(), "sign up.yaml")
 	d.CLI("export", id, "--param", "who=Ada", "-o", file).Succeed()
-	script := rig.ReadFile(file)
+	script := rig.MustRead(t, file)
 	rig.Contains(t, script, "goal: Sign Ada up", "who: Ada", "secrets: [password]", `text: "{{who}} {{{{x}} Adams"`, "click: {element: {role: button, name: Send}, window: Gtkform}")
 	rig.Equal(t, "it has a password, a look or a bare click", regexp.MustCompile("Tr0ub|screenshot").MatchString(script) || bareClick.MatchString(script), false)
 	rig.Equal(t, "exit code over a file that is there", d.CLI("export", id, "-o", file).Code(), 1)

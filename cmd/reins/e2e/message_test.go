@@ -10,7 +10,7 @@ import (
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
 	"reins/store"
-	"reins/ui/api"
+	"reins/ui/wire"
 )
 
 func TestAMessageWithdrawsTheActionThatWaitsForApproval(t *testing.T) {
@@ -21,7 +21,7 @@ func TestAMessageWithdrawsTheActionThatWaitsForApproval(t *testing.T) {
 	id := d.Submit(agent.Request{Goal: "Tidy up"})
 	request := d.Asked(id)
 	rig.Must(t, d.Client.Continue(t.Context(), id, agent.FollowUp{Text: "No! Do not delete it"}))
-	_ = d.Client.Answer(t.Context(), request.ID, api.Answer{Decision: hitl.Once}) // too late, whether it is refused or not
+	_ = d.Client.Answer(t.Context(), request.ID, wire.Answer{Decision: hitl.Once}) // too late, whether it is refused or not
 	task := d.Ended(id, "completed")
 	rig.Equal(t, "the file", rig.ReadFile(file), "mine")
 	rig.Equal(t, "the step", lastStep(task).Status, store.StepCancelled)

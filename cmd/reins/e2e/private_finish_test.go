@@ -53,7 +53,7 @@ func TestAWindowThatWillNotCloseIsNamed(t *testing.T) {
 	script := rig.WriteFile(t, "edit.yaml", rig.ScriptText(launchStep("mousepad", note), awaitWindowStep("draft.txt"), rig.Type("unsaved")))
 	run := reins.CLI("run", "--script", script, "--desktop", "private", "--allow", "input,launch")
 	rig.Contains(t, run.Succeed()+run.Err.String(), "Completed: ", "draft.txt", "would not close")
-	rig.Equal(t, "the file", rig.ReadFile(note), "")
+	rig.Equal(t, "the file", rig.MustRead(t, note), "")
 }
 
 // slowSaver opens a window in which a key starts a save that blocks until the file "go-on" exists.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -25,10 +26,7 @@ func (d desk) allTraces(t *testing.T, id string, commands ...*rig.Process) map[s
 		command.Code()
 		traces[command.Args[1]] += command.Out.String() + command.Err.String()
 	}
-	files, _ := filepath.Glob(d.Home.Path("reins.db*"))
-	for _, file := range files {
-		traces[filepath.Base(file)] = rig.ReadFile(file)
-	}
+	maps.Copy(traces, rig.MustReadAll(t, d.Home.Path("reins.db*")))
 	return traces
 }
 

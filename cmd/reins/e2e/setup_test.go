@@ -45,7 +45,7 @@ func TestLogin(t *testing.T) {
 			info, err := os.Stat(file)
 			rig.Must(t, err)
 			rig.Equal(t, "the file's mode", info.Mode().Perm(), 0o600)
-			rig.Equal(t, "the key is in the file", strings.Contains(rig.ReadFile(file), modeltest.Key), place == "file")
+			rig.Equal(t, "the key is in the file", strings.Contains(rig.MustRead(t, file), modeltest.Key), place == "file")
 			reins.Ended(reins.Submit(agent.Request{Goal: "Hello"}), "completed")
 			rig.Contains(t, reins.CLI("doctor").Succeed(), "Anthropic (key in the "+place+")")
 		})
@@ -61,7 +61,7 @@ func TestAutostartEntryStartsTheDaemon(t *testing.T) {
 	rig.Command(t, rig.Environ(t), "gio", "launch", entry).Begin().Succeed()
 	rig.Eventually(t, "the daemon", func() bool { _, running := reins.Home.DaemonPID(); return running })
 	rig.Contains(t, reins.CLI("autostart", "off").Succeed(), "does not start")
-	rig.Equal(t, "the entry", rig.ReadFile(entry), "")
+	rig.Missing(t, entry)
 }
 
 func TestDoctorFreesTheChordFromXfce(t *testing.T) {

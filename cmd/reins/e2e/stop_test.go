@@ -195,7 +195,7 @@ func TestSigtermStopsEveryRun(t *testing.T) {
 	d.Daemon.Succeed()
 	rig.Equal(t, "held", len(d.screen.Held()), 0)
 	rig.Equal(t, "the stream's last word", d.Await(id, store.RunFinished).Reason, "shutdown")
-	rig.Equal(t, "daemon.json", rig.ReadFile(d.Home.Path("daemon.json")), "")
+	rig.Missing(t, d.Home.Path("daemon.json"))
 	d.Serve().Ended(id, "stopped/shutdown")
 }
 

@@ -79,8 +79,8 @@ func (n *NATS) Stop() {
 // FilesWith lists the files of the server's store that hold text.
 func (n *NATS) FilesWith(text string) (paths []string) {
 	// The server removes files as it goes, and those hold nothing.
-	_ = filepath.WalkDir(n.storeDir, func(path string, _ fs.DirEntry, _ error) error {
-		if strings.Contains(ReadFile(path), text) {
+	_ = filepath.WalkDir(n.storeDir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.Contains(ReadFile(path), text) {
 			paths = append(paths, strings.TrimPrefix(path, n.storeDir))
 		}
 		return nil

@@ -5,15 +5,19 @@ package rig
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -49,7 +53,12 @@ func Main(m *testing.M) int {
 	nothing := httptest.NewServer(http.NotFoundHandler())
 	defer nothing.Close()
 	noOllama = nothing.URL
-	return m.Run()
+	code := m.Run()
+	if readFailed.Load() {
+		fmt.Fprintln(os.Stderr, "FAIL: rig.ReadFile could not read a file; see above")
+		return 1
+	}
+	return code
 }
 
 // Must fails the test at an error.
@@ -222,17 +231,57 @@ func WriteFile(t testing.TB, name, content string) string {
 	return path
 }
 
-// ReadFile returns a file's text, or "" while there is none.
+// readFailed says that ReadFile has met an error, for which Main fails the run.
+var readFailed atomic.Bool
+
+// ReadFile returns a file's text, or "" while there is none, so it suits waiting for a text.
+// Any other error fails the whole run. To check that a text is absent, use MustRead.
 func ReadFile(path string) string {
-	data, _ := os.ReadFile(path)
+	data, err := os.ReadFile(path)
+	// ESRCH is what a file in /proc gives once its process has gone.
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ESRCH) && !readFailed.Swap(true) {
+		// A panic would skip the other tests' cleanups, and leave their programs running.
+		fmt.Fprintf(os.Stderr, "--- FAIL: rig.ReadFile: %v\n%s", err, debug.Stack())
+	}
 	return string(data)
+}
+
+// MustRead returns the text of a file that has to exist.
+func MustRead(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	Must(t, err)
+	return string(data)
+}
+
+// MustReadAll returns, by base name, the texts of the files that match a pattern. There has to be one.
+func MustReadAll(t testing.TB, pattern string) map[string]string {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		t.Fatalf("no file matches %s: %v", pattern, err)
+	}
+	texts := map[string]string{}
+	for _, path := range paths {
+		texts[filepath.Base(path)] = MustRead(t, path)
+	}
+	return texts
+}
+
+// Missing fails the test, and lets it go on, if there is a file at path.
+func Missing(t testing.TB, path string) {
+	t.Helper()
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("%s should not exist: %v", path, err)
+	}
 }
 
 // Marked lists the commands of the live processes whose environment holds entry.
 func Marked(entry string) (commands []string) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, path := range paths {
-		if strings.Contains(ReadFile(path), entry+"\x00") {
+		environ, _ := os.ReadFile(path) // another user's cannot be read, and is not ours
+		if bytes.Contains(environ, []byte(entry+"\x00")) {
 			commands = append(commands, strings.TrimSpace(ReadFile(filepath.Join(filepath.Dir(path), "comm"))))
 		}
 	}
