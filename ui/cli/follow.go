@@ -49,11 +49,12 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 	// A stream that broke, as after Ctrl+Z, resumes where it was.
 	for after := int64(0); ; {
 		events, err := c.Events(ctx, id, after)
-		if err != nil && interrupt.Err() != nil {
+		switch {
+		case err != nil && interrupt.Err() != nil:
 			return store.Outcome{}, &Exit{Code: ExitStopped, Err: errors.New("the daemon did not answer, and was killed")}
-		} else if errors.Is(err, client.ErrFrozen) {
+		case errors.Is(err, client.ErrFrozen):
 			return store.Outcome{}, fmt.Errorf("%w. Otherwise task %s goes on if the daemon wakes", err, id)
-		} else if err != nil {
+		case err != nil:
 			return store.Outcome{}, fmt.Errorf("the daemon ended in the middle of the task: `reins show %s` tells how far it got", id)
 		}
 		outcome, ended := f.read(ctx, events)

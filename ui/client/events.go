@@ -17,7 +17,7 @@ import (
 	"reins/store"
 )
 
-// FromNow, in place of an event's ID, leaves out the past of the stream of all tasks.
+// FromNow is given in place of an event's ID, to leave out the past of the stream of all tasks.
 const FromNow = -1
 
 // Events is an open event stream. It does not reconnect: only its caller can
