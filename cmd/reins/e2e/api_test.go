@@ -129,7 +129,10 @@ func TestAReplayAndAResumedStreamMatchTheLiveOne(t *testing.T) {
 	for i, live := range d.Events(id, "") {
 		data, _ := json.Marshal(live.Event)
 		rig.Equal(t, "the event", events[i], string(data))
-		types = append(types, live.Type)
+		// On busy cores the typing may wait for its window, and say so.
+		if live.Type != store.RunHeld && live.Type != store.RunReleased {
+			types = append(types, live.Type)
+		}
 	}
 	rig.Equal(t, "the events", fmt.Sprint(types), "[run_queued run_started step_started step_finished step_started step_finished run_finished]")
 	rig.Equal(t, "ids only grow", slices.IsSorted(ids), true)

@@ -330,10 +330,11 @@ func TestStoppingOneMCPTaskStopsEveryClient(t *testing.T) {
 	id := latestTask(t, d.Reins).ID
 
 	other, third := overStdio(t, d.Reins, "--allow", "shell"), overHTTP(t, d.Reins, "allow=shell")
+	other.call("windows", `{}`) // which takes the desktop
 	running := other.begin(t.Context(), "shell", fmt.Sprintf(`{"command":"env '%s' sleep 20"}`, mark))
 	rig.Eventually(t, "the command", func() bool { return len(rig.Marked(mark)) > 0 })
 	next := fmt.Sprintf(`{"command":%q}`, ran.command())
-	behindIt, forTheDesktop := other.begin(t.Context(), "shell", next), third.begin(t.Context(), "shell", next)
+	behindIt, forTheDesktop := other.begin(t.Context(), "shell", next), third.begin(t.Context(), "windows", `{}`)
 	rig.Eventually(t, "the third client to queue", func() bool { return latestTask(t, d.Reins).Status == store.Queued })
 	notMCP := d.Unallowed(longWait)
 
