@@ -23,7 +23,7 @@ const (
 func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp FollowUp) (p *plan, begin store.FollowUp, err error) {
 	switch {
 	case followUp.Text != "" || request.Rows == nil && followUp.Step != retry && followUp.Step != skip:
-		return nil, begin, refuse(Invalid, `a script takes no message: send {"step":"retry"} or {"step":"skip"} to carry on`)
+		return nil, begin, refuse(Invalid, "a script takes no message: carry it on with `reins say %s --step retry` or `--step skip`, or in the API with \"step\"", past.ID)
 	case past.Status == store.Completed:
 		return nil, begin, refuse(NotNow, "the script has run to its end")
 	case past.Desktop == PrivateDesktop && request.Rows == nil:
@@ -102,7 +102,7 @@ func continueSteps(cursor store.Cursor, choice string, steps int) (store.Cursor,
 func continueRows(cursor store.Cursor, followUp FollowUp) (store.Cursor, string, error) {
 	switch {
 	case followUp.Step != "" || !slices.Contains([]string{"", retry, skip}, followUp.Row):
-		return cursor, "", refuse(Invalid, `this script runs over rows: send {"row":"retry"} or {"row":"skip"} to carry on`)
+		return cursor, "", refuse(Invalid, "this script runs over rows: carry it on with `reins run --continue ID` and `--row retry` or `--row skip`, or in the API with \"row\"")
 	case cursor.Tried && followUp.Row == skip:
 		return script.SkipRow(cursor), fmt.Sprintf("Skip row %d, and go on", cursor.Row), nil
 	case cursor.HalfDone && followUp.Row == "":

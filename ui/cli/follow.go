@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"reins/agent"
 	"reins/store"
 	"reins/tools"
 	"reins/ui/client"
@@ -25,6 +26,8 @@ type follower struct {
 	reply    margin    // for that text, if it goes to a terminal
 	midLine  io.Writer // the one whose last line is open, or nil
 	rows     int       // of a script that runs once for each
+	// resumable says that it is a script whose desktop outlives it.
+	resumable bool
 }
 
 // follow returns once the run has ended. The end of interrupt stops it.
@@ -67,6 +70,8 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 				t.printStatus(`Answer with: reins say %s "..."`, id)
 			} else if f.rows > 0 && outcome.Status != store.Completed {
 				t.printStatus("Go on with: reins run --continue %s", id)
+			} else if f.resumable && outcome.Status != store.Completed {
+				t.printStatus("Go on with: reins say %s --step retry (or skip)", id)
 			}
 			return outcome, nil
 		}
@@ -79,7 +84,7 @@ func (f *follower) printHeader(ctx context.Context) {
 		stop = status.Hotkey + " or Ctrl+C"
 	}
 	if task, err := f.client.Task(ctx, f.taskID); err == nil {
-		f.rows = task.RowCount
+		f.rows, f.resumable = task.RowCount, task.Model == "" && task.Desktop == agent.MainDesktop
 	}
 	f.printStatus("Task %s. %s stops it.", f.taskID, stop)
 }

@@ -119,7 +119,7 @@ func (t *Terminal) ContinueRows(ctx context.Context, id string, followUp agent.F
 		return err
 	}
 	if task.RowCount == 0 {
-		return Usage(fmt.Errorf("task %s does not run over rows: `reins say %[1]s` carries it on", id))
+		return Usage(fmt.Errorf("task %s does not run over rows: `reins say %[1]s --step retry` or `--step skip` carries a script on, and a message a model", id))
 	}
 	if task.Cursor != nil && task.Cursor.HalfDone && followUp.Row == "" && !task.Status.Live() && task.Status != store.Completed {
 		followUp.Row, err = t.askAboutRow(ctx, task, task.Cursor.Row)
