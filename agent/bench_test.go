@@ -43,7 +43,12 @@ type bench struct {
 // onBench runs a test inside a synctest bubble, which also fails it if a goroutine is left behind.
 func onBench(t *testing.T, test func(b *bench)) {
 	t.Helper()
-	home := config.Home(t.TempDir())
+	inHome(t, config.Home(t.TempDir()), test)
+}
+
+// inHome is onBench for a home that the test has filled.
+func inHome(t *testing.T, home config.Home, test func(b *bench)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		log, err := store.Open(t.Context(), home.Path("reins.db"), store.Options{ScreenshotBytes: 1 << 20})
 		must(t, err)
@@ -239,6 +244,7 @@ func (m *fakeModel) Next(_ context.Context, news planner.News, stream planner.St
 	next := m.answers[min(len(m.told), len(m.answers)-1)]
 	m.told = append(m.told, told)
 	stream.Text(next.text)
+	stream.Usage(store.Usage{InputTokens: 150})
 	for _, call := range next.calls {
 		tool, args, _ := strings.Cut(call, " ")
 		calls = append(calls, planner.Call{Tool: tool, Args: json.RawMessage(args)})

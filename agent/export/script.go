@@ -102,7 +102,7 @@ func (t Task) stepFor(logged store.Step, registry tools.Registry) (step scriptSt
 	}
 	tool, unknown := registry.Find(cmp.Or(replay.Tool, logged.Tool))
 	if logged.Status != store.StepOK && !logged.Effect || tool.Looks || unknown != nil && !logged.Effect {
-		return step, false, nil //nolint:nilerr // a question to the person is no step
+		return step, false, nil // a question to the person is no step
 	}
 	if unknown != nil {
 		return step, false, fmt.Errorf("a script cannot call %s", logged.Tool)

@@ -66,13 +66,7 @@ func (t *Terminal) follow(interrupt context.Context, c *client.Client, id string
 		if ended {
 			f.endLine()
 			t.printStatus("%s", screenOf(t.Err).hangingIndent(quoteMark, describeOutcome(outcome)))
-			if outcome.Status == store.NeedsInput {
-				t.printStatus(`Answer with: reins say %s "..."`, id)
-			} else if f.rows > 0 && outcome.Status != store.Completed {
-				t.printStatus("Go on with: reins run --continue %s", id)
-			} else if f.resumable && outcome.Status != store.Completed {
-				t.printStatus("Go on with: reins say %s --step retry (or skip)", id)
-			}
+			f.printHowToGoOn(outcome.Status)
 			return outcome, nil
 		}
 	}
@@ -87,6 +81,18 @@ func (f *follower) printHeader(ctx context.Context) {
 		f.rows, f.resumable = task.RowCount, task.Model == "" && task.Desktop == agent.MainDesktop
 	}
 	f.printStatus("Task %s. %s stops it.", f.taskID, stop)
+}
+
+func (f *follower) printHowToGoOn(status store.Status) {
+	switch {
+	case status == store.Completed:
+	case status == store.NeedsInput:
+		f.printStatus(`Answer with: reins say %s "..."`, f.taskID)
+	case f.rows > 0:
+		f.printStatus("Go on with: reins run --continue %s", f.taskID)
+	case f.resumable:
+		f.printStatus("Go on with: reins say %s --step retry (or skip)", f.taskID)
+	}
 }
 
 func (f *follower) read(ctx context.Context, events *client.Events) (outcome store.Outcome, ended bool) {

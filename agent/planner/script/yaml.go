@@ -174,10 +174,10 @@ func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name stri
 // untyped is for an MCP server's arguments, where only the YAML says what a value is.
 func (w *jsonWriter) untyped(node *yaml.Node, name string) error {
 	anything := &jsonschema.Schema{}
-	switch {
-	case node.Kind == yaml.MappingNode:
+	switch node.Kind {
+	case yaml.MappingNode:
 		return w.object(node, &jsonschema.Schema{AdditionalProperties: anything}, name)
-	case node.Kind == yaml.SequenceNode:
+	case yaml.SequenceNode:
 		return w.array(node, &jsonschema.Schema{Items: anything}, name)
 	}
 	// Unlike null, ~ is as likely to mean the home folder as nothing.

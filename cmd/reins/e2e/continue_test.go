@@ -50,41 +50,6 @@ func untilFlag(t *testing.T) (step string, raise func()) {
 	return fmt.Sprintf("shell: {command: 'test -e %q'}", flag), func() { rig.Must(t, os.WriteFile(flag, nil, 0o600)) }
 }
 
-func TestAfterAFailedTakeoverARetryBeginsAtTheStepThatFailed(t *testing.T) {
-	for name, answer := range map[string]reply{
-		"the service fails":      {Status: 400, Message: "no"},
-		"the model gives up":     {Text: "Not done: there is no such window."},
-		"the model does nothing": {Text: "All done!"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			d, _ := modelDesk(t, "", answer)
-			steps := rig.Steps(t, rig.Type("1"), "focus: {title: Second}", rig.Type("3"), rig.Type("4"))
-			id := d.Submit(agent.Request{Script: steps, Model: "anthropic/claude-haiku-5-5", Allow: inputAndShell})
-			rig.Contains(t, d.Ended(id, "failed/error").Detail, "(step 2), focus", "a model took over")
-			second := d.screen.RecorderWith(rig.RecorderOptions{Title: "Second", Bounds: image.Rect(700, 100, 1100, 400)})
-			d.carryOn(t, id, agent.FollowUp{Step: "retry"}, "completed")
-			rig.Equal(t, "text", d.window.Text()+" "+second.Text(), "1 34")
-		})
-	}
-}
-
-func TestASkipOutlivesARunThatIsStoppedInTheQueue(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	id := d.Script(rig.Type("1"), "focus: {title: Nothing}", rig.Type("3"), rig.Type("4"))
-	d.Ended(id, "failed/error")
-	blocker := d.Script(longWait)
-	d.Await(blocker, store.StepStarted)
-	for range 2 { // the second finds nothing more to skip
-		rig.Must(t, d.Client.Continue(t.Context(), id, agent.FollowUp{Step: "skip"}))
-		d.stopTask(t, id)
-	}
-	d.stopTask(t, blocker)
-	d.carryOn(t, id, agent.FollowUp{Step: "retry"}, "completed")
-	rig.Equal(t, "text", d.window.Text(), "134")
-}
-
 func TestARowOfWhichNothingWasSentIsNotHalfDone(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

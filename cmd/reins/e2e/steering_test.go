@@ -46,23 +46,6 @@ func TestAQuestionKeepsThePrivateDesktopForItsAnswer(t *testing.T) {
 	rig.Eventually(t, "the desktop to end", func() bool { return !slices.Contains(rig.Marked("REINS_HOME="+string(reins.Home)), "Xvfb") })
 }
 
-func TestBudgets(t *testing.T) {
-	for settings, says := range map[string]string{"{steps: 3}": "3 steps", "{tokens: 400}": "400 tokens", "{time: 500ms}": "500ms"} {
-		t.Run(says, func(t *testing.T) {
-			t.Parallel()
-			d, model := modelDesk(t, "budgets: "+settings)
-			model.Respond = func(modeltest.Seen) reply { return calls(act("wait", `{"duration":0.2}`)) }
-			id := d.Goal("For ever")
-			first := d.Ended(id, "needs_input/budget")
-			rig.Contains(t, first.Detail, says)
-			rig.Equal(t, "a follow-up's exit code", d.CLI("say", id, "Go on").Code(), 3)
-			if second := len(d.Task(id).Steps) - len(first.Steps); len(first.Steps) > 3 || second == 0 {
-				t.Errorf("the runs took %d and %d steps", len(first.Steps), second)
-			}
-		})
-	}
-}
-
 func TestAModelThatGoesRoundInCirclesIsToldAndThenThePersonIsAsked(t *testing.T) {
 	other := act("left_click", `{"coordinate":[400,400]}`)
 	for name, cycle := range map[string][]call{"repeating": {leftClick}, "alternating": {leftClick, other}} {

@@ -306,7 +306,8 @@ func (r *Reins) HTTP(method, path, body string, headers ...string) Answered {
 	request, err := http.NewRequestWithContext(r.t.Context(), method, r.Info.URL+path, strings.NewReader(body))
 	Must(r.t, err)
 	for pair := range slices.Chunk(append([]string{"Authorization", "Bearer " + r.Info.Token, "Content-Type", "application/json"}, headers...), 2) {
-		switch request.Header.Del(pair[0]); {
+		request.Header.Del(pair[0])
+		switch {
 		case pair[0] == "Host":
 			request.Host = pair[1]
 		case pair[1] != "":
