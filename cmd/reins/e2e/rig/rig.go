@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -34,6 +35,12 @@ var noOllama string
 
 // Main builds the binary, with the race detector if the tests have it, and runs them.
 func Main(m *testing.M) int {
+	// Under nohup, or in a script's background, the programs under test would inherit these as ignored. A handler is not inherited.
+	for _, inherited := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(inherited) {
+			signal.Notify(make(chan os.Signal, 1), inherited)
+		}
+	}
 	dir, err := os.MkdirTemp("", "reins-e2e-")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
