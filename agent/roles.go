@@ -17,7 +17,7 @@ import (
 	"reins/tools/desktops"
 )
 
-// role is all that the kind of a task's planner decides about its run. Nothing else asks what kind it is.
+// role is all that the kind of a task's planner decides about its run.
 type role struct {
 	// newLoop makes the planner, and its way to run subtasks, once the run exists.
 	newLoop func(*run) loop.Options
@@ -40,19 +40,18 @@ type role struct {
 
 // planTask checks a new task's request.
 func (r *Runner) planTask(request Request) (*plan, error) {
-	request.Goal = strings.TrimSpace(request.Goal)
+	// A model is told the goal, also one that takes a script over.
+	request.Goal = r.options.Secrets.Mask(strings.TrimSpace(request.Goal))
 	switch err := request.checkKind(); {
 	case err != nil:
 		return nil, err
 	case request.On != "":
 		return nil, refuse(NotNow, "this daemon is in no fleet: start it with `reins serve --fleet URL`")
 	case request.isScript():
-		request.Goal = r.options.Secrets.Mask(request.Goal) // a model that takes over is told it
 		return r.planScript(request, nil)
 	case len(request.Set) > 0 || request.Rows != nil:
 		return nil, refuse(Invalid, "values and rows are for a script, not for a goal")
 	}
-	request.Goal = r.options.Secrets.Mask(request.Goal)
 	return r.planGoal(request, model.History{Unheard: planner.News{Message: request.Goal}})
 }
 
