@@ -59,13 +59,6 @@ func (q *Queue) claimHolder(t *Ticket) (holder *Ticket, claim string) {
 	return nil, ""
 }
 
-// Waiting counts the tickets that hold no lease yet.
-func (q *Queue) Waiting() int {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return len(q.waiting)
-}
-
 // Ready is closed once the ticket holds a lease.
 func (t *Ticket) Ready() <-chan struct{} { return t.ready }
 
