@@ -10,7 +10,8 @@ import (
 
 var stillnessWords = map[seat.Stillness]string{
 	seat.Unchanged: "The screen is unchanged by the last action: it had no visible effect, or the application is slow.",
-	seat.Moving:    "The screen was still changing when this was taken.",
+	seat.Moving:    "The screen was still changing.",
+	seat.Busy:      "The application was still busy, so this may not be the outcome: look again before you repeat anything.",
 }
 
 // Look waits for the screen to settle, and returns the picture that frame chooses.

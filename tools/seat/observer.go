@@ -33,6 +33,8 @@ const (
 	Unchanged
 	// Moving means that the screen was still changing at the time limit.
 	Moving
+	// Busy means that the application was still at work, or waiting for a server, at the time limit.
+	Busy
 )
 
 // observer waits for the screen to settle after an action, and captures it. It sends no input.
@@ -101,6 +103,10 @@ func (o *observer) Quiet(ctx context.Context) error {
 	_, err := o.awaitStill(ctx, false)
 	return err
 }
+
+// AwaitHandled waits until the application has dealt with the last action, so that the next one
+// finds the windows and the focus that it led to. It does not wait for the screen to be drawn.
+func (o *observer) AwaitHandled(ctx context.Context) error { return context.Cause(ctx) }
 
 // Settle is Quiet, but first gives a slow application time to change the screen at all.
 func (o *observer) Settle(ctx context.Context) (Stillness, error) { return o.awaitStill(ctx, true) }
