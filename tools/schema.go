@@ -1,30 +1,78 @@
 package tools
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"iter"
+	"maps"
+	"slices"
 
-// Parameters is the tool's schema in the form that the vendors' SDKs take. An
-// optional argument is simply one that is not required: many servers cannot
-// read a type that is a list.
-func (t Tool) Parameters() map[string]any {
-	parameters := map[string]any{"type": "object", "properties": map[string]any{}}
-	if t.foreign != nil {
-		_ = json.Unmarshal(t.foreign, &parameters)
-		delete(parameters, "$schema")
-		return parameters
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// schemaFor describes the arguments of an action. An optional argument is simply
+// one that is not required: many servers cannot read a type that is a list.
+func schemaFor[A Action]() *jsonschema.Schema {
+	schema, err := jsonschema.For[A](schemaOptions)
+	if err != nil {
+		panic(err) // a mistake in A, which any test of the tool finds
 	}
-	data, _ := json.Marshal(t.Schema) // it was made from a struct
-	_ = json.Unmarshal(data, &parameters)
-	dropNull(parameters)
+	for part := range parts(schema) {
+		kinds := slices.DeleteFunc(part.Types, func(kind string) bool { return kind == "null" })
+		part.Types = nil
+		if len(kinds) > 0 {
+			part.Type = kinds[0]
+		}
+	}
+	return schema
+}
+
+// parts yields a schema and all those inside it.
+func parts(schema *jsonschema.Schema) iter.Seq[*jsonschema.Schema] {
+	return func(yield func(*jsonschema.Schema) bool) {
+		for left := []*jsonschema.Schema{schema}; len(left) > 0; left = left[1:] {
+			part := left[0]
+			if part == nil {
+				continue
+			}
+			if !yield(part) {
+				return
+			}
+			left = slices.Concat(left, part.AnyOf, slices.Collect(maps.Values(part.Properties)), []*jsonschema.Schema{part.Items, part.AdditionalProperties})
+		}
+	}
+}
+
+// Parameters is the tool's schema in the form that the vendors' SDKs take. It goes
+// with every request, so it leaves out that unknown arguments are refused.
+func (t Tool) Parameters() map[string]any {
+	data := t.foreign
+	if data == nil {
+		schema := t.Schema.CloneSchemas()
+		for part := range parts(schema) {
+			if part.AdditionalProperties != nil && part.AdditionalProperties.Not != nil {
+				part.AdditionalProperties = nil
+			}
+		}
+		data, _ = json.Marshal(schema) // it was made from a struct
+	}
+	parameters := map[string]any{"type": "object", "properties": map[string]any{}}
+	_ = json.Unmarshal(data, &parameters) // a server's faulty schema counts as an empty one
+	delete(parameters, "$schema")
 	return parameters
 }
 
-func dropNull(schema map[string]any) {
-	if kinds, isList := schema["type"].([]any); isList {
-		schema["type"] = kinds[len(kinds)-1]
+// SharingArguments drops the descriptions that the tool has in common with
+// another, at any depth, so that a model reads them once. note refers it there.
+func (t Tool) SharingArguments(other Tool, note string) Tool {
+	described := map[string]bool{}
+	for part := range parts(other.Schema) {
+		described[part.Description] = true
 	}
-	for _, value := range schema {
-		if nested, isObject := value.(map[string]any); isObject {
-			dropNull(nested)
+	t.Schema, t.Description = t.Schema.CloneSchemas(), t.Description+" "+note
+	for part := range parts(t.Schema) {
+		if described[part.Description] {
+			part.Description = ""
 		}
 	}
+	return t
 }

@@ -117,11 +117,7 @@ type Tool struct {
 
 // Define makes a tool of the action type A.
 func Define[A Action](name string, scope hitl.Scope, description string) Tool {
-	schema, err := jsonschema.For[A](schemaOptions)
-	if err != nil {
-		panic(err) // a mistake in A, which any test of the tool finds
-	}
-	return Tool{Name: name, Description: description, Scope: scope, SendsInput: scope == hitl.Input, Looks: scope == hitl.Screen, Schema: schema, Desktop: needOf(scope),
+	return Tool{Name: name, Description: description, Scope: scope, SendsInput: scope == hitl.Input, Looks: scope == hitl.Screen, Schema: schemaFor[A](), Desktop: needOf(scope),
 		decode: func(args json.RawMessage) (Action, error) {
 			var action A
 			err := json.Unmarshal(args, &action)

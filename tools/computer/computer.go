@@ -11,9 +11,12 @@ import (
 
 // Tools returns the family.
 func Tools() tools.Registry {
+	likeClick := func(tool tools.Tool) tools.Tool {
+		return tool.SharingArguments(clickTool(), "Places are as for click.")
+	}
 	return tools.Registry{
-		screenshotTool(), clickTool(), moveTool(), dragTool(), scrollTool(), mouseDownTool(), mouseUpTool(), cursorTool(),
-		typeTool(), keyTool(), waitTool(), launchTool(), windowsTool(), focusTool(), elementsTool(), clipboardTool(),
+		screenshotTool(), clickTool(), likeClick(moveTool()), likeClick(dragTool()), likeClick(scrollTool()), likeClick(mouseDownTool()), mouseUpTool(), cursorTool(),
+		typeTool(), keyTool(), likeClick(waitTool()), launchTool(), windowsTool(), focusTool(), elementsTool(), clipboardTool(),
 	}
 }
 

@@ -3,7 +3,6 @@ package script
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -140,9 +139,9 @@ func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name stri
 		}
 		schema = tools.Form(schema, form)
 	}
-	is := func(kind string) bool { return schema.Type == kind || slices.Contains(schema.Types, kind) }
+	is := func(kind string) bool { return schema.Type == kind }
 	switch {
-	case schema.Type == "" && schema.Types == nil:
+	case schema.Type == "":
 		return w.untyped(node, name)
 	case is("string"):
 		return w.text(node, name)
