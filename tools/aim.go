@@ -32,12 +32,25 @@ type Aim struct {
 	Raise bool
 	// PageElement is the number of the element that was found on a web page, or 0.
 	PageElement int
+	// Application is the installed one that a name was found to mean, or nil.
+	Application *Application
 	// Secrets are the parts of the arguments that are bound for a password field.
 	Secrets []string
 	// Unsure says that the field could not be looked at, so that they may be no secrets at all.
 	Unsure bool
 	// Replay, if not nil, is called once the action has worked.
 	Replay func() Replay
+}
+
+// Application is how an installed application is to be started.
+type Application struct {
+	Name string
+	// Command is the program and all its arguments.
+	Command []string
+	// Dir is the folder that it wants to start in, or "".
+	Dir string
+	// Shown is the command for the person who approves it. It leaves out the call's own arguments, which may hold secrets.
+	Shown string
 }
 
 // Confidential is an action whose own arguments say that it types passwords.
