@@ -14,7 +14,12 @@ import (
 
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/document"
+	"reins/tools/picture"
 )
+
+// markLength is enough of a file's start to tell its kind and its encoding.
+const markLength = 16
 
 type read struct {
 	Target
@@ -33,14 +38,50 @@ func (r read) Describe() string { return "Read " + tools.Quote(r.Path) + r.descr
 
 func (r read) Scopes(env *tools.Env) ([]hitl.Scope, error) { return r.scopes(env, hitl.Read) }
 
-func (r read) Run(_ context.Context, env *tools.Env) (tools.Result, error) {
-	return r.use(env, func(path string) (string, error) {
-		if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-			return r.page(path)
+func (r read) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	var shown *picture.Picture
+	result, err := r.use(env, func(path string) (text string, err error) {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			names, err := list(path, env.Has)
+			return tools.Page(names, r.Offset), err
 		}
-		names, err := list(path, env.Has)
-		return tools.Page(names, r.Offset), err
+		text, shown, err = r.file(ctx, env, path)
+		return text, err
 	})
+	result.Picture = shown
+	return result, err
+}
+
+// file tells a file's kind by its first bytes, as its name may mislead.
+func (r read) file(ctx context.Context, env *tools.Env, path string) (string, *picture.Picture, error) {
+	file, info, err := openRegular(path, os.O_RDONLY)
+	if err != nil {
+		return "", nil, err
+	}
+	defer file.Close()
+	content := bufio.NewReader(file)
+	start, _ := content.Peek(markLength) // a file may be shorter than any mark
+	isPicture := picture.Recognizes(start)
+	if !isPicture && !document.Recognizes(path, start) {
+		text, err := r.page(content, start, info.Size())
+		return text, nil, err
+	}
+	if info.Size() > document.MaxBytes {
+		return "", nil, document.ErrTooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(content, document.MaxBytes))
+	if err != nil {
+		return "", nil, err
+	}
+	if isPicture {
+		shown, err := picture.Read(data)
+		if err != nil {
+			return "", nil, err
+		}
+		return fmt.Sprintf("A picture of %dx%d pixels. It is not the screen.", shown.Area.Dx(), shown.Area.Dy()), shown, nil
+	}
+	text, err := document.Text(ctx, env, path, data)
+	return tools.Page(text, r.Offset), nil, err
 }
 
 // list names a folder's entries, without the home's hidden ones that the run may not read.
@@ -66,14 +107,7 @@ func list(folder string, has func(hitl.Scope) bool) (string, error) {
 }
 
 // page reads no further than it shows. Its offsets count the file's text as UTF-8.
-func (r read) page(path string) (string, error) {
-	file, info, err := openRegular(path, os.O_RDONLY)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	content := bufio.NewReader(file)
-	start, _ := content.Peek(utf8.UTFMax) // a file may be shorter than any mark
+func (r read) page(content *bufio.Reader, start []byte, size int64) (string, error) {
 	charset, err := r.charset(start)
 	if err != nil {
 		return "", err
@@ -97,7 +131,7 @@ func (r read) page(path string) (string, error) {
 	end, more := len(data), ""
 	if end > from+tools.MaxText {
 		end = tools.RuneStart(data, from+tools.MaxText)
-		more = tools.More(skipped+end, info.Size())
+		more = tools.More(skipped+end, size)
 	}
 	text := string(data[tools.RuneStart(data, from):end])
 	return text + more, charset.check(text)
