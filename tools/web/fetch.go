@@ -1,7 +1,7 @@
 package web
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -11,15 +11,16 @@ import (
 	"net"
 	"net/http"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
 
 	"reins/tools"
+	"reins/tools/document"
 )
 
 // maxPageBytes is how much of an answer is read, after any decompression.
 const maxPageBytes = 4 << 20
+
+// sniffedBytes is enough of an answer to tell a document from a page.
+const sniffedBytes = 16
 
 type fetch struct {
 	URL    string `json:"url"`
@@ -58,7 +59,7 @@ func (f fetch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		return tools.Result{}, cmp.Or(context.Cause(ctx), errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	text, err := readable(response)
+	text, err := readable(ctx, env, response)
 	if err != nil {
 		return tools.Result{}, cmp.Or(context.Cause(ctx), err)
 	}
@@ -71,32 +72,36 @@ func (f fetch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	return tools.Result{Text: tools.Page(text, f.Offset)}, nil
 }
 
-func readable(response *http.Response) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes+1))
+func readable(ctx context.Context, env *tools.Env, response *http.Response) (string, error) {
+	body, address := bufio.NewReader(response.Body), response.Request.URL
+	start, _ := body.Peek(sniffedBytes) // an answer may be shorter, and an error comes again below
+	if document.Recognizes(address.Path, start) {
+		data, err := io.ReadAll(io.LimitReader(body, document.MaxBytes+1))
+		if err != nil {
+			return "", err
+		}
+		return document.Text(ctx, env, address.Path, data)
+	}
+	data, err := io.ReadAll(io.LimitReader(body, maxPageBytes+1))
 	if err != nil || len(data) == 0 {
 		return "", err
 	}
 	note := ""
 	if len(data) > maxPageBytes {
-		data, note = data[:maxPageBytes], fmt.Sprintf("[Only the first %d MiB of this page were read.]\n", maxPageBytes>>20)
+		data, note = data[:tools.RuneStart(data, maxPageBytes)], fmt.Sprintf("[Only the first %d MiB of this page were read.]\n", maxPageBytes>>20)
 	}
-	contentType := cmp.Or(response.Header.Get("Content-Type"), http.DetectContentType(data))
-	kind, _, _ := mime.ParseMediaType(contentType)
-	if !strings.HasPrefix(kind, "text/") && !strings.HasSuffix(kind, "json") && !strings.HasSuffix(kind, "xml") && !strings.HasSuffix(kind, "javascript") {
-		return "", fmt.Errorf("the answer is %s, and not text", kind)
+	kind, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if kind == "" {
+		kind, _, _ = mime.ParseMediaType(http.DetectContentType(data))
 	}
-	// Undeclared, the library would guess from the first kilobyte alone.
-	if !strings.Contains(contentType, "charset") && utf8.Valid(data[:tools.RuneStart(data, len(data)-1)]) {
-		contentType += "; charset=utf-8"
+	var text string
+	switch {
+	case strings.Contains(kind, "html"):
+		text, err = pageText(data, parameters["charset"], address)
+	case strings.HasPrefix(kind, "text/"), strings.HasSuffix(kind, "json"), strings.HasSuffix(kind, "xml"), strings.HasSuffix(kind, "javascript"):
+		text, err = plainText(data, parameters["charset"])
+	default:
+		err = fmt.Errorf("the answer is %s, and not text", kind)
 	}
-	decoded, err := charset.NewReader(bytes.NewReader(data), contentType)
-	if err != nil {
-		return "", err
-	}
-	if strings.Contains(kind, "html") {
-		text, err := pageText(decoded, response.Request.URL)
-		return note + text, err
-	}
-	data, err = io.ReadAll(decoded)
-	return note + string(data), err
+	return note + text, err
 }

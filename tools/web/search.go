@@ -88,7 +88,7 @@ func (s search) ask(ctx context.Context, engine, key string) (string, error) {
 	}
 	var text strings.Builder
 	for i, result := range answer.Results {
-		excerpt := tools.Shorten(spaces.ReplaceAllString(result.Content+result.Text, " "), 1000)
+		excerpt := tools.Shorten(strings.Join(strings.Fields(result.Content+result.Text), " "), 1000)
 		fmt.Fprintf(&text, "%d. %s\n%s\n%s\n\n", i+1, result.Title, result.URL, excerpt)
 	}
 	return tools.Cap(cmp.Or(strings.TrimSpace(text.String()), "Nothing was found.")), nil

@@ -1,92 +1,86 @@
 package web
 
 import (
+	"bytes"
+	"cmp"
 	"io"
+	"mime"
 	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 
+	"codeberg.org/readeck/go-readability/v2"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"github.com/go-shiori/dom"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
 )
 
-var (
-	skippedTags = []string{"script", "style", "noscript", "template", "svg", "iframe", "select"}
-	// breaks says what sets an element's text apart from what stands before it.
-	breaks = map[string]string{
-		"title": "# ", "h1": "\n\n# ", "h2": "\n\n## ", "h3": "\n\n### ", "h4": "\n\n#### ", "h5": "\n\n#### ", "h6": "\n\n#### ",
-		"p": "\n\n", "pre": "\n\n", "blockquote": "\n\n", "table": "\n\n", "ul": "\n", "ol": "\n", "li": "\n- ", "td": " | ", "th": " | ",
-		"br": "\n", "div": "\n", "tr": "\n", "dt": "\n", "dd": "\n", "hr": "\n", "section": "\n", "article": "\n", "main": "\n",
-		"header": "\n", "footer": "\n", "nav": "\n", "aside": "\n", "form": "\n", "figcaption": "\n",
-	}
-	spaces     = regexp.MustCompile(`\s+`)
-	blankLines = regexp.MustCompile(`[ \t]*\n(?:[ \t]*\n)+`)
-)
+// unseen selects what a reader of the page would not see.
+const unseen = `[hidden], template, svg, select, img[src^="data:"]`
 
-// pageText keeps a page's headings, lists, tables and links, and drops what nobody would read.
-func pageText(page io.Reader, base *url.URL) (string, error) {
-	root, err := html.Parse(page)
+// decode reads bytes in the named encoding, unless they begin with a byte-order mark.
+func decode(data []byte, encoding string) (io.Reader, error) {
+	return charset.NewReader(bytes.NewReader(data), mime.FormatMediaType("text/plain", map[string]string{"charset": encoding}))
+}
+
+func plainText(data []byte, encoding string) (string, error) {
+	decoded, err := decode(data, cmp.Or(encoding, "utf-8"))
 	if err != nil {
 		return "", err
 	}
-	w := textWriter{base: base}
-	w.write(root, false)
-	return strings.TrimSpace(blankLines.ReplaceAllString(string(w.text), "\n\n")), nil
+	text, err := io.ReadAll(decoded)
+	return string(text), err
 }
 
-type textWriter struct {
-	base *url.URL
-	text []byte
+// parsePage takes the encoding that the server named, or else the page's own. Only a page that names none is guessed at.
+func parsePage(data []byte, encoding string) (*html.Node, error) {
+	encoding = cmp.Or(encoding, declaredEncoding(data))
+	if encoding == "" {
+		return dom.Parse(bytes.NewReader(data))
+	}
+	decoded, err := decode(data, encoding)
+	if err != nil {
+		return nil, err
+	}
+	return html.Parse(decoded)
 }
 
-func attribute(node *html.Node, name string) (value string, present bool) {
-	at := slices.IndexFunc(node.Attr, func(a html.Attribute) bool { return a.Key == name })
-	if at < 0 {
-		return "", false
-	}
-	return node.Attr[at].Val, true
-}
-
-func (w *textWriter) write(node *html.Node, verbatim bool) {
-	if node.Type == html.TextNode {
-		w.words(node.Data, verbatim)
-		return
-	}
-	if _, hidden := attribute(node, "hidden"); hidden || node.Type == html.CommentNode || slices.Contains(skippedTags, node.Data) {
-		return
-	}
-	before := breaks[node.Data]
-	if before == "\n" && w.endsWith("\n") {
-		before = ""
-	}
-	w.text = append(w.text, before...)
-	start := len(w.text)
-	if alt, _ := attribute(node, "alt"); node.Data == "img" {
-		w.words(alt, false)
-	}
-	for child := range node.ChildNodes() {
-		w.write(child, verbatim || node.Data == "pre")
-	}
-	if href, _ := attribute(node, "href"); node.Data == "a" && len(w.text) > start && !strings.HasPrefix(href, "#") {
-		if link, err := w.base.Parse(href); err == nil && strings.HasPrefix(link.Scheme, "http") {
-			w.text = append(w.text, " <"+link.String()+">"...)
+// declaredEncoding finds a page's meta element wherever it stands, as browsers do. The library looks only at the start of what it is given.
+func declaredEncoding(data []byte) string {
+	for tokens := html.NewTokenizer(bytes.NewReader(data)); tokens.Next() != html.ErrorToken; {
+		tag := bytes.ToLower(tokens.Raw())
+		if bytes.HasPrefix(tag, []byte("<meta")) && bytes.Contains(tag, []byte("charset")) {
+			_, name, _ := charset.DetermineEncoding(tag, "")
+			return name
 		}
 	}
-	if (node.Data == "title" || strings.HasPrefix(breaks[node.Data], "\n")) && !w.endsWith("\n") && node.Data != "li" {
-		w.text = append(w.text, '\n')
+	return ""
+}
+
+// pageText returns a page as Markdown. Of an article it keeps only the article, and of any other page, such as an index, all.
+func pageText(data []byte, encoding string, address *url.URL) (string, error) {
+	page, err := parsePage(data, encoding)
+	if err != nil {
+		return "", err
 	}
-}
-
-func (w *textWriter) endsWith(oneOf string) bool {
-	return len(w.text) == 0 || strings.IndexByte(oneOf, w.text[len(w.text)-1]) >= 0
-}
-
-func (w *textWriter) words(text string, verbatim bool) {
-	if !verbatim {
-		text = spaces.ReplaceAllString(text, " ")
-		if w.endsWith(" \n") {
-			text = strings.TrimPrefix(text, " ")
+	dom.RemoveNodes(dom.QuerySelectorAll(page, unseen), nil)
+	heading := ""
+	if title := dom.QuerySelector(page, "title"); title != nil {
+		heading = "# " + strings.Join(strings.Fields(dom.TextContent(title)), " ") + "\n\n"
+	}
+	if readability.CheckDocument(page) {
+		article, err := readability.FromDocument(page, address)
+		if err == nil && article.Node != nil {
+			page, heading = article.Node, heading+"[The page's main text, without its menus and margins.]\n\n"
 		}
 	}
-	w.text = append(w.text, text...)
+	markdown := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
+		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)),
+		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithNewlineBehavior(table.NewlineBehaviorPreserve), table.WithHeaderPromotion(true)),
+	))
+	text, err := markdown.ConvertNode(page, converter.WithDomain(address.String()))
+	return heading + string(text), err
 }

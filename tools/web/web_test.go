@@ -30,7 +30,7 @@ func TestAPageIsReadAsText(t *testing.T) {
 		w.Header().Set("Content-Type", "text/html; charset=iso-8859-1")
 		fmt.Fprint(w, "<h1>Caf\xe9</h1><script>run()</script><p hidden>no</p><ul><li><a href=/menu>Menu</a></ul>")
 	})
-	if text, err := fetchPage(t, tooltest.NewEnv(t), address); err != nil || text != "# Café\n\n- Menu <"+address+"/menu>" {
+	if text, err := fetchPage(t, tooltest.NewEnv(t), address); err != nil || text != "# Café\n\n- [Menu]("+address+"/menu)" {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
