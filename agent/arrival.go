@@ -7,6 +7,8 @@ import (
 
 	"reins/control"
 	"reins/control/proc"
+	"reins/tools/desktops"
+	"reins/tools/desktops/login"
 )
 
 // Origin says where a request comes from. A client that does not say has the zero value.
@@ -15,6 +17,8 @@ type Origin struct {
 	Began time.Time `json:"began"`
 	// Shell is the session that ran the command.
 	Shell proc.Session `json:"shell,omitzero"`
+	// Display is where the command's windows would appear.
+	Display login.Display `json:"display,omitzero"`
 	// Sender names the client in the log, should it hang up.
 	Sender string `json:"-"`
 }
@@ -25,6 +29,7 @@ type Origin struct {
 type Arrival struct {
 	runner  *Runner
 	control *control.Run
+	from    login.Display
 	unwatch func() bool
 }
 
@@ -46,7 +51,7 @@ func (r *Runner) Arrive(ctx context.Context, origin Origin) (*Arrival, error) {
 	defer r.mu.Unlock()
 	r.arriving[run] = true
 	unwatch := context.AfterFunc(ctx, func() { run.Stop(control.StoppedBy(origin.Sender)) })
-	return &Arrival{runner: r, control: run, unwatch: unwatch}, nil
+	return &Arrival{runner: r, control: run, from: origin.Display, unwatch: unwatch}, nil
 }
 
 // Stopped returns the cause that has stopped the request, or nil.
@@ -97,4 +102,23 @@ func (a *Arrival) run() *control.Run {
 		return nil
 	}
 	return a.control
+}
+
+// Display returns that of the command which sent the request. A nil Arrival has none.
+func (a *Arrival) Display() login.Display {
+	if a == nil {
+		return login.Display{}
+	}
+	return a.from
+}
+
+// checkDisplay refuses at once a run that is known to need the person's desktop, if its command was typed on another.
+func (a admission) checkDisplay() error {
+	if !a.plan.role.needsDesktop || a.plan.Desktop != MainDesktop {
+		return nil
+	}
+	if err := desktops.CheckSameDesktop(a.arrival.Display()); err != nil {
+		return &Refusal{Kind: NotNow, Err: err}
+	}
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"reins/agent/planner"
 	"reins/agent/planner/mcpclient"
 	"reins/control"
+	"reins/tools/desktops/login"
 )
 
 // ClientModel stands in a task's model for an MCP client, which plans for itself.
@@ -27,6 +28,8 @@ type Caller struct {
 	Desktop string   `json:"desktop,omitempty"`
 	Profile string   `json:"profile,omitempty"`
 	Dir     string   `json:"dir,omitempty"`
+	// Display is that of `reins mcp`, which sends it as a part of its Origin.
+	Display login.Display `json:"-"`
 }
 
 // ClientSession is one MCP session. Its calls queue singly into one run, which starts with the first.
@@ -114,7 +117,7 @@ func (s *ClientSession) current() (*run, *mcpclient.Planner, error) {
 
 func (s *ClientSession) startRunLocked() error {
 	r, latch := s.runner, s.runner.options.Latch
-	arrival, err := r.Arrive(context.Background(), Origin{})
+	arrival, err := r.Arrive(context.Background(), Origin{Display: s.caller.Display})
 	if err != nil {
 		return err
 	}

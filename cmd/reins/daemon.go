@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"reins/store/config"
 	"reins/ui/cli"
+	"reins/ui/client"
 	"reins/ui/daemon"
 )
 
@@ -22,7 +24,11 @@ func daemonCommands(t *cli.Terminal) []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		return daemon.Serve(ctx, options)
+		err = daemon.Serve(ctx, options)
+		if errors.Is(err, daemon.ErrRunning) {
+			offerSession(ctx, options.Home)
+		}
+		return err
 	})
 	serve.Flags().StringVar(&options.Addr, "addr", "127.0.0.1:0", "where to listen; port 0 picks one")
 	serve.Flags().StringVar((*string)(&options.Home), "home", "", "in place of REINS_HOME, where no variable can be set")
@@ -46,5 +52,12 @@ func daemonCommands(t *cli.Terminal) []*cobra.Command {
 			_, err := fmt.Fprintln(t.Out, "reins", currentVersion())
 			return err
 		}),
+	}
+}
+
+// offerSession is for the start at login, which may find a daemon that cron or the last login has left.
+func offerSession(ctx context.Context, home config.Home) {
+	if c, err := client.Find(ctx, home); err == nil {
+		_ = c.OfferSession(ctx) // the command already fails, and says how to end that daemon
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"reins/agent"
 	"reins/hitl"
 	"reins/store"
-	"reins/tools/desktops"
 	"reins/ui/cli"
 )
 
@@ -20,20 +19,13 @@ const (
 
 func taskCommands(t *cli.Terminal) []*cobra.Command {
 	return []*cobra.Command{
-		withDisplayAnnounced(t, runCommand(t)), withDisplayAnnounced(t, sayCommand(t)), withDisplayAnnounced(t, demoCommand(t)), withDisplayAnnounced(t, mcpCommand(t)),
-		listCommand(t), exportCommand(t),
+		runCommand(t), sayCommand(t), demoCommand(t), mcpCommand(t), listCommand(t), exportCommand(t),
 		command("show [ID]", "Show a task step by step (default: the latest)", t.Show),
 		{
 			Use: "rm ID...", Short: "Delete tasks with their screenshots", Args: cobra.MinimumNArgs(1),
 			RunE: func(cmd *cobra.Command, ids []string) error { return t.Remove(cmd.Context(), ids) },
 		},
 	}
-}
-
-// withDisplayAnnounced makes a command tell the daemon its display first, so that the stop chords work there.
-func withDisplayAnnounced(t *cli.Terminal, cmd *cobra.Command) *cobra.Command {
-	cmd.PreRun = func(*cobra.Command, []string) { desktops.Announce(string(t.Home)) }
-	return cmd
 }
 
 func runCommand(t *cli.Terminal) *cobra.Command {

@@ -13,6 +13,7 @@ import (
 	"reins/tools/desktop/wayland/kde"
 	"reins/tools/desktop/wayland/sway"
 	"reins/tools/desktop/x11"
+	"reins/tools/desktops/login"
 )
 
 const wayOut = "; or use `--desktop private`"
@@ -40,16 +41,13 @@ type address struct {
 
 // locate looks for Wayland first: Xwayland would pass for X11, and reach only some of the windows.
 func locate(home string) (address, error) {
-	socket := os.Getenv("WAYLAND_DISPLAY")
-	if socket == "" || os.Getenv("XDG_SESSION_TYPE") == "x11" {
+	socket := login.Current().Display().Wayland
+	if socket == "" {
 		a := address{Kind: onX11, X11: x11.AddressFromEnv()}
 		if a.X11.Display == "" {
-			return a, fmt.Errorf("%w: DISPLAY was not set when the daemon started, so run `reins quit` and start again from your desktop", errNoDisplay)
+			return a, fmt.Errorf("%w: DISPLAY was not set when the daemon started, and no desktop has become known since, so run `reins` once on yours", errNoDisplay)
 		}
 		return a, nil
-	}
-	if !filepath.IsAbs(socket) {
-		socket = filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), socket)
 	}
 	a := address{Wayland: socket, Sway: os.Getenv("SWAYSOCK"), Token: filepath.Join(home, "portal-token")}
 	switch desktop := strings.ToUpper(os.Getenv("XDG_CURRENT_DESKTOP")); {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reins/control"
+	"reins/tools/desktops/login"
 )
 
 const (
@@ -22,6 +23,8 @@ const (
 // Want describes the desktop that a run is to work on.
 type Want struct {
 	TaskID string
+	// From is the display of the command that asked for the run, if it has one.
+	From login.Display
 	// The rest is for a private desktop.
 	Private bool
 	Size    image.Point
@@ -106,7 +109,7 @@ func (l *Lease) Await(ctx context.Context) error {
 // Open returns the desktop of a lease that is held.
 func (l *Lease) Open(ctx context.Context) (desk Desk, err error) {
 	if !l.want.Private {
-		return control.Abandonable(ctx, l.pool.Person)
+		return control.Abandonable(ctx, l.openPersons)
 	}
 	kept := l.pool.kept.take(l.ticket.Load())
 	if kept != nil && !isGone(kept.desk.Seat.Desktop()) {
@@ -118,6 +121,14 @@ func (l *Lease) Open(ctx context.Context) (desk Desk, err error) {
 	}
 	l.open, err = l.startPrivate(ctx)
 	return l.open, err
+}
+
+func (l *Lease) openPersons() (Desk, error) {
+	desk, err := l.pool.Person()
+	if err != nil {
+		return desk, err
+	}
+	return desk, CheckSameDesktop(l.want.From)
 }
 
 // startPrivate does not wait for a desktop that a stop has caught half started.

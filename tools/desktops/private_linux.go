@@ -8,6 +8,7 @@ import (
 
 	"reins/control"
 	"reins/tools/desktop/atspi"
+	"reins/tools/desktops/login"
 	"reins/tools/private"
 	"reins/tools/seat"
 )
@@ -20,7 +21,7 @@ func removeLeftovers(dir string) error { return private.RemoveLeftovers(dir) }
 // Private starts a desktop for one run, with the kept profile of that name if it is not empty.
 func (d *System) Private(ctx context.Context, size image.Point, profile string) (Desk, error) {
 	d.armPromptly(ctx)
-	environ := append(d.options.Environ(), privateVariable+"=1")
+	environ := append(d.options.Environ(), login.PrivateVariable+"=1")
 	options := private.Options{Size: size, Dir: d.options.privateDir(), Environ: environ, Watchdog: d.options.Watchdog}
 	if profile != "" {
 		options.Profile = filepath.Join(d.options.Home, "profiles", profile)
@@ -42,5 +43,5 @@ func (d *System) Private(ctx context.Context, size image.Point, profile string) 
 func (d *System) armPromptly(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, armWait)
 	defer cancel()
-	_, _ = control.Abandonable(ctx, func() (struct{}, error) { return struct{}{}, d.arm() }) // a machine with no screen will do
+	_, _ = control.Abandonable(ctx, d.Person) // a machine with no screen will do
 }

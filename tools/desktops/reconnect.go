@@ -35,7 +35,7 @@ func (d *System) stayConnected(err error) {
 		if errors.Is(err, desktop.ErrTaken) {
 			continue
 		}
-		err = d.arm()
+		_, err = d.Person()
 		failure, _ := errors.AsType[*net.OpError](err)
 		if err == nil || errors.Is(err, errNoDisplay) || failure != nil && failure.Op == "dial" {
 			delay = retryAbsent
@@ -43,13 +43,4 @@ func (d *System) stayConnected(err error) {
 			delay = min(2*delay, maxRetryRefused)
 		}
 	}
-}
-
-// arm connects to the person's desktop or, failing that, watches the one that a command has announced.
-func (d *System) arm() error {
-	_, err := d.Person()
-	if err != nil {
-		d.watchAnnounced()
-	}
-	return err
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -17,12 +16,10 @@ import (
 	"reins/control/proc"
 	"reins/tools/desktop"
 	"reins/tools/desktop/atspi"
+	"reins/tools/desktops/login"
 	"reins/tools/private"
 	"reins/tools/seat"
 )
-
-// privateVariable is set for the programs on a private desktop.
-const privateVariable = "REINS_PRIVATE_DESKTOP"
 
 var errNoDisplay = errors.New("there is no display")
 
@@ -56,14 +53,16 @@ type System struct {
 	Relay atspi.Relay
 
 	options Options
-	access  desktop.Accessibility // to the person's desktop
 
 	connecting sync.Mutex
+	access     desktop.Accessibility     // to the person's desktop; guarded by connecting
 	person     atomic.Pointer[seat.Seat] // nil before the first connection
 	platform   atomic.Pointer[string]
-	announced  atomic.Pointer[BackEnd] // nil unless the chords are armed on a display that is not the daemon's own
-	reconnects sync.Once
-	closing    chan struct{}
+	// sessionSeat is the first connection in the daemon's present session. A later one may belong to another login.
+	sessionSeat atomic.Pointer[seat.Seat]
+	changed     chan struct{}
+	reconnects  sync.Once
+	closing     chan struct{}
 }
 
 // BackEnd is a way to the person's desktop.
@@ -91,8 +90,8 @@ type Programs interface {
 
 // New connects to nothing yet.
 func New(options Options) (*System, error) {
-	_ = os.Remove(announcement(options.Home)) // most often there is none
-	return &System{options: options, access: newAccess(options.Environ()), closing: make(chan struct{})}, removeLeftovers(options.privateDir())
+	d := &System{options: options, access: newAccess(options.Environ()), changed: make(chan struct{}, 1), closing: make(chan struct{})}
+	return d, removeLeftovers(options.privateDir())
 }
 
 // Person returns the person's desktop. It connects, and arms the chords, if
@@ -181,7 +180,6 @@ func (d *System) connect() error {
 	if err != nil {
 		return err
 	}
-	d.closeAnnounced()
 	return d.adopt(display, address.name(), address.platform(), d.witness(address))
 }
 
@@ -199,7 +197,9 @@ func (d *System) adopt(display BackEnd, name, platform string, witness func(cont
 	}
 	d.options.Chords.Arm(display)
 	d.person.Store(person)
+	d.sessionSeat.CompareAndSwap(nil, person)
 	d.platform.Store(&platform)
+	d.noteChange()
 	return nil
 }
 
@@ -207,14 +207,20 @@ func (d *System) adopt(display BackEnd, name, platform string, witness func(cont
 type crashNote struct {
 	Address address        `json:"address"`
 	Ledger  control.Ledger `json:"ledger"`
+	// Session is for an address that does not stand alone. The watchdog may have been started before the daemon knew its session.
+	Session login.Session `json:"session,omitempty"`
 }
 
 func (d *System) witness(address address) func(control.Ledger) error {
+	var session login.Session
+	if !address.standsAlone() {
+		session = login.Current()
+	}
 	return func(ledger control.Ledger) error {
 		if ledger.Empty() || address.tidiesItself() {
 			return d.options.Watchdog.Tell(address.name(), nil)
 		}
-		note, err := json.Marshal(crashNote{Address: address, Ledger: ledger})
+		note, err := json.Marshal(crashNote{Address: address, Ledger: ledger, Session: session})
 		if err != nil {
 			return err
 		}
@@ -225,12 +231,15 @@ func (d *System) witness(address address) func(control.Ledger) error {
 // Undo is the watchdog's work: it lets go of what a note says is held.
 func Undo(note []byte) error { return undo(note, true) }
 
-func undo(data []byte, patiently bool) error {
+func undo(data []byte, inWatchdog bool) error {
 	var note crashNote
 	if err := json.Unmarshal(data, &note); err != nil {
 		return err
 	}
-	display, err := note.Address.open(patiently)
+	if inWatchdog && note.Session != nil {
+		note.Session.Enter()
+	}
+	display, err := note.Address.open(inWatchdog)
 	if err != nil {
 		return err
 	}
@@ -247,11 +256,6 @@ func undo(data []byte, patiently bool) error {
 // Close disconnects from the person's desktop for good.
 func (d *System) Close() {
 	close(d.closing)
-	d.disconnect()
-}
-
-func (d *System) disconnect() {
-	d.closeAnnounced()
 	if person := d.person.Load(); person != nil {
 		person.Desktop().Close()
 	}

@@ -20,6 +20,7 @@ import (
 	"reins/store"
 	"reins/store/config"
 	"reins/tools"
+	"reins/tools/desktops/login"
 	"reins/ui/fleet/fleetinfo"
 	"reins/ui/web"
 	"reins/ui/wire"
@@ -43,6 +44,8 @@ type Options struct {
 	Latch     *latch.Latch
 	MCP       http.Handler
 	Status    func() wire.Status
+	// Offer tells the daemon of a login session.
+	Offer func(login.Session)
 	// Quit begins the daemon's shutdown.
 	Quit func()
 }
@@ -141,6 +144,7 @@ func (s *Server) routes() map[string]route {
 		"GET /mcp":                        s.serveMCP,
 		"DELETE /mcp":                     s.serveMCP,
 		"POST /api/hotkey":                s.rearm,
+		"POST /api/session":               s.offerSession,
 		"POST /api/quit":                  s.quit,
 	}
 }

@@ -47,6 +47,7 @@ func (s *Server) openBridge(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	caller.Display = origin.Display
 	session, err := s.Runner.Connect(caller)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"os"
 
 	"reins/hitl"
 	"reins/ui/wire"
@@ -88,6 +89,17 @@ func (s *Server) revokeGrant(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) rearm(w http.ResponseWriter, r *http.Request) error {
 	s.Desktop.Rearm()
 	return s.getStatus(w, r)
+}
+
+func (s *Server) offerSession(w http.ResponseWriter, r *http.Request) error {
+	if !s.hasToken(r) {
+		return refuse(http.StatusUnauthorized, "this needs the token from daemon.json")
+	}
+	offer, err := read[wire.Offer](w, r)
+	if err == nil && offer.User == os.Getuid() {
+		s.Offer(offer.Session)
+	}
+	return replyDone(w, err)
 }
 
 func (s *Server) getStatus(w http.ResponseWriter, _ *http.Request) error {

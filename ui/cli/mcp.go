@@ -9,19 +9,26 @@ import (
 	"golang.org/x/term"
 
 	"reins/agent"
+	"reins/store/config"
+	"reins/tools/desktops/login"
 	"reins/ui/client"
 	"reins/ui/mcp"
 )
 
 // MCP serves one client on standard input and output.
 func (t *Terminal) MCP(ctx context.Context, version string, caller agent.Caller) error {
+	login.Inherit()
+	home, err := config.FindHome() // again, as REINS_HOME may just have been restored
+	if err != nil {
+		return err
+	}
 	caller.Dir, _ = os.Getwd() // without one, the daemon takes the user's home
 	if err := caller.Check(); err != nil {
 		return Usage(err)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	bridge := client.NewBridge(ctx, t.Home, caller)
+	bridge := client.NewBridge(ctx, home, caller)
 	// Keep serving after a failure: each call tries again, and tells the model why not.
 	if _, _, err := bridge.Connect(client.OriginOf(ctx).Began); err != nil {
 		t.printStatus("reins: %v", err)

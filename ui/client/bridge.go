@@ -70,6 +70,9 @@ func (b *Bridge) Connect(began time.Time) (c *Client, id string, err error) {
 func (b *Bridge) Call(ctx context.Context, call wire.ToolCall) (result wire.ToolResult) {
 	c, id, err := b.Connect(time.Now())
 	if err == nil {
+		err = c.OfferSession(ctx) // the daemon may have lost its desktop since the last call
+	}
+	if err == nil {
 		result, err = post[wire.ToolResult](ctx, c, "mcp/sessions/"+id, call)
 	}
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 	"reins/control"
 	"reins/control/proc"
 	"reins/store/config"
+	"reins/tools/desktops/login"
+	"reins/ui/wire"
 )
 
 const (
@@ -45,8 +47,29 @@ func Find(ctx context.Context, home config.Home) (*Client, error) {
 	}
 }
 
-// Ensure is Find, but starts the daemon if there is none.
+// Ensure is Find, but starts the daemon if there is none, and offers it this process's login session.
 func Ensure(ctx context.Context, home config.Home) (*Client, error) {
+	c, err := findOrStart(ctx, home)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.OfferSession(ctx)
+}
+
+// OfferSession tells the daemon of this process's login session, in case it has no desktop. It fails only if the daemon is frozen.
+func (c *Client) OfferSession(ctx context.Context) error {
+	session := login.Current()
+	if session.Display() == (login.Display{}) {
+		return nil
+	}
+	_, err := post[wire.Done](ctx, c, "session", wire.Offer{User: os.Getuid(), Session: session})
+	if errors.Is(err, ErrFrozen) {
+		return err
+	}
+	return nil // a daemon from before an upgrade has no such route, and the next request meets any other fault
+}
+
+func findOrStart(ctx context.Context, home config.Home) (*Client, error) {
 	c, err := Find(ctx, home)
 	if !errors.Is(err, ErrNoDaemon) {
 		return c, err

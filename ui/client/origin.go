@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reins/agent"
+	"reins/tools/desktops/login"
 	"reins/ui/wire"
 )
 
@@ -30,6 +31,7 @@ func OriginOf(ctx context.Context) agent.Origin {
 
 func setOrigin(request *http.Request) {
 	if origin := OriginOf(request.Context()); !origin.Began.IsZero() {
+		origin.Display = login.Current().Display()
 		text, _ := json.Marshal(origin) // plain data cannot fail
 		request.Header.Set(wire.OriginHeader, string(text))
 	}

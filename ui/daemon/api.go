@@ -17,7 +17,7 @@ func (d *daemon) newAPI(host, token string, quit func()) *api.Server {
 	options := api.Options{
 		Host: host, Token: token, Tasks: api.LocalTasks(d.runner), Runner: d.runner, Store: d.store,
 		Tools: builtin.All(), Providers: providerList{home: d.Home, keys: d.keys}, Keys: d.keys,
-		Desktop: d.desktops, Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch), Status: d.status, Quit: quit,
+		Desktop: d.desktops, Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch), Status: d.status, Offer: d.desktops.Offer, Quit: quit,
 	}
 	if member := d.fleet.Load(); member != nil {
 		options.Fleet, options.Tasks = member, api.WithFleet(options.Tasks, d.store, member)

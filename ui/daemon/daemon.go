@@ -29,6 +29,7 @@ import (
 	"reins/tools/spelling"
 	"reins/ui/fleet"
 	"reins/ui/hotkey"
+	"reins/ui/session"
 )
 
 const (
@@ -66,8 +67,8 @@ type daemon struct {
 	store       *store.Store
 	desktops    *desktops.System
 	runner      *agent.Runner
-	fleet       atomic.Pointer[fleet.Member] // nil outside a fleet
-	trayProblem func() string                // nil until the session is joined
+	fleet       atomic.Pointer[fleet.Member]  // nil outside a fleet
+	trayProblem atomic.Pointer[func() string] // nil until the session is joined
 	homeFiles   homeFiles
 	warnings    chan string // for the desktop's notifications
 	closers     []func()
@@ -205,6 +206,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	published := config.Daemon{URL: "http://" + listener.Addr().String(), Token: rand.Text(), PID: os.Getpid()}
 	d.secrets.Add(published.Token)
 	_, _ = d.desktops.Person() // arms the chords; the greeting tells of a failure
+	session.FollowManager(ctx, d.desktops)
 	if err := d.joinFleet(); err != nil {
 		return err
 	}
@@ -214,7 +216,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	requests, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return requests }}
-	defer d.joinSession(ctx, handler, quit)()
+	defer d.followSession(ctx, handler, quit)()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	if err = d.Home.PublishDaemon(published); err != nil {

@@ -23,6 +23,9 @@ const (
 	checkIdleHomeEvery = time.Second
 )
 
+// ErrRunning says that the home has a daemon already.
+var ErrRunning = errors.New("reins is already running")
+
 // lockHome makes this process the one daemon of the home, and of its path.
 func lockHome(ctx context.Context, home config.Home) (unlock func(), err error) {
 	unlockHome, err := lockFolder(ctx, home)
@@ -58,7 +61,7 @@ func lockFolder(ctx context.Context, home config.Home) (unlock func(), err error
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		pid, _ := home.DaemonPID()
-		return nil, fmt.Errorf("reins is already running for %s, as process %d: use that one, end it with `reins quit`, or set another REINS_HOME", home, pid)
+		return nil, fmt.Errorf("%w for %s, as process %d: use that one, end it with `reins quit`, or set another REINS_HOME", ErrRunning, home, pid)
 	} else if err != nil {
 		return nil, err
 	}

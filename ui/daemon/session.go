@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
 
@@ -11,6 +12,37 @@ import (
 	"reins/ui/session"
 	"reins/ui/tray"
 )
+
+// followSession joins the daemon's login session, and joins again whenever that may have become another.
+func (d *daemon) followSession(ctx context.Context, handler *api.Server, quit func()) (leave func()) {
+	// The first connection to the desktop is no change.
+	select {
+	case <-d.desktops.Changed():
+	default:
+	}
+	leaveCurrent := d.joinSession(ctx, handler, quit)
+	if runtime.GOOS != "linux" {
+		return leaveCurrent // a process cannot outlive its session there
+	}
+	leaving := make(chan struct{})
+	var following sync.WaitGroup
+	following.Go(func() {
+		for {
+			select {
+			case <-d.desktops.Changed():
+				leaveCurrent()
+				leaveCurrent = d.joinSession(ctx, handler, quit)
+			case <-leaving:
+				leaveCurrent()
+				return
+			}
+		}
+	})
+	return func() {
+		close(leaving)
+		following.Wait()
+	}
+}
 
 // joinSession starts the tray and the session watcher in the background,
 // so that a hung session bus delays neither a start nor a stop.
@@ -21,11 +53,11 @@ func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func
 	wg.Go(func() { session.Watch(ctx, bus, d.runner, d.desktops) })
 	switch {
 	case d.NoTray:
-		d.trayProblem = func() string { return "the daemon was started with --no-tray" }
+		d.trayProblem.Store(new(func() string { return "the daemon was started with --no-tray" }))
 	case err != nil && tray.NeedsBus:
-		d.trayProblem = err.Error
+		d.trayProblem.Store(new(err.Error))
 	default:
-		d.trayProblem = func() string { return tray.Problem(ctx, bus) }
+		d.trayProblem.Store(new(func() string { return tray.Problem(ctx, bus) }))
 		wg.Go(func() {
 			tray.Run(ctx, tray.Options{
 				Bus: bus, Runner: d.runner, Store: d.store, JustPressed: d.desktops.JustPressed, Quit: quit,

@@ -23,8 +23,8 @@ func (d *daemon) status() wire.Status {
 	if member := d.fleet.Load(); member != nil {
 		status.Fleet, status.FleetProblem = member.Name, problem(member.Problem())
 	}
-	if d.trayProblem != nil {
-		status.TrayProblem = d.trayProblem()
+	if trayProblem := d.trayProblem.Load(); trayProblem != nil {
+		status.TrayProblem = (*trayProblem)()
 	}
 	return status
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"reins/agent"
-	"reins/control"
 	"reins/tools/desktop/atspi"
 	"reins/tools/desktops"
 )
@@ -114,11 +113,8 @@ func (w watcher) watchLogin(ctx context.Context) {
 }
 
 func (w watcher) watchControls(ctx context.Context, bus *dbus.Conn) {
-	// The display may come up after the daemon.
-	for w.desktops.PersonSeat() == nil {
-		if control.Sleep(ctx, awakeEvery) != nil {
-			return
-		}
+	if w.desktops.PersonSeat() == nil {
+		return // the daemon watches anew once it has a desktop
 	}
 	err := atspi.WatchFocus(ctx, bus, &w.desktops.Relay, func(pid int, control string) {
 		if person := w.desktops.PersonSeat(); person != nil {

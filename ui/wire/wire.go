@@ -2,7 +2,10 @@
 // It links no vendor's SDK, so a client can import it cheaply.
 package wire
 
-import "reins/ui/hotkey"
+import (
+	"reins/tools/desktops/login"
+	"reins/ui/hotkey"
+)
 
 // OriginHeader carries an agent.Origin as JSON. reins's own commands send it.
 const OriginHeader = "Reins-Origin"
@@ -41,6 +44,13 @@ type Status struct {
 	// Fleet is the daemon's name in its fleet, if it has joined one.
 	Fleet        string `json:"fleet,omitempty"`
 	FleetProblem string `json:"fleet_problem,omitempty"`
+}
+
+// Offer tells the daemon of the login session that a command runs in.
+type Offer struct {
+	// User is the command's user ID. Under sudo, it is not the daemon's.
+	User    int           `json:"user"`
+	Session login.Session `json:"session"`
 }
 
 // Link is a way into the dashboard for one browser.
