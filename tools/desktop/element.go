@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"slices"
 	"strings"
 )
 
@@ -23,6 +24,8 @@ type Tree struct {
 	Elements []Element
 	// Partial says that there were too many to read.
 	Partial bool
+	// Modal says that the application's other windows take no input while this one is open.
+	Modal bool
 }
 
 // Element is something in a window that can be read or worked.
@@ -33,6 +36,16 @@ type Element struct {
 	Bounds            image.Rectangle
 
 	Focused, Checked, Disabled bool
+
+	// Not every platform tells the rest.
+
+	Selected bool
+	// Editable says that it takes typed text.
+	Editable bool
+	// InMenu says that it is in a menu or a list that has popped up.
+	InMenu bool
+	// InToolBar says that it is in a tool bar, where most names do not show.
+	InToolBar bool
 }
 
 // The roles that code refers to. Their names are the same on every platform.
@@ -41,7 +54,19 @@ const (
 	RoleField    = "field"
 	RolePassword = "password"
 	RoleLabel    = "label"
+	RoleCell     = "table cell"
+	RoleTerminal = "terminal"
+	// RoleCanvas is an area that its application draws, and tells nothing of.
+	RoleCanvas = "canvas"
 )
+
+var layoutRoles = []string{
+	"filler", "panel", "scroll pane", "split pane", "root pane", "layered pane", "glass pane", "directory pane", "option pane", "viewport",
+	"internal frame", "page tab list", "menu bar", "tool bar", "scroll bar", "separator", "ruler", "unknown", "redundant object",
+}
+
+// IsLayout reports whether elements of a role only arrange or adorn others.
+func IsLayout(role string) bool { return slices.Contains(layoutRoles, role) }
 
 var roleAliases = map[string]string{
 	"push button": RoleButton, "toggle button": RoleButton,
@@ -49,6 +74,7 @@ var roleAliases = map[string]string{
 	"password text": RolePassword, "password field": RolePassword,
 	"static": RoleLabel, "static text": RoleLabel,
 	"checkbox": "check box", "radio": "radio button", "combobox": "combo box", "menuitem": "menu item", "page tab": "tab", "hyperlink": "link",
+	"statusbar": "status bar",
 }
 
 // Role returns reins's name for a role as a toolkit or a person calls it.

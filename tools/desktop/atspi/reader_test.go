@@ -22,7 +22,7 @@ func TestAnElementIsPlacedInScreenPixels(t *testing.T) {
 		"counted from the window":     {image.Rect(0, 0, 800, 600), image.Rect(20, 40, 80, 60)},
 		"counted from its own shadow": {image.Rect(0, 0, 820, 620), image.Rect(30, 50, 90, 70)},
 	} {
-		if got := topLevelAt("Editor", c.window).place(c.element, editor); got != want {
+		if got := topLevelAt("Editor", c.window).mapping(editor).apply(c.element); got != want {
 			t.Errorf("%s: the element is at %v, want %v", name, got, want)
 		}
 	}
@@ -37,9 +37,9 @@ func TestAWindowIsMatchedByItsPlaceAndTitle(t *testing.T) {
 	}
 }
 
-func TestConcurrentMapKeepsTheOrderAcrossBatches(t *testing.T) {
+func TestConcurrentMapKeepsTheOrder(t *testing.T) {
 	var items []int
-	for i := range 2*manyChildren + 1 {
+	for i := range 2*maxPending + 1 {
 		items = append(items, i)
 	}
 	if got := concurrentMap(items, func(i int) []int { return []int{i} }); !slices.Equal(got, items) {

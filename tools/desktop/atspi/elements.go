@@ -1,0 +1,171 @@
+package atspi
+
+import (
+	"context"
+	"image"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"reins/tools/desktop"
+)
+
+const (
+	// buildWait is how long a browser gets to build its first tree.
+	buildWait = 3 * time.Second
+	buildPoll = 30 * time.Millisecond
+)
+
+var everywhere = image.Rect(math.MinInt32/2, math.MinInt32/2, math.MaxInt32/2, math.MaxInt32/2)
+
+// view is what a window shows at one moment.
+type view struct {
+	// window is the root of its parts, without the menus that have popped up.
+	window *part
+	// listed are the parts that are worth telling of, with those menus, in reading order.
+	listed []*part
+}
+
+// Elements lists what a window shows.
+func (r *Reader) Elements(ctx context.Context, window desktop.Window, menus bool) (desktop.Tree, error) {
+	w, end, err := r.begin(ctx)
+	if err != nil {
+		return desktop.Tree{}, err
+	}
+	defer end()
+	v, err := r.look(w, window, menus)
+	if err != nil {
+		return desktop.Tree{}, err
+	}
+	return w.tree(v), nil
+}
+
+func (w *walk) tree(v view) desktop.Tree {
+	tree := desktop.Tree{Partial: w.visited.Load() > maxNodes, Modal: v.window.state&stateModal != 0}
+	for _, p := range v.listed {
+		tree.Elements = append(tree.Elements, p.Element)
+	}
+	return tree
+}
+
+// look reads a window. It waits for a browser that has yet to add its first page.
+func (r *Reader) look(w *walk, window desktop.Window, menus bool) (view, error) {
+	for began := time.Now(); ; time.Sleep(buildPoll) {
+		w.visited.Store(0)
+		v, err := r.lookOnce(w, window, menus)
+		if err != nil {
+			return v, err
+		}
+		_, built := r.built.Load(window.PID)
+		hasPage := slices.ContainsFunc(v.listed, func(p *part) bool { return p.Role == rolePage && len(p.children) > 0 })
+		if built || hasPage || w.toolkit != toolkitChromium || time.Since(began) > buildWait {
+			r.built.Store(window.PID, true)
+			return v, nil
+		}
+	}
+}
+
+func (r *Reader) lookOnce(w *walk, window desktop.Window, menus bool) (view, error) {
+	main, popups, err := r.find(w, window)
+	if err != nil {
+		return view{}, err
+	}
+	read := func(t topLevel) *part {
+		root := &part{node: t.node, state: t.state, Element: desktop.Element{Role: "filler", Bounds: t.Bounds}, children: w.visitChildren(t.node)}
+		root.place(main.mapping(window), everywhere, false)
+		return root
+	}
+	v := view{window: read(main)}
+	v.listed = v.window.list()
+	for _, popup := range popups {
+		if menus && popup.Role != "tool tip" {
+			v.addMenu(read(popup))
+		}
+	}
+	r.markCurrentCell(w, main.node, v.listed)
+	return v, w.err()
+}
+
+// addMenu puts a menu's items first, and takes out what it covers. That includes
+// the items themselves, as GTK lists an open menu under its menu bar too.
+func (v *view) addMenu(menu *part) {
+	items := menu.list()
+	if len(items) == 0 {
+		return
+	}
+	for _, item := range items {
+		item.InMenu = true
+	}
+	v.listed = append(items, slices.DeleteFunc(v.listed, func(p *part) bool { return p.Bounds.Inset(2).In(menu.Bounds) })...)
+}
+
+// markCurrentCell moves the focus from a sheet to its current cell.
+func (r *Reader) markCurrentCell(w *walk, window node, listed []*part) {
+	at := slices.IndexFunc(listed, func(p *part) bool { return p.Focused && isSheet(p.Role, p.state) })
+	if at < 0 {
+		return
+	}
+	sheet := listed[at]
+	current, ok := w.currentCell(sheet.node, r.focus.get(window).cell)
+	if !ok {
+		return
+	}
+	r.focus.set(window, lastFocus{sheet: sheet.node, cell: current})
+	sheet.Focused = false
+	ref := cellRef(sheet.node, current)
+	for _, p := range sheet.children {
+		p.Focused = p.Ref == ref
+	}
+}
+
+// list returns a part and all below it that have something to tell, in reading order.
+func (p *part) list() []*part {
+	branches := make([][]*part, len(p.children))
+	for i, child := range p.children {
+		branches[i] = child.list()
+	}
+	inside := inReadingOrder(branches)
+	if p.Role == roleToolBar {
+		for _, tool := range inside {
+			tool.InToolBar = true
+		}
+	}
+	if p.isCanvas() {
+		p.Role = desktop.RoleCanvas
+		return []*part{p}
+	}
+	// A control may have no name but that of what it is wrapped in.
+	if p.Name != "" && desktop.IsLayout(p.Role) && len(p.children) == 1 && len(inside) > 0 && inside[0].Name == "" && inside[0].Role != desktop.RoleCanvas {
+		inside[0].Name, p.Name = p.Name, ""
+	}
+	if !p.tells(len(inside) > 0) {
+		return inside
+	}
+	// Browsers and GTK 4 repeat a control's name, or a field's text, in nodes below it.
+	inside = slices.DeleteFunc(inside, func(below *part) bool {
+		repeats := p.Role == desktop.RoleField || strings.Contains(p.Name+p.text, below.Name)
+		return below.Role == desktop.RoleLabel && repeats && !desktop.IsLayout(p.Role) && !isDocument(p.Role)
+	})
+	return append([]*part{p}, inside...)
+}
+
+// tells reports whether a part is worth listing.
+func (p *part) tells(holdsOthers bool) bool {
+	switch {
+	case p.Bounds.Empty() || p.Role == "separator":
+		return false
+	case p.Name != "" || p.Value != "":
+		return true
+	case desktop.IsLayout(p.Role) || p.Role == desktop.RoleCell && (holdsOthers || !p.Editable):
+		return false
+	}
+	return p.state&(stateFocusable|stateEditable) != 0
+}
+
+// isCanvas reports whether a part is a large area that the application draws by itself, and tells nothing of.
+func (p *part) isCanvas() bool {
+	const minSide = 100
+	draws := isOneOf(p.Role, "canvas", "drawing area") || p.state&stateFocusable != 0 && isOneOf(p.Role, "panel", "filler", "unknown", "layered pane")
+	return draws && len(p.children) == 0 && p.Bounds.Dx() >= minSide && p.Bounds.Dy() >= minSide
+}

@@ -1,0 +1,124 @@
+package atspi
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"reins/tools/desktop"
+)
+
+// lastFocus is where a window's focus was last found, and so where to look first.
+type lastFocus struct {
+	node node
+	// sheet is the last that had the focus, if any, and cell its current cell.
+	sheet node
+	cell  cell
+}
+
+// focusMemory holds a lastFocus for each window.
+type focusMemory struct {
+	mu       sync.Mutex
+	byWindow map[node]lastFocus
+}
+
+func (m *focusMemory) get(window node) lastFocus {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.byWindow[window]
+}
+
+func (m *focusMemory) set(window node, focus lastFocus) {
+	const maxWindows = 256 // entries outlive their windows
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.byWindow == nil || len(m.byWindow) >= maxWindows {
+		m.byWindow = map[node]lastFocus{}
+	}
+	m.byWindow[window] = focus
+}
+
+// FocusedElement implements desktop.Inspector. It leaves the element's Bounds empty.
+func (r *Reader) FocusedElement(ctx context.Context, window desktop.Window) (desktop.Element, error) {
+	w, end, err := r.begin(ctx)
+	if err != nil {
+		return desktop.Element{}, err
+	}
+	defer end()
+	main, _, err := r.find(w, window)
+	if err != nil {
+		return desktop.Element{}, err
+	}
+	last := r.focus.get(main.node)
+	n := w.findFocus(main.node, last)
+	if !n.exists() {
+		return desktop.Element{}, cmp.Or(w.err(), desktop.ErrNoFocus)
+	}
+	last.node = n
+	p := w.describe(n, w.state(n))
+	if isSheet(p.Role, p.state) {
+		last.sheet = n
+		if current, ok := w.currentCell(n, last.cell); ok {
+			last.cell, p = current, w.sheetCell(n, current)
+			p.Focused = true
+		}
+	}
+	if p.Role == roleParagraph && p.Name == "" {
+		p.Name = w.name(w.parent(n)) // the document, or the cell that is being edited
+	}
+	r.focus.set(main.node, last)
+	return p.Element, w.err()
+}
+
+func (w *walk) findFocus(window node, last lastFocus) node {
+	if w.inBrowser() {
+		// A page may have a million nodes. Elsewhere this query would make the application create every cell of its tables.
+		if found, ok := w.withState(window, stateFocused, true); ok {
+			return lastOf(found)
+		}
+	}
+	const focusedInView = stateFocused | stateShowing
+	if w.state(last.sheet)&focusedInView == focusedInView {
+		// A sheet keeps its focus while a cell is edited, and the editor is its sibling.
+		return lastOf(w.focusedIn(w.parent(last.sheet)))
+	}
+	if w.state(last.node)&focusedInView == focusedInView && w.number(last.node, accessible, "ChildCount") == 0 {
+		return last.node
+	}
+	return lastOf(w.focusedIn(window))
+}
+
+// focusedIn returns all below a node that claim the focus, outermost first.
+func (w *walk) focusedIn(parent node) []node {
+	return concurrentMap(w.childrenInView(parent), func(n node) (found []node) {
+		state := w.state(n)
+		if state&stateShowing == 0 || w.visited.Add(1) > maxNodes {
+			return nil
+		}
+		if state&stateFocused != 0 {
+			found = []node{n}
+		}
+		if w.isLongTable(n, state) || w.isClosedMenu(n, state) {
+			return found
+		}
+		return slices.Concat(found, w.focusedIn(n))
+	})
+}
+
+// isLongTable reports whether a node has too many children to ask for all of them.
+func (w *walk) isLongTable(n node, state uint32) bool {
+	return state&stateManages != 0 && w.number(n, accessible, "ChildCount") > manyChildren && !isDocument(w.role(n))
+}
+
+// isClosedMenu spares asking each item of a menu bar's menus whether it shows.
+func (w *walk) isClosedMenu(n node, state uint32) bool {
+	return w.toolkit == toolkitGTK3 && state&stateSelectable != 0 && state&stateSelected == 0 && w.role(n) == "menu"
+}
+
+func lastOf(nodes []node) node {
+	if len(nodes) == 0 {
+		return node{}
+	}
+	return nodes[len(nodes)-1]
+}
