@@ -59,6 +59,9 @@ func (k *keyboard) stroke(key desktop.Key, upcoming iter.Seq[desktop.Key]) (desk
 	err := k.pass.Press(
 		func(l *control.Ledger) { l.Keyboard, l.Reader = k.keymap.Saved(), uint64(k.window) },
 		func() error { return k.keymap.Bind(upcoming) })
+	if err == nil {
+		err = k.pacer.awaitRemap()
+	}
 	stroke, ok := k.keymap.Stroke(key)
 	if err == nil && !ok {
 		err = errors.New("the keyboard layout lacks that key")

@@ -20,6 +20,10 @@ const (
 	busyLimit = 30 * time.Second
 	// terminalLimit is how long input may lie unread in a terminal before its action fails.
 	terminalLimit = time.Minute
+	// bufferTimer is a little longer than LibreOffice keeps characters back.
+	bufferTimer = 30 * time.Millisecond
+	// surveyInterval spares a run of short steps from looking for the application's terminals at each.
+	surveyInterval = 50 * time.Millisecond
 	// explainAfter is how long a wait lasts before the person is told of it.
 	explainAfter = time.Second
 )
@@ -41,17 +45,13 @@ type pacer struct {
 
 // beforePress waits if the window has fallen behind, and counts the press.
 func (p *pacer) beforePress(endsLine bool) error {
-	desk, queue := p.session.desk, &p.session.seat.queue
+	queue := &p.session.seat.queue
 	queue.mu.Lock()
 	defer queue.mu.Unlock()
-	batch := maxQueued
-	if _, buffers := desk.(desktop.Buffering); buffers {
-		batch /= 2 // the previous batch may have been read but not yet handled
-	}
 	first := !p.attached
 	p.attach(queue)
 	var err error
-	if queue.presses >= batch || queue.lineEnded {
+	if queue.presses >= queue.batch(p.session.desk) || queue.lineEnded {
 		err = p.drain(queue, unconfirmedPause, p.maxBacklog)
 	} else if first || queue.presses == 0 {
 		err = p.awaitTerminal(queue, p.maxBacklog)
@@ -60,7 +60,7 @@ func (p *pacer) beforePress(endsLine bool) error {
 		return err
 	}
 	queue.presses++
-	queue.lineEnded = endsLine && queue.app.Survey()
+	queue.lineEnded = endsLine && queue.survey(0)
 	return nil
 }
 
@@ -74,20 +74,56 @@ func (p *pacer) catchUp(pause time.Duration) error {
 	return p.drain(queue, pause, max(p.maxBacklog, intake.Running))
 }
 
+// awaitRemap waits until the window knows of a change of the keymap. Tk looks up all the keys that it has read before it turns to
+// such a change. Chromium hears of it on a second connection, which it is sure to have read only when it has answered twice.
+func (p *pacer) awaitRemap() error {
+	ctx, cancel := withBusyLimit(p.pass, busyLimit)
+	defer cancel()
+	for range 2 {
+		told, err := p.session.desk.CatchUp(ctx, p.window)
+		if err != nil {
+			return err
+		}
+		if !told {
+			return p.catchUp(0)
+		}
+	}
+	return nil
+}
+
+// outwaitBuffer waits until an application that keeps characters back for a timer has inserted them.
+func (p *pacer) outwaitBuffer() error {
+	return inOrder(
+		func() error { return p.catchUp(0) },
+		func() error { return control.Sleep(p.pass, bufferTimer) },
+		func() error { return p.catchUp(0) },
+	)
+}
+
+// quirks returns those of the window's toolkit.
+func (p *pacer) quirks() intake.Quirks {
+	queue := &p.session.seat.queue
+	queue.mu.Lock()
+	defer queue.mu.Unlock()
+	p.attach(queue)
+	return queue.quirks
+}
+
 // attach points the queue at the attempt's window.
 func (p *pacer) attach(queue *inputQueue) {
 	if p.attached {
 		return
 	}
 	p.attached = true
-	pid := processOf(p.session.desk, p.window)
-	if queue.app == nil || queue.window != p.window || queue.pid != pid {
-		queue.window, queue.pid, queue.app = p.window, pid, intake.Follow(pid)
-		queue.presses, queue.lineEnded = 0, false
+	pid, inputMethod := processOf(p.session.desk, p.window), inputMethodOf(p.session.desk)
+	if queue.app == nil || queue.window != p.window || queue.pid != pid || queue.inputMethod != inputMethod {
+		queue.window, queue.pid, queue.inputMethod = p.window, pid, inputMethod
+		queue.app, queue.quirks = intake.FollowThrough(pid, inputMethod), intake.QuirksOf(pid, inputMethod != 0)
+		queue.presses, queue.lineEnded, queue.surveyed = 0, false, time.Time{}
 	}
 	// A shortcut, or the person between two runs, may have switched away from the terminal tab in which presses wait.
 	sameTab := queue.presses > 0 && queue.session == p.session && p.maxBacklog < intake.Unread
-	if queue.app.Survey() && !sameTab {
+	if queue.survey(surveyInterval) && !sameTab {
 		queue.app.IgnoreUnread()
 	}
 	queue.session = p.session
@@ -165,10 +201,22 @@ func processOf(desk desktop.Desktop, id desktop.WindowID) int {
 	return window.PID
 }
 
+// inputMethodOf returns the process through which the desktop's applications pass their keys, or 0.
+func inputMethodOf(desk desktop.Desktop) int {
+	if finder, ok := desk.(desktop.InputMethodFinder); ok {
+		return finder.InputMethod()
+	}
+	return 0
+}
+
+func withBusyLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the window has not responded for %s", limit))
+}
+
 // catchUp waits up to limit for a window to handle what it was sent.
 // A window that cannot confirm this gets pause instead.
 func catchUp(ctx context.Context, desk desktop.Desktop, window desktop.WindowID, app intake.App, limit, pause time.Duration) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the window has not responded for %s", limit))
+	ctx, cancel := withBusyLimit(ctx, limit)
 	defer cancel()
 	told, err := desk.CatchUp(ctx, window)
 	if err == nil && !told {

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unicode/utf16"
 
 	"reins/control"
 	"reins/tools/desktop"
@@ -21,6 +22,8 @@ type typist struct {
 	// maxBacklog is how far behind a terminal may be when a character is sent.
 	maxBacklog intake.Backlog
 	sent       atomic.Int64
+	// halfSent says that the next character takes two keys, of which the first has been sent.
+	halfSent bool
 }
 
 // Type types text into the window that has the focus, and into no other.
@@ -53,11 +56,24 @@ func (t *typist) findTarget(ctx context.Context) (*actionTarget, error) {
 
 func (t *typist) done() bool { return int(t.sent.Load()) == len(t.text) }
 
-func (t *typist) upcoming() iter.Seq[desktop.Key] {
+// keysFor returns the one or two keys that type a character.
+func keysFor(r rune, quirks intake.Quirks) []desktop.Key {
+	if quirks.ShortCharacters && isLong(r) {
+		high, low := utf16.EncodeRune(r)
+		return []desktop.Key{desktop.KeyFor(high), desktop.KeyFor(low)}
+	}
+	return []desktop.Key{desktop.KeyFor(r)}
+}
+
+func isLong(r rune) bool { return utf16.RuneLen(r) == 2 }
+
+func (t *typist) upcoming(quirks intake.Quirks) iter.Seq[desktop.Key] {
 	return func(yield func(desktop.Key) bool) {
 		for _, r := range t.text[t.sent.Load():] {
-			if !yield(desktop.KeyFor(r)) {
-				return
+			for _, key := range keysFor(r, quirks) {
+				if !yield(key) {
+					return
+				}
 			}
 		}
 	}
@@ -70,8 +86,9 @@ func (t *typist) send(pass *control.Pass, target *actionTarget) error {
 	if err == nil {
 		err = pass.Send(func() error { return keys.keymap.Shield(target.focus) })
 	}
+	quirks := keys.pacer.quirks()
 	for err == nil && !t.done() {
-		err = t.typeNext(keys)
+		err = t.typeNext(keys, quirks)
 	}
 	if err == nil && !keys.bound {
 		err = keys.pacer.catchUp(0)
@@ -85,19 +102,35 @@ func (t *typist) send(pass *control.Pass, target *actionTarget) error {
 	return err
 }
 
-func (t *typist) typeNext(keys *keyboard) error {
-	before := t.sent.Load()
-	key := desktop.KeyFor(t.text[before])
-	stroke, err := keys.stroke(key, t.upcoming())
+// typeNext sends the next key, and waits out the delay after a whole character.
+func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
+	at := t.sent.Load()
+	if quirks.BuffersText && isLong(t.text[at]) && (at == 0 || !isLong(t.text[at-1])) {
+		if err := keys.pacer.outwaitBuffer(); err != nil {
+			return err
+		}
+	}
+	left := keysFor(t.text[at], quirks)
+	if t.halfSent {
+		left = left[len(left)-1:]
+	}
+	stroke, err := keys.stroke(left[0], t.upcoming(quirks))
 	if err != nil {
 		return err
 	}
+	wasHalfSent, pressed := t.halfSent, false
+	count := func() {
+		pressed, t.halfSent = true, len(left) > 1
+		if !t.halfSent {
+			t.sent.Add(1)
+		}
+	}
 	err = inOrder(
-		func() error { return keys.pacer.beforePress(isEnter(key)) },
+		func() error { return keys.pacer.beforePress(isEnter(left[0])) },
 		func() error { return t.checkFocus(keys) },
-		func() error { return keys.down(stroke, func() { t.sent.Add(1) }) },
+		func() error { return keys.down(stroke, count) },
 	)
-	if t.sent.Load() == before {
+	if !pressed {
 		return err
 	}
 	if err == nil {
@@ -107,11 +140,12 @@ func (t *typist) typeNext(keys *keyboard) error {
 	if shielded, err := keys.keymap.Shielded(stroke.Code); err != nil {
 		return err
 	} else if shielded {
-		t.sent.Add(-1)
+		t.sent.Store(at)
+		t.halfSent = wasHalfSent
 		return control.Sleep(keys.pass, interruptionLag)
 	}
 	control.ResetClocks(keys.pass)
-	if err != nil || t.delay == 0 || t.done() {
+	if err != nil || t.delay == 0 || t.done() || t.halfSent {
 		return err
 	}
 	control.ExtendClocks(keys.pass, t.delay)

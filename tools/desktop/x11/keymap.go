@@ -141,7 +141,12 @@ func (k *keymap) Bind(coming iter.Seq[desktop.Key]) error {
 			k.bound[key] = desktop.Stroke{Code: uint32(code), Shift: k.shift}
 		}
 	}
-	return k.display.writeKeys(k.xkb, int(spare[0]), int(spare[min(len(k.bound), len(spare))-1]))
+	if err := k.display.writeKeys(k.xkb, int(spare[0]), int(spare[min(len(k.bound), len(spare))-1])); err != nil {
+		return err
+	}
+	// Applications get the keymap of the device that was used last. The release of a key that is up reaches
+	// none of them, but makes that device ours, so that they hear of the change before the first press.
+	return k.display.Key(uint32(spare[0]), false)
 }
 
 // shield is a set of key grabs on one window. The server applies them to each

@@ -4,9 +4,6 @@ import (
 	"embed"
 	"encoding/json"
 	"io"
-	"net/http"
-	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -48,33 +45,14 @@ type Filled struct {
 
 // FormCommand is the command that opens a toolkit's form. A browser's writes to out.
 func FormCommand(t testing.TB, toolkit string, out io.Writer) []string {
-	source := func(name string) string {
-		data, err := forms.ReadFile("forms/" + name)
-		Must(t, err)
-		return string(data)
-	}
 	switch toolkit {
 	case "tk":
-		return []string{"wish", WriteFile(t, "ledger", source("tk.tcl"))}
+		return []string{"wish", WriteFile(t, "ledger", formSource(t, "tk.tcl"))}
 	case "chromium":
-		page := source("page.html")
-		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.Copy(out, r.Body)
-			_, _ = io.WriteString(w, page)
-		}))
-		t.Cleanup(site.Close)
-		command := []string{"chromium", "--app=" + site.URL, "--user-data-dir=" + ShortTempDir(t), "--window-size=600,500", "--no-first-run", "--disable-gpu",
-			"--host-resolver-rules=" + loopbackOnly, "--password-store=basic"}
-		for _, flag := range quietBrowser {
-			command = append(command, "--"+flag)
-		}
-		if os.Geteuid() == 0 {
-			command = append(command, "--no-sandbox")
-		}
-		return command
+		return chromiumCommand(t, servePage(t, "page.html", out).URL)
 	}
 	// Debian's own Python is the one that has the bindings.
-	return []string{"/usr/bin/python3", WriteFile(t, toolkit+"form", source(toolkit+".py"))}
+	return []string{"/usr/bin/python3", WriteFile(t, toolkit+"form", formSource(t, toolkit+".py"))}
 }
 
 // Form opens a toolkit's form, with more variables if need be, and waits for its window.
