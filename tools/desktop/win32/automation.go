@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"syscall"
 	"time"
 	"unsafe"
 
@@ -27,13 +25,8 @@ type Automation struct{}
 // Close has nothing to end: each reading has a client of its own.
 func (Automation) Close() {}
 
-// object is a COM object.
-type object struct{ methods *[128]uintptr }
-
 // The methods that are used, by their places in uiautomationclient.h.
 const (
-	release = 2
-
 	elementFromHandle       = 6
 	createCacheRequest      = 20
 	createPropertyCondition = 23
@@ -70,32 +63,6 @@ var roles = []string{
 	"custom", "group", "thumb", "table", "table cell", "document", "button", "window", "panel", "header", "header item", "table", "title bar", "separator",
 }
 
-//go:uintptrescapes
-func (o *object) call(method int, args ...uintptr) error {
-	if result, _, _ := syscall.SyscallN(o.methods[method], append([]uintptr{uintptr(unsafe.Pointer(o))}, args...)...); int32(result) < 0 {
-		return fmt.Errorf("UI Automation failed with %#x", uint32(result))
-	}
-	return nil
-}
-
-// objects are those that one reading has been given, and must release.
-type objects []*object
-
-// get calls a method whose last argument takes a new object.
-//
-//go:uintptrescapes
-func (all *objects) get(from *object, method int, args ...uintptr) (*object, error) {
-	var pin runtime.Pinner
-	defer pin.Unpin()
-	got := new(*object)
-	pin.Pin(got)
-	if err := from.call(method, append(args, uintptr(unsafe.Pointer(got)))...); err != nil || *got == nil {
-		return nil, errors.Join(desktop.ErrNoTree, err)
-	}
-	*all = append(*all, *got)
-	return *got, nil
-}
-
 type variant struct {
 	kind  uint16
 	value uintptr
@@ -129,38 +96,28 @@ func (o *object) property(id uintptr) (text string, number int) {
 func (Automation) Elements(ctx context.Context, window desktop.Window, _ bool) (desktop.Tree, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, answerWait, fmt.Errorf("its application has not answered for %s", answerWait))
 	defer cancel()
-	var tree desktop.Tree
-	done := make(chan error, 1)
-	go func() {
-		runtime.LockOSThread() // never undone: the thread is COM's from here on
-		var err error
-		tree, err = readTree(window)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return tree, err
-	case <-ctx.Done():
-		return desktop.Tree{}, context.Cause(ctx)
-	}
+	return withCOM(ctx, windows.COINIT_MULTITHREADED, func(held *objects) (desktop.Tree, error) {
+		tree, err := readTree(held, window)
+		if err != nil {
+			return tree, fmt.Errorf("%w: %w", desktop.ErrNoTree, err)
+		}
+		return tree, nil
+	})
 }
 
-func readTree(window desktop.Window) (tree desktop.Tree, err error) {
-	_ = windows.CoInitializeEx(0, windows.COINIT_MULTITHREADED) // if it fails, so does the next call
-	defer windows.CoUninitialize()
-	class, _ := windows.GUIDFromString("{ff48dba4-60ef-4201-aa87-54103eef594e}")
-	kind, _ := windows.GUIDFromString("{30cbe57d-d9d0-452a-ab13-7ac5ac4825ee}")
-	var client *object
-	_, _, _ = proc(windows.NewLazySystemDLL("ole32.dll"), "CoCreateInstance").Call(uintptr(unsafe.Pointer(&class)), 0, windows.CLSCTX_INPROC_SERVER, uintptr(unsafe.Pointer(&kind)), uintptr(unsafe.Pointer(&client)))
-	if client == nil {
-		return tree, fmt.Errorf("%w, as this system has no UI Automation", desktop.ErrNoTree)
+func newClient(held *objects) (*object, error) {
+	client, err := held.create("{ff48dba4-60ef-4201-aa87-54103eef594e}", "{30cbe57d-d9d0-452a-ab13-7ac5ac4825ee}")
+	if err != nil {
+		return nil, errors.New("this system has no UI Automation")
 	}
-	held := objects{client}
-	defer func() {
-		for _, o := range held {
-			_ = o.call(release)
-		}
-	}()
+	return client, nil
+}
+
+func readTree(held *objects, window desktop.Window) (tree desktop.Tree, err error) {
+	client, err := newClient(held)
+	if err != nil {
+		return tree, err
+	}
 	root, rootErr := held.get(client, elementFromHandle, uintptr(window.ID))
 	cache, cacheErr := held.get(client, createCacheRequest)
 	inView, conditionErr := held.get(client, createPropertyCondition, propertyOffscreen, uintptr(unsafe.Pointer(&variant{kind: variantTruth})))
