@@ -92,6 +92,7 @@ func TestWindowsUnderWine(t *testing.T) {
 		rig.Eventually(t, "its end", func() bool { return sinks() == 1 })
 		p.Complete("focus: {title: Sink}")
 	})
+	on("launch by name", func(t *testing.T) { launchByNameUnderWine(t, p, screen) })
 	on("files", func(t *testing.T) {
 		id := p.start(fmt.Sprintf(`write_file: {path: 'Z:%s\out\a.txt', content: Grüße}`, dir))
 		p.Ended(id, "completed")
