@@ -54,13 +54,25 @@ func (v View) Of(area image.Rectangle) View {
 	case ShotPixels:
 		v.Size = v.Shot
 	case PixelsBy28:
-		v.Shot = v.Shot.Div(28).Mul(28)
+		v.Shot = inPatches(v.Shot)
 		v.Size = v.Shot
 	case Thousandths:
 		v.Size = image.Pt(1000, 1000)
 	case ScreenPixels:
 	}
 	return v
+}
+
+// inPatches returns a size of about the same shape that a Qwen-VL model's server leaves alone:
+// whole patches, and no fewer than Ollama would enlarge the picture to.
+func inPatches(size image.Point) image.Point {
+	const side, minPatches = 28, 1024
+	if patches := size.Div(side); patches.X*patches.Y >= minPatches || size.X <= 0 || size.Y <= 0 {
+		return patches.Mul(side)
+	}
+	rows := math.Ceil(math.Sqrt(minPatches * float64(size.Y) / float64(size.X)))
+	columns := math.Ceil(rows * float64(size.X) / float64(size.Y))
+	return image.Pt(int(columns), int(rows)).Mul(side)
 }
 
 // Check refuses a point that is off the screen. Nothing is ever clamped.
