@@ -21,6 +21,15 @@ type Continuer interface {
 	ContinueFrom(earlier Model)
 }
 
+// Briefed is a model that can be told where it works.
+type Briefed interface {
+	// Brief is called before each Next, with the system, the desktop, the date and the folder in words.
+	Brief(situation string)
+}
+
+// NotDone begins the last message of a model that has not done its task.
+const NotDone = "NOT DONE:"
+
 // ErrGoOn is no failure: the model has done some housekeeping, and wants to be asked again.
 var ErrGoOn = errors.New("the planner has more to say")
 

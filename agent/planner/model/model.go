@@ -22,6 +22,8 @@ type Options struct {
 	Clocks  config.Clocks
 	// Budget may be shared with the planners of subtasks.
 	Budget *Budget
+	// Situation says in words where the model works.
+	Situation func() string
 	// Screen returns a hash of the settled screen.
 	Screen func(context.Context) (uint64, error)
 	// History is what the run starts from.
@@ -115,7 +117,7 @@ func (p *Planner) Next(ctx context.Context, news planner.News) (planner.Turn, er
 	case err != nil:
 		return planner.Turn{}, err
 	case len(calls) == 0:
-		return planner.Turn{Done: true, Answer: answer}, nil
+		return planner.Turn{Done: true, Answer: answer}, checkGivenUp(answer)
 	}
 	for i := range calls {
 		calls[i].Reply = p.lastReply
@@ -148,12 +150,14 @@ func (p *Planner) needsLook() bool {
 		return false
 	}
 	last := len(p.unheard.Results) - 1
-	if last < 0 || last >= len(p.lastCalls) || p.lastCalls[last].Tool != p.traits.Observe {
+	if last < 0 || last >= len(p.lastCalls) {
 		return true
 	}
+	// An enlarged region, or a file's picture, sets no view and shows too little.
 	result := p.unheard.Results[last]
-	if result.Err != nil || result.Picture != nil && !result.SetsView {
-		return true // an enlarged region shows too little
+	looked := result.SetsView && p.traits.Observe == "screenshot" || result.Picture == nil && p.lastCalls[last].Tool == p.traits.Observe
+	if result.Err != nil || !looked {
+		return true
 	}
 	p.look, p.unheard.Observed = lookDone, &planner.Result{Picture: result.Picture}
 	return false

@@ -58,7 +58,13 @@ func (p *Planner) askOnce(turnCtx context.Context) ([]planner.Call, string, erro
 	if redact.HasMark(news.Message) {
 		log.Secrets().Withheld.Store(true)
 	}
-	calls, err := control.Abandonable(ctx, func() ([]planner.Call, error) { return model.Next(ctx, news, stream) })
+	situation := p.options.Situation()
+	calls, err := control.Abandonable(ctx, func() ([]planner.Call, error) {
+		if briefed, ok := model.(planner.Briefed); ok {
+			briefed.Brief(situation)
+		}
+		return model.Next(ctx, news, stream)
+	})
 	reply = stream.close()
 	reply.Status = store.StepOK
 	if err != nil && !errors.Is(err, planner.ErrGoOn) {

@@ -14,12 +14,12 @@ import (
 
 func TestAnEmptyAnswerCompletesNoTaskAndNoSubtask(t *testing.T) {
 	t.Parallel()
-	d, model := modelDesk(t, "", calls(function("windows", `{}`)), reply{}, reply{Text: "Now it is done."})
+	d, model := modelDesk(t, "", calls(function("windows", `{}`)), reply{}, reply{}, reply{Text: "Now it is done."})
 	id := d.Goal("Look")
 	rig.Contains(t, d.Ended(id, "failed/error").Detail, "answer was empty")
 	rig.Equal(t, "the words of the next run", d.CLI("say", id, "Go on").Succeed(), "Now it is done.\n")
 
-	model.Add(reply{})
+	model.Add(reply{}, reply{})
 	id = d.Submit(agent.Request{Script: rig.Steps(t, "subtask: {goal: Look}", rig.Type("never")), Allow: []string{"input"}})
 	rig.Contains(t, d.Ended(id, "failed/error").Detail, "answer was empty")
 	rig.Equal(t, "text", d.window.Text(), "")

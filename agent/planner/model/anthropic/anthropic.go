@@ -20,9 +20,9 @@ import (
 const maxTokens = 16_384
 
 type dialect struct {
-	messages sdk.MessageService
-	model    string
-	tools    []sdk.ToolUnionParam
+	messages            sdk.MessageService
+	model, instructions string
+	tools               []sdk.ToolUnionParam
 }
 
 // New returns the dialect.
@@ -34,23 +34,23 @@ func New(options conversation.Options) conversation.Dialect {
 	if options.BaseURL != "" {
 		settings = append(settings, option.WithBaseURL(options.BaseURL))
 	}
-	return &dialect{messages: sdk.NewClient(settings...).Messages, model: options.Model, tools: declare(options.Tools)}
+	return &dialect{messages: sdk.NewClient(settings...).Messages, model: options.Model, instructions: conversation.Instructions(options.Tools), tools: declare(options.Tools)}
 }
 
 // Prepare asks for a history that is never edited: removing an image, or changing
-// the tools, would invalidate the thinking blocks that follow.
+// the tools or the instructions, would invalidate the thinking blocks that follow.
 func (d *dialect) Prepare(context.Context) (conversation.Profile, error) {
 	declared, err := json.Marshal(d.tools)
-	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels}, MaxImages: 60, MaxTokens: 140_000, Form: string(declared)}, err
+	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels}, MaxImages: 60, MaxTokens: 140_000, Form: d.instructions + string(declared)}, err
 }
 
-func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (conversation.Reply, error) {
+func (d *dialect) Ask(ctx context.Context, request conversation.Request, stream planner.Stream) (conversation.Reply, error) {
 	events := d.messages.NewStreaming(ctx, sdk.MessageNewParams{
 		Model:        d.model,
 		MaxTokens:    maxTokens,
-		System:       []sdk.TextBlockParam{{Text: conversation.Instructions}},
+		System:       []sdk.TextBlockParam{{Text: request.System(d.instructions)}},
 		Tools:        d.tools,
-		Messages:     render(history),
+		Messages:     render(request.History),
 		CacheControl: sdk.NewCacheControlEphemeralParam(),
 	})
 	defer events.Close()
@@ -133,8 +133,8 @@ func render(history []conversation.Exchange) (messages []sdk.MessageParam) {
 			}
 			blocks = append(blocks, block)
 		}
-		if exchange.Text != "" {
-			blocks = append(blocks, sdk.NewTextBlock(exchange.Text))
+		if words := exchange.Words(); words != "" {
+			blocks = append(blocks, sdk.NewTextBlock(words))
 		}
 		if exchange.Screen != nil {
 			blocks = append(blocks, sdk.NewTextBlock(conversation.ScreenCaption), imageBlock(exchange.Screen))

@@ -10,6 +10,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
 	"reins/agent/planner"
+	"reins/agent/planner/model/conversation"
 	"reins/tools"
 )
 
@@ -41,7 +42,7 @@ func declare(registry tools.Registry) (declared []sdk.ToolUnionParam) {
 		declared = append(declared, sdk.ToolUnionParam{OfComputerToolset20260801: toolset})
 	}
 	for _, tool := range registry.Without(slices.Collect(maps.Values(toolForAction))...) {
-		schema := param.Override[sdk.ToolInputSchemaParam](tool.Parameters())
+		schema := param.Override[sdk.ToolInputSchemaParam](conversation.Parameters(tool))
 		declared = append(declared, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{Name: tool.Name, Description: sdk.String(tool.Description), InputSchema: schema}})
 	}
 	return declared

@@ -16,21 +16,26 @@ import (
 type answer struct {
 	text, refusal, finish string
 	calls                 map[int64]partialCall
+	reasoning             reasoning
 	// hasLegacyCall says that a call came as the deprecated function_call, which has no ID to answer.
 	hasLegacyCall bool
 }
 
 // partialCall is a tool call whose pieces are still arriving.
-type partialCall struct{ id, name, args string }
+type partialCall struct{ id, name, args, extra string }
 
 func (a *answer) add(choice sdk.ChatCompletionChunkChoice) {
+	a.reasoning.add(choice.Delta)
 	a.text += choice.Delta.Content
 	a.refusal += choice.Delta.Refusal
 	a.finish = cmp.Or(choice.FinishReason, a.finish)
 	a.hasLegacyCall = a.hasLegacyCall || choice.Delta.FunctionCall.Name != "" //nolint:staticcheck // some servers still send it
 	for _, piece := range choice.Delta.ToolCalls {
 		call := a.calls[piece.Index]
-		a.calls[piece.Index] = partialCall{cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name), call.args + piece.Function.Arguments}
+		a.calls[piece.Index] = partialCall{
+			id: cmp.Or(call.id, piece.ID), name: cmp.Or(call.name, piece.Function.Name), args: call.args + piece.Function.Arguments,
+			extra: cmp.Or(call.extra, piece.JSON.ExtraFields["extra_content"].Raw()),
+		}
 	}
 }
 
@@ -61,10 +66,16 @@ func (a *answer) checkEnding(streamErr error) error {
 
 func (a *answer) reply() conversation.Reply {
 	reply := conversation.Reply{Text: a.text}
+	a.reasoning.CallExtras = map[string]json.RawMessage{}
 	for _, index := range slices.Sorted(maps.Keys(a.calls)) {
 		call := a.calls[index]
 		// Some servers send no ID, and then want one back.
-		reply.ToolCalls = append(reply.ToolCalls, conversation.FunctionCall(cmp.Or(call.id, rand.Text()[:9]), call.name, json.RawMessage(call.args)))
+		id := cmp.Or(call.id, rand.Text()[:9])
+		reply.ToolCalls = append(reply.ToolCalls, conversation.FunctionCall(id, call.name, json.RawMessage(call.args)))
+		if call.extra != "" {
+			a.reasoning.CallExtras[id] = json.RawMessage(call.extra)
+		}
 	}
+	reply.Raw, _ = json.Marshal(a.reasoning) // it was just read from JSON
 	return reply
 }

@@ -39,12 +39,23 @@ func (c *Conversation) images() []*Image {
 	return imagesOf(append(slices.Clip(c.history), Exchange{Input: c.unsent}))
 }
 
+func sizeOf(images []*Image) (size int) {
+	for _, image := range images {
+		size += len(image.encoded)
+	}
+	return size
+}
+
 func (c *Conversation) pruneImages() {
 	images := c.images()
-	if c.profile.KeptImages == 0 || len(images) <= c.profile.MaxImages {
+	if c.profile.KeptImages == 0 || len(images) <= c.profile.MaxImages && sizeOf(images) <= maxBytes {
 		return
 	}
-	c.dropImages(images[:len(images)-c.profile.KeptImages])
+	firstKept := max(0, len(images)-c.profile.KeptImages)
+	for firstKept < len(images)-1 && sizeOf(images[firstKept:]) > maxBytes {
+		firstKept++
+	}
+	c.dropImages(images[:firstKept])
 }
 
 func (c *Conversation) dropImages(old []*Image) {
@@ -59,18 +70,15 @@ func (in *Input) dropImages(old []*Image) {
 	}
 	for i := range in.Answers {
 		if answer := &in.Answers[i]; slices.Contains(old, answer.Image) {
-			answer.Image, answer.Text = nil, "(An old screenshot, since removed.)"
+			answer.Image, answer.Text = nil, paragraphs(answer.Text, "(Its picture has since been removed.)")
 		}
 	}
 }
 
 func (c *Conversation) needsCompaction() bool {
-	images, size := c.images(), 0
-	for _, image := range images {
-		size += len(image.encoded)
-	}
+	images := c.images()
 	tooMany := c.profile.KeptImages == 0 && len(images) > c.profile.MaxImages
-	return len(c.history) > 1 && (tooMany || size > maxBytes || c.tokens > c.profile.MaxTokens || len(c.history) > maxExchanges)
+	return len(c.history) > 1 && (tooMany || sizeOf(images) > maxBytes || c.tokens > c.profile.MaxTokens || len(c.history) > maxExchanges)
 }
 
 // mutedStream drops the text of a reply, so that the person is not shown a summary.
@@ -100,11 +108,14 @@ func (c *Conversation) restart(summary string) {
 	if summary != "" {
 		c.memory.summary = summary
 	}
-	input := Input{Screen: c.unsent.Screen}
+	input := Input{Screen: c.unsent.Screen, ScreenText: c.unsent.ScreenText}
 	// Memory keeps only the start of a result, so add in full those that the model has not seen yet.
 	parts := []string{c.memory.String()}
 	for _, answer := range c.unsent.Answers {
-		if c.unsent.Screen == nil && answer.Image != nil {
+		switch {
+		case answer.Image != nil && !answer.ShowsScreen:
+			parts = append(parts, fmt.Sprintf("The picture from your last %s is left out: call it again to see it.", answer.Name))
+		case answer.Image != nil && c.unsent.Screen == nil:
 			input.Screen = answer.Image
 		}
 		if len(answer.Text) > maxMemoryLength {
@@ -116,6 +127,7 @@ func (c *Conversation) restart(summary string) {
 	}
 	input.Text = paragraphs(parts...)
 	c.history, c.unsent, c.tokens, c.mustRestart = nil, input, 0, false
+	c.firstSituation = c.situation
 }
 
 // maxMemoryLength is how much of one action, or one remark, is kept.

@@ -18,6 +18,8 @@ const (
 	// notExecuted is the wording that Anthropic's API asks for.
 	notExecuted = "Not executed: an earlier computer action in this turn failed."
 	notReached  = "Not executed: the owner stopped or corrected you before this action."
+	goOn        = "Go on."
+	afterEmpty  = "From reins: your last answer was empty. Go on with the task, or say how it ended."
 )
 
 // Conversation is a planner.Model.
@@ -25,6 +27,8 @@ type Conversation struct {
 	dialect Dialect
 	service Service
 	profile Profile // set by Prepare
+	// wasEmpty says that the model's last answer in this run was.
+	wasEmpty bool
 	*state
 }
 
@@ -37,6 +41,8 @@ type state struct {
 	unanswered []ToolCall // the last reply's calls, until they are answered
 	tokens     int64      // the size of the last request
 	memory     memory
+	// firstSituation is that with which the history began, and situation the latest.
+	firstSituation, situation string
 	// mustRestart says that the vendor will not take the history as it is.
 	mustRestart bool
 }
@@ -77,13 +83,20 @@ func (c *Conversation) Next(ctx context.Context, news planner.News, stream plann
 	if errors.Is(err, ErrTooLong) && len(c.history) > 0 {
 		return nil, planner.ErrGoOn // from a summary, as the history is now marked for a restart
 	}
+	if err == nil && strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls) == 0 && !reply.Paused {
+		err = ErrEmpty
+	}
+	// Models now and then answer a tool's result with nothing, and go on when they are asked to.
+	if errors.Is(err, ErrEmpty) && !c.wasEmpty {
+		stream.Note("the model's answer was empty, so it is asked to go on")
+		c.wasEmpty, c.unsent.Text = true, paragraphs(c.unsent.Text, afterEmpty)
+		return nil, planner.ErrGoOn
+	}
 	// A reply that was cut off, or is empty, stays out of the history.
 	if err != nil {
 		return nil, err
 	}
-	if strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls) == 0 && !reply.Paused {
-		return nil, ErrEmpty
-	}
+	c.wasEmpty = false
 	c.history = append(c.history, Exchange{Input: c.unsent, Reply: reply})
 	c.unsent, c.unanswered = Input{}, reply.ToolCalls
 	c.memory.addRemark(reply.Text)
@@ -92,7 +105,7 @@ func (c *Conversation) Next(ctx context.Context, news planner.News, stream plann
 		calls = append(calls, toolCall.Calls...)
 	}
 	if reply.Paused && len(calls) == 0 {
-		c.unsent.Text = "Go on."
+		c.unsent.Text = goOn
 		return nil, planner.ErrGoOn
 	}
 	return calls, nil
@@ -112,7 +125,7 @@ func (m meteredStream) Usage(usage store.Usage) {
 func (c *Conversation) ask(ctx context.Context, next Input, stream planner.Stream) (Reply, error) {
 	history := append(slices.Clip(c.history), Exchange{Input: next})
 	call := &call{alive: stream.Alive, images: imagesOf(history)}
-	reply, err := c.dialect.Ask(call.attach(ctx), history, meteredStream{stream, &c.tokens})
+	reply, err := c.dialect.Ask(call.attach(ctx), Request{Situation: c.firstSituation, History: history}, meteredStream{stream, &c.tokens})
 	if err == nil || ctx.Err() != nil {
 		return reply, err
 	}
@@ -128,7 +141,7 @@ func (c *Conversation) addNews(news planner.News) {
 	images := map[*picture.Picture]*Image{nil: nil}
 	imageOf := func(p *picture.Picture) *Image {
 		if _, known := images[p]; !known && !c.blind() {
-			images[p] = NewImage(p.MIME, p.Data)
+			images[p] = newImage(p, c.profile.PNGOnly)
 		}
 		return images[p]
 	}
@@ -147,11 +160,10 @@ func (c *Conversation) addNews(news planner.News) {
 	}
 	c.unanswered = nil
 	c.memory.addMessage(news.Message)
-	texts := []string{c.unsent.Text, news.Notice, news.Message}
+	c.unsent.Text = paragraphs(c.unsent.Text, news.Notice, news.Message)
 	if seen := news.Observed; seen != nil {
-		c.unsent.Screen, texts = imageOf(seen.Picture), append(texts, seen.Text)
+		c.unsent.Screen, c.unsent.ScreenText = imageOf(seen.Picture), seen.Text
 	}
-	c.unsent.Text = paragraphs(texts...)
 }
 
 func answerOf(toolCall ToolCall, results []planner.Result, skipped string, imageOf func(*picture.Picture) *Image) Answer {
@@ -160,8 +172,12 @@ func answerOf(toolCall ToolCall, results []planner.Result, skipped string, image
 	done := 0
 	for _, result := range results {
 		answer.Confirmed = answer.Confirmed || result.Confirmed
-		answer.Image = cmp.Or(imageOf(result.Picture), answer.Image)
 		texts = append(texts, result.Text)
+		if image := imageOf(result.Picture); image != nil {
+			answer.Image, answer.ShowsScreen = image, result.SetsView
+		} else if result.Picture != nil && !result.SetsView {
+			texts = append(texts, "(You cannot be shown its picture.)")
+		}
 		if result.Err != nil {
 			answer.Failed, texts = true, append(texts, result.Err.Error())
 		} else {

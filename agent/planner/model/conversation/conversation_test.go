@@ -16,16 +16,17 @@ import (
 // scripted is a dialect that records each history, and answers it with reply and err.
 // The tests that need a real protocol are in package dialecttest, and run for each vendor.
 type scripted struct {
-	profile conversation.Profile
-	reply   conversation.Reply
-	err     error
-	history []conversation.Exchange
+	profile   conversation.Profile
+	reply     conversation.Reply
+	err       error
+	history   []conversation.Exchange
+	situation string
 }
 
 func (d *scripted) Prepare(context.Context) (conversation.Profile, error) { return d.profile, nil }
 
-func (d *scripted) Ask(_ context.Context, history []conversation.Exchange, _ planner.Stream) (conversation.Reply, error) {
-	d.history = history
+func (d *scripted) Ask(_ context.Context, request conversation.Request, _ planner.Stream) (conversation.Reply, error) {
+	d.history, d.situation = request.History, request.Situation
 	return d.reply, d.err
 }
 
@@ -62,10 +63,11 @@ func TestAnEmptyReplyStaysOutOfTheHistory(t *testing.T) {
 	d := newScripted()
 	c := prepare(t, d)
 	d.reply = conversation.Reply{Text: " \n"}
-	turn(t, c, goal, conversation.ErrEmpty)
+	turn(t, c, goal, planner.ErrGoOn)
+	turn(t, c, planner.News{}, conversation.ErrEmpty)
 	d.reply.Text = "Done."
 	turn(t, c, planner.News{Message: "Try again"}, nil)
-	if len(d.history) != 1 || d.history[0].Text != dialecttest.Goal+"\n\nTry again" {
+	if len(d.history) != 1 || !strings.HasPrefix(d.history[0].Text, dialecttest.Goal) || !strings.HasSuffix(d.history[0].Text, "Try again") {
 		t.Errorf("the history is %+v", d.history)
 	}
 }
@@ -130,4 +132,54 @@ func TestAFollowUpKeepsTheHistoryAsFarAsItsModelCanTakeIt(t *testing.T) {
 		t.Fatalf("with other tools the history is %+v", retold)
 	}
 	dialecttest.Contains(t, retold[0].Text, dialecttest.Goal, "You said: Reading.\nread {} gave: a page")
+}
+
+func TestANewSituationIsToldInAMessageUntilTheHistoryIsReplaced(t *testing.T) {
+	d := newScripted()
+	c := prepare(t, d)
+	for _, situation := range []string{"Monday", "Monday", "Tuesday", "Tuesday"} {
+		c.Brief(situation)
+		turn(t, c, result("a page"), nil)
+	}
+	var told []string
+	for _, exchange := range d.history {
+		told = append(told, exchange.Text)
+	}
+	if got := d.situation + strings.Join(told, "|"); got != "Monday||From reins: this has changed. Tuesday|" {
+		t.Errorf("the model was told %q", got)
+	}
+	d.err = conversation.ErrTooLong
+	turn(t, c, result("a page"), planner.ErrGoOn)
+	d.err = nil
+	turn(t, c, planner.News{}, nil)
+	if d.situation != "Tuesday" {
+		t.Errorf("the new history began on %s", d.situation)
+	}
+}
+
+func TestAResultKeepsItsWordsWhenItsPictureGoes(t *testing.T) {
+	d := newScripted()
+	c := prepare(t, d)
+	turn(t, c, goal, nil)
+	for range 5 {
+		turn(t, c, planner.News{Results: []planner.Result{{Text: "Total: 42", Picture: dialecttest.Picture(t, image.Pt(8, 8))}}}, nil)
+	}
+	if oldest := d.history[1].Answers[0]; oldest.Image != nil || !strings.Contains(oldest.Text, "Total: 42") {
+		t.Errorf("the oldest answer is %+v", oldest)
+	}
+}
+
+func TestOnlyAScreenshotStandsForTheScreenInANewHistory(t *testing.T) {
+	for _, setsView := range []bool{true, false} {
+		d := newScripted()
+		c := prepare(t, d)
+		turn(t, c, goal, nil)
+		d.err = conversation.ErrTooLong
+		turn(t, c, planner.News{Results: []planner.Result{{Picture: dialecttest.Picture(t, image.Pt(8, 8)), SetsView: setsView}}}, planner.ErrGoOn)
+		d.err = nil
+		turn(t, c, planner.News{}, nil)
+		if first := d.history[0]; (first.Screen != nil) != setsView || strings.Contains(first.Text, "left out") == setsView {
+			t.Errorf("after a picture with SetsView %t, the history begins with %+v", setsView, first)
+		}
+	}
 }

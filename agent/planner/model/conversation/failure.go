@@ -21,7 +21,7 @@ var (
 	ErrTooLong = errors.New("the conversation does not fit the model's context")
 	// ErrCutOff is final: the answer's last call may be half written, so none of it is acted on.
 	ErrCutOff = Final(errors.New("the model's answer was cut off at its length limit: ask for less at a time"))
-	// ErrEmpty is final, as the same request is apt to get the same answer. A follow-up changes the request.
+	// ErrEmpty has the model asked to go on, and is final the second time in a row.
 	ErrEmpty = Final(errors.New("the model's answer was empty, so the task may not be done: look, and tell it how to go on"))
 	// ErrUnreadableCall is worth another try.
 	ErrUnreadableCall = errors.New("the model wrote a call that its own service could not read")
@@ -61,8 +61,8 @@ var (
 	badKey   = regexp.MustCompile(`(?i)API key not valid`)
 	noQuota  = regexp.MustCompile(`insufficient_quota`)
 	noVision = regexp.MustCompile(`(?i)image input is not supported|not a multimodal|support image`)
-	// Gemini says in the body what the others say in Retry-After.
-	retryDelay = regexp.MustCompile(`"retryDelay":\s*"([0-9.]+)s"`)
+	// Gemini says in the body what the others say in Retry-After. Inside a stream, OpenAI says it only in words.
+	retryDelay = regexp.MustCompile(`(?i)(?:"retryDelay":\s*"|try again in )((?:[0-9.]+ ?(?:ms|[hms]))+)`)
 )
 
 // rejected reports whether the request itself was found wrong.
@@ -75,12 +75,14 @@ func (s Service) explain(err error, c *call) error {
 	switch {
 	case errors.Is(err, ErrTooLong) || errors.As(err, new(finalError)):
 		return err
-	case c.status == 0 && tooLong.MatchString(err.Error()):
+	case c.status == 0 && noQuota.MatchString(err.Error()):
+		return fmt.Errorf("%s answered: %s", s.Name, shorten(err.Error()))
+	case c.status == 0 && tooLong.MatchString(err.Error()) && !retryDelay.MatchString(err.Error()):
 		return fmt.Errorf("%w: %s", ErrTooLong, shorten(err.Error()))
 	case c.status == 0 && strings.Contains(err.Error(), "connection refused"):
 		return &planner.Transient{Err: fmt.Errorf("%s does not answer (%w); %s", s.Name, err, s.Unreachable)}
 	case c.status == 0:
-		return &planner.Transient{Err: fmt.Errorf("no whole answer from %s: %s", s.Name, shorten(err.Error()))}
+		return &planner.Transient{Err: fmt.Errorf("no whole answer from %s: %s", s.Name, shorten(err.Error())), After: delayIn(err.Error())}
 	}
 	return s.explainStatus(c)
 }
@@ -101,25 +103,47 @@ func (s Service) explainStatus(c *call) error {
 	case !transient || noQuota.Match(c.body) || c.header.Get("X-Should-Retry") == "false":
 		return failure
 	}
-	delay := c.header.Get("Retry-After")
-	if found := retryDelay.FindSubmatch(c.body); found != nil {
-		delay = string(found[1])
+	seconds, _ := strconv.ParseFloat(c.header.Get("Retry-After"), 64) // 0 leaves it to the back-off
+	stated := time.Duration(min(seconds, maxDelay.Seconds()) * float64(time.Second))
+	return &planner.Transient{Err: failure, After: max(stated, delayIn(string(c.body)))}
+}
+
+// maxDelay bounds the wait that a service can ask for.
+const maxDelay = time.Hour
+
+// delayIn returns the wait that a service's message asks for, or 0.
+func delayIn(message string) time.Duration {
+	found := retryDelay.FindStringSubmatch(message)
+	if found == nil {
+		return 0
 	}
-	seconds, _ := strconv.ParseFloat(delay, 64) // 0 leaves it to the back-off
-	return &planner.Transient{Err: failure, After: time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))}
+	delay, _ := time.ParseDuration(strings.ToLower(strings.ReplaceAll(found[1], " ", ""))) // 0 leaves it to the back-off
+	return min(delay, maxDelay)
 }
 
 // shorten cuts a vendor's message for use in an error. The message may quote a key or another secret.
 func shorten(message string) string { return tools.Shorten(message, 500) }
 
-// messageOf reads {"error":{"message":...}} and {"error":"..."}.
+// messageOf reads {"error":{"message":...}} and {"error":"..."}. OpenRouter's own message says
+// only that its provider failed, and the provider's is in metadata.raw.
 func messageOf(body []byte) string {
-	var nested struct{ Error struct{ Message string } }
+	var nested struct {
+		Error struct {
+			Message  string
+			Metadata struct{ Raw json.RawMessage }
+		}
+	}
 	var flat struct{ Error string }
 	if json.Unmarshal(body, &nested) != nil {
 		_ = json.Unmarshal(body, &flat) // or else the body speaks for itself
 	}
-	return cmp.Or(nested.Error.Message, flat.Error, strings.TrimSpace(string(body)))
+	message := cmp.Or(nested.Error.Message, flat.Error, strings.TrimSpace(string(body)))
+	inner := string(nested.Error.Metadata.Raw)
+	_ = json.Unmarshal(nested.Error.Metadata.Raw, &inner) // it is a string, an object, or missing
+	if inner == "" || inner == "null" {
+		return message
+	}
+	return message + ": " + messageOf([]byte(inner))
 }
 
 // Unfinished is the error for a stream that ended early, with err or for no reason given.

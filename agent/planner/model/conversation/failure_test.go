@@ -52,3 +52,29 @@ func TestAServiceSaysWhetherAndWhenToRetry(t *testing.T) {
 		}
 	}
 }
+
+func TestADelayThatIsGivenInWordsIsObeyed(t *testing.T) {
+	for words, want := range map[string]time.Duration{
+		"Rate limit reached on tokens per min. Please try again in 11.054s. Visit": 11054 * time.Millisecond,
+		"Too many tokens. Please try again in 28ms.":                               28 * time.Millisecond,
+		"Please try again in 1m30s":                                                90 * time.Second,
+		"Rate limit exceeded. Try again in 35 seconds.":                            35 * time.Second,
+		"Try again in a while":                                                     0,
+	} {
+		for _, response := range []*call{{}, {status: 429, body: []byte(words)}} {
+			transient, ok := errors.AsType[*planner.Transient](Service{}.explain(errors.New(words), response))
+			if !ok || transient.After != want {
+				t.Errorf("%q with the status %d gave %+v, want a delay of %v", words, response.status, transient, want)
+			}
+		}
+	}
+}
+
+func TestTheErrorBehindOpenRoutersIsShown(t *testing.T) {
+	for _, raw := range []string{`"No tools"`, `"{\"error\":{\"message\":\"No tools\"}}"`, `{"error":{"message":"No tools"}}`} {
+		body := `{"error":{"message":"Provider returned error","metadata":{"raw":` + raw + `}}}`
+		if got := messageOf([]byte(body)); got != "Provider returned error: No tools" {
+			t.Errorf("%s gave %q", body, got)
+		}
+	}
+}

@@ -3,40 +3,12 @@ package conversation
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/base64"
 	"io"
 	"net"
 	"net/http"
 	"slices"
 )
-
-// Image is a picture in a history. An SDK is handed a short placeholder for it,
-// and the transport puts the picture in its place: the SDKs would encode and
-// scan every screenshot of the history again, several times, for each request.
-type Image struct {
-	MIME        string
-	placeholder []byte
-	encoded     []byte // in base64
-}
-
-// placeholderPrefix begins each placeholder. Its length is a multiple of 3, so that it
-// reads the same in base64 whatever follows.
-var placeholderPrefix = []byte(rand.Text()[:18])
-
-// NewImage encodes a picture, once.
-func NewImage(mime string, data []byte) *Image {
-	return &Image{MIME: mime, placeholder: slices.Concat(placeholderPrefix, []byte(rand.Text()[:12])), encoded: base64.StdEncoding.AppendEncode(nil, data)}
-}
-
-// Bytes is for an SDK that wants the picture's bytes.
-func (i *Image) Bytes() []byte { return i.placeholder }
-
-// Base64 is for one that wants them encoded.
-func (i *Image) Base64() string { return base64.StdEncoding.EncodeToString(i.placeholder) }
-
-// URL is for one that wants a data URL.
-func (i *Image) URL() string { return "data:" + i.MIME + ";base64," + i.Base64() }
 
 // call is the state of one Prepare or Ask. The transport finds it in the request's context.
 type call struct {

@@ -32,6 +32,8 @@ type Vendor struct {
 	Click, Screenshot modeltest.Call
 	// Tools are the names of the task's tools. Nil means all the computer tools.
 	Tools []string
+	// Registry, if not nil, takes the place of the computer tools.
+	Registry tools.Registry
 	// MaxTokens, if not 0, replaces the size of request at which the history is compacted.
 	MaxTokens int64
 }
@@ -55,6 +57,9 @@ func (v Vendor) Open(t *testing.T, replies ...modeltest.Reply) *Session {
 	offered, err := computer.Tools().Only(v.Tools)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if v.Registry != nil {
+		offered = v.Registry
 	}
 	dialect := v.New(conversation.Options{Model: v.Model, Key: modeltest.Key, BaseURL: s.Server.URL + v.BasePath, Tools: offered})
 	service := conversation.Service{Name: "Vendor", BadKey: "get a new key", NoModel: "check the model's name"}

@@ -35,6 +35,11 @@ func (v Vendor) CheckConversation(t *testing.T) {
 	t.Run("a rejected history is replaced", v.replacesRejectedHistory)
 	t.Run("a long history is compacted", v.compactsHistory)
 	t.Run("old pictures are dropped", v.dropsOldPictures)
+	t.Run("the screen goes back after each function call", v.showsScreenAfterFunctions)
+	t.Run("a picture that is not the screen goes back", v.returnsOtherPictures)
+	t.Run("an answer in words can be followed up", v.followsUpWords)
+	t.Run("an empty answer is asked again", v.asksAgainAfterEmptyAnswer)
+	t.Run("every schema is taken", v.declaresEverySchema)
 }
 
 func (v Vendor) streamsTextAndUsage(t *testing.T) {
@@ -167,7 +172,7 @@ func (v Vendor) dropsOldPictures(t *testing.T) {
 	var newest image.Point
 	for turn := range s.Profile.MaxImages + 1 {
 		newest = image.Pt(10+turn, 10)
-		_, err := s.Try(s.AfterScreenshot(planner.Result{Picture: Picture(t, newest)}))
+		_, err := s.Try(s.AfterScreenshot(planner.Result{Picture: Picture(t, newest), SetsView: true}))
 		if errors.Is(err, planner.ErrGoOn) {
 			_, err = s.Try(planner.News{})
 		}

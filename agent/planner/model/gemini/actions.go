@@ -34,7 +34,7 @@ func declare(registry tools.Registry) (declared []*genai.Tool) {
 	functions := &genai.Tool{}
 	for _, tool := range registry.Without(slices.Collect(maps.Values(toolForAction))...) {
 		functions.FunctionDeclarations = append(functions.FunctionDeclarations,
-			&genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: tool.Parameters()})
+			&genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: conversation.Parameters(tool)})
 	}
 	declared = []*genai.Tool{{ComputerUse: use}}
 	if functions.FunctionDeclarations != nil {

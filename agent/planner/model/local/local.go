@@ -53,7 +53,7 @@ func Describe(options conversation.Options, family string, sees bool, context in
 	}
 	settings := options.Settings
 	grid = cmp.Or(map[string]tools.Grid{config.Pixels: tools.ShotPixels, config.PixelsBy28: tools.PixelsBy28, config.Thousandths: tools.Thousandths}[settings.Coordinates], grid)
-	m := Model{Functions: options.Tools, Instructions: conversation.Instructions + "\n" + gridInstructions[grid], Profile: conversation.Profile{
+	m := Model{Functions: options.Tools, Instructions: conversation.Instructions(options.Tools) + "\n" + gridInstructions[grid], Profile: conversation.Profile{
 		Traits: planner.Traits{Grid: grid, Observe: "screenshot", Local: true},
 		// Room is left for one more turn and its summary.
 		MaxImages: 4, KeptImages: 2, MaxTokens: int64(context) * 2 / 3,

@@ -79,8 +79,11 @@ func checkAnthropic(r *http.Request, body []byte, earlier []Request) (request Re
 		return request, errors.New("a conversation begins and ends with the user")
 	}
 	for _, tool := range request.Tools {
-		toolset := tool.Type == "computer_toolset_20260801" && tool.Name == ""
-		if !toolset && (tool.Type != "" || tool.Name == "" || !bytes.Contains(tool.Schema, []byte(`"type":"object"`))) {
+		switch {
+		case tool.Type == "computer_toolset_20260801" && tool.Name == "":
+		case tool.Type == "" && tool.Name != "":
+			err = errors.Join(err, checkSchema(tool.Name, tool.Schema))
+		default:
 			return request, fmt.Errorf("the tool %+v is neither the toolset nor a function", tool)
 		}
 	}
@@ -174,6 +177,9 @@ func (s *Server) inspectAnthropic(r *http.Request, body []byte) (seen Seen, err 
 	for _, message := range request.Messages {
 		seen.Told = ""
 		inspect(message.Content)
+	}
+	for _, block := range request.System {
+		seen.System += block.Text
 	}
 	for _, tool := range request.Tools {
 		seen.Tools = append(seen.Tools, cmp.Or(tool.Name, "computer"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -24,15 +25,18 @@ type geminiPart struct {
 		ID, Name string
 		Parts    []geminiPart
 		Response struct {
-			Output, Error string
-			Acknowledged  string `json:"safety_acknowledgement"`
+			Output, Error, Message string
+			Acknowledged           string `json:"safety_acknowledgement"`
 		}
 	}
 }
 
-func inspectGemini(_ *http.Request, body []byte) (seen Seen, err error) {
+func (p geminiPart) isResponse() bool { return p.FunctionResponse != nil }
+
+func inspectGemini(r *http.Request, body []byte) (seen Seen, err error) {
 	var request struct {
-		Tools []struct {
+		SystemInstruction struct{ Parts []geminiPart }
+		Tools             []struct {
 			ComputerUse          *struct{ Environment string }
 			FunctionDeclarations []struct{ Name string }
 		}
@@ -43,6 +47,12 @@ func inspectGemini(_ *http.Request, body []byte) (seen Seen, err error) {
 	}
 	if err := json.Unmarshal(body, &request); err != nil {
 		return seen, err
+	}
+	if !strings.HasPrefix(r.URL.Path, "/v1beta/") {
+		return seen, errors.New("computer use is documented only for v1beta")
+	}
+	for _, part := range request.SystemInstruction.Parts {
+		seen.System += part.Text
 	}
 	for _, tool := range request.Tools {
 		if tool.ComputerUse != nil && tool.ComputerUse.Environment == "ENVIRONMENT_DESKTOP" {
@@ -58,6 +68,9 @@ func inspectGemini(_ *http.Request, body []byte) (seen Seen, err error) {
 			return seen, fmt.Errorf("content %d is empty or out of turn", i)
 		}
 		seen.Told = ""
+		if slices.ContainsFunc(content.Parts, geminiPart.isResponse) && slices.ContainsFunc(content.Parts, func(part geminiPart) bool { return !part.isResponse() }) {
+			return seen, errors.New("a part beside function responses makes the model leak its thoughts")
+		}
 		err = errors.Join(err, turn.inspect(content.Parts))
 		if content.Role == "user" {
 			err = errors.Join(err, turn.open.checkAllAnswered())
@@ -84,7 +97,10 @@ func (t *geminiTurn) inspect(parts []geminiPart) (err error) {
 			if t.flagged[response.ID] != (response.Response.Acknowledged == "true") {
 				return errors.New("the safety decision is not acknowledged as it was asked")
 			}
-			t.seen.Told += response.Response.Output + response.Response.Error + "\n"
+			if slices.ContainsFunc(response.Parts, func(part geminiPart) bool { return part.InlineData == nil || part.InlineData.MIMEType != "image/png" }) {
+				return errors.New("a function response takes only PNG")
+			}
+			t.seen.Told += response.Response.Output + response.Response.Error + "\n" + response.Response.Message + "\n"
 			err = errors.Join(err, t.open.answer(response.ID+response.Name), t.inspect(response.Parts))
 		case part.InlineData != nil:
 			err = errors.Join(err, t.seen.addImage(part.InlineData.MIMEType, part.InlineData.Data))
@@ -118,6 +134,10 @@ func streamGemini(out output, reply Reply, number int) {
 			signed = `,"thoughtSignature":"` + signature + `"`
 		}
 		parts = append(parts, fmt.Sprintf(`{"functionCall":{"id":"call_%d_%d","name":%q,"args":%s}%s}`, number, i, call.Name, args, signed))
+	}
+	// An answer with no call ends in a part that holds only the signature.
+	if len(parts) == 0 {
+		parts = []string{`{"text":"","thoughtSignature":"` + signature + `"}`}
 	}
 	send(strings.Join(parts, ","), `,"finishReason":"STOP"`)
 }

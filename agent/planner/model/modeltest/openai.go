@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -25,11 +26,15 @@ type openAIItem struct {
 
 func inspectOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 	var request struct {
-		Store   *bool
-		Stream  bool
-		Include []string
-		Tools   []struct{ Type, Name string }
-		Input   []openAIItem
+		Store        *bool
+		Stream       bool
+		Include      []string
+		Instructions string
+		Tools        []struct {
+			Type, Name string
+			Parameters json.RawMessage
+		}
+		Input []openAIItem
 	}
 	if err := json.Unmarshal(body, &request); err != nil {
 		return seen, err
@@ -39,46 +44,58 @@ func inspectOpenAI(_ *http.Request, body []byte) (seen Seen, err error) {
 	}
 	for _, tool := range request.Tools {
 		seen.Tools = append(seen.Tools, cmp.Or(tool.Name, tool.Type))
-		if tool.Type != "computer" && tool.Type != "function" {
+		switch tool.Type {
+		case "computer":
+		case "function":
+			err = errors.Join(err, checkSchema(tool.Name, tool.Parameters))
+		default:
 			return seen, fmt.Errorf("there is no tool of type %q", tool.Type)
 		}
 	}
+	if slices.Contains(seen.Tools, "computer") && bytes.Count(body, []byte(`"type":"input_image"`)) > 1 {
+		return seen, errors.New("computer tool cannot use multiple image inputs")
+	}
+	seen.System = request.Instructions
+	return seen, errors.Join(err, seen.addOpenAIItems(request.Input))
+}
+
+func (s *Seen) addOpenAIItems(items []openAIItem) (err error) {
 	var open pending
 	checks, reasoned := map[string]int{}, false
-	for _, item := range request.Input {
+	for _, item := range items {
 		switch {
 		case item.Type == "reasoning" && item.Encrypted == signature:
-			err, reasoned, seen.Told = errors.Join(err, open.checkAllAnswered()), true, ""
+			err, reasoned, s.Told = errors.Join(err, open.checkAllAnswered()), true, ""
 		case item.Type == "computer_call" || item.Type == "function_call":
 			open, checks[item.CallID] = append(open, item.CallID), len(item.Pending)
 			if !reasoned {
-				return seen, errors.New("a call came back without its reasoning")
+				return errors.New("a call came back without its reasoning")
 			}
 		case item.Type == "function_call_output":
 			var text string
 			err = errors.Join(err, open.answer(item.CallID), json.Unmarshal(item.Output, &text))
-			seen.Told, reasoned = seen.Told+text+"\n", false
+			s.Told, reasoned = s.Told+text+"\n", false
 		case item.Type == "computer_call_output":
 			var output struct {
 				URL string `json:"image_url"`
 			}
-			err, reasoned = errors.Join(err, open.answer(item.CallID), json.Unmarshal(item.Output, &output), seen.addImageURL(output.URL)), false
+			err, reasoned = errors.Join(err, open.answer(item.CallID), json.Unmarshal(item.Output, &output), s.addImageURL(output.URL)), false
 			if len(item.Acknowledged) != checks[item.CallID] {
-				return seen, errors.New("the safety checks are not acknowledged as they were asked")
+				return errors.New("the safety checks are not acknowledged as they were asked")
 			}
 		case item.Role == "user":
 			err = errors.Join(err, open.checkAllAnswered())
 			for _, part := range item.Content {
-				seen.Told += part.Text + "\n"
+				s.Told += part.Text + "\n"
 				if part.ImageURL != "" {
-					err = errors.Join(err, seen.addImageURL(part.ImageURL))
+					err = errors.Join(err, s.addImageURL(part.ImageURL))
 				}
 			}
 		case item.Role != "assistant":
-			return seen, fmt.Errorf("an item of type %q is not taken", item.Type)
+			return fmt.Errorf("an item of type %q is not taken", item.Type)
 		}
 	}
-	return seen, errors.Join(err, open.checkAllAnswered())
+	return errors.Join(err, open.checkAllAnswered())
 }
 
 // streamOpenAI sends a run of the computer tool's actions as one call.

@@ -62,6 +62,10 @@ type Seen struct {
 	Bytes   int
 	Images  []image.Point
 	Tools   []string
+	// Model is set only for Chat Completions and Ollama.
+	Model string
+	// System is the system prompt.
+	System string
 	// Told is the text of all that came after the model's last reply.
 	Told string
 	// Body is left empty when Respond answers.
@@ -172,7 +176,7 @@ func (s *Server) vendorOf(r *http.Request) (v vendor, key string) {
 		return vendor{inspectChat, streamChat}, key
 	case path == "/api/chat" && key == "": // a vendor's key must never reach Ollama
 		return vendor{s.inspectOllama, streamOllama}, Key
-	case strings.HasSuffix(path, ":streamGenerateContent"):
+	case strings.HasSuffix(path, ":streamGenerateContent"), path == "/v1beta/models":
 		return vendor{inspectGemini, streamGemini}, r.Header.Get("X-Goog-Api-Key")
 	}
 	return vendor{s.inspectAnthropic, streamAnthropic}, key
@@ -187,12 +191,20 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusUnauthorized, "authentication_error", "invalid API key "+key)
 		return
 	}
+	switch r.URL.Path {
+	case "/props":
+		serveProps(w, r)
+		return
+	case "/v1/models", "/v1beta/models":
+		fmt.Fprint(w, `{"data":[],"models":[]}`)
+		return
+	}
 	var body bytes.Buffer
 	body.Grow(int(max(0, r.ContentLength)) + bytes.MinRead)
 	if _, err := body.ReadFrom(r.Body); err != nil {
 		return
 	}
-	reply, number, err := s.accept(vendor, r, body.Bytes())
+	reply, seen, number, err := s.accept(vendor, r, body.Bytes())
 	if err != nil {
 		s.t.Errorf("the service would refuse this request to %s: %v", r.URL.Path, err)
 		refuse(w, http.StatusBadRequest, "invalid_request_error", err.Error())
@@ -211,15 +223,15 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, reply.Status, "api_error", cmp.Or(reply.Message, http.StatusText(reply.Status)))
 	default:
 		w.Header().Set("Content-Type", "text/event-stream")
-		vendor.stream(output{w, r}, reply, number)
+		vendor.stream(output{w, r, seen.Model}, reply, number)
 	}
 }
 
-func (s *Server) accept(vendor vendor, r *http.Request, body []byte) (reply Reply, number int, err error) {
+func (s *Server) accept(vendor vendor, r *http.Request, body []byte) (reply Reply, seen Seen, number int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	arrived := time.Now()
-	seen, err := vendor.inspect(r, body)
+	seen, err = vendor.inspect(r, body)
 	seen.Arrived, seen.Bytes = arrived, len(body)
 	number = len(s.seen)
 	switch {
@@ -241,13 +253,14 @@ func (s *Server) accept(vendor vendor, r *http.Request, body []byte) (reply Repl
 		s.seen = append(s.seen, seen)
 		s.open++
 	}
-	return reply, number + 1, err
+	return reply, seen, number + 1, err
 }
 
 // output is an answer on its way.
 type output struct {
-	w http.ResponseWriter
-	r *http.Request
+	w     http.ResponseWriter
+	r     *http.Request
+	model string
 }
 
 func (o output) send(format string, args ...any) {

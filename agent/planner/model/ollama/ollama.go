@@ -73,7 +73,7 @@ func (d *dialect) Prepare(ctx context.Context) (conversation.Profile, error) {
 	d.tools = nil
 	for _, tool := range d.model.Functions {
 		declared := api.Tool{Type: "function", Function: api.ToolFunction{Name: tool.Name, Description: tool.Description}}
-		schema, err := json.Marshal(tool.Parameters())
+		schema, err := json.Marshal(conversation.Parameters(tool))
 		err = errors.Join(err, json.Unmarshal(schema, &declared.Function.Parameters))
 		if err != nil {
 			return conversation.Profile{}, conversation.Final(err)
@@ -90,17 +90,18 @@ func (d *dialect) loaded(ctx context.Context) bool {
 	})
 }
 
-func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (reply conversation.Reply, err error) {
+func (d *dialect) Ask(ctx context.Context, request conversation.Request, stream planner.Stream) (reply conversation.Reply, err error) {
 	if !d.loaded(ctx) {
 		stream.Note("loading " + d.options.Model + ", which can take minutes")
 	}
-	request := &api.ChatRequest{
-		Model: d.options.Model, Messages: d.render(history), Tools: d.tools,
+	chat := &api.ChatRequest{
+		Model: d.options.Model, Messages: d.render(request), Tools: d.tools,
 		Options: map[string]any{"num_ctx": d.context}, Truncate: new(false), Shift: new(false),
 	}
-	finish := ""
-	err = d.client.Chat(ctx, request, func(chunk api.ChatResponse) error {
+	finish, thinking := "", ""
+	err = d.client.Chat(ctx, chat, func(chunk api.ChatResponse) error {
 		reply.Text += chunk.Message.Content
+		thinking += chunk.Message.Thinking
 		stream.Text(chunk.Message.Content)
 		for _, call := range chunk.Message.ToolCalls {
 			args, err := json.Marshal(call.Function.Arguments)
@@ -115,6 +116,7 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 		}
 		return nil
 	})
+	reply.Raw, _ = json.Marshal(thinking) // a string cannot fail
 	switch finish {
 	case "stop":
 		return reply, d.model.Check(reply)
@@ -126,10 +128,11 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 	return reply, conversation.UnknownEnding(finish)
 }
 
-func (d *dialect) render(history []conversation.Exchange) []api.Message {
-	messages := []api.Message{{Role: "system", Content: d.model.Instructions}}
-	for _, flat := range conversation.Flatten(history) {
+func (d *dialect) render(request conversation.Request) []api.Message {
+	messages := []api.Message{{Role: "system", Content: request.System(d.model.Instructions)}}
+	for _, flat := range conversation.Flatten(request.History) {
 		message := api.Message{Role: flat.Role, Content: flat.Text}
+		_ = json.Unmarshal(flat.Raw, &message.Thinking) // only a reply has any
 		for _, image := range flat.Images {
 			message.Images = append(message.Images, image.Bytes())
 		}

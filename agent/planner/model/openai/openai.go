@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -18,9 +19,10 @@ import (
 )
 
 type dialect struct {
-	responses responses.ResponseService
-	model     string
-	tools     []responses.ToolUnionParam
+	responses           responses.ResponseService
+	model, instructions string
+	tools               []responses.ToolUnionParam
+	usesComputer        bool
 }
 
 // Settings are the SDK's options for a server. They take nothing from the
@@ -38,14 +40,15 @@ func Settings(options conversation.Options) []option.RequestOption {
 
 // New returns the dialect.
 func New(options conversation.Options) conversation.Dialect {
-	d := &dialect{responses: responses.NewResponseService(Settings(options)...), model: options.Model}
+	d := &dialect{responses: responses.NewResponseService(Settings(options)...), model: options.Model, instructions: conversation.Instructions(options.Tools)}
 	functions := options.Tools.Without("screenshot", "click", "move", "drag", "scroll", "type", "key")
-	if len(functions) < len(options.Tools) {
+	d.usesComputer = len(functions) < len(options.Tools)
+	if d.usesComputer {
 		d.tools = append(d.tools, responses.ToolUnionParam{OfComputer: &responses.ComputerToolParam{}})
 	}
 	for _, tool := range functions {
 		d.tools = append(d.tools, responses.ToolUnionParam{OfFunction: &responses.FunctionToolParam{
-			Name: tool.Name, Description: sdk.String(tool.Description), Parameters: tool.Parameters(), Strict: sdk.Bool(false),
+			Name: tool.Name, Description: sdk.String(tool.Description), Parameters: conversation.Parameters(tool), Strict: sdk.Bool(false),
 		}})
 	}
 	return d
@@ -55,14 +58,14 @@ func (*dialect) Prepare(context.Context) (conversation.Profile, error) {
 	return conversation.Profile{Traits: planner.Traits{Grid: tools.ShotPixels, Observe: "screenshot"}, MaxImages: 8, KeptImages: 3, MaxTokens: 140_000}, nil
 }
 
-func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stream planner.Stream) (conversation.Reply, error) {
-	input, err := render(history)
+func (d *dialect) Ask(ctx context.Context, request conversation.Request, stream planner.Stream) (conversation.Reply, error) {
+	input, err := render(request.History, d.usesComputer)
 	if err != nil {
 		return conversation.Reply{}, conversation.Final(err)
 	}
 	events := d.responses.NewStreaming(ctx, responses.ResponseNewParams{
 		Model:        d.model,
-		Instructions: sdk.String(conversation.Instructions),
+		Instructions: sdk.String(request.System(d.instructions)),
 		Tools:        d.tools,
 		Input:        responses.ResponseNewParamsInputUnion{OfInputItemList: input},
 		// Nothing is kept at the vendor, so the reasoning must travel with the history.
@@ -75,7 +78,7 @@ func (d *dialect) Ask(ctx context.Context, history []conversation.Exchange, stre
 		case "response.output_text.delta", "response.refusal.delta":
 			stream.Text(event.Delta)
 		case "error":
-			return conversation.Reply{}, errors.New(event.Message)
+			return conversation.Reply{}, errors.New(strings.TrimPrefix(event.Code+": "+event.Message, ": "))
 		case "response.completed", "response.incomplete", "response.failed":
 			usage := event.Response.Usage
 			read, written := usage.InputTokensDetails.CachedTokens, usage.InputTokensDetails.CacheWriteTokens

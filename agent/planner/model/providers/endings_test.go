@@ -61,7 +61,7 @@ func ollamaSays(text, reason string) string {
 var endings = map[string]map[string]string{
 	"anthropic": {
 		claudeSays("Saved.", `"stop_reason":"end_turn"`):                                "done",
-		claudeSays("", `"stop_reason":"end_turn"`):                                      "failed: the model's answer was empty",
+		claudeSays("", `"stop_reason":"end_turn"`):                                      "goes on",
 		claudeSays("", `"stop_reason":"refusal","stop_details":{"explanation":"Risk"}`): "failed: the model declined to go on with this task: Risk",
 		claudeSays("I", `"stop_reason":"max_tokens"`):                                   "failed: the model's answer was cut off",
 		claudeSays("I", `"stop_reason":"model_context_window_exceeded"`):                "failed: the conversation does not fit",
@@ -74,7 +74,7 @@ var endings = map[string]map[string]string{
 	},
 	"openai": {
 		openAISays("completed", openAIMessage("Saved.", "")):                                                   "done",
-		openAISays("completed", `"output":[{"type":"reasoning"}]`):                                             "failed: the model's answer was empty",
+		openAISays("completed", `"output":[{"type":"reasoning"}]`):                                             "goes on",
 		openAISays("completed", `"output":[{"type":"message","content":[{"type":"refusal","refusal":"No"}]}]`): "failed: the model declined to go on with this task: No",
 		openAISays("completed", openAIMessage("Next I will save.", `,"phase":"commentary"`)):                   "goes on",
 		openAISays("completed", openAIMessage("I", `,"status":"incomplete"`)):                                  "failed: the model's answer was cut off",
@@ -83,15 +83,18 @@ var endings = map[string]map[string]string{
 		openAISays("incomplete", `"incomplete_details":{"reason":"max_messages"}`):                             "failed: .*max_messages",
 		openAISays("failed", `"error":{"code":"invalid_prompt","message":"No"}`):                               "failed: invalid_prompt: No",
 		event("response.completed", `,"response":{"status":"cancelled",`+openAIMessage("I", "")+"}"):           "failed: .*cancelled",
+		openAISays("failed", `"error":{"code":"rate_limit_exceeded","message":"Please try again in 11.5s."}`):  "retried: .* after 11.5s",
+		event("error", `,"code":"rate_limit_exceeded","message":"Please try again in 2s."`):                    "retried: .* after 2s",
+		event("error", `,"error":{"code":"insufficient_quota","message":"Pay first"}`):                         "failed: .*Pay first",
 		event("response.output_text.delta", `,"delta":"I"`):                                                    "retried: .*ended before",
 	},
 	"gemini": {
 		geminiSays("Saved.", "STOP"):                                     "done",
-		geminiSays("", "STOP"):                                           "failed: the model's answer was empty",
+		geminiSays("", "STOP"):                                           "goes on",
 		geminiSays("I", "MAX_TOKENS"):                                    "failed: the model's answer was cut off",
 		geminiSays("I", "CONTINUATION"):                                  "failed: the model's answer was cut off",
 		geminiSays("I", "SAFETY"):                                        "failed: the model declined to go on with this task: SAFETY",
-		geminiSays("I", "OTHER"):                                         "failed: .*ended for the reason \"OTHER\"",
+		geminiSays("I", "OTHER"):                                         "retried: .*does not name",
 		geminiSays("I", "MALFORMED_FUNCTION_CALL"):                       "retried: .*a call that",
 		geminiSays("I", ""):                                              "retried: .*ended before",
 		"data: {\"promptFeedback\":{\"blockReason\":\"BLOCKLIST\"}}\n\n": "failed: the model declined to go on with this task: BLOCKLIST",
@@ -100,8 +103,8 @@ var endings = map[string]map[string]string{
 		chatSays("Saved.", "stop"): "done",
 		chatSays("Saved.", "eos"):  "done",
 		chatSays(`<think>Was it <tool_call>?</think> It has {"name": "Ada"}`, "stop"): "done",
-		chatSays(" \n", "stop"):                  "failed: the model's answer was empty",
-		chatSays("<think>Hm.</think>\n", "stop"): "failed: the model's answer was empty",
+		chatSays(" \n", "stop"):                  "goes on",
+		chatSays("<think>Hm.</think>\n", "stop"): "goes on",
 		chatSends(`{"refusal":"I can"}`, "") + chatSends(`{"refusal":"not"}`, "stop"): "failed: the model declined to go on with this task: I cannot",
 		chatSays("I", "content_filter"):                                               "failed: the model declined",
 		chatSays("I", "length"):                                                       "failed: the model's answer was cut off",
@@ -114,7 +117,7 @@ var endings = map[string]map[string]string{
 	},
 	"ollama": {
 		ollamaSays("Saved.", "stop"):                   "done",
-		ollamaSays("", "stop"):                         "failed: the model's answer was empty",
+		ollamaSays("", "stop"):                         "goes on",
 		ollamaSays("I", "length"):                      "failed: the conversation does not fit",
 		ollamaSays("I", "unload"):                      "failed: .*unload",
 		ollamaSays("<function=click>", "stop"):         "retried: .*as text",
@@ -158,11 +161,12 @@ func outcomeOf(t *testing.T, provider, stream string) string {
 		t.Fatal(err)
 	}
 	calls, err := model.Next(t.Context(), planner.News{Message: "Save it"}, unwatched{})
+	transient, mayPass := errors.AsType[*planner.Transient](err)
 	switch {
 	case errors.Is(err, planner.ErrGoOn):
 		return "goes on"
-	case errors.As(err, new(*planner.Transient)):
-		return "retried: " + err.Error()
+	case mayPass:
+		return fmt.Sprint("retried: ", err, " after ", transient.After)
 	case err != nil:
 		return "failed: " + err.Error()
 	case len(calls) > 0:

@@ -50,7 +50,7 @@ func known() []Provider {
 			Models: []string{"claude-sonnet-5-5", "claude-opus-5-5", "claude-haiku-5-5", "claude-fable-5-2"},
 		},
 		{ID: "openai", Name: "OpenAI", NeedsKey: true, urlVariable: "OPENAI_BASE_URL", dialect: openai.New, Models: []string{"gpt-5.5", "gpt-5.4", "gpt-5.4-mini"}},
-		{ID: "gemini", Name: "Gemini", NeedsKey: true, urlVariable: "GOOGLE_GEMINI_BASE_URL", dialect: gemini.New, Models: []string{"gemini-3.6-flash", "gemini-3.5-flash"}},
+		{ID: "gemini", Name: "Gemini", NeedsKey: true, urlVariable: "GOOGLE_GEMINI_BASE_URL", dialect: gemini.New, Models: []string{"gemini-3.8-flash", "gemini-3.6-flash", "gemini-3.5-flash"}},
 		{ID: "ollama", Name: "Ollama", urlVariable: "OLLAMA_HOST", dialect: ollama.New, Models: []string{}},
 		{ID: "chat", Name: "the chat server", urlVariable: "OPENAI_BASE_URL", dialect: chat.New, Models: []string{}},
 	}

@@ -1,0 +1,53 @@
+package e2e
+
+import (
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"reins/agent"
+	"reins/agent/planner/model/modeltest"
+	"reins/cmd/reins/e2e/rig"
+)
+
+func TestEveryModelIsToldWhereItWorks(t *testing.T) {
+	t.Parallel()
+	d, model := unservedDesk(t, ""), modeltest.Start(t)
+	d.Env = append(d.Env, "XDG_CURRENT_DESKTOP=XFCE")
+	d.WithModel(model).Serve()
+	dir := t.TempDir()
+	ask := func(request agent.Request) string {
+		model.Add(finished)
+		request.Goal, request.Dir, request.Tools = "Say hello", dir, []string{"wait"}
+		d.Ended(d.Submit(request), "completed")
+		return model.Seen()[len(model.Seen())-1].System
+	}
+	for _, v := range vendors {
+		before := time.Now().Format("2 January 2006")
+		system := ask(agent.Request{Model: v.model})
+		rig.Contains(t, system, "The system is Linux", "the owner's own: XFCE on X11", strconv.Quote(dir), "NOT DONE:")
+		if today := time.Now().Format("2 January 2006"); today == before {
+			rig.Contains(t, system, today)
+		}
+	}
+	rig.Contains(t, ask(agent.Request{Desktop: "private"}), "The desktop is a private one")
+}
+
+func TestAModelThatGivesUpFailsItsTaskWithItsReason(t *testing.T) {
+	t.Parallel()
+	givingUp := reply{Text: "NOT DONE: I could not find the file."}
+	d, model := modelDesk(t, "", givingUp, reply{Text: "Found it."})
+	run := d.CLI("run", "Open the report")
+	rig.Equal(t, "exit code", run.Code(), 1)
+	rig.Contains(t, run.Err.String(), "gave up: I could not find the file.")
+	d.CLI("say", regexp.MustCompile(`reins say (\w+)`).FindStringSubmatch(run.Err.String())[1], "It is in Documents").Succeed()
+
+	// A script stops there, and a model hears of it.
+	model.Add(givingUp, calls(function("subtask", `{"goal":"Open it"}`)), givingUp, givingUp)
+	id := d.Submit(agent.Request{Script: rig.Steps(t, "subtask: {goal: Open it}", rig.Type("never")), Allow: []string{"input"}})
+	rig.Contains(t, d.Ended(id, "failed/error").Detail, "could not find the file")
+	rig.Equal(t, "text", d.window.Text(), "")
+	d.Ended(d.Goal("Have it opened"), "failed/error")
+	rig.Contains(t, model.Seen()[5].Told, "gave up: I could not find the file.")
+}
