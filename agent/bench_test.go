@@ -22,6 +22,7 @@ import (
 	"reins/store"
 	"reins/store/config"
 	"reins/tools"
+	"reins/tools/batch"
 	"reins/tools/computer"
 	"reins/tools/desktop"
 	"reins/tools/desktop/memory"
@@ -183,7 +184,7 @@ func (c command) Run(ctx context.Context, _ *tools.Env) (tools.Result, error) {
 type toolbox struct{}
 
 func (toolbox) All() tools.Registry {
-	return append(computer.Tools(), tools.Define[command]("command", hitl.Shell, ""), subtask.Tool())
+	return append(computer.Tools(), tools.Define[command]("command", hitl.Shell, ""), subtask.Tool(), batch.Tool())
 }
 
 func (t toolbox) ForClients() tools.Registry                             { return t.All().Without("subtask") }

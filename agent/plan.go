@@ -53,6 +53,9 @@ func (r *Runner) fillPlan(p *plan, offered tools.Registry, cast func(*plan) (rol
 	if p.tools, err = offered.Only(p.Tools); err != nil {
 		return Invalid, err
 	}
+	if err = p.Flatten(offered); err != nil {
+		return Invalid, err
+	}
 	p.role, err = cast(p)
 	switch {
 	case errors.Is(err, planner.ErrNotSetUp):

@@ -91,6 +91,8 @@ type Result struct {
 	View *View
 	// Question, if not empty, ends the run until the person has answered it.
 	Question string
+	// Found is the window in which a wait saw what it waited for, or NoWindow.
+	Found desktop.WindowID
 }
 
 // Tool is a kind of action.
@@ -108,6 +110,8 @@ type Tool struct {
 	Waits bool
 	// Nests says that its work is done by a loop of its own, through Env.Nest.
 	Nests bool
+	// Sequences says that its actions are Sequences.
+	Sequences bool
 	// Desktop says when it needs one.
 	Desktop DesktopNeed
 	Schema  *jsonschema.Schema
@@ -133,6 +137,14 @@ func (t Tool) ScopesOf(action Action, env *Env) ([]hitl.Scope, error) {
 		return nil, nil
 	}
 	return []hitl.Scope{t.Scope}, nil
+}
+
+// ChangesScreen reports whether a planner needs to be told how the desktop stands after a call of the tool.
+func (t Tool) ChangesScreen() bool { return t.Scope == hitl.Input || t.Scope == hitl.Launch || t.Waits }
+
+// ReadOnly reports whether no call of the tool can change anything, or reach beyond the screen and reins's own files.
+func (t Tool) ReadOnly() bool {
+	return t.Scope == hitl.Screen || t.Scope == "" && !t.Sequences && !t.Nests
 }
 
 // Looking marks a tool that only looks.

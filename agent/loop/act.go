@@ -72,7 +72,7 @@ func noteFailure(ctx context.Context, c *call, err error) error {
 
 // constraints are what the seat checks again at each press of the call.
 func (e *Executor) constraints(c *call) seat.Constraints {
-	constraints := seat.Constraints{Layout: c.aim.Layout, Scripted: c.from.traits.Blind, StillWanted: e.inbox.refuseIfUnread}
+	constraints := seat.Constraints{Layout: c.aim.Layout, Scripted: c.plannedAhead(), StillWanted: e.inbox.refuseIfUnread}
 	if keys, ok := c.action.(tools.LeavesPage); ok {
 		constraints.MayReachDashboard = keys.LeavesPage()
 	}

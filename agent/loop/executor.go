@@ -70,6 +70,14 @@ func (e *Executor) Interrupt(cause error, affected func([]hitl.Scope) bool) {
 func (e *Executor) Execute(ctx context.Context, from *Loop, asked planner.Call) (planner.Result, error) {
 	ctx, cancel := whileWanted(ctx, asked.Wanted)
 	defer cancel()
+	if tool, _ := from.tools.Find(asked.Tool); tool.Sequences {
+		return e.executeBatch(ctx, from, asked)
+	}
+	return e.executeStep(ctx, from, asked, nil)
+}
+
+// executeStep carries out a call that is one step of the log. inBatch is nil unless it is a step of a batch.
+func (e *Executor) executeStep(ctx context.Context, from *Loop, asked planner.Call, inBatch *newWindows) (planner.Result, error) {
 	if err := control.AwaitResume(ctx); err != nil {
 		return planner.Result{Err: notSent(err)}, nil
 	}
@@ -82,7 +90,11 @@ func (e *Executor) Execute(ctx context.Context, from *Loop, asked planner.Call) 
 	if title, covered := e.window.coveredFor(from, asked); covered {
 		_, _ = e.Execute(ctx, from, e.tracker.CallToRaise(title)) // if that fails, the call itself says what is missing
 	}
-	c, err := e.resolve(ctx, from, asked)
+	inBatch.begin(ctx, e.workspace.env(from))
+	c, err := e.resolve(ctx, from, asked, inBatch)
+	if err == nil {
+		err = inBatch.admit(ctx, c)
+	}
 	return e.carryOut(ctx, c, err)
 }
 
@@ -139,8 +151,15 @@ func (e *Executor) carryOut(ctx context.Context, c *call, err error) (planner.Re
 	}
 	confirmed := err == nil && c.safety != ""
 	var result tools.Result
-	if err == nil {
+	switch {
+	case err != nil:
+	case c.plannedAhead() || !c.tool.ChangesScreen():
 		result, err = e.act(callCtx, c)
+	default:
+		result, err = e.actAndTell(callCtx, c)
+	}
+	if err == nil {
+		c.inBatch.noteStep(callCtx, c, result)
 	}
 	if err == nil && c.step.Position > 0 {
 		err = e.tracker.Accept(result.Text)

@@ -35,7 +35,12 @@ type call struct {
 	words  string
 	safety string
 	step   store.Step
+	// inBatch is nil unless the call is a step of a batch.
+	inBatch *newWindows
 }
+
+// plannedAhead reports whether the next step follows with nobody having read this one's result.
+func (c *call) plannedAhead() bool { return c.from.traits.Blind || c.inBatch != nil }
 
 // findings are what looking at the desktop tells of a call.
 type findings struct {
@@ -46,9 +51,9 @@ type findings struct {
 }
 
 // resolve checks a call and finds its target. It describes the call for the log even if it returns an error.
-func (e *Executor) resolve(ctx context.Context, from *Loop, asked planner.Call) (*call, error) {
+func (e *Executor) resolve(ctx context.Context, from *Loop, asked planner.Call, inBatch *newWindows) (*call, error) {
 	name := tools.Headline(e.journal.Secrets().Mask(asked.Tool))
-	c := &call{from: from, env: e.workspace.env(from), safety: asked.Safety, step: store.Step{
+	c := &call{from: from, env: e.workspace.env(from), safety: asked.Safety, inBatch: inBatch, step: store.Step{
 		Reply: asked.Reply, Position: asked.Position, Row: asked.Row, EndsRow: asked.EndsRow, Depth: from.Depth,
 		Tool: name, Summary: name, Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
 	}}
@@ -93,6 +98,7 @@ func (e *Executor) aim(ctx context.Context, c *call, settle bool) (err error) {
 	defer clock.Stop()
 	// These are copies, as the search may be left behind, and must then touch nothing of the run's.
 	tool, action, env, window, blind := c.tool, c.action, c.env, e.window, c.from.traits.Blind
+	constraints := seat.Constraints{Scripted: c.plannedAhead()}
 	// What is typed is not known to be no password until it has been aimed.
 	if tool.Scope == hitl.Input && !tool.Types {
 		notice := time.AfterFunc(slowAim, func() {
@@ -102,7 +108,7 @@ func (e *Executor) aim(ctx context.Context, c *call, settle bool) (err error) {
 	}
 	c.findings, err = control.Abandonable(ctx, func() (findings, error) {
 		if env.Seat != nil {
-			env.Seat.SetConstraints(seat.Constraints{Scripted: blind})
+			env.Seat.SetConstraints(constraints)
 		}
 		if blind && tool.SendsInput {
 			window.avoidDashboard(ctx, env.Seat)
@@ -123,6 +129,12 @@ func (e *Executor) aim(ctx context.Context, c *call, settle bool) (err error) {
 
 // find looks, and sends nothing. confined says that the run may send input to some applications only.
 func find(ctx context.Context, tool tools.Tool, action tools.Action, env *tools.Env, settle, confined bool) (f findings, err error) {
+	// The last action may yet open a window or move the focus.
+	if env.Seat != nil && !tool.Waits {
+		if err := env.Seat.AwaitHandled(ctx); err != nil {
+			return f, err
+		}
+	}
 	if tool.Scope == hitl.Launch {
 		meant, _ := env.Seat.IntendedWindow(ctx, nil) // there may be none
 		f.focusBefore = meant.ID

@@ -90,7 +90,21 @@ type Result struct {
 	Err      error
 	// Confirmed says that the person accepted the call's Safety.
 	Confirmed bool
+	// Look overrides the planner's habit of looking at the screen after a call.
+	Look Look
 }
+
+// Look says whether a planner is to look at the screen after a call.
+type Look int
+
+// The choices.
+const (
+	LookAsUsual Look = iota
+	// LookAnyway holds after a failure too.
+	LookAnyway
+	// NoLook says that the result has all that the call asked to see.
+	NoLook
+)
 
 // ErrWithdrawn fails a call that was planned before the person's latest message.
 var ErrWithdrawn = errors.New("withdrawn, as the owner has sent a message since it was planned")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"reins/tools"
+	"reins/tools/batch"
 	"reins/tools/browser"
 	"reins/tools/computer"
 	"reins/tools/files"
@@ -19,7 +20,7 @@ import (
 // All returns every tool.
 func All() tools.Registry {
 	return slices.Concat(computer.Tools(), files.Tools(), web.Tools(),
-		tools.Registry{shell.Tool(), browser.Tool(), skills.Tool(), knowledge.Tool(), mcp.Tool(), subtask.Tool()})
+		tools.Registry{shell.Tool(), browser.Tool(), batch.Tool(), skills.Tool(), knowledge.Tool(), mcp.Tool(), subtask.Tool()})
 }
 
 // ForClients leaves out what an MCP client does for itself: other servers, documents and subtasks.

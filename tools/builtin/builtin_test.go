@@ -25,7 +25,7 @@ func TestOnlyTheseToolsDeclareNoScope(t *testing.T) {
 			free = append(free, tool.Name)
 		}
 	}
-	if !slices.Equal(free, []string{"wait", "skill", "retrieve", "subtask"}) {
+	if !slices.Equal(free, []string{"wait", "batch", "skill", "retrieve", "subtask"}) {
 		t.Errorf("they are %q", free)
 	}
 }

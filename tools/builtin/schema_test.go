@@ -20,7 +20,8 @@ var places = []string{
 
 // acceptedCalls use each argument of each tool. PLACE stands for each of places.
 var acceptedCalls = map[string][]string{
-	"screenshot": {`{}`, `{"region":[0,0,5,5]}`, `{"monitor":1}`},
+	"screenshot": {`{}`, `{"region":[0,0,5,5]}`, `{"monitor":1}`, `{"window":"a"}`, `{"active":true}`},
+	"batch":      {`{"steps":[{"click":{PLACE}},"mouse_up"],"look":"window"}`},
 	"click":      {`{PLACE,"button":"right","count":2,"keys":"ctrl"}`},
 	"move":       {`{PLACE}`},
 	"drag":       {`{PLACE,"to":{PLACE},"button":"left","keys":"ctrl"}`, `{"x":1,"y":1,"to_x":2,"to_y":2}`, `{"x":1,"y":1,"path":[[2,2],[3,3]]}`},

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"reins/agent/planner"
@@ -107,13 +106,17 @@ func (p *Planner) Next(ctx context.Context, news planner.News) (planner.Turn, er
 	}
 }
 
-// wantsScreenshot reports whether the call has just worked, and may have changed what the screen shows.
+// wantsScreenshot reports whether the call that has just ended may have changed what the screen shows.
 func (p *Planner) wantsScreenshot(news planner.News) bool {
-	if p.current.acted != nil || news.Observed != nil || len(news.Results) == 0 || news.Results[0].Err != nil {
+	if p.current.acted != nil || news.Observed != nil || len(news.Results) == 0 || !p.options.Holds(hitl.Screen) {
 		return false
 	}
-	tool, _ := p.tools.Find(p.current.call.Tool) // it has just worked
-	return (tool.Scope == hitl.Input || tool.Scope == hitl.Launch || tool.Waits) && p.options.Holds(hitl.Screen)
+	result := news.Results[0]
+	if result.Look != planner.LookAsUsual {
+		return result.Look == planner.LookAnyway
+	}
+	tool, _ := p.tools.Find(p.current.call.Tool) // an unknown one has failed
+	return result.Err == nil && tool.ChangesScreen()
 }
 
 // answer gives the client the result of its call, with the picture that goes with it.
@@ -122,8 +125,9 @@ func (p *Planner) answer(news planner.News) {
 	p.current = nil
 	switch {
 	case asked.acted != nil && len(news.Results) > 0:
-		seen, result := news.Results[0], *asked.acted
-		result.Picture, result.Text = seen.Picture, strings.TrimSpace(result.Text+"\n"+seen.Text)
+		// The result's own words already say how the screen stands.
+		result := *asked.acted
+		result.Picture = news.Results[0].Picture
 		asked.answer <- result
 	case asked.acted != nil:
 		asked.answer <- *asked.acted

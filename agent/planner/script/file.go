@@ -58,7 +58,7 @@ func (s *Script) readImages(path string, registry tools.Registry) error {
 			continue
 		}
 		// New reports what is wrong with a step.
-		name, args, _ := split(step)
+		name, args, _ := tools.SplitStep(step)
 		_, action, _ := registry.Prepare(name, args, tools.NewView(tools.LargestScreen, tools.ScreenPixels))
 		pictured, ok := action.(tools.Pictured)
 		if !ok {
@@ -100,6 +100,9 @@ func Parse(data []byte, registry tools.Registry) (s Script, err error) {
 		s, err = parseYAML(data, registry)
 	}
 	if err != nil {
+		return s, err
+	}
+	if err := s.Flatten(registry); err != nil {
 		return s, err
 	}
 	return s, cmp.Or(s.checkParams(), checkLength(len(s.Steps)))

@@ -131,7 +131,7 @@ func (p *Planner) isEnd(at store.Cursor) bool {
 
 // call returns a step with a row's values filled in.
 func (p *Planner) call(row, step int) (planner.Call, error) {
-	name, args, err := split(p.script.Steps[step-1])
+	name, args, err := tools.SplitStep(p.script.Steps[step-1])
 	if err == nil && p.values != nil && hasMarks(args) {
 		values := p.values
 		if row > 0 {

@@ -5,9 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
+
+	"reins/tools"
 )
 
 // The limits on a script.
@@ -53,26 +52,6 @@ func checkLength(steps int) error {
 
 // Step returns the tool and the arguments at a position, from 1, with no values filled in.
 func (s Script) Step(position int) (tool string, args json.RawMessage) {
-	tool, args, _ = split(s.Steps[position-1]) // New reports what is wrong with a step
+	tool, args, _ = tools.SplitStep(s.Steps[position-1]) // New reports what is wrong with a step
 	return Fold(tool), args
-}
-
-func split(step json.RawMessage) (name string, args json.RawMessage, err error) {
-	var entries map[string]json.RawMessage
-	switch {
-	case json.Unmarshal(step, &entries) == nil && len(entries) == 1:
-		name = slices.Collect(maps.Keys(entries))[0]
-		return name, entries[name], nil
-	case len(entries) > 1:
-		return "", nil, manyTools(slices.Sorted(maps.Keys(entries)))
-	case json.Unmarshal(step, &name) == nil && name != "":
-		return name, nil, nil
-	}
-	return "", nil, errStepForm
-}
-
-var errStepForm = errors.New("a step is one tool with its arguments, as in click: {x: 10, y: 20}")
-
-func manyTools(names []string) error {
-	return fmt.Errorf("this step names %s, but a step is one tool: give each tool its own step, with its arguments nested under it", strings.Join(names, " and "))
 }

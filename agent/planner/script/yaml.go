@@ -91,8 +91,8 @@ func readSteps(s *Script, list *yaml.Node, registry tools.Registry) error {
 		if yamldoc.IsNull(node) {
 			continue // a dash left on a line of its own
 		}
-		w := &jsonWriter{}
-		if err := w.step(yamldoc.Resolve(node), registry); err != nil {
+		w := &jsonWriter{registry: registry}
+		if err := w.step(yamldoc.Resolve(node)); err != nil {
 			return err
 		}
 		s.Steps, s.Lines = append(s.Steps, w.out), append(s.Lines, node.Line)
@@ -102,9 +102,12 @@ func readSteps(s *Script, list *yaml.Node, registry tools.Registry) error {
 
 // jsonWriter turns YAML into JSON by a tool's schema, so that text stays as it
 // was written: `text: 007` types 007, and `keys: y` presses Y.
-type jsonWriter struct{ out []byte }
+type jsonWriter struct {
+	out      []byte
+	registry tools.Registry
+}
 
-func (w *jsonWriter) step(node *yaml.Node, registry tools.Registry) error {
+func (w *jsonWriter) step(node *yaml.Node) error {
 	key, args := node, &yaml.Node{Kind: yaml.MappingNode}
 	if node.Kind != yaml.ScalarNode {
 		fields, err := yamldoc.Fields(node, "a step")
@@ -112,14 +115,14 @@ func (w *jsonWriter) step(node *yaml.Node, registry tools.Registry) error {
 			return err
 		}
 		if len(fields) == 0 {
-			return yamldoc.Fault(node, "%s", errStepForm)
+			return yamldoc.Fault(node, "%s", tools.ErrStepForm)
 		}
 		if len(fields) > 1 {
-			return yamldoc.Fault(fields[1].Key, "%s", manyTools([]string{fields[0].Name, fields[1].Name}))
+			return yamldoc.Fault(fields[1].Key, "%s", tools.ManyTools([]string{fields[0].Name, fields[1].Name}))
 		}
 		key, args = fields[0].Key, fields[0].Value
 	}
-	tool, err := registry.Find(key.Value)
+	tool, err := w.registry.Find(key.Value)
 	if err != nil {
 		return yamldoc.Fault(key, "%s", err)
 	}
@@ -131,6 +134,9 @@ func (w *jsonWriter) step(node *yaml.Node, registry tools.Registry) error {
 
 func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name string) error {
 	node = yamldoc.Resolve(node)
+	if schema == tools.StepSchema {
+		return w.step(node)
+	}
 	if schema.AnyOf != nil {
 		// What is not a number is told of the other form.
 		form := ""

@@ -181,7 +181,8 @@ func (tr *trap) checkNothingIsLeft(t testing.TB) {
 	}
 }
 
-func everyTool() []string { return append(builtin.All().Names(), "deaf", "panicky") }
+// everyTool leaves out batch, which is never a step itself.
+func everyTool() []string { return append(builtin.All().Without("batch").Names(), "deaf", "panicky") }
 
 func TestEveryToolIsStoppedInMidCall(t *testing.T) {
 	for _, tool := range everyTool() {
