@@ -37,6 +37,8 @@ type Clocks struct {
 	Compaction time.Duration `yaml:"compaction"`
 	// MCPIdle is how long an MCP session keeps the desktop after a call.
 	MCPIdle time.Duration `yaml:"mcp_idle"`
+	// MCPCall is how long an MCP client waits for a call before it is told that the call is still pending.
+	MCPCall time.Duration `yaml:"mcp_call"`
 	// LocalFactor multiplies Chunk, Step and Compaction for a local model.
 	LocalFactor int `yaml:"local_factor"`
 	// Tools replaces Tool for the tools that it names.
@@ -74,7 +76,7 @@ func Default() Config {
 		Hotkeys:   []string{"ctrl+alt+esc", "ctrl+alt+shift+backspace"},
 		Clocks: Clocks{
 			Setup: 30 * time.Second, Chunk: 2 * time.Minute, Tool: 2 * time.Minute, Step: 5 * time.Minute, Approval: 10 * time.Minute,
-			Compaction: 3 * time.Minute, MCPIdle: 30 * time.Second, LocalFactor: 5,
+			Compaction: 3 * time.Minute, MCPIdle: 30 * time.Second, MCPCall: 45 * time.Second, LocalFactor: 5,
 		},
 		Private:          Private{Width: 1280, Height: 800, Max: 8},
 		ScreenshotsMaxMB: 2048,
