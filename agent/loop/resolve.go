@@ -190,6 +190,9 @@ func (e *Executor) describe(c *call) {
 			words = "Press " + redact.Mark // a key's name is the one such argument that a mark makes invalid
 		}
 	}
+	if c.aim.Application != nil {
+		words += ", which runs " + c.aim.Application.Shown
+	}
 	c.words = tools.Readable(secrets.Mask(words))
 	if c.step.Position > 0 {
 		c.step.Sent = min(e.tracker.Cursor().Sent, tools.PartsOf(c.action))
