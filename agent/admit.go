@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/rand"
 	"strings"
 	"time"
@@ -62,7 +63,7 @@ func (r *Runner) admitTask(first admission) (*run, error) {
 
 // admit registers a run in memory, where a stop finds it, and only then has create put it in the log.
 func (r *Runner) admit(a admission, create func(store.Source) error) (*run, error) {
-	if err := a.fleet.check(a.plan); err != nil {
+	if err := cmp.Or(a.fleet.check(a.plan), a.checkDisplay()); err != nil {
 		return nil, err
 	}
 	next, err := r.register(a)
@@ -138,7 +139,7 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	})
 	next.workspace = loop.NewWorkspace(loop.WorkspaceOptions{
 		Pool:    options.Desktops,
-		Want:    desktops.Want{TaskID: a.taskID, Private: p.Desktop == PrivateDesktop, Size: p.privateSize(), Profile: p.Profile, Client: p.role.client},
+		Want:    desktops.Want{TaskID: a.taskID, From: a.arrival.Display(), Private: p.Desktop == PrivateDesktop, Size: p.privateSize(), Profile: p.Profile, Client: p.role.client},
 		Control: controls, Journal: next.journal, Consent: next.consent, Config: p.config, Resources: next.resources, Dir: p.Dir, SendsInput: p.role.sendsInput,
 		Pause: func(why string) { next.pause(why) },
 	})

@@ -2,6 +2,7 @@ package tray
 
 import (
 	"context"
+	"sync/atomic"
 
 	"fyne.io/systray"
 	"github.com/godbus/dbus/v5"
@@ -29,9 +30,22 @@ func Problem(ctx context.Context, bus *dbus.Conn) string {
 
 func iconFile(png []byte) []byte { return png }
 
+// opened says that this process has shown its icon before, in an earlier session.
+var opened atomic.Bool
+
 func openMenu(build func() *menu) *menu {
-	m := build()
 	start, _ := systray.RunWithExternalLoop(nil, nil) // the process's end takes the icon away
+	if !opened.Swap(true) {
+		m := build()
+		start()
+		return m
+	}
+	// systray uses the process's shared connection, which goes to the present session's bus only once it has been closed.
+	if shared, err := dbus.SessionBus(); err == nil {
+		_ = shared.Close()
+	}
+	// It connects first, as systray panics if it sets the icon on a closed connection.
 	start()
-	return m
+	systray.ResetMenu()
+	return build()
 }

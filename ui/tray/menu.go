@@ -25,7 +25,10 @@ func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
 		go func() {
 			for {
 				select {
-				case <-entry.ClickedCh:
+				case _, open := <-entry.ClickedCh:
+					if !open {
+						return // the item was removed
+					}
 					go clicked()
 				case <-ctx.Done():
 					return

@@ -45,5 +45,5 @@ func TestTheChordsWorkWhereACommandWasTypedThoughTheDaemonHasNoDisplay(t *testin
 	id := latestTask(t, reins).ID
 	reins.Await(id, store.StepStarted)
 	stopsByChord(t, reins, screen, id)
-	refuses(t, reins.CLI("run", "--script", rig.WriteFile(t, "look.yaml", rig.ScriptText("screenshot"))), 1, "there is no display")
+	reins.CLI("run", "--script", rig.WriteFile(t, "look.yaml", rig.ScriptText("screenshot"))).Succeed()
 }
