@@ -55,7 +55,8 @@ func (r releaser) Restore(ledger control.Ledger) error {
 	if ledger.Reader != 0 {
 		// If the window stays busy, the person's keymap matters more than its last characters.
 		reader := desktop.WindowID(ledger.Reader)
-		_ = catchUp(context.Background(), r.desk, reader, intake.Follow(processOf(r.desk, reader)), restoreWait, remapPause)
+		app := intake.FollowThrough(processOf(r.desk, reader), inputMethodOf(r.desk))
+		_ = catchUp(context.Background(), r.desk, reader, app, restoreWait, remapPause)
 	}
 	return r.desk.RestoreKeyboard(ledger.Keyboard)
 }
