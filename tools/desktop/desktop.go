@@ -121,7 +121,19 @@ type Window struct {
 	PID    int // 0 if the window does not say
 	Bounds image.Rectangle
 	Hidden bool // minimized, or on another workspace
+	Kind   WindowKind
 }
+
+// WindowKind is what a window says that it is for.
+type WindowKind int
+
+// The kinds of window. A desktop that cannot tell calls all of them ordinary.
+const (
+	Ordinary WindowKind = iota
+	Dialog
+	// Splash shows while its application starts.
+	Splash
+)
 
 // Windows finds and focuses windows.
 type Windows interface {
@@ -145,6 +157,18 @@ type Buffering interface{ Buffers() }
 type ProcessFinder interface {
 	// ProcessOf returns 0 if the process is not known.
 	ProcessOf(id WindowID) int
+}
+
+// Managed is a desktop whose windows are opened, closed and focused by a process other than its server.
+type Managed interface {
+	// ManagerProcesses returns the window manager and the compositor. Each is 0 if there is none, or if it is not known.
+	ManagerProcesses() (manager, compositor int)
+}
+
+// CursorReader is a desktop that can tell what shape the pointer has.
+type CursorReader interface {
+	// CursorIsBusy reports whether it is an hourglass or the like.
+	CursorIsBusy() bool
 }
 
 // Guarded is a desktop that lets a program send input only once its person has agreed.

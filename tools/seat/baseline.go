@@ -4,7 +4,6 @@ import (
 	"context"
 	"image"
 	"slices"
-	"time"
 
 	"reins/tools/desktop"
 )
@@ -133,7 +132,7 @@ func (s *Session) ReturnTo(window desktop.WindowID) {
 func (s *Session) Expect(window desktop.WindowID) {
 	interrupted := false
 	s.update(func() { interrupted, s.baseline = s.baseline != nil, nil })
-	s.noteAction(0)
+	s.noteAction(s.newAftermath(passive))
 	if interrupted {
 		s.ReturnTo(window)
 	}
@@ -149,16 +148,8 @@ func (s *Session) Waited() {
 	})
 }
 
-// Launching must come before a program is started, so that its window counts as a change of the screen.
-func (s *Session) Launching() { _, _ = s.sample() } // a fault will show in the next picture
-
-// Launched says that the run has started a program, which is likely to open a window.
-func (s *Session) Launched() { s.expectWindow(launchWait) }
-
 // Navigated says that the run has had a browser open a page, which may be there already.
-func (s *Session) Navigated() { s.expectWindow(0) }
-
-func (s *Session) expectWindow(patience time.Duration) {
+func (s *Session) Navigated() {
 	s.update(func() { s.baseline, s.launched = nil, true })
-	s.noteAction(patience)
+	s.noteAction(s.newAftermath(passive))
 }

@@ -17,33 +17,54 @@ type mirror struct {
 	frame desktop.Frame
 }
 
-// update returns the area in which the screen differs from the copy.
-func (m *mirror) update(now desktop.Frame) (changed image.Rectangle) {
+// update returns the areas in which the screen differs from the copy, outside and inside of apart. A caret is no difference.
+func (m *mirror) update(now desktop.Frame, apart image.Rectangle) (outside, inside image.Rectangle) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.frame.Area != now.Area {
 		m.frame = desktop.Frame{Area: now.Area, Pix: bytes.Clone(now.Pix)}
-		return now.Area
+		return now.Area, inside
 	}
-	stride := 4 * now.Area.Dx()
+	width := now.Area.Dx()
+	apart = apart.Intersect(now.Area).Sub(now.Area.Min)
 	for y := range now.Area.Dy() {
-		was, is := m.frame.Pix[y*stride:][:stride], now.Pix[y*stride:][:stride]
+		was, is := m.frame.Pix[4*y*width:][:4*width], now.Pix[4*y*width:][:4*width]
 		if bytes.Equal(was, is) {
 			continue
 		}
-		first, last := 0, stride-1
-		if isCaret(changed) { // beyond that, the exact area no longer matters
-			for was[first] == is[first] {
-				first++
-			}
-			for was[last] == is[last] {
-				last--
-			}
+		difference := func(from, to int) image.Rectangle {
+			first, end := differingPixels(was[4*from:4*to], is[4*from:4*to])
+			return image.Rect(from+first, y, from+end, y+1).Add(now.Area.Min)
 		}
-		changed = changed.Union(image.Rect(first/4, y, last/4+1, y+1))
+		if y >= apart.Min.Y && y < apart.Max.Y {
+			outside = outside.Union(difference(0, apart.Min.X)).Union(difference(apart.Max.X, width))
+			inside = inside.Union(difference(apart.Min.X, apart.Max.X))
+		} else {
+			outside = outside.Union(difference(0, width))
+		}
 		copy(was, is)
 	}
-	return changed
+	return unlessCaret(outside), unlessCaret(inside)
 }
 
-func isCaret(change image.Rectangle) bool { return change.Sub(change.Min).In(largestCaret) }
+// differingPixels returns the first pixel in which two rows differ, and the one after the last.
+func differingPixels(was, is []byte) (first, end int) {
+	if bytes.Equal(was, is) {
+		return 0, 0
+	}
+	end = len(is) / 4
+	for [4]byte(was[4*first:]) == [4]byte(is[4*first:]) {
+		first++
+	}
+	for [4]byte(was[4*end-4:]) == [4]byte(is[4*end-4:]) {
+		end--
+	}
+	return first, end
+}
+
+func unlessCaret(change image.Rectangle) image.Rectangle {
+	if change.Sub(change.Min).In(largestCaret) {
+		return image.Rectangle{}
+	}
+	return change
+}

@@ -6,21 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"reins/control"
 	"reins/tools/desktop"
 	"reins/tools/picture"
-)
-
-const (
-	// quietFor is how long the screen must stand still after an action.
-	quietFor = 100 * time.Millisecond
-	// quietLimit, counted from the action, ends the wait for a screen that never stands still.
-	quietLimit = time.Second
-	quietPoll  = 10 * time.Millisecond
-	// answerWait is how long an application gets to show any effect of a press.
-	answerWait = 400 * time.Millisecond
-	// launchWait is how long a new program gets to show anything.
-	launchWait = 3 * time.Second
 )
 
 // Stillness is how a wait for the screen to settle ended.
@@ -37,29 +24,28 @@ const (
 	Busy
 )
 
-// observer waits for the screen to settle after an action, and captures it. It sends no input.
+// observer waits for the effects of an action, and captures the screen. It sends no input.
 type observer struct {
-	screen desktop.Screen
+	screen desktop.Desktop
 	// awaitReleases returns once an interrupted action's ring is off the screen.
 	awaitReleases func(context.Context) error
+	encoder       picture.Encoder
 
-	encoder picture.Encoder
-	mirror  mirror
+	// turn guards motion, work and each aftermath. It is a channel, so that a stop ends the wait for it.
+	turn   chan struct{}
+	motion motion
+	work   workload
 
 	mu          sync.Mutex
-	lastAction  lastAction
+	lastAction  *aftermath // nil before the first
 	lastPicture lastPicture
 }
 
-// lastAction is the last thing that the run did to the screen.
-type lastAction struct {
-	at time.Time
-	// patience is how long to wait for a first change; 0 once one has come, or if none is expected.
-	patience time.Duration
-	// changedAt is when the screen was last seen to change, or the time of the action if it has not.
-	changedAt time.Time
-	// deadline ends the wait for the screen to settle.
-	deadline time.Time
+func newObserver(seat *Seat) *observer {
+	return &observer{
+		screen: seat.desk, awaitReleases: seat.gate.Settle, turn: make(chan struct{}, 1),
+		motion: motion{screen: seat.desk}, work: newWorkload(seat.desk, seat.activity),
+	}
 }
 
 // lastPicture lets Fingerprint reuse the hash of a capture that has just been made.
@@ -69,83 +55,74 @@ type lastPicture struct {
 	picture *picture.Picture
 }
 
-// noteAction starts the wait for an action's effects. patience is 0 if it need not change the screen.
-func (o *observer) noteAction(patience time.Duration) {
-	now := time.Now()
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.lastAction = lastAction{at: now, changedAt: now, patience: patience, deadline: now.Add(max(quietLimit, patience+quietFor))}
+func (o *observer) inTurn(ctx context.Context, do func() error) error {
+	select {
+	case o.turn <- struct{}{}:
+		defer func() { <-o.turn }()
+		return do()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
-func (o *observer) latest() (lastAction, lastPicture) {
+func (o *observer) newAftermath(kind actionKind) *aftermath {
+	return &aftermath{desk: o.screen, motion: &o.motion, work: &o.work, kind: kind, reached: map[goal]time.Time{}}
+}
+
+// noteAction says that an action has ended, and that later waits are for its effects.
+func (o *observer) noteAction(action *aftermath) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	action.at, o.lastAction = time.Now(), action
+}
+
+func (o *observer) latest() (*aftermath, lastPicture) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.lastAction, o.lastPicture
 }
 
-// saveProgress keeps what a wait has learned for the next one, unless there has been a newer action.
-func (o *observer) saveProgress(action lastAction) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.lastAction.at.Equal(action.at) {
-		o.lastAction = action
-	}
-}
-
-// sample captures the screen, and reports whether it has changed since the last sample.
-func (o *observer) sample() (changed bool, err error) {
-	err = o.screen.Capture(o.screen.Bounds(), func(frame desktop.Frame) { changed = !isCaret(o.mirror.update(frame)) })
-	return changed, err
-}
-
 // Quiet waits for the screen to stand still after what the run last did.
 func (o *observer) Quiet(ctx context.Context) error {
-	_, err := o.awaitStill(ctx, false)
+	_, err := o.await(ctx, still)
 	return err
 }
 
 // AwaitHandled waits until the application has dealt with the last action, so that the next one
 // finds the windows and the focus that it led to. It does not wait for the screen to be drawn.
-func (o *observer) AwaitHandled(ctx context.Context) error { return context.Cause(ctx) }
+func (s *Session) AwaitHandled(ctx context.Context) error {
+	stillness, err := s.await(ctx, handled)
+	if stillness == Busy && s.options.Notice != nil {
+		s.options.Notice("the application is still busy with the last step, and the next one goes ahead")
+	}
+	return err
+}
 
-// Settle is Quiet, but first gives a slow application time to change the screen at all.
-func (o *observer) Settle(ctx context.Context) (Stillness, error) { return o.awaitStill(ctx, true) }
+// Settle waits until the application has dealt with the last action and has drawn the result.
+// It does so once for each action: a later call returns at once, with Still unless the application is still busy.
+func (o *observer) Settle(ctx context.Context) (Stillness, error) { return o.await(ctx, settled) }
 
-func (o *observer) awaitStill(ctx context.Context, awaitFirstChange bool) (Stillness, error) {
-	last, _ := o.latest()
-	if last.patience == 0 && time.Now().After(last.deadline) {
+func (o *observer) await(ctx context.Context, goal goal) (stillness Stillness, err error) {
+	action, _ := o.latest()
+	if action == nil {
 		return Still, nil
 	}
-	defer func() { o.saveProgress(last) }()
-	for firstSample := true; ; firstSample = false {
-		changed, err := o.sample()
-		if err != nil {
-			return Still, err
+	err = o.inTurn(ctx, func() error {
+		settledAt, isSettled := action.reached[settled]
+		if _, done := action.reached[goal]; done || isSettled {
+			// The look that comes with the action's result has been told already.
+			if goal == settled && action.gaveUp && time.Since(settledAt) > 2*quietFor && action.isStillBusy(ctx) {
+				stillness = Busy
+			}
+			return nil
 		}
-		now := time.Now()
-		if changed {
-			last.patience, last.changedAt = 0, now
+		stillness, err = action.await(ctx, goal)
+		if err == nil {
+			action.reached[goal] = time.Now()
 		}
-		expectsChange := awaitFirstChange && last.patience > 0
-		untilQuiet := last.changedAt.Add(quietFor).Sub(now)
-		pause := quietPoll
-		switch {
-		case expectsChange && now.Sub(last.at) >= last.patience:
-			last.patience = 0
-			return Unchanged, nil
-		case untilQuiet <= 0 && !expectsChange:
-			return Still, nil
-		case now.After(last.deadline) && firstSample:
-			return Still, nil // the change may be long over, so one sample does not show movement
-		case now.After(last.deadline):
-			return Moving, nil
-		case untilQuiet > 0:
-			pause = min(quietPoll, untilQuiet)
-		}
-		if err := control.Sleep(ctx, pause); err != nil {
-			return Still, err
-		}
-	}
+		return err
+	})
+	return stillness, err
 }
 
 // Picture returns an area of the screen at the given size. For an unchanged
@@ -170,7 +147,7 @@ func (o *observer) Picture(ctx context.Context, area image.Rectangle, size image
 // if that is recent, shows the whole screen, and the run has done nothing since.
 func (o *observer) Fingerprint(ctx context.Context) (hash uint64, err error) {
 	action, last := o.latest()
-	if last.picture != nil && last.picture.Area == o.screen.Bounds() && last.at.After(action.at) && time.Since(last.at) < quietFor {
+	if last.picture != nil && last.picture.Area == o.screen.Bounds() && (action == nil || last.at.After(action.at)) && time.Since(last.at) < quietFor {
 		return last.hash, nil
 	}
 	if err := o.Quiet(ctx); err != nil {

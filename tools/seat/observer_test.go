@@ -15,7 +15,7 @@ func TestSettleWaitsForTheScreenAfterAnAction(t *testing.T) {
 	patch, caret := image.Rect(10, 10, 60, 60), image.Rect(10, 10, 12, 30)
 	write := func(f *fixture) error { return f.write("a") }
 	move := func(f *fixture) error { f.Launching(); return f.Move(f.ctx, inMail) }
-	launch := func(f *fixture) error { f.Launching(); f.Launched(); return nil }
+	launch := func(f *fixture) error { f.Launching(); f.Started(0); return nil }
 	for name, c := range map[string]struct {
 		act func(*fixture) error
 		// The area is repainted every 50 ms from the first time to the last.
@@ -24,14 +24,14 @@ func TestSettleWaitsForTheScreenAfterAnAction(t *testing.T) {
 		want        seat.Stillness
 		after       time.Duration
 	}{
-		"no effect":            {act: write, want: seat.Unchanged, after: 400 * ms},
-		"a slow answer":        {act: write, area: patch, first: 305 * ms, last: 305 * ms, want: seat.Still, after: 410 * ms},
-		"a short animation":    {act: write, area: patch, first: 5 * ms, last: 605 * ms, want: seat.Still, after: 710 * ms},
-		"a video":              {act: write, area: patch, first: 5 * ms, last: 2000 * ms, want: seat.Moving, after: 1010 * ms},
-		"a blinking caret":     {act: write, area: caret, first: 5 * ms, last: 2000 * ms, want: seat.Unchanged, after: 400 * ms},
-		"a move needs none":    {act: move, want: seat.Still, after: 100 * ms},
-		"a program that lags":  {act: launch, area: patch, first: 2005 * ms, last: 2005 * ms, want: seat.Still, after: 2110 * ms},
-		"a program that hides": {act: launch, want: seat.Unchanged, after: 3000 * ms},
+		"no effect":                {act: write, want: seat.Unchanged, after: 400 * ms},
+		"a slow answer":            {act: write, area: patch, first: 305 * ms, last: 305 * ms, want: seat.Still, after: 410 * ms},
+		"a short animation":        {act: write, area: patch, first: 5 * ms, last: 605 * ms, want: seat.Still, after: 710 * ms},
+		"a video":                  {act: write, area: patch, first: 5 * ms, last: 2000 * ms, want: seat.Moving, after: 1010 * ms},
+		"a blinking caret":         {act: write, area: caret, first: 5 * ms, last: 2000 * ms, want: seat.Unchanged, after: 400 * ms},
+		"a move needs none":        {act: move, want: seat.Still, after: 100 * ms},
+		"a program with no window": {act: launch, area: patch, first: 2005 * ms, last: 2005 * ms, want: seat.Still, after: 3000 * ms},
+		"a program that hides":     {act: launch, want: seat.Unchanged, after: 3000 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withSeat(t, func(t *testing.T, f *fixture) {

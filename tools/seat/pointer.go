@@ -54,13 +54,17 @@ func (s *Session) Move(ctx context.Context, to image.Point) error {
 
 // press shows the ring, holds the modifiers, and then presses the button.
 // It leaves the button down and the ring on the screen.
-func (s *Session) press(pass *control.Pass, at image.Point, button desktop.Button, keys *keyboard, modifiers []desktop.Key, count *atomic.Int64) error {
+func (s *Session) press(pass *control.Pass, target *actionTarget, button desktop.Button, keys *keyboard, modifiers []desktop.Key, count *atomic.Int64) error {
+	at := *target.point
 	held, err := isButtonDown(pass, button)
 	if err == nil && held {
 		err = errors.New("that button is already down: use mouse_up first")
 	}
 	if err == nil {
-		err = s.showRing(pass, at)
+		err = s.showRing(pass, at, s.seat.lastClick.Load().pairsUntil(at, button))
+	}
+	if err == nil {
+		err = s.awaitUncovered(pass, target)
 	}
 	if err == nil {
 		err = keys.hold(modifiers, nil)
@@ -103,6 +107,7 @@ func (s *Session) buttonUp(pass *control.Pass, button desktop.Button) error {
 		return err
 	}
 	released, err := poll(pass, busyLimit, func() (bool, error) { return s.desk.Released(button) })
+	s.noteClick(button)
 	if pass.Err() != nil {
 		return nil //nolint:nilerr // it has been sent, and what comes next will meet the interruption
 	}
@@ -131,7 +136,7 @@ func (s *Session) Click(ctx context.Context, at image.Point, button desktop.Butt
 		sent:       func() Delivery { return pressesSent(pressed.Load(), count) },
 		send: func(pass *control.Pass, target *actionTarget) error {
 			keys := s.keyboard(pass, target.focus)
-			err := s.press(pass, at, button, keys, modifiers, &pressed)
+			err := s.press(pass, target, button, keys, modifiers, &pressed)
 			for err == nil && int(pressed.Load()) < count {
 				err = s.buttonUp(pass, button)
 				if err == nil {
@@ -195,7 +200,7 @@ func (s *Session) Drag(ctx context.Context, path []image.Point, button desktop.B
 		send: func(pass *control.Pass, target *actionTarget) error {
 			keys := s.keyboard(pass, target.focus)
 			err := inOrder(
-				func() error { return s.press(pass, path[0], button, keys, modifiers, &pressed) },
+				func() error { return s.press(pass, target, button, keys, modifiers, &pressed) },
 				func() error { return s.hideRing(pass) },
 				func() error { return s.followPath(pass, path[1:]) },
 				func() error { return s.checkAppAt(path[len(path)-1]) },
@@ -230,7 +235,7 @@ func (s *Session) MouseDown(ctx context.Context, at image.Point, button desktop.
 		resumable:  func() bool { return pressed.Load() == 0 },
 		sent:       func() Delivery { return pressesSent(pressed.Load(), 1) },
 		send: func(pass *control.Pass, target *actionTarget) error {
-			if err := s.press(pass, at, button, s.keyboard(pass, target.focus), nil, &pressed); err != nil {
+			if err := s.press(pass, target, button, s.keyboard(pass, target.focus), nil, &pressed); err != nil {
 				return err
 			}
 			s.update(func() { s.down = append(s.down, button) })
@@ -250,7 +255,7 @@ func (s *Session) MouseUp(ctx context.Context) error {
 	if button == 0 {
 		return errors.New("no button is down: use mouse_down first")
 	}
-	return s.perform(ctx, action{send: func(pass *control.Pass, _ *actionTarget) error {
+	return s.perform(ctx, action{kind: command, send: func(pass *control.Pass, _ *actionTarget) error {
 		held, err := isButtonDown(pass, button)
 		if err != nil {
 			return err
@@ -273,6 +278,7 @@ func (s *Session) Scroll(ctx context.Context, at, notches image.Point, modifiers
 	var turned atomic.Int64
 	return s.perform(ctx, action{
 		findTarget: s.pointerTarget(at),
+		kind:       edit,
 		sent:       func() Delivery { return delivered(turned.Load(), len(turns), "notches") },
 		send: func(pass *control.Pass, target *actionTarget) error {
 			keys := s.keyboard(pass, target.window.ID)

@@ -17,13 +17,13 @@ const (
 )
 
 // showRing shows the ring at a point, brings the pointer there, and returns
-// once the ring has been visible for its whole delay.
-func (s *Session) showRing(pass *control.Pass, at image.Point) error {
+// once the ring has been visible for its whole delay, and no sooner than notBefore.
+func (s *Session) showRing(pass *control.Pass, at image.Point, notBefore time.Time) error {
 	err := pass.Press(func(l *control.Ledger) { l.Ring = true }, func() error { return s.desk.ShowRing(at) })
 	if err != nil {
 		return err
 	}
-	delay := max(s.options.RingDelay, minRingDelay) + frameTime
+	delay := max(max(s.options.RingDelay, minRingDelay)+frameTime, time.Until(notBefore))
 	due := time.Now().Add(delay)
 	control.ExtendClocks(pass, delay)
 	raise := func() error { return pass.Send(s.desk.RaiseRing) }

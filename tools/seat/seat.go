@@ -7,10 +7,12 @@ package seat
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reins/control"
 	"reins/tools/desktop"
+	"reins/tools/desktop/intake"
 )
 
 // Seat is one desktop with its gate.
@@ -19,11 +21,13 @@ type Seat struct {
 	// handled, or nil if the process holds none back. It is optional, and must be set before the first run.
 	RelayOf func(ctx context.Context, pid int) func(context.Context)
 
-	desk     desktop.Desktop
-	gate     *control.Gate
-	person   person
-	controls focusedControls
-	queue    inputQueue
+	desk      desktop.Desktop
+	gate      *control.Gate
+	person    person
+	controls  focusedControls
+	queue     inputQueue
+	activity  intake.Activity
+	lastClick atomic.Pointer[click] // nil before the first
 
 	mu      sync.Mutex
 	session *Session          // nil while no run holds the desktop
@@ -32,7 +36,7 @@ type Seat struct {
 
 // New returns the seat at a desktop. witness passes each change of the ledger on to the watchdog.
 func New(name string, desk desktop.Desktop, witness func(control.Ledger) error) *Seat {
-	s := &Seat{desk: desk, locks: map[string]func(){}, gate: control.NewGate(name, releaser{desk: desk, witness: witness})}
+	s := &Seat{desk: desk, activity: intake.NewActivity(), locks: map[string]func(){}, gate: control.NewGate(name, releaser{desk: desk, witness: witness})}
 	s.person.gate = s.gate
 	return s
 }
@@ -48,6 +52,8 @@ type Options struct {
 	RingDelay time.Duration
 	// Held is told why an action waits for the person, and "" when it goes on.
 	Held func(why string)
+	// Notice, if not nil, is told of a wait that has run out.
+	Notice func(what string)
 	// Pause pauses the run.
 	Pause func(why string)
 }

@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ type Session struct {
 	sent          func() Delivery  // nil unless an action is under way or has failed
 	baseline      *baseline        // nil unless the run was interrupted since it last looked
 	launched      bool             // a program was started, and no action has taken a target since
+	launching     launch           // the desktop ahead of the program that is being started
 	interruptions int              // counts pauses, approvals and the person's presses
 	pointer       *image.Point     // where the run last put the pointer
 	down          []desktop.Button // pressed by MouseDown, in order
@@ -32,7 +34,7 @@ type Session struct {
 }
 
 func newSession(seat *Seat, options Options) *Session {
-	return &Session{observer: &observer{screen: seat.desk, awaitReleases: seat.gate.Settle}, seat: seat, desk: seat.desk, options: options}
+	return &Session{observer: newObserver(seat), seat: seat, desk: seat.desk, options: options}
 }
 
 // Desktop returns the desktop, for reading only.
@@ -51,6 +53,8 @@ type action struct {
 	resumable func() bool
 	// sent says how much has gone out. Any goroutine may call it.
 	sent func() Delivery
+	// kind says what it may lead to. One with a target is a command, unless this says otherwise.
+	kind actionKind
 }
 
 // Delivery is how much of an action went out.
@@ -69,9 +73,9 @@ var errCutShort = errors.New("interrupted by a pause or by the person, and all t
 
 // perform runs an action to its end, with a new attempt after each interruption.
 func (s *Session) perform(ctx context.Context, a action) (err error) {
-	var patience time.Duration
+	after := s.newAftermath(a.kind)
 	s.update(func() { s.sent = a.sent })
-	defer func() { s.noteAction(patience) }()
+	defer s.noteAction(after)
 	defer s.update(func() {
 		s.acting = false
 		if err == nil {
@@ -84,10 +88,9 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 		if err != nil {
 			return err
 		}
-		// An action with a target should change the screen, so Settle will wait for that.
-		if _, err := s.sample(); err == nil {
-			patience = answerWait
-		}
+		after.kind = cmp.Or(a.kind, command)
+		// A fault of the desktop, or a stop, will show in the attempt.
+		_ = s.inTurn(ctx, func() error { return after.prepare(ctx, target) })
 	}
 	for {
 		err = s.attempt(ctx, a, target)

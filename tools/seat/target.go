@@ -18,6 +18,8 @@ const (
 	focusWait = 500 * time.Millisecond
 	// repaintWait is how long a window gets to look as it did, once it is back in front.
 	repaintWait = 700 * time.Millisecond
+	// uncoverWait is how long a window that has come over a click's point gets to go away.
+	uncoverWait = 2 * time.Second
 	// patchRadius is how many pixels around a point are compared after an interruption.
 	patchRadius = 24
 )
@@ -33,7 +35,9 @@ type actionTarget struct {
 	// The rest is for the pointer's actions only.
 	point  *image.Point
 	window desktop.Window
-	patch  desktop.Frame // no pixels if they are not to be compared
+	// top was the window or menu at the point. It is nil if the target comes from a baseline, which lists no menus.
+	top   *desktop.WindowID
+	patch desktop.Frame // no pixels if they are not to be compared
 
 	interrupted   bool
 	interruptions int // Session.interruptions when the target was found; -1 if it comes from a baseline
@@ -95,10 +99,42 @@ func (s *Session) pointerTarget(point image.Point) func(context.Context) (*actio
 		if err != nil {
 			return nil, err
 		}
+		target.top = &id
 		target.window, _ = s.desk.Describe(id) // the bare desktop has no description
 		return target, s.desk.Capture(area, func(frame desktop.Frame) { target.patch = frame.Crop(area) })
 	}
 }
+
+// awaitUncovered fails unless the target's window is the one at its point, or is so again soon.
+// A dialog may have opened there, or the window may have closed, while the ring was shown.
+func (s *Session) awaitUncovered(pass *control.Pass, target *actionTarget) error {
+	if target.top == nil {
+		return nil // restoreTarget has just compared the window and the pixels
+	}
+	var top desktop.WindowID
+	same, err := poll(pass, uncoverWait, func() (same bool, err error) {
+		top, err = s.desk.At(*target.point)
+		if err == nil && top != *target.top {
+			err = pass.Send(s.desk.RaiseRing)
+		}
+		return top == *target.top, err
+	})
+	if same || err != nil {
+		return err
+	}
+	if was, err := s.desk.Describe(*target.top); *target.top != desktop.NoWindow && (err != nil || was.Hidden) {
+		return coveredError("the window at that point has closed")
+	}
+	other, _ := s.desk.Describe(top) // it may have gone again
+	return coveredError(fmt.Sprintf("another window, %q, has come to be at that point", other.Title))
+}
+
+// coveredError is an ErrChanged that no interruption has caused.
+type coveredError string
+
+func (c coveredError) Error() string { return string(c) }
+
+func (coveredError) Is(other error) bool { return other == ErrChanged }
 
 // restoreTarget gives the focus back to the target's window after an interruption, and
 // fails if the target is not as it was.

@@ -1,6 +1,7 @@
 // Package intake tells how far an application has got with the input that it
 // was sent. A desktop knows at most that the application has read it. The
-// kernel also knows whether it is still at work, and what waits in its terminals.
+// kernel also knows whether it is still at work or waits for a server, and what
+// waits in its terminals.
 package intake
 
 import "context"

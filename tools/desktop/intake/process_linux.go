@@ -3,7 +3,6 @@ package intake
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,16 +18,17 @@ func (s state) working() bool { return s == 'R' || s == 'D' }
 func (s state) stopped() bool { return s == 'T' }
 func (s state) gone() bool    { return s == 0 || s == 'Z' || s == 'X' }
 
-// thread is a process's first thread, which is where toolkits handle input.
+// thread is what /proc/PID/task/ID/status says of a thread.
 type thread struct {
 	state
 	// switches counts the times that it has left the processor.
 	switches int
 }
 
-func readMainThread(pid int) (t thread) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // an ended process has none
-	for line := range strings.Lines(string(status)) {
+func readMainThread(pid int) thread { return readThread(pid, pid) }
+
+func readThread(pid, id int) (t thread) {
+	for line := range strings.Lines(readSmall(fmt.Sprintf("/proc/%d/task/%d/status", pid, id))) {
 		name, value, _ := strings.Cut(line, ":\t")
 		switch name {
 		case "State":
@@ -43,25 +43,51 @@ func readMainThread(pid int) (t thread) {
 // process is a line of /proc/PID/stat. It is empty for a process that has ended.
 type process struct {
 	state
-	name         string
-	pid, session int
+	name                string
+	pid, group, session int
 	// terminal is the device number of its controlling terminal, and foreground the process group that may read there.
 	terminal, foreground int
 }
 
-func hasWorkingThread(pid int) bool {
-	threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid)) // an ended process has none
-	return slices.ContainsFunc(threads, func(thread os.DirEntry) bool {
-		return readStat(pid, fmt.Sprintf("/proc/%d/task/%s/stat", pid, thread.Name())).working()
-	})
+func hasWorkingThread(pid int) bool { return slices.ContainsFunc(threadsOf(pid), process.working) }
+
+// threadsOf describes each thread as a process, with the thread's id in place of the process's.
+func threadsOf(pid int) (threads []process) {
+	for _, id := range threadIDs(pid) {
+		threads = append(threads, readStat(number(id), fmt.Sprintf("/proc/%d/task/%s/stat", pid, id)))
+	}
+	return threads
 }
 
-func readProcess(pid int) process { return readStat(pid, fmt.Sprintf("/proc/%d/stat", pid)) }
+func threadIDs(pid int) []string {
+	folder, err := os.Open(fmt.Sprintf("/proc/%d/task", pid))
+	if err != nil {
+		return nil // the process has ended
+	}
+	defer folder.Close()
+	ids, _ := folder.Readdirnames(0) // likewise
+	return ids
+}
+
+// readSmall returns a file of /proc, or "" if its process has ended. It takes a third
+// of the system calls of os.ReadFile, and a browser has hundreds of threads.
+func readSmall(path string) string {
+	file, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	defer unix.Close(file)
+	var page [4096]byte
+	size, _ := unix.Read(file, page[:]) // the size tells
+	return string(page[:max(0, size)])
+}
+
+// readProcess reads the first thread's line, as the kernel adds up all threads for the process's own.
+func readProcess(pid int) process { return readStat(pid, fmt.Sprintf("/proc/%d/task/%[1]d/stat", pid)) }
 
 func readStat(pid int, path string) process {
-	stat, _ := os.ReadFile(path) // an ended process has none
 	// The fields follow the program's name in brackets, which may hold any character.
-	_, rest, _ := strings.Cut(string(stat), "(")
+	_, rest, _ := strings.Cut(readSmall(path), "(")
 	nameEnd := strings.LastIndexByte(rest, ')')
 	fields := strings.Fields(rest[nameEnd+1:])
 	if len(fields) < 6 {
@@ -69,7 +95,7 @@ func readStat(pid int, path string) process {
 	}
 	return process{
 		state: state(fields[0][0]), name: rest[:nameEnd], pid: pid,
-		session: number(fields[3]), terminal: number(fields[4]), foreground: number(fields[5]),
+		group: number(fields[2]), session: number(fields[3]), terminal: number(fields[4]), foreground: number(fields[5]),
 	}
 }
 
@@ -82,14 +108,18 @@ func (p process) terminalDevice() string {
 	return fmt.Sprint("/dev/pts/", unix.Minor(uint64(p.terminal)))
 }
 
-func descendants(pid int) (all []process) {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // the pattern is well-formed
-	for _, list := range lists {
-		children, _ := os.ReadFile(list) // the thread may have ended
-		for child := range strings.FieldsSeq(string(children)) {
-			all = append(all, readProcess(number(child)))
-			all = append(all, descendants(number(child))...)
+func childrenOf(pid int) (children []process) {
+	for _, id := range threadIDs(pid) {
+		for child := range strings.FieldsSeq(readSmall(fmt.Sprintf("/proc/%d/task/%s/children", pid, id))) {
+			children = append(children, readProcess(number(child)))
 		}
+	}
+	return children
+}
+
+func descendants(pid int) (all []process) {
+	for _, child := range childrenOf(pid) {
+		all = append(append(all, child), descendants(child.pid)...)
 	}
 	return all
 }

@@ -2,7 +2,9 @@ package intake
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,25 +62,18 @@ func diagnose(inode uint32) (d diagnosis) {
 		requestSize, answerHead        = 40, 32
 		all                            = ^uint32(0)
 	)
-	kernel, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
+	kernel, err := askKernel(0, requestSize, unix.AF_UNIX, all, inode, showName|showPeer|showQueues, all, all)
 	if err != nil {
 		return d
 	}
 	defer unix.Close(kernel)
-	var request []byte
-	for _, word := range []uint32{requestSize, unix.NLM_F_REQUEST<<16 | unix.SOCK_DIAG_BY_FAMILY, 0, 0, unix.AF_UNIX, all, inode, showName | showPeer | showQueues, all, all} {
-		request = native.AppendUint32(request, word)
-	}
-	answer, size := make([]byte, 512), 0
-	if _, err := unix.Write(kernel, request); err == nil {
-		size, _ = unix.Read(kernel, answer)
-	}
+	answer := make([]byte, 512)
+	size, _ := unix.Read(kernel, answer) // the size tells
 	if size < answerHead || native.Uint16(answer[4:]) != unix.SOCK_DIAG_BY_FAMILY {
 		return d
 	}
-	for rest := answer[answerHead:size]; len(rest) >= 4; {
-		length := int(native.Uint16(rest))
-		switch value := rest[4:length]; native.Uint16(rest[2:]) {
+	for kind, value := range attributes(answer[answerHead:size]) {
+		switch kind {
 		case name:
 			d.name = strings.TrimRight(string(value), "\x00")
 		case peer:
@@ -86,7 +81,35 @@ func diagnose(inode uint32) (d diagnosis) {
 		case queues:
 			d.unread = native.Uint32(value)
 		}
-		rest = rest[min(len(rest), (length+3)&^3):]
 	}
 	return d
+}
+
+// askKernel sends a sock_diag request, which zeros fill up to its size. It returns the socket for the answer, which the caller must close.
+func askKernel(flags, size uint32, body ...uint32) (kernel int, err error) {
+	kernel, err = unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
+	if err != nil {
+		return 0, err
+	}
+	request := make([]byte, size)
+	for i, word := range slices.Concat([]uint32{size, (unix.NLM_F_REQUEST|flags)<<16 | unix.SOCK_DIAG_BY_FAMILY, 0, 0}, body) {
+		native.PutUint32(request[4*i:], word)
+	}
+	if _, err := unix.Write(kernel, request); err != nil {
+		return 0, errors.Join(err, unix.Close(kernel))
+	}
+	return kernel, nil
+}
+
+// attributes yields the kind and the value of each netlink attribute.
+func attributes(data []byte) iter.Seq2[uint16, []byte] {
+	return func(yield func(uint16, []byte) bool) {
+		for rest := data; len(rest) >= 4; {
+			length := int(native.Uint16(rest))
+			if !yield(native.Uint16(rest[2:]), rest[4:length]) {
+				return
+			}
+			rest = rest[min(len(rest), (length+3)&^3):]
+		}
+	}
 }

@@ -26,6 +26,8 @@ type Display struct {
 	devices devices
 	// knowsProcesses says that the server has the X-Resource extension.
 	knowsProcesses bool
+	// knowsCursor says that it has the XFIXES extension.
+	knowsCursor bool
 
 	sent      sentLog
 	pings     pings
@@ -93,6 +95,7 @@ func (d *Display) setUp() error {
 		return err
 	}
 	d.knowsProcesses = d.conn.Use(resourceName) == nil
+	d.knowsCursor = d.useFixes() == nil
 	var err error
 	d.devices, err = findDevices(d.conn)
 	if err != nil {
@@ -151,4 +154,12 @@ func (d *Display) HasWindowManager() (bool, error) {
 	// A manager that died leaves the property behind, but not the window.
 	_, err = d.conn.property(xproto.Window(check[0]), "_NET_SUPPORTING_WM_CHECK")
 	return err == nil, d.conn.alive()
+}
+
+// ManagerProcesses returns the window manager's process and the compositor's.
+func (d *Display) ManagerProcesses() (manager, compositor int) {
+	if check, _ := d.conn.uint32s(d.root, "_NET_SUPPORTING_WM_CHECK"); len(check) > 0 {
+		manager = d.ProcessOf(desktop.WindowID(check[0]))
+	}
+	return manager, d.ProcessOf(desktop.WindowID(d.compositor()))
 }

@@ -22,9 +22,15 @@ type ring struct {
 	face   xproto.Pixmap
 	under  xproto.Pixmap // what the ring covers
 	shown  bool
+	// composited says that a compositor ran when the ring was last shown.
+	composited bool
 }
 
-const ringSize = desktop.RingSize
+const (
+	ringSize = desktop.RingSize
+	// offScreen is a coordinate so far to the left or above that not even a shadow shows.
+	offScreen = 1<<32 - 10*ringSize
+)
 
 func (d *Display) createRing() error {
 	if err := d.checkFormat(); err != nil {
@@ -73,7 +79,7 @@ func (d *Display) ShowRing(center image.Point) error {
 	xproto.ChangeWindowAttributes(x, r.window, xproto.CwBackPixmap, []uint32{uint32(r.face)})
 	xproto.ConfigureWindow(x, r.window, xproto.ConfigWindowX|xproto.ConfigWindowY|xproto.ConfigWindowStackMode,
 		[]uint32{uint32(int32(corner.X)), uint32(int32(corner.Y)), xproto.StackModeAbove})
-	r.shown = true
+	r.shown, r.composited = true, d.compositor() != 0
 	if err := xproto.MapWindowChecked(x, r.window).Check(); err != nil {
 		return fmt.Errorf("show the ring: %w", d.conn.explain(err))
 	}
@@ -88,12 +94,28 @@ func (d *Display) RaiseRing() error {
 
 // HideRing paints the ring with what it covers before it unmaps it. Otherwise
 // its pixels would stay until the application repaints, which a busy one does not.
+// A compositor would fade an unmapped ring out, so there it is moved off the screen instead.
 func (d *Display) HideRing() error {
-	if x, r := d.conn.Conn, &d.ring; r.shown {
-		r.shown = false
-		xproto.ChangeWindowAttributes(x, r.window, xproto.CwBackPixmap, []uint32{uint32(r.under)})
-		xproto.ClearArea(x, false, r.window, 0, 0, 0, 0)
-		xproto.UnmapWindow(x, r.window)
+	x, r := d.conn.Conn, &d.ring
+	if !r.shown {
+		return d.conn.alive()
 	}
+	r.shown = false
+	if r.composited {
+		xproto.ConfigureWindow(x, r.window, xproto.ConfigWindowX|xproto.ConfigWindowY, []uint32{offScreen, offScreen})
+		return d.conn.alive()
+	}
+	xproto.ChangeWindowAttributes(x, r.window, xproto.CwBackPixmap, []uint32{uint32(r.under)})
+	xproto.ClearArea(x, false, r.window, 0, 0, 0, 0)
+	xproto.UnmapWindow(x, r.window)
 	return d.conn.alive()
+}
+
+// compositor returns the window by which a compositor makes itself known, or 0 if none runs.
+func (d *Display) compositor() xproto.Window {
+	reply, err := xproto.GetSelectionOwner(d.conn.Conn, d.conn.Atom(fmt.Sprint("_NET_WM_CM_S", d.conn.DefaultScreen))).Reply()
+	if err != nil {
+		return 0
+	}
+	return reply.Owner
 }

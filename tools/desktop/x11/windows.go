@@ -84,6 +84,12 @@ func (d *Display) Describe(id desktop.WindowID) (desktop.Window, error) {
 	if names := strings.Split(d.text(window, "WM_CLASS"), "\x00"); len(names) > 1 {
 		described.App = names[1]
 	}
+	types, _ := d.conn.uint32s(window, "_NET_WM_WINDOW_TYPE") // few windows lack one, and those are ordinary
+	if slices.Contains(types, uint32(d.conn.Atom("_NET_WM_WINDOW_TYPE_SPLASH"))) {
+		described.Kind = desktop.Splash
+	} else if slices.Contains(types, uint32(d.conn.Atom("_NET_WM_WINDOW_TYPE_DIALOG"))) {
+		described.Kind = desktop.Dialog
+	}
 	return described, nil
 }
 

@@ -1,0 +1,16 @@
+//go:build !linux
+
+package intake
+
+import "time"
+
+// NewActivity sees nothing of any process on this system.
+func NewActivity() Activity { return unseen{} }
+
+type unseen struct{}
+
+func (unseen) Working([]int) []Worker                     { return nil }
+func (unseen) WorkingIn([]int) []Worker                   { return nil }
+func (unseen) Wakes(Worker) (int, bool)                   { return 0, false }
+func (unseen) Services(int) []int                         { return nil }
+func (unseen) Requests([]int, time.Duration) []Connection { return nil }

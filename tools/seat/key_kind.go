@@ -1,0 +1,32 @@
+package seat
+
+import (
+	"slices"
+
+	"reins/tools/desktop"
+)
+
+// editingKeys change a field or move about in a window. Space and Delete are not among them, as they also press buttons and delete files.
+var editingKeys = []desktop.Key{
+	desktop.Tab, desktop.Backspace, desktop.Home, desktop.End, desktop.PageUp, desktop.PageDown,
+	desktop.ArrowLeft, desktop.ArrowUp, desktop.ArrowRight, desktop.ArrowDown,
+}
+
+// kindOfChord says what a chord may lead to.
+func kindOfChord(chord []desktop.Key) actionKind {
+	isCommand := func(key desktop.Key) bool {
+		return key.Modifier() != desktop.Shift && !slices.Contains(editingKeys, key) && (!key.IsCharacter() || key == ' ')
+	}
+	if slices.ContainsFunc(chord, isCommand) {
+		return command
+	}
+	return edit
+}
+
+// kindOfText says what typing a text may lead to.
+func kindOfText(text []rune) actionKind {
+	if slices.Contains(text, '\n') {
+		return command
+	}
+	return edit
+}

@@ -1,0 +1,163 @@
+package seat
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"reins/control"
+	"reins/tools/desktop"
+	"reins/tools/desktop/intake"
+)
+
+const (
+	// workLimit is how long an application may work on an action, or leave a ping unanswered.
+	workLimit = 8 * time.Second
+	// unrelatedLimit is for work that may have nothing to do with the action, or may go on for hours: see isUnrelated.
+	unrelatedLimit = 700 * time.Millisecond
+	// serverLimit is how long an application may wait for a server, or show a busy cursor.
+	serverLimit = 5 * time.Second
+	// recheckFor is how long background workers are watched, ahead of an action, to find those that have finished.
+	recheckFor = 50 * time.Millisecond
+	// answerWakes is how often an idle thread leaves the processor to answer a ping:
+	// once for the server that it wakes, and once to sleep again.
+	answerWakes = 2
+)
+
+// workload follows the processes that an action has set to work.
+type workload struct {
+	desk     desktop.Desktop
+	activity intake.Activity
+	// background are the workers, and unanswered the connections, that a wait has given up on. They hold up no later wait.
+	background map[intake.Worker]bool
+	unanswered map[intake.Connection]bool
+
+	// The rest is about the last action.
+
+	// apps own the windows that it has involved. services are the desktop's processes that act for them.
+	apps, services      []int
+	manager, compositor int
+	// earlier were at work ahead of it.
+	earlier []intake.Worker
+	// seenAt is when each worker was last found at work.
+	seenAt map[intake.Worker]time.Time
+	// cursorWasBusy says that the busy cursor is not its doing, or has been given up on.
+	cursorWasBusy bool
+}
+
+func newWorkload(desk desktop.Desktop, activity intake.Activity) workload {
+	return workload{
+		desk: desk, activity: activity,
+		background: map[intake.Worker]bool{}, unanswered: map[intake.Connection]bool{}, seenAt: map[intake.Worker]time.Time{},
+	}
+}
+
+func (w *workload) restart() {
+	w.apps, w.services, w.earlier, w.cursorWasBusy = nil, nil, nil, false
+	clear(w.seenAt)
+	if managed, ok := w.desk.(desktop.Managed); ok {
+		w.manager, w.compositor = managed.ManagerProcesses()
+	}
+}
+
+// follow adds an application's process, if it is known.
+func (w *workload) follow(pid int) {
+	if pid != 0 && !slices.Contains(w.apps, pid) {
+		w.apps = append(w.apps, pid)
+	}
+}
+
+// beforeCommand finds out what goes on anyway, so that it is not taken for the command's doing.
+func (w *workload) beforeCommand(ctx context.Context) {
+	if len(w.apps) > 0 {
+		w.services = w.activity.Services(w.apps[0])
+	}
+	w.earlier, w.cursorWasBusy = w.sweep(), w.cursorIsBusy()
+	w.dropFinished(ctx)
+}
+
+// dropFinished takes the workers that have come to rest out of the background. A job stays there, as the next one is another worker.
+func (w *workload) dropFinished(ctx context.Context) {
+	resting := map[intake.Worker]int{}
+	for worker := range w.background {
+		if worker.Kind != intake.Job && !slices.Contains(w.earlier, worker) {
+			resting[worker], _ = w.activity.Wakes(worker) // one that has ended rests for good
+		}
+	}
+	for began := time.Now(); len(resting) > 0 && time.Since(began) < recheckFor && control.Sleep(ctx, quietPoll/2) == nil; {
+		maps.DeleteFunc(resting, func(worker intake.Worker, before int) bool {
+			now, _ := w.activity.Wakes(worker)
+			return now != before
+		})
+	}
+	for worker := range resting {
+		delete(w.background, worker)
+	}
+}
+
+func (w *workload) sweep() []intake.Worker {
+	return append(w.activity.Working(w.apps), w.activity.WorkingIn(append([]int{w.manager, w.compositor}, w.services...))...)
+}
+
+// working returns the workers that are at work now, but for those in the background.
+func (w *workload) working() []intake.Worker {
+	workers, now := w.sweep(), time.Now()
+	for _, worker := range workers {
+		w.seenAt[worker] = now
+	}
+	return slices.DeleteFunc(workers, func(worker intake.Worker) bool { return w.background[worker] })
+}
+
+// handlesInput reports whether the worker is the main thread of one of the applications.
+func (w *workload) handlesInput(worker intake.Worker) bool {
+	return worker.Kind == intake.MainThread && slices.Contains(w.apps, worker.PID)
+}
+
+// isUnrelated reports whether a worker is a terminal's command, or one that was at work already.
+// An application's main thread never is: it may have been drawing the previous action's result.
+func (w *workload) isUnrelated(worker intake.Worker) bool {
+	return worker.Kind == intake.Job || slices.Contains(w.earlier, worker) && !w.handlesInput(worker)
+}
+
+// giveUpOnRecent moves all that have been at work since a time into the background.
+func (w *workload) giveUpOnRecent(since time.Time) {
+	for worker, at := range w.seenAt {
+		if at.After(since) {
+			w.background[worker] = true
+		}
+	}
+}
+
+// canSee reports whether it can be told when a process has finished.
+func (w *workload) canSee(pid int) bool {
+	main := intake.Worker{PID: pid}
+	_, visible := w.activity.Wakes(main)
+	return visible && !w.background[main]
+}
+
+// sleepsThrough reports whether a process's main thread wakes no more often than allowed during a round trip.
+// One that is in the middle of something also sleeps, but wakes for each reply of the display or a bus.
+func (w *workload) sleepsThrough(pid, allowed int, roundTrip func() error) (bool, error) {
+	main := intake.Worker{PID: pid}
+	before, visible := w.activity.Wakes(main)
+	if err := roundTrip(); err != nil {
+		return false, err
+	}
+	after, _ := w.activity.Wakes(main) // it may have ended, and then counts 0
+	if !visible || w.background[main] || after-before <= allowed {
+		return true, nil
+	}
+	w.seenAt[main] = time.Now()
+	return false, nil
+}
+
+// requests returns the connections on which the applications wait for an answer to what they have sent since a time.
+func (w *workload) requests(since time.Time) []intake.Connection {
+	return slices.DeleteFunc(w.activity.Requests(w.apps, time.Since(since)), func(c intake.Connection) bool { return w.unanswered[c] })
+}
+
+func (w *workload) cursorIsBusy() bool {
+	reader, ok := w.desk.(desktop.CursorReader)
+	return ok && !w.cursorWasBusy && reader.CursorIsBusy()
+}
