@@ -133,6 +133,7 @@ const (
 	Dialog
 	// Splash shows while its application starts.
 	Splash
+	Tooltip
 )
 
 // Windows finds and focuses windows.

@@ -35,7 +35,8 @@ type actionTarget struct {
 	// The rest is for the pointer's actions only.
 	point  *image.Point
 	window desktop.Window
-	// top was the window or menu at the point. It is nil if the target comes from a baseline, which lists no menus.
+	// top was the window or menu at the point. It is nil if the target comes from a baseline, which lists no menus,
+	// or if a tooltip was there, which goes as the pointer comes.
 	top   *desktop.WindowID
 	patch desktop.Frame // no pixels if they are not to be compared
 
@@ -99,8 +100,10 @@ func (s *Session) pointerTarget(point image.Point) func(context.Context) (*actio
 		if err != nil {
 			return nil, err
 		}
-		target.top = &id
 		target.window, _ = s.desk.Describe(id) // the bare desktop has no description
+		if target.window.Kind != desktop.Tooltip {
+			target.top = &id
+		}
 		return target, s.desk.Capture(area, func(frame desktop.Frame) { target.patch = frame.Crop(area) })
 	}
 }
@@ -109,7 +112,7 @@ func (s *Session) pointerTarget(point image.Point) func(context.Context) (*actio
 // A dialog may have opened there, or the window may have closed, while the ring was shown.
 func (s *Session) awaitUncovered(pass *control.Pass, target *actionTarget) error {
 	if target.top == nil {
-		return nil // restoreTarget has just compared the window and the pixels
+		return nil
 	}
 	var top desktop.WindowID
 	same, err := poll(pass, uncoverWait, func() (same bool, err error) {

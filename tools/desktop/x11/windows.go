@@ -84,13 +84,19 @@ func (d *Display) Describe(id desktop.WindowID) (desktop.Window, error) {
 	if names := strings.Split(d.text(window, "WM_CLASS"), "\x00"); len(names) > 1 {
 		described.App = names[1]
 	}
-	types, _ := d.conn.uint32s(window, "_NET_WM_WINDOW_TYPE") // few windows lack one, and those are ordinary
-	if slices.Contains(types, uint32(d.conn.Atom("_NET_WM_WINDOW_TYPE_SPLASH"))) {
-		described.Kind = desktop.Splash
-	} else if slices.Contains(types, uint32(d.conn.Atom("_NET_WM_WINDOW_TYPE_DIALOG"))) {
-		described.Kind = desktop.Dialog
+	types, _ := d.conn.uint32s(window, "_NET_WM_WINDOW_TYPE") // a window with none is ordinary
+	for name, kind := range windowKinds {
+		if len(types) > 0 && types[0] == uint32(d.conn.Atom(name)) {
+			described.Kind = kind
+		}
 	}
 	return described, nil
+}
+
+var windowKinds = map[string]desktop.WindowKind{
+	"_NET_WM_WINDOW_TYPE_DIALOG":  desktop.Dialog,
+	"_NET_WM_WINDOW_TYPE_SPLASH":  desktop.Splash,
+	"_NET_WM_WINDOW_TYPE_TOOLTIP": desktop.Tooltip,
 }
 
 func (d *Display) text(window xproto.Window, name string) string {
