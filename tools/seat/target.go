@@ -125,6 +125,9 @@ func (s *Session) awaitUncovered(pass *control.Pass, target *actionTarget) error
 	if same || err != nil {
 		return err
 	}
+	if err := s.checkAppAt(*target.point); err != nil {
+		return err
+	}
 	if was, err := s.desk.Describe(*target.top); *target.top != desktop.NoWindow && (err != nil || was.Hidden) {
 		return coveredError("the window at that point has closed")
 	}
