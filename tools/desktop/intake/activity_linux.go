@@ -42,7 +42,7 @@ func (a *activity) Working(apps []int) (workers []Worker) {
 
 func (*activity) WorkingIn(pids []int) (workers []Worker) {
 	for _, pid := range pids {
-		for _, thread := range threadsOf(pid) {
+		for _, thread := range threadStates(pid) {
 			if thread.working() {
 				workers = append(workers, workerOf(pid, thread))
 			}
@@ -63,7 +63,7 @@ func (*activity) Wakes(worker Worker) (count int, ok bool) {
 		main := readMainThread(worker.PID)
 		return main.switches, !main.gone()
 	}
-	for _, thread := range threadsOf(worker.PID) {
+	for _, thread := range threadStates(worker.PID) {
 		if workerOf(worker.PID, thread) == worker {
 			count, ok = count+readThread(worker.PID, thread.pid).switches, true
 		}

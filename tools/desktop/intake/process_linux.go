@@ -49,10 +49,10 @@ type process struct {
 	terminal, foreground int
 }
 
-func hasWorkingThread(pid int) bool { return slices.ContainsFunc(threadsOf(pid), process.working) }
+func hasWorkingThread(pid int) bool { return slices.ContainsFunc(threadStates(pid), process.working) }
 
-// threadsOf describes each thread as a process, with the thread's id in place of the process's.
-func threadsOf(pid int) (threads []process) {
+// threadStates describes each thread as a process, with the thread's id in place of the process's.
+func threadStates(pid int) (threads []process) {
 	for _, id := range threadIDs(pid) {
 		threads = append(threads, readStat(number(id), fmt.Sprintf("/proc/%d/task/%s/stat", pid, id)))
 	}
