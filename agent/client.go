@@ -13,6 +13,7 @@ import (
 	"reins/agent/planner"
 	"reins/agent/planner/mcpclient"
 	"reins/control"
+	"reins/store"
 	"reins/tools/desktops/login"
 )
 
@@ -34,9 +35,10 @@ type Caller struct {
 
 // ClientSession is one MCP session. Its calls queue singly into one run, which starts with the first.
 type ClientSession struct {
-	runner *Runner
-	ctx    context.Context // ends with the session
-	close  func()
+	runner   *Runner
+	ctx      context.Context // ends with the session
+	close    func()
+	requests *mcpclient.Session
 
 	mu     sync.Mutex
 	caller Caller
@@ -60,7 +62,7 @@ func (r *Runner) Connect(caller Caller) (*ClientSession, error) {
 	}
 	ctx, end := context.WithCancelCause(context.Background())
 	disconnect := r.options.Latch.Connect()
-	return &ClientSession{runner: r, caller: caller, ctx: ctx, close: sync.OnceFunc(func() {
+	return &ClientSession{runner: r, caller: caller, ctx: ctx, requests: mcpclient.NewSession(), close: sync.OnceFunc(func() {
 		end(errSessionEnded)
 		disconnect()
 	})}, nil
@@ -88,18 +90,34 @@ func (s *ClientSession) Name(name string) {
 // Close ends the session's run, and any call under way.
 func (s *ClientSession) Close() { s.close() }
 
-// Call runs one tool. An action's result carries the screen once it has settled.
+// Call runs one tool, or says in time that it is still pending. An action's result carries the screen once it has settled.
 func (s *ClientSession) Call(ctx context.Context, tool string, args json.RawMessage) planner.Result {
 	live, calls, err := s.current()
 	if err != nil {
-		return planner.Result{Err: err}
+		return s.requests.Refuse(err)
 	}
-	result := calls.Call(ctx, tool, args)
+	run := mcpclient.Run{Planner: calls, Control: live.control, Limit: live.plan.config.Clocks.MCPCall, Obstacle: live.obstacle}
+	result := s.requests.Call(ctx, run, tool, args)
 	stopped := live.control.State() == control.Stopped
 	if refusal := s.runner.options.Latch.Refusal(); stopped && refusal != nil && result.Err != nil {
 		result.Err = fmt.Errorf("%w. %w", result.Err, refusal)
 	}
 	return result
+}
+
+// obstacle says what the run's call waits for. It names no command that approves, as the model may have a shell.
+func (r *run) obstacle() mcpclient.Obstacle {
+	switch r.status() {
+	case store.AwaitingApproval:
+		return mcpclient.Obstacle{Idle: true, Words: "waits for your user's approval, which they give in reins's notification or dashboard: tell them so. " +
+			"Once approved, it acts only while you wait for it"}
+	case store.Queued:
+		return mcpclient.Obstacle{Idle: true, Words: "waits for the desktop, which another task has. It acts only while you wait for it"}
+	case store.Paused:
+		return mcpclient.Obstacle{Words: "is paused, until your user resumes it"}
+	default:
+		return mcpclient.Obstacle{Words: "is still running"}
+	}
 }
 
 // current returns the session's live run, and starts one if there is none.

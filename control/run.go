@@ -19,9 +19,10 @@ const (
 
 // Run is the control side of one run: its state, its one context and its clocks.
 type Run struct {
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	shell  atomic.Pointer[Shell] // nil unless a shell asked for the run
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	shell   atomic.Pointer[Shell]   // nil unless a shell asked for the run
+	barrier atomic.Pointer[Barrier] // the latest; nil if none was ever set
 
 	mu      sync.Mutex
 	state   State
@@ -147,19 +148,23 @@ func (r *Run) Resume() bool {
 	return true
 }
 
-// AwaitResume returns once the run of ctx is not paused, or with ctx's cause.
+// AwaitResume returns once the run of ctx is neither paused nor behind a barrier, or with ctx's cause.
 func AwaitResume(ctx context.Context) error {
 	r := runOf(ctx)
 	for ctx.Err() == nil {
 		r.mu.Lock()
 		paused, resumed := r.state == Paused, r.resumed
 		r.mu.Unlock()
-		if !paused {
-			break
-		}
-		select {
-		case <-resumed:
-		case <-ctx.Done():
+		switch barrier := r.barrier.Load(); {
+		case paused:
+			select {
+			case <-resumed:
+			case <-ctx.Done():
+			}
+		case barrier.stands():
+			barrier.await(ctx)
+		default:
+			return context.Cause(ctx)
 		}
 	}
 	return context.Cause(ctx)

@@ -4,9 +4,11 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"reins/agent/planner/mcpclient"
 	"reins/control"
 	"reins/hitl"
 	"reins/tools/builtin"
@@ -22,12 +24,8 @@ type callHandler func(ctx context.Context, request *sdk.CallToolRequest, call wi
 func newServer(version string, run callHandler, options sdk.ServerOptions) *sdk.Server {
 	options.Instructions = instructions
 	server := sdk.NewServer(&sdk.Implementation{Name: "reins", Version: version}, &options)
-	for _, tool := range builtin.ForClients(builtin.All()) {
-		declared := &sdk.Tool{
-			Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters(),
-			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.Scope == hitl.Screen || tool.Scope == ""},
-		}
-		server.AddTool(declared, func(ctx context.Context, request *sdk.CallToolRequest) (answer *sdk.CallToolResult, err error) {
+	for _, tool := range declaredTools() {
+		server.AddTool(tool, func(ctx context.Context, request *sdk.CallToolRequest) (answer *sdk.CallToolResult, err error) {
 			defer control.RecoverAs(&err) // the SDK would let a panic end the process
 			call := wire.ToolCall{Tool: tool.Name, Args: request.Params.Arguments}
 			if client := request.ClientInfo(); client != nil {
@@ -37,6 +35,20 @@ func newServer(version string, run callHandler, options sdk.ServerOptions) *sdk.
 		})
 	}
 	return server
+}
+
+func declaredTools() []*sdk.Tool {
+	declared := []*sdk.Tool{{
+		Name: mcpclient.KeepWaiting, Description: "Go on with a call that is pending.",
+		InputSchema: json.RawMessage(`{"type":"object","properties":{"round":{"type":"integer"},"cancel":{"type":"boolean"}}}`),
+	}}
+	for _, tool := range builtin.ForClients(builtin.All()) {
+		declared = append(declared, &sdk.Tool{
+			Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters(),
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.Scope == hitl.Screen || tool.Scope == ""},
+		})
+	}
+	return declared
 }
 
 func contentOf(r wire.ToolResult) *sdk.CallToolResult {

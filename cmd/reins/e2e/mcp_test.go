@@ -18,6 +18,7 @@ import (
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
 	"reins/store"
+	"reins/tools/builtin"
 )
 
 // mcpClient is the official Go SDK's client.
@@ -234,7 +235,7 @@ func TestTheTypeScriptSDKAsAClient(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t)
 			said := rig.Command(t, d.Env, "node", "tsclient/client.js", transport, rig.Binary, d.Info.URL, d.Info.Token).Begin().Succeed()
-			rig.Equal(t, "what it saw", said, "24 tools\nimage image/png\ncancelled\ntext\n")
+			rig.Equal(t, "what it saw", said, fmt.Sprint(len(builtin.ForClients(builtin.All()))+1, " tools\nimage image/png\ncancelled\ntext\n"))
 			rig.Equal(t, "input", fmt.Sprint(d.window.Text(), len(d.window.Clicks())), "Grüße1")
 			rig.Contains(t, fmt.Sprint(d.Ended(latestTask(t, d.Reins).ID, "completed").Steps), "cancelled by the MCP client")
 		})
