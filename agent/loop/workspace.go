@@ -122,7 +122,8 @@ func (w *Workspace) open(ctx context.Context) error {
 	}
 	w.desk, w.held = desk, true
 	w.options.Control.Attach(desk.Seat.Gate())
-	w.session.Store(desk.Seat.Open(seat.Options{RingDelay: w.options.Config.RingDelay, Held: w.noteHeld, Pause: w.options.Pause}))
+	notice := func(what string) { w.options.Journal.Note(store.Notice, what) }
+	w.session.Store(desk.Seat.Open(seat.Options{RingDelay: w.options.Config.RingDelay, Held: w.noteHeld, Notice: notice, Pause: w.options.Pause}))
 	return nil
 }
 
