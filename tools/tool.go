@@ -61,6 +61,8 @@ type Env struct {
 
 	// Aim is what the action's own Aim returned.
 	Aim Aim
+	// Secret says that the call's arguments hold a secret. Its result must not quote what a field made of them, as the redactor would not know that.
+	Secret bool
 	// Scopes are those that the call was allowed.
 	Scopes []hitl.Scope
 	// Confirm asks for one more, unless the run holds it.

@@ -25,7 +25,7 @@ func (e *Executor) act(ctx context.Context, c *call) (tools.Result, error) {
 	output := &liveOutput{journal: e.journal, masked: e.journal.Secrets().Stream()}
 	defer output.close()
 	env := *c.env
-	env.Scopes, env.Aim, env.Output = c.scopes, c.aim, output.write
+	env.Scopes, env.Aim, env.Secret, env.Output = c.scopes, c.aim, c.holdsSecret, output.write
 	env.Confirm = func(ctx context.Context, scope hitl.Scope) error { return e.approver.require(ctx, c, scope) }
 	// A subtask uses this executor, so it cannot be left behind. Each of its steps can.
 	if c.tool.Nests {

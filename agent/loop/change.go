@@ -17,7 +17,7 @@ func (e *Executor) actAndTell(ctx context.Context, c *call) (tools.Result, error
 	}
 	result, err := e.act(ctx, c)
 	if err == nil {
-		result.Text = strings.TrimSpace(result.Text + "\n" + describeChange(ctx, env, before, len(c.aim.Secrets) > 0))
+		result.Text = strings.TrimSpace(result.Text + "\n" + describeChange(ctx, env, before, c.holdsSecret))
 	}
 	return result, err
 }

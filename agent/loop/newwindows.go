@@ -17,7 +17,7 @@ type newWindows struct {
 	// start is nil until the batch has a desktop.
 	start    *tools.Mark
 	foreseen []desktop.WindowID
-	// acted says that a step may have changed the screen, and typedSecret that the last such step typed a password.
+	// acted says that a step may have changed the screen, and typedSecret that one has typed a secret.
 	acted, typedSecret bool
 }
 
@@ -77,7 +77,7 @@ func (n *newWindows) noteStep(ctx context.Context, c *call, result tools.Result)
 		return
 	}
 	if c.tool.ChangesScreen() {
-		n.acted, n.typedSecret = true, len(c.aim.Secrets) > 0
+		n.acted, n.typedSecret = true, n.typedSecret || c.holdsSecret
 	}
 	opensItsOwn := c.tool.Scope == hitl.Launch || c.tool.SendsInput && c.tool.Scope != hitl.Input
 	if !opensItsOwn && result.Found == desktop.NoWindow {

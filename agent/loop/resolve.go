@@ -35,6 +35,8 @@ type call struct {
 	words  string
 	safety string
 	step   store.Step
+	// holdsSecret says that its arguments do.
+	holdsSecret bool
 	// inBatch is nil unless the call is a step of a batch.
 	inBatch *newWindows
 }
@@ -182,8 +184,9 @@ func (e *Executor) describe(c *call) {
 		return
 	}
 	words := c.action.Describe()
+	c.holdsSecret = !bytes.Equal(c.step.Args, given)
 	// Words that are made from the masked arguments let no secret through, however they quote it.
-	if !bytes.Equal(c.step.Args, given) {
+	if c.holdsSecret {
 		if _, masked, err := c.from.tools.Prepare(c.tool.Name, c.step.Args, c.env.View); err == nil {
 			words = masked.Describe()
 		} else if len(c.aim.Secrets) > 0 {
