@@ -61,6 +61,6 @@ func (r *run) newModel(name string, budget *model.Budget, history model.History)
 	models, settings := r.runner.options.Models, r.plan.config
 	return model.New(model.Options{
 		Open:    func(offered tools.Registry) (planner.Model, error) { return models.Open(name, settings, offered) },
-		Journal: r.journal, Clocks: settings.Clocks, Budget: budget, Situation: r.situation, Screen: r.workspace.Fingerprint, History: history,
+		Journal: r.journal, Clocks: settings.Clocks, Budget: budget, Situation: r.situation, Screen: r.workspace.Snapshot, History: history,
 	})
 }

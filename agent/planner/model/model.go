@@ -12,6 +12,7 @@ import (
 	"reins/control"
 	"reins/store/config"
 	"reins/tools"
+	"reins/tools/picture"
 )
 
 // Options say what a model's planner works with.
@@ -24,8 +25,8 @@ type Options struct {
 	Budget *Budget
 	// Situation says in words where the model works.
 	Situation func() string
-	// Screen returns a hash of the settled screen.
-	Screen func(context.Context) (uint64, error)
+	// Screen returns the settled screen.
+	Screen func(context.Context) (picture.Snapshot, error)
 	// History is what the run starts from.
 	History History
 }
@@ -63,7 +64,7 @@ const (
 
 // New returns a planner that has not reached its model yet.
 func New(options Options) *Planner {
-	return &Planner{options: options, model: options.History.Model, unheard: options.History.Unheard}
+	return &Planner{options: options, model: options.History.Model, unheard: options.History.Unheard, repeats: repeats{snapshot: options.Screen}}
 }
 
 // Prepare opens the model anew, so that a key or a setting that has been corrected counts, and gives it the history.

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"regexp"
 	"strconv"
 	"testing"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"reins/agent"
 	"reins/agent/planner/model/modeltest"
 	"reins/cmd/reins/e2e/rig"
+	"reins/store"
 )
 
 func TestEveryModelIsToldWhereItWorks(t *testing.T) {
@@ -41,7 +41,9 @@ func TestAModelThatGivesUpFailsItsTaskWithItsReason(t *testing.T) {
 	run := d.CLI("run", "Open the report")
 	rig.Equal(t, "exit code", run.Code(), 1)
 	rig.Contains(t, run.Err.String(), "gave up: I could not find the file.")
-	d.CLI("say", regexp.MustCompile(`reins say (\w+)`).FindStringSubmatch(run.Err.String())[1], "It is in Documents").Succeed()
+	tasks, err := d.Client.Tasks(t.Context(), store.Page{Limit: 1})
+	rig.Must(t, err)
+	d.CLI("say", tasks[0].ID, "It is in Documents").Succeed()
 
 	// A script stops there, and a model hears of it.
 	model.Add(givingUp, calls(function("subtask", `{"goal":"Open it"}`)), givingUp, givingUp)
