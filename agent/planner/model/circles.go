@@ -10,6 +10,7 @@ import (
 	"reins/agent/planner"
 	"reins/hitl"
 	"reins/store"
+	"reins/tools"
 )
 
 const (
@@ -31,12 +32,16 @@ func (p *Planner) checkForRepeats(ctx context.Context) error {
 	var results strings.Builder
 	waits, acts := false, false
 	for i, call := range calls {
-		tool, _ := p.tools.Find(call.Tool) // one that is unknown does none of these
-		waits, acts = waits || tool.Waits, acts || tool.SendsInput || tool.Scope == hitl.Launch
 		decoded = append(decoded, decodeCall(call))
+		offScreen := false
+		for _, step := range p.stepsOf(call) {
+			tool, _ := p.tools.Find(step.Tool) // one that is unknown does none of these
+			waits, acts = waits || tool.Waits, acts || tool.SendsInput || tool.Scope == hitl.Launch
+			offScreen = offScreen || !tool.Waits && tool.Desktop != tools.AnyDesktop
+		}
 		// A command whose output changes is getting somewhere. What a tool says of the desktop may quote
 		// a clock, so there the screen alone counts.
-		if i < len(p.unheard.Results) && !p.tools.NeedsDesktop(call.Tool, call.Args, false) {
+		if offScreen && i < len(p.unheard.Results) {
 			results.WriteString(p.unheard.Results[i].Text)
 		}
 	}
@@ -56,6 +61,17 @@ func (p *Planner) checkForRepeats(ctx context.Context) error {
 		p.options.Journal.Note(store.Notice, "the model was told that it is repeating itself")
 	}
 	return context.Cause(ctx)
+}
+
+// stepsOf returns the steps of a batch, or else the call itself.
+func (p *Planner) stepsOf(call planner.Call) []tools.Call {
+	if tool, _ := p.tools.Find(call.Tool); tool.Sequences {
+		_, action, _ := p.tools.Prepare(call.Tool, call.Args, tools.View{}) // one that is refused has no steps
+		if sequence, ok := action.(tools.Sequence); ok {
+			return sequence.Calls()
+		}
+	}
+	return []tools.Call{{Tool: call.Tool, Args: call.Args}}
 }
 
 // decodedCall is a call with its arguments decoded, for comparing.

@@ -104,9 +104,9 @@ func (p *Planner) Next(ctx context.Context, news planner.News) (planner.Turn, er
 	if err := p.options.Budget.check(); err != nil {
 		return planner.Turn{}, err
 	}
-	if p.needsLook() {
+	if tool := p.toolToLook(); tool != "" {
 		p.look = lookUnderWay
-		return planner.Turn{Calls: []planner.Call{{Tool: p.traits.Observe, Reply: p.lastReply, Optional: true}}}, nil
+		return planner.Turn{Calls: []planner.Call{{Tool: tool, Reply: p.lastReply, Optional: true}}}, nil
 	}
 	if err := p.checkForRepeats(ctx); err != nil {
 		return planner.Turn{}, err
@@ -145,23 +145,31 @@ func (p *Planner) takeIn(news planner.News) {
 	}
 }
 
-// needsLook is false if the model wants none, or has just taken one itself, which then stands for it.
-func (p *Planner) needsLook() bool {
-	if p.look == lookDone || p.unheard.Observed != nil || !p.tools.Has(p.traits.Observe) {
-		return false
+// toolToLook names the tool with which to look before the model's turn. It is "" if the
+// model wants no look, or has just taken one itself, which then stands for it.
+func (p *Planner) toolToLook() string {
+	var last planner.Result
+	var lastTool string
+	if count := len(p.unheard.Results); count > 0 && count <= len(p.lastCalls) {
+		last, lastTool = p.unheard.Results[count-1], p.lastCalls[count-1].Tool
 	}
-	last := len(p.unheard.Results) - 1
-	if last < 0 || last >= len(p.lastCalls) {
-		return true
+	tool := p.traits.Observe
+	if tool == "" && last.Look == planner.LookAnyway {
+		tool = "screenshot"
 	}
+	switch {
+	case p.look == lookDone || p.unheard.Observed != nil || !p.tools.Has(tool):
+		return ""
 	// An enlarged region, or a file's picture, sets no view and shows too little.
-	result := p.unheard.Results[last]
-	looked := result.SetsView && p.traits.Observe == "screenshot" || result.Picture == nil && p.lastCalls[last].Tool == p.traits.Observe
-	if result.Err != nil || !looked {
-		return true
+	case last.SetsView && tool == "screenshot" && last.Look != planner.LookAnyway:
+	case last.Picture == nil && last.Err == nil && lastTool == tool:
+	// Beside other calls a look is still due, as some vendors want the screen with each of their own actions.
+	case last.Picture == nil && last.Look == planner.NoLook && len(p.lastCalls) == 1:
+	default:
+		return tool
 	}
-	p.look, p.unheard.Observed = lookDone, &planner.Result{Picture: result.Picture}
-	return false
+	p.look, p.unheard.Observed = lookDone, &planner.Result{Picture: last.Picture}
+	return ""
 }
 
 // Close keeps what the model has not heard, for History.
