@@ -6,7 +6,7 @@ LINTER := .tools/golangci-lint-v2.15.0
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 20m
 
-.PHONY: build install uninstall dist demo test-tools test test-fast test-platforms test-live race lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-platforms test-live race lint bench bench-platforms soak fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
@@ -52,6 +52,12 @@ test: test-tools
 test-fast:
 	CGO_ENABLED=0 $(GO_TEST) -short $$(go list ./... | grep -v '^reins/cmd/reins/e2e')
 
+# Everyday jobs in real applications, while every core is busy. TIMES repeats them.
+TIMES ?= 1
+test-chores:
+	@.ci/install demo test
+	CGO_ENABLED=0 go test -count $(TIMES) -timeout 0 -tags chores ./cmd/reins/e2e/chores
+
 # Windows under Wine, sway, GNOME and KDE.
 test-platforms:
 	@.ci/install demo test platforms
@@ -66,7 +72,7 @@ packages = $$(CGO_ENABLED=0 GOOS=$(1) go list -deps ./cmd/reins | sed -n 's|^rei
 
 lint: $(LINTER)
 	@.ci/install lint
-	CGO_ENABLED=0 go vet -tags live,platforms,soak ./...
+	CGO_ENABLED=0 go vet -tags chores,live,platforms,soak ./...
 	CGO_ENABLED=0 $(LINTER) run --timeout 15m ./...
 	@# These compile and vet too. Nothing runs the macOS code here, so it need not be optimised.
 	CGO_ENABLED=0 GOOS=windows $(LINTER) run --timeout 15m $(call packages,windows)
