@@ -111,6 +111,10 @@ func (a *Approver) ask(ctx context.Context, c *call, request hitl.Request) error
 	if err == nil {
 		err = a.awaitAnswer(ctx, a.fillIn(request, c))
 	}
+	// A tool that asks in the middle of its work must not go on during a pause, or while its MCP client is away.
+	if err == nil {
+		err = control.AwaitResume(ctx)
+	}
 	if refusal, refused := errors.AsType[*control.Cause](err); refused && refusal.IsStop() && !c.from.traits.OutlivesFailures {
 		a.options.Control.Stop(refusal)
 	}
