@@ -128,9 +128,7 @@ func (e *Executor) provideDesktop(ctx context.Context, from *Loop, asked planner
 	if session == nil {
 		return nil
 	}
-	if from.view == nil {
-		from.view = new(tools.ViewOf(session.Desktop(), from.traits.Grid))
-	}
+	from.ensureView(session)
 	return e.window.resume(ctx, session, e.tracker)
 }
 

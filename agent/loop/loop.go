@@ -12,6 +12,7 @@ import (
 	"reins/control"
 	"reins/store/config"
 	"reins/tools"
+	"reins/tools/seat"
 )
 
 // Options say whom a loop works for.
@@ -110,6 +111,13 @@ func (l *Loop) takeTurn(runCtx context.Context) (planner.Turn, error) {
 		return turn, context.Cause(runCtx)
 	}
 	return turn, context.Cause(ctx)
+}
+
+// ensureView has a planner that has seen no picture yet count in the whole screen.
+func (l *Loop) ensureView(session *seat.Session) {
+	if l.view == nil {
+		l.view = new(tools.ViewOf(session.Desktop(), l.traits.Grid))
+	}
 }
 
 func (l *Loop) takeNews() planner.News {

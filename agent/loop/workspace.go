@@ -188,6 +188,7 @@ func (w *Workspace) env(from *Loop) *tools.Env {
 		}
 		return env
 	}
+	from.ensureView(w.Session())
 	env.Seat, env.Access, env.Environ, env.Tree, env.View = w.Session(), w.desk.Access, w.desk.Environ, w.desk.Tree, *from.view
 	return env
 }
@@ -207,15 +208,6 @@ func (w *Workspace) PictureForLog(ctx context.Context, settled bool) *picture.Pi
 		return session.Picture(ctx, screen, picture.Fit(screen.Size()))
 	})
 	return taken
-}
-
-// Fingerprint returns a hash of the settled screen; 0 while the run has no desktop.
-func (w *Workspace) Fingerprint(ctx context.Context) (uint64, error) {
-	session := w.heldSession()
-	if session == nil {
-		return 0, nil
-	}
-	return control.Abandonable(ctx, func() (uint64, error) { return session.Fingerprint(ctx) })
 }
 
 // FinishPrograms lets the programs on a private desktop act on the last step, and words what
