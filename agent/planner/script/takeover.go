@@ -10,9 +10,6 @@ import (
 	"reins/store/redact"
 )
 
-// givingUp begins the last answer of a model that could not finish.
-const givingUp = "Not done:"
-
 // takeover is a model's turn at the rest of a script, or of a row.
 type takeover struct {
 	// cause is the failure of the step at the cursor.
@@ -45,7 +42,6 @@ func (p *Planner) handOver(cause error) planner.Call {
 	if p.values != nil && len(p.script.Secrets) > 0 {
 		fmt.Fprintf(&goal, "\nText shown as %s is withheld from you.", redact.Mark)
 	}
-	fmt.Fprintf(&goal, "\nIf you cannot do all that is left, stop, and begin your answer with %q and the reason.", givingUp)
 	args, _ := json.Marshal(map[string]string{"goal": goal.String()}) // text cannot fail
 	return planner.Call{Tool: "subtask", Args: args, Position: p.cursor.Step, Row: p.cursor.Row, EndsRow: p.cursor.Row > 0}
 }
@@ -57,12 +53,7 @@ func (p *Planner) changes(call planner.Call) bool {
 
 // Accept fails if a step that ended with this answer is a takeover that did not do the work.
 func (p *Planner) Accept(answer string) error {
-	switch {
-	case p.takeover == nil:
-		return nil
-	case strings.HasPrefix(strings.ToLower(strings.TrimLeft(answer, " \n*_#")), strings.ToLower(strings.TrimSuffix(givingUp, ":"))):
-		return fmt.Errorf("it said %q", answer)
-	case p.takeover.mustAct && !p.takeover.acted:
+	if p.takeover != nil && p.takeover.mustAct && !p.takeover.acted {
 		return fmt.Errorf("it changed nothing, and said %q", answer)
 	}
 	return nil
