@@ -114,7 +114,7 @@ func (l launch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if err != nil {
 		return tools.Result{}, tools.NotStarted{Err: fmt.Errorf("cannot start %q: %w", l.Command, err)}
 	}
-	defer env.Seat.Launched()
+	defer env.Seat.Started(process.PID())
 	select {
 	case code := <-process.Exited:
 		if exitedBadly(child, code) {
