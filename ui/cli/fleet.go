@@ -49,10 +49,17 @@ func (t *Terminal) Fleet(ctx context.Context) error {
 		}
 		row(task.ID, statusText(task.Outcome), cmp.Or(task.Worker, task.On), fmt.Sprintf("%.50s", task.Title), fmt.Sprintf("%.60s", task.Step))
 	}
-	if err := table.Flush(); err != nil || !overview.Suspended {
+	if err := table.Flush(); err != nil {
 		return err
 	}
-	t.printStatus("This worker takes no tasks since a stop here. `reins resume` goes on.")
+	for _, w := range overview.Workers {
+		if w.Problem != "" {
+			t.printResult("\n%s %s", w.Name, w.Problem)
+		}
+	}
+	if overview.Suspended {
+		t.printStatus("This worker takes no tasks since a stop here. `reins resume` goes on.")
+	}
 	return nil
 }
 
@@ -118,6 +125,9 @@ func (t *Terminal) showChange(ctx context.Context, c *client.Client, before, now
 		}) {
 			t.printStatus("No worker is online for %q. The task waits for one.", now.On)
 		}
+	}
+	if now.Status == store.Queued && now.Detail != before.Detail && now.Detail != "" {
+		t.printStatus("Still queued: %s", now.Detail)
 	}
 	if now.Worker != before.Worker {
 		t.printStatus("On %s.", now.Worker)

@@ -4,11 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"reins/agent"
@@ -23,8 +24,6 @@ const shutdownWait = 500 * time.Millisecond
 // releaseWait is how long a worker waits for its desktop, so that a busy one is not named as frozen.
 const releaseWait = confirmWait / 4
 
-var errLostServer = &control.Cause{Reason: control.Failure, Message: "the worker lost the fleet's server, where a stop could not have reached it"}
-
 // assignment is one job on this worker, from before its claim to after its result.
 type assignment struct {
 	job
@@ -33,6 +32,8 @@ type assignment struct {
 	sequence uint64
 	// readable says that the job's content is the real one.
 	readable bool
+	// malformed says why the job could not be decoded, or is nil.
+	malformed error
 
 	// These are guarded by worker.mu.
 	cause   *control.Cause       // the first stop
@@ -43,9 +44,6 @@ type assignment struct {
 
 // isAuthorized keeps a member from queueing in another's name, or adding a turn to another's task.
 func (a *assignment) isAuthorized() bool {
-	if a.Sealed == nil && !a.matches(a.turn) {
-		return false
-	}
 	return a.caller == ownerOf(a.ID) || a.Turn > 1 && a.acceptsOrdersFrom(a.caller)
 }
 
@@ -86,14 +84,31 @@ func (a *assignment) runAndRecord() {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(w.ctx))
 	defer cancel()
 	outcome := a.run(ctx)
-	told := a.sealText(taskText{Title: a.title(), Detail: outcome.Detail})
-	value, _ := json.Marshal(result{Status: outcome.Status, Reason: outcome.Reason, storedText: told}) // plain data cannot fail
+	told := taskText{Title: a.title(), Detail: outcome.Detail}
+	put := func(ctx context.Context) error {
+		value, _ := json.Marshal(result{Status: outcome.Status, Reason: outcome.Reason, storedText: a.sealText(told)}) // plain data cannot fail
+		_, err := w.bucket.Put(ctx, join("result", w.Name, a.key()), value)
+		if errors.Is(err, nats.ErrMaxPayload) {
+			told.Detail = "how it ended is too long for the fleet's server: look at it on " + w.Name
+		}
+		return err
+	}
 	defer context.AfterFunc(w.ctx, func() { time.AfterFunc(shutdownWait, cancel) })()
 	// If the result cannot be stored, the other members show the task as failed.
-	_ = w.retry(ctx, func(ctx context.Context) error {
-		_, err := w.bucket.Put(ctx, join("result", w.Name, a.key()), value)
-		return err
-	})
+	_ = w.retry(ctx, storingResult, put)
+}
+
+// fail ends the job because the worker cannot do something that it needs.
+func (a *assignment) fail(activity string, err error) {
+	a.stop(&control.Cause{Reason: control.Failure, Message: fmt.Sprintf("%s cannot %s: %v", a.worker.Name, activity, err)})
+}
+
+func (a *assignment) leaseRanOut() {
+	message := "the worker lost the fleet's server, where a stop could not have reached it"
+	if err := a.worker.faults.latest(beating); err != nil {
+		message += ": " + err.Error()
+	}
+	a.stop(&control.Cause{Reason: control.Failure, Message: message})
 }
 
 // title is the task's, less every secret that this worker knows of; empty if the job does not tell it.
@@ -110,16 +125,12 @@ func (a *assignment) title() string {
 
 func (a *assignment) run(ctx context.Context) store.Outcome {
 	w := a.worker
+	if a.malformed != nil {
+		return journal.OutcomeOf(fmt.Errorf("%s cannot read the task, which may be from a later reins: %w", w.Name, a.malformed))
+	}
 	// The flags are read as the watch on them begins, so there is no moment at which one could be missed.
-	checked := make(chan struct{})
-	ready := sync.OnceFunc(func() { close(checked) })
-	go w.watch(ctx, []string{join("stop.*", a.key()), "stopall.>", join("stopown", a.caller, "*")}, func(entry jetstream.KeyValueEntry) {
-		if entry == nil {
-			ready()
-		} else {
-			a.applyStopFlag(entry)
-		}
-	})
+	checked := w.followAll(ctx, watch{activity: watchingStops, handle: a.applyStopFlag, failed: func(err error) { a.fail(watchingStops, err) }},
+		join("stop.*", a.key()), "stopall.>", join("stopown", a.caller, "*"))
 	var noKey error
 	if !a.readable {
 		noKey = a.fetchKey(ctx)
@@ -175,7 +186,7 @@ func (a *assignment) start(ctx context.Context) (handle agent.Handle, err error)
 	}
 	policy := agent.FleetPolicy{TaskID: a.ID, Ceiling: w.ceiling, Arrived: func(arrived agent.Handle) {
 		w.update(func() {
-			cause, a.handle, a.lease = a.cause, &arrived, time.AfterFunc(leaseLength, func() { a.stop(errLostServer) })
+			cause, a.handle, a.lease = a.cause, &arrived, time.AfterFunc(leaseLength, a.leaseRanOut)
 		})
 		if cause != nil {
 			arrived.Stop(cause, 0)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -62,7 +63,10 @@ func (m *Member) Detail(ctx context.Context, id string) (detail store.TaskDetail
 	detail = store.TaskDetail{Task: store.Task{ID: id, Title: task.Title, CreatedAt: task.CreatedAt}, Replies: []store.Reply{}, Steps: []store.Step{}}
 	detail.Runs = []store.Run{{N: task.Turn, Outcome: task.Outcome}}
 	if task.Yours && task.Worker != "" {
-		if told, err := m.ask(ctx, task.Worker, order{Do: doShow, turn: latestTurn(task)}); err == nil && told.Task != nil {
+		told, err := m.ask(ctx, task.Worker, order{Do: doShow, turn: latestTurn(task)})
+		if err != nil {
+			detail.Runs[0].Detail = strings.TrimSpace(fmt.Sprintf("%s (its steps are not shown: %v)", task.Detail, err))
+		} else if told.Task != nil {
 			detail = *told.Task
 		}
 	}
@@ -112,7 +116,7 @@ func (m *Member) Pause(ctx context.Context, id string, paused bool) error {
 
 // Approvals lists the requests on other workers that this member may answer.
 func (m *Member) Approvals(ctx context.Context) (requests []hitl.Request) {
-	if m.Problem() != nil {
+	if m.checkConnected() != nil {
 		return nil
 	}
 	_ = m.readView(ctx, 0, func(v *view) { // with no server there are none

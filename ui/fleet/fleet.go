@@ -56,10 +56,10 @@ type Member struct {
 	working         sync.WaitGroup
 
 	// joined is closed once bucket and stream are set.
-	joined  chan struct{}
-	bucket  jetstream.KeyValue
-	stream  jetstream.Stream
-	problem atomic.Pointer[error] // the latest reason for not being joined
+	joined chan struct{}
+	bucket jetstream.KeyValue
+	stream jetstream.Stream
+	faults faults
 	// reconnected fires at each new connection, when every watch must begin again.
 	reconnected broadcast
 
@@ -129,7 +129,7 @@ func (m *Member) checkSettings() error {
 func (m *Member) connectOptions() []nats.Option {
 	note := func(_ *nats.Conn, err error) {
 		if err != nil {
-			m.problem.Store(&err)
+			_ = m.faults.note(connecting, err)
 		}
 	}
 	options := []nats.Option{
@@ -139,8 +139,13 @@ func (m *Member) connectOptions() []nats.Option {
 		nats.PingInterval(callLimit), nats.MaxPingsOutstanding(3),
 		// A write that has timed out must not arrive later.
 		nats.ReconnectBufSize(-1),
-		nats.DisconnectErrHandler(note), nats.ReconnectErrHandler(note), nats.ErrorHandler(func(c *nats.Conn, _ *nats.Subscription, err error) { note(c, err) }),
-		nats.ReconnectHandler(func(*nats.Conn) { m.reconnected.notify() }),
+		nats.DisconnectErrHandler(note), nats.ReconnectErrHandler(note),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { m.faults.noteServerError(err) }),
+		nats.ConnectHandler(func(*nats.Conn) { m.faults.noteConnected() }),
+		nats.ReconnectHandler(func(*nats.Conn) {
+			m.faults.noteConnected()
+			m.reconnected.notify()
+		}),
 	}
 	if m.Creds != "" {
 		options = append(options, nats.UserCredentials(m.Creds))
@@ -157,7 +162,7 @@ func (m *Member) connectOptions() []nats.Option {
 const inboxPrefix = "_INBOX_"
 
 func (m *Member) work() {
-	if m.retry(m.ctx, m.setUp) != nil {
+	if m.retry(m.ctx, joining, m.setUp) != nil {
 		return
 	}
 	close(m.joined)
@@ -166,18 +171,28 @@ func (m *Member) work() {
 	m.worker.takeJobs()
 }
 
+// note records how a try went. With no connection every try fails, so that is recorded once, under its own cause.
+func (m *Member) note(activity string, err error) error {
+	if err != nil && !m.conn.IsConnected() {
+		return m.faults.note(connecting, cmp.Or(m.conn.LastError(), m.whyDisconnected()))
+	}
+	return m.faults.note(activity, err)
+}
+
+func (m *Member) whyDisconnected() error {
+	return cmp.Or(m.faults.latest(connecting), m.conn.LastError(), errNoAnswerYet)
+}
+
+var errNoAnswerYet = errors.New("it has not answered yet")
+
 // retry repeats step until it works or ctx ends.
-func (m *Member) retry(ctx context.Context, step func(context.Context) error) error {
+func (m *Member) retry(ctx context.Context, activity string, step func(context.Context) error) error {
 	for {
 		limited, cancel := context.WithTimeout(ctx, callLimit)
-		err := step(limited)
+		err := m.note(activity, step(limited))
 		cancel()
 		if err == nil {
 			return nil
-		}
-		// A refusal by the server shows here only as a timeout.
-		if m.conn.IsConnected() && (!errors.Is(err, context.DeadlineExceeded) || m.problem.Load() == nil) {
-			m.problem.Store(&err)
 		}
 		if err := control.Sleep(ctx, retryGap); err != nil {
 			return err
@@ -185,9 +200,26 @@ func (m *Member) retry(ctx context.Context, step func(context.Context) error) er
 	}
 }
 
+// checkVersion refuses a server whose consumers have another API. A version that cannot be read gets its chance.
+func checkVersion(version string) error {
+	const oldestMajor, oldestMinor = 2, 9
+	var major, minor int
+	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	if err == nil && cmp.Or(major-oldestMajor, minor-oldestMinor) < 0 {
+		return fmt.Errorf("it is nats-server %s, and reins needs %d.%d or later", version, oldestMajor, oldestMinor)
+	}
+	return nil
+}
+
 // setUp leaves a stream or a bucket that is there as its administrator made it.
 func (m *Member) setUp(ctx context.Context) (err error) {
+	if err := checkVersion(m.conn.ConnectedServerVersion()); err != nil {
+		return err
+	}
 	m.stream, err = m.js.Stream(ctx, streamName)
+	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
+		return fmt.Errorf("turn JetStream on in its settings (%w)", err)
+	}
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		m.stream, err = m.js.CreateStream(ctx, jetstream.StreamConfig{Name: streamName, Subjects: []string{"reins.task.*.*"}, Retention: jetstream.WorkQueuePolicy, MaxAge: waitsFor})
 	}
@@ -216,20 +248,29 @@ func sortedSet(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
-// Problem says why the fleet cannot be reached just now, or is nil.
+// Problem says why this member cannot do its part just now, or is nil.
 func (m *Member) Problem() error {
-	select {
-	case <-m.joined:
-		if m.conn.IsConnected() {
+	if err := m.checkConnected(); err != nil {
+		return err
+	}
+	if faults := m.faults.String(); faults != "" {
+		return errors.New(m.Name + " " + faults)
+	}
+	return nil
+}
+
+// checkConnected says why the fleet cannot be reached.
+func (m *Member) checkConnected() error {
+	cause := m.whyDisconnected()
+	if m.conn.IsConnected() {
+		select {
+		case <-m.joined:
 			return nil
+		default:
+			cause = cmp.Or(m.faults.latest(joining), errNoAnswerYet)
 		}
-	default:
 	}
-	cause := m.conn.LastError()
-	if problem := m.problem.Load(); problem != nil {
-		cause = *problem
-	}
-	return &agent.Refusal{Kind: agent.NotNow, Err: fmt.Errorf("the fleet's server cannot be used: %w", cmp.Or(cause, errors.New("it has not answered yet")))}
+	return &agent.Refusal{Kind: agent.NotNow, Err: fmt.Errorf("the fleet's server cannot be used: %w", cause)}
 }
 
 // ready gives a daemon that has just started a moment to join.
@@ -239,7 +280,7 @@ func (m *Member) ready(ctx context.Context) error {
 	case <-ctx.Done():
 	case <-time.After(callLimit / 4):
 	}
-	return m.Problem()
+	return m.checkConnected()
 }
 
 // StopTaking comes before the runs are stopped for a shutdown.
@@ -275,31 +316,5 @@ func (c *broadcast) notify() {
 	if c.next != nil {
 		close(c.next)
 		c.next = nil
-	}
-}
-
-// watch hands on each entry under some keys, and nil after those that were there already. It begins again after each loss, until ctx ends.
-func (m *Member) watch(ctx context.Context, keys []string, handle func(jetstream.KeyValueEntry)) {
-	for ctx.Err() == nil {
-		reconnected := m.reconnected.wait()
-		watching, end := context.WithCancel(ctx)
-		// The library would take a dozen seconds to notice that the server has restarted.
-		go func() {
-			select {
-			case <-reconnected:
-				end()
-			case <-watching.Done():
-			}
-		}()
-		late := time.AfterFunc(callLimit, end)
-		watcher, err := m.bucket.WatchFiltered(watching, slices.Clone(keys), jetstream.IgnoreDeletes())
-		late.Stop()
-		if err == nil {
-			for entry := range watcher.Updates() {
-				handle(entry)
-			}
-		}
-		end()
-		_ = control.Sleep(ctx, retryGap)
 	}
 }

@@ -29,7 +29,7 @@ func (h heartbeat) validFor() time.Duration {
 }
 
 func (w *worker) heartbeat() heartbeat {
-	h := heartbeat{InstanceID: w.instanceID, Key: w.keys.public, Labels: w.Labels, Allow: w.ceiling, Operators: w.Operators, Suspended: w.Suspended()}
+	h := heartbeat{InstanceID: w.instanceID, Key: w.keys.public, Labels: w.Labels, Allow: w.ceiling, Operators: w.Operators, Suspended: w.Suspended(), Problem: w.faults.String()}
 	a := w.assignment()
 	if a == nil || a.started() == nil {
 		return h
@@ -84,7 +84,8 @@ func (w *worker) sendHeartbeats() {
 	for w.ctx.Err() == nil {
 		changed := w.changed.wait()
 		limited, cancel := context.WithTimeout(w.ctx, busyBeat+busyBeat/2)
-		next, _ := w.sendHeartbeat(limited, false) // if failures go on, the lease runs out and stops the run
+		next, err := w.sendHeartbeat(limited, false)
+		_ = w.note(beating, err) // if failures go on, the lease runs out and stops the run
 		cancel()
 		_ = control.Sleep(w.ctx, beatGap)
 		select {

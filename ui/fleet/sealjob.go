@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/nats-io/nats.go"
+
 	"reins/agent"
 )
 
@@ -17,6 +19,8 @@ import (
 
 // hiddenTitle stands for a goal where it cannot be read.
 const hiddenTitle = "A goal for a model"
+
+var errNotATask = errors.New("it is not of a task's form")
 
 // audience is who may read a job, and who its title.
 type audience struct {
@@ -85,7 +89,7 @@ func (m *Member) sealJob(ctx context.Context, open job, notice queued) (job, que
 func (a *assignment) unsealWith(wrapped []byte) error {
 	opened, err := unseal[content](a.Sealed.Data, wrapped, a.jobPurpose(), a.worker.keys)
 	if err == nil && !opened.matches(a.turn) {
-		err = errors.New("it is not of a task's form")
+		err = errNotATask
 	}
 	if err == nil {
 		a.content, a.readable = opened, true
@@ -102,6 +106,10 @@ func (a *assignment) canBeRead() bool {
 	ctx, cancel := context.WithTimeout(a.worker.ctx, confirmWait)
 	defer cancel()
 	_, err := a.worker.ask(ctx, a.caller, order{Do: doPing})
+	// The submitter's own listing says it if the submitter is offline.
+	if !errors.Is(err, nats.ErrNoResponders) {
+		_ = a.worker.note(fetchingKey, err)
+	}
 	return err == nil
 }
 

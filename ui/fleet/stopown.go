@@ -140,7 +140,7 @@ func (m *Member) attempt(stop *ownStop) (report control.Report) {
 			report.Unconfirmed = append(report.Unconfirmed, name)
 		}
 	}
-	if err != nil {
+	if m.note(storingStop, err) != nil {
 		report.Unconfirmed = append(report.Unconfirmed, fleetinfo.Server)
 	}
 	stop.unconfirmed.Store(&report.Unconfirmed)

@@ -79,7 +79,7 @@ func (m *Member) queue(ctx context.Context, j job, notice queued, stopsBefore in
 	if err != nil {
 		// It may be in the stream all the same.
 		go func() {
-			_ = m.retry(m.ctx, func(ctx context.Context) error { _, err := m.writeStopFlag(ctx, stopFlag(m.Name, j.turn)); return err })
+			_ = m.retry(m.ctx, storingStop, func(ctx context.Context) error { _, err := m.writeStopFlag(ctx, stopFlag(m.Name, j.turn)); return err })
 		}()
 		return m.unreachable(err)
 	}

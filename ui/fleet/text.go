@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"strings"
-	"sync"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -42,25 +41,21 @@ func (a *assignment) sealText(told taskText) storedText {
 
 // watchReaders keeps up with the keys of those who may control the job. The channel is closed once it has the present ones.
 func (a *assignment) watchReaders(ctx context.Context) <-chan struct{} {
-	w, loaded := a.worker, make(chan struct{})
-	done := sync.OnceFunc(func() { close(loaded) })
+	w := a.worker
 	if a.Sealed == nil {
-		done()
+		loaded := make(chan struct{})
+		close(loaded)
 		return loaded
 	}
 	var keys []string
 	for _, name := range sortedSet([]string{ownerOf(a.ID)}, w.Operators) {
 		keys = append(keys, join("worker", name))
 	}
-	go w.watch(ctx, keys, func(entry jetstream.KeyValueEntry) {
-		if entry == nil {
-			done()
-			return
-		}
+	noteKey := func(entry jetstream.KeyValueEntry) {
 		key := decoded[heartbeat](entry).Key
 		w.update(func() { a.readers[strings.TrimPrefix(entry.Key(), "worker.")] = key })
-	})
-	return loaded
+	}
+	return w.followAll(ctx, watch{activity: watchingKeys, handle: noteKey, failed: func(err error) { a.fail(watchingKeys, err) }}, keys...)
 }
 
 // read returns the text, or only its plain part if the rest was not sealed for this member.

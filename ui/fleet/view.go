@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -149,7 +149,7 @@ func (m *Member) readView(ctx context.Context, revision uint64, read func(*view)
 		return err
 	}
 	v := &m.view
-	v.begin.Do(func() { go m.watch(m.connected, []string{">"}, v.apply) })
+	v.begin.Do(func() { go m.follow(m.connected, watch{activity: watchingFleet, pattern: ">", handle: v.apply}) })
 	for late := time.After(2 * callLimit); ; {
 		changed := v.changed.wait()
 		v.mu.Lock()
@@ -164,7 +164,7 @@ func (m *Member) readView(ctx context.Context, revision uint64, read func(*view)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-late:
-			return &agent.Refusal{Kind: agent.NotNow, Err: errors.New("the fleet's server does not answer")}
+			return &agent.Refusal{Kind: agent.NotNow, Err: fmt.Errorf("the fleet's server does not answer: %w", cmp.Or(m.faults.latest(watchingFleet), context.DeadlineExceeded))}
 		}
 	}
 }
@@ -239,6 +239,8 @@ func (v *view) resolveStatus(t *Task, r *record, queuedBy string) {
 			t.Outcome = journal.OutcomeOf(stoppedBy(stoppers[at]))
 		} else if v.needsSubmitter(r.queued[queuedBy], queuedBy) {
 			t.Detail = "waits for " + queuedBy + " to come online: it was sealed before its worker joined"
+		} else {
+			t.Detail = v.problemsOfWorkersFor(t.On)
 		}
 	case !justClaimed && (!w.alive() || w.InstanceID != r.claim.InstanceID):
 		t.Outcome = store.Outcome{Status: store.Failed, Reason: WorkerLost, Detail: "the worker " + t.Worker + " was lost in the middle of the task, which is not run again"}
@@ -251,12 +253,28 @@ func (v *view) resolveStatus(t *Task, r *record, queuedBy string) {
 	}
 }
 
+// problemsOfWorkersFor says what is wrong with the online workers that serve a target.
+func (v *view) problemsOfWorkersFor(target string) string {
+	var problems []string
+	for name, w := range v.workers {
+		if w.Problem != "" && w.alive() && w.serves(name, target) {
+			problems = append(problems, name+" "+w.Problem)
+		}
+	}
+	slices.Sort(problems)
+	return strings.Join(problems, "; ")
+}
+
 // Overview lists the workers, the live tasks, and the latest that have ended.
 func (m *Member) Overview(ctx context.Context) Overview {
 	o := Overview{Name: m.Name, Suspended: m.Suspended(), Unconfirmed: m.unconfirmed(), Workers: []Worker{}, Tasks: []Task{}}
 	err := m.readView(ctx, 0, func(v *view) {
 		for _, name := range slices.Sorted(maps.Keys(v.workers)) {
-			o.Workers = append(o.Workers, v.workers[name].describe(name))
+			described := v.workers[name].describe(name)
+			if name == m.Name {
+				described.Problem = m.faults.String() // its heartbeats may be what fails
+			}
+			o.Workers = append(o.Workers, described)
 		}
 		o.Tasks = v.listed()
 	})
@@ -292,6 +310,9 @@ func (v *view) listed() []Task {
 
 func (w seenWorker) describe(name string) Worker {
 	described := Worker{Name: name, State: "idle", Labels: w.Labels, Allow: w.Allow}
+	if w.alive() {
+		described.Problem = w.Problem
+	}
 	switch {
 	case !w.alive():
 		described.State = "offline"

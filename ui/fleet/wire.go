@@ -153,6 +153,7 @@ type heartbeat struct {
 	Allow      []hitl.Scope `json:"allow,omitempty"`
 	Operators  []string     `json:"operators,omitempty"`
 	Suspended  bool         `json:"suspended,omitempty"`
+	Problem    string       `json:"problem,omitempty"`
 	Left       bool         `json:"left,omitempty"`
 	Run        *liveRun     `json:"run,omitempty"`
 }

@@ -1,10 +1,12 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +24,8 @@ const (
 	redeliverAfter = 5 * time.Second
 	// pollEvery is how often a worker looks for such jobs, as they are not announced.
 	pollEvery = 2 * time.Second
+	// fetchWait is how long the library waits for a queue's answer. It then reports the silence as an empty queue.
+	fetchWait = time.Second
 	// reconnectDelay is how long after an outage a worker takes no job, so that the stops which were made during it arrive first.
 	reconnectDelay = 2 * time.Second
 )
@@ -106,15 +110,17 @@ func (w *worker) takeJobs() {
 			continue
 		}
 		jobQueued, took := w.jobQueued.wait(), false
+		var failure error
 		for i := 0; i < len(w.consumers) && !took && !w.Suspended() && w.ctx.Err() == nil; i++ {
 			// By turns, so that no queue starves another.
-			if batch, err := w.consumers[(first+i)%len(w.consumers)].FetchNoWait(1); err == nil {
-				if message := w.firstMessage(batch); message != nil {
-					w.take(message)
-					took = true
-				}
+			message, err := w.fetch(w.consumers[(first+i)%len(w.consumers)])
+			failure = cmp.Or(failure, err)
+			if message != nil {
+				w.take(message)
+				took = true
 			}
 		}
+		_ = w.note(takingTasks, failure)
 		if !took {
 			select {
 			case <-jobQueued:
@@ -125,25 +131,48 @@ func (w *worker) takeJobs() {
 	}
 }
 
-func (w *worker) firstMessage(batch jetstream.MessageBatch) jetstream.Msg {
+// fetch returns a queue's next job, or nil if there is none.
+func (w *worker) fetch(queue jetstream.Consumer) (jetstream.Msg, error) {
+	asked := time.Now()
+	batch, err := queue.FetchNoWait(1)
+	if err != nil {
+		return nil, err
+	}
 	select {
 	case message := <-batch.Messages():
-		return message
+		if message != nil {
+			return message, nil
+		}
 	case <-w.reconnected.wait():
+		return nil, nil
 	case <-w.ctx.Done():
+		return nil, nil
 	}
-	return nil
+	err = batch.Error()
+	switch {
+	case errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrConsumerDeleted):
+		return nil, fmt.Errorf("the server has lost the queue %q: restart this daemon, which makes it again", queue.CachedInfo().Name)
+	case err == nil && time.Since(asked) >= fetchWait:
+		return nil, fmt.Errorf("the queue %q does not answer: %w", queue.CachedInfo().Name, nats.ErrTimeout)
+	}
+	return nil, err
 }
 
 // take claims a job and runs it. From the claim on it is this worker's for good: clicks cannot be repeated safely.
 func (w *worker) take(message jetstream.Msg) {
 	a := &assignment{worker: w, caller: strings.Split(message.Subject(), ".")[2], readers: map[string]publicKey{w.Name: w.keys.public}}
 	details, err := message.Metadata()
-	if err != nil || json.Unmarshal(message.Data(), &a.job) != nil || !fleetinfo.IsTask(a.ID) || !a.isAuthorized() {
+	a.malformed = json.Unmarshal(message.Data(), &a.job)
+	if a.malformed == nil && a.Sealed == nil && !a.matches(a.turn) {
+		a.malformed = errNotATask
+	}
+	// Such a job is not claimed, or its sender could make another's task fail.
+	if err != nil || !fleetinfo.IsTask(a.ID) || !a.isAuthorized() {
+		slog.Warn("fleet: dropped a job that names no task of its sender's", "sender", a.caller, "task", a.ID)
 		_ = message.Term() // if this fails, the job is redelivered and rejected again
 		return
 	}
-	if !a.canBeRead() {
+	if a.malformed == nil && !a.canBeRead() {
 		_ = message.NakWithDelay(redeliverAfter) // it waits for its submitter, and the jobs behind it go first
 		return
 	}
@@ -173,7 +202,7 @@ func (w *worker) take(message jetstream.Msg) {
 func (w *worker) claim(t turn) (mine bool, err error) {
 	value, _ := json.Marshal(claim{Worker: w.Name, InstanceID: w.instanceID}) // plain data cannot fail
 	unsure := false
-	err = w.retry(w.ctx, func(ctx context.Context) error {
+	err = w.retry(w.ctx, takingTasks, func(ctx context.Context) error {
 		_, err := w.bucket.Create(ctx, join("claim", t.key()), value)
 		switch {
 		case errors.Is(err, jetstream.ErrKeyExists) && unsure:

@@ -39,8 +39,10 @@ func fleetFlags(server *rig.NATS, url, name string) []string {
 	return []string{"--fleet", url, "--fleet-ca", server.CA, "--name", name, "--fleet-allow", "screen,input", "--fleet-operators", "cy"}
 }
 
-func newTeam(t testing.TB) team {
-	tm := team{server: rig.StartNATS(t, "ann", "bo", "cy")}
+func newTeam(t testing.TB) team { return newTeamOn(t, rig.StartNATS(t, "ann", "bo", "cy")) }
+
+func newTeamOn(t testing.TB, server *rig.NATS) team {
+	tm := team{server: server}
 	tm.link = tm.server.Link("bo")
 	for name, d := range map[string]*desk{"ann": &tm.ann, "bo": &tm.bo, "cy": &tm.cy} {
 		*d = unservedDesk(t, "")

@@ -45,6 +45,8 @@ type Worker struct {
 	State  string       `json:"state"`
 	Labels []string     `json:"labels,omitempty"`
 	Allow  []hitl.Scope `json:"allow,omitempty"`
+	// Problem is what it keeps failing at, as in "cannot take tasks: ...".
+	Problem string `json:"problem,omitempty"`
 }
 
 // Task is a task's latest turn.

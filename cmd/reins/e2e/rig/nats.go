@@ -9,7 +9,10 @@ import (
 	"net"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,12 +29,22 @@ type NATS struct {
 	settings string
 	storeDir string
 	port     int
-	server   *server.Server
+	// program is empty for the current release, which runs inside the test.
+	program string
+	stop    func()
 	t        testing.TB
 }
 
-// StartNATS has a user for each name, whose password is Password.
+// DebianNATS is the server of Debian's package, which is older than the one that the tests link.
+const DebianNATS = "/usr/sbin/nats-server"
+
+// StartNATS has a user for each name, whose password is Password. It runs the program that REINS_NATS names, if that is set.
 func StartNATS(t testing.TB, names ...string) *NATS {
+	return StartNATSProgram(t, os.Getenv("REINS_NATS"), names...)
+}
+
+// StartNATSProgram is StartNATS with a given server.
+func StartNATSProgram(t testing.TB, program string, names ...string) *NATS {
 	_, manual, _ := strings.Cut(ReadFile("../../../docs/fleet.md"), "```text\n")
 	manual, _, _ = strings.Cut(manual, "```")
 	head, rest, _ := strings.Cut(manual, "users: [\n")
@@ -45,7 +58,7 @@ func StartNATS(t testing.TB, names ...string) *NATS {
 	borrowed.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(borrowed.TLS.Certificates[0].PrivateKey)
 	Must(t, err)
-	n := &NATS{t: t, port: server.RANDOM_PORT, CA: WriteFile(t, "server.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: borrowed.Certificate().Raw})))}
+	n := &NATS{t: t, program: program, port: server.RANDOM_PORT, CA: WriteFile(t, "server.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: borrowed.Certificate().Raw})))}
 	n.storeDir = t.TempDir()
 	head = strings.NewReplacer("/var/lib/nats", n.storeDir, "/etc/nats/server.pem", n.CA,
 		"/etc/nats/server.key", WriteFile(t, "server.key", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))).Replace(head)
@@ -60,20 +73,43 @@ const Password = "a-password-for-tests"
 
 // Start starts the server, on the port and with the data that it had before.
 func (n *NATS) Start() {
+	if n.program != "" {
+		n.startProgram()
+		return
+	}
 	options, err := server.ProcessConfigFile(n.settings)
 	Must(n.t, err)
 	options.Host, options.Port, options.NoSigs, options.NoLog = "127.0.0.1", n.port, true, true
-	n.server, err = server.NewServer(options)
+	running, err := server.NewServer(options)
 	Must(n.t, err)
-	n.server.Start()
-	Eventually(n.t, "the NATS server", func() bool { return n.server.ReadyForConnections(Patience) })
-	n.port = n.server.Addr().(*net.TCPAddr).Port
+	running.Start()
+	n.stop = func() { running.Shutdown(); running.WaitForShutdown() }
+	Eventually(n.t, "the NATS server", func() bool { return running.ReadyForConnections(Patience) })
+	n.port = running.Addr().(*net.TCPAddr).Port
+}
+
+var listeningOn = regexp.MustCompile(`(?s)client connections on 127\.0\.0\.1:(\d+).*Server is ready`)
+
+func (n *NATS) startProgram() {
+	running := Command(n.t, nil, n.program, "--config", n.settings, "--addr", "127.0.0.1", "--port", strconv.Itoa(n.port)).Begin()
+	n.stop = running.End
+	Eventually(n.t, "the NATS server", func() bool { return running.Exited() || listeningOn.MatchString(running.Err.String()) })
+	if running.Exited() {
+		n.t.Fatalf("the NATS server did not start: %s", running.Err)
+	}
+	n.port, _ = strconv.Atoi(listeningOn.FindStringSubmatch(running.Err.String())[1])
 }
 
 // Stop ends it.
-func (n *NATS) Stop() {
-	n.server.Shutdown()
-	n.server.WaitForShutdown()
+func (n *NATS) Stop() { n.stop() }
+
+// Restart starts it again with one piece of its settings replaced.
+func (n *NATS) Restart(setting, replacement string) {
+	n.Stop()
+	settings := MustRead(n.t, n.settings)
+	Contains(n.t, settings, setting)
+	Must(n.t, os.WriteFile(n.settings, []byte(strings.ReplaceAll(settings, setting, replacement)), 0o600))
+	n.Start()
 }
 
 // FilesWith lists the files of the server's store that hold text.
