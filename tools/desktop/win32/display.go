@@ -9,6 +9,7 @@ import (
 	"hash/fnv"
 	"image"
 	"runtime"
+	"structs"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -57,6 +58,9 @@ type Display struct {
 	shield  shield
 	pointer atomic.Pointer[image.Point] // where reins last put it, in Windows's own coordinates
 
+	watcher *watcher // nil until Watch, which comes before Reserve
+	presses chordPresses
+
 	mu     sync.Mutex
 	chords [][]desktop.Key
 }
@@ -85,12 +89,26 @@ func (d *Display) Gone() <-chan struct{} { return d.gone }
 // Close ends the ring's and the hooks' threads.
 func (d *Display) Close() { d.close() }
 
+// message is Windows's MSG.
+type message struct {
+	_            structs.HostLayout
+	window       uintptr
+	kind         uint32
+	what, detail uintptr
+	time         uint32
+	_            [3]uint32
+}
+
+func dispatch(m *message) { user("DispatchMessageW", uintptr(unsafe.Pointer(m))) }
+
 // runOnMessageThread calls setUp on a thread that then handles messages until the display is closed.
-func (d *Display) runOnMessageThread(setUp func() error) error {
+func (d *Display) runOnMessageThread(setUp func() error, handle func(*message)) error {
 	ready := make(chan error)
 	go func() {
-		runtime.LockOSThread() // never undone, so that its windows and hooks end with it
+		runtime.LockOSThread() // never undone, so that its windows, hooks and hot keys end with it
 		thread := windows.GetCurrentThreadId()
+		var m message
+		user("PeekMessageW", uintptr(unsafe.Pointer(&m)), 0, 0, 0, 0) // this makes the thread's queue, without which Wine loses a hot key
 		err := setUp()
 		ready <- err
 		if err != nil {
@@ -101,9 +119,8 @@ func (d *Display) runOnMessageThread(setUp func() error) error {
 			<-d.gone
 			user("PostThreadMessageW", uintptr(thread), quit, 0, 0)
 		}()
-		var message [8]uint64
-		for int32(user("GetMessageW", uintptr(unsafe.Pointer(&message)), 0, 0, 0)) > 0 {
-			user("DispatchMessageW", uintptr(unsafe.Pointer(&message)))
+		for int32(user("GetMessageW", uintptr(unsafe.Pointer(&m)), 0, 0, 0)) > 0 {
+			handle(&m)
 		}
 	}()
 	return <-ready

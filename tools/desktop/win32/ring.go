@@ -44,7 +44,7 @@ func (d *Display) openRing(seen func(desktop.Activity)) error {
 		d.ring.window = window
 		_, _, _ = proc(windows.NewLazySystemDLL("wtsapi32.dll"), "WTSRegisterSessionNotification").Call(window, 0) // without it, a lock refuses the input
 		return paintRing(window)
-	})
+	}, dispatch)
 }
 
 func sessionHandler(seen func(desktop.Activity)) func(window, message, what, detail uintptr) uintptr {

@@ -44,6 +44,7 @@ type mouseEvent struct {
 // Watch reports all activity, by low-level hooks.
 func (d *Display) Watch(seen func(desktop.Activity)) error {
 	w := &watcher{display: d, reports: make(chan desktop.Activity, 4096), down: map[heldKey]bool{}}
+	d.watcher = w
 	go func() {
 		for {
 			select {
@@ -54,9 +55,17 @@ func (d *Display) Watch(seen func(desktop.Activity)) error {
 			}
 		}
 	}()
+	const onKeyboard, onMouse = 13, 14
+	keyboard, mouse := newHook(onKeyboard, w.key), newHook(onMouse, w.mouse)
+	install := func() error { return errors.Join(keyboard.install(), mouse.install()) }
 	err := d.runOnMessageThread(func() error {
-		const keyboard, mouse = 13, 14
-		return errors.Join(hook(keyboard, w.key), hook(mouse, w.mouse))
+		user("SetTimer", 0, 0, renewHooksMS, 0)
+		return install()
+	}, func(m *message) {
+		const timer = 0x113
+		if m.kind == timer {
+			_ = install() // the hooks from before then stay
+		}
 	})
 	if err != nil {
 		return err
@@ -64,18 +73,30 @@ func (d *Display) Watch(seen func(desktop.Activity)) error {
 	return d.openRing(w.report)
 }
 
-func hook(kind uintptr, handle func(message, event uintptr) (swallow bool)) error {
-	var module windows.Handle
-	_ = windows.GetModuleHandleEx(0, nil, &module) // the program's own is always there
-	callback := windows.NewCallback(func(code, message, event uintptr) uintptr {
+// renewHooksMS is how often the hooks are installed afresh, as nothing tells that Windows has dropped one.
+const renewHooksMS = 3000
+
+type hook struct{ kind, callback, handle uintptr }
+
+func newHook(kind uintptr, handle func(message, event uintptr) (swallow bool)) *hook {
+	return &hook{kind: kind, callback: windows.NewCallback(func(code, message, event uintptr) uintptr {
 		if int32(code) >= 0 && handle(message, event) {
 			return 1
 		}
 		return user("CallNextHookEx", 0, code, message, event)
-	})
-	if set, _, err := proc(user32, "SetWindowsHookExW").Call(kind, callback, uintptr(module), 0); set == 0 {
+	})}
+}
+
+// install sets the new hook before it removes the old, so that no event passes unseen.
+func (h *hook) install() error {
+	var module windows.Handle
+	_ = windows.GetModuleHandleEx(0, nil, &module) // the program's own is always there
+	set, _, err := proc(user32, "SetWindowsHookExW").Call(h.kind, h.callback, uintptr(module), 0)
+	if set == 0 {
 		return fmt.Errorf("the keyboard and the mouse cannot be watched: %w", err)
 	}
+	user("UnhookWindowsHookEx", h.handle) // it fails if there was none, or it had been dropped
+	h.handle = set
 	return nil
 }
 
@@ -110,11 +131,14 @@ func (w *watcher) key(_, address uintptr) (swallow bool) {
 	case a.Own && w.display.shield.up.Load() && w.personHoldsShortcut():
 		w.display.shield.caught.Store(true)
 		return true
-	default:
-		swallow = w.isChord(a.Key)
+	case w.isChord(a.Key):
+		if w.display.presses.isNew(byHook, a.Time) {
+			w.report(a)
+		}
+		return true
 	}
 	w.report(a)
-	return swallow
+	return false
 }
 
 // forgetReleased makes up for releases that no hook sees, as after Ctrl+Alt+Del or over an administrator's window.
@@ -166,15 +190,4 @@ func (w *watcher) mouse(message, address uintptr) bool {
 	}
 	w.report(a)
 	return false
-}
-
-// Reserve has the hook keep the chord from every application, and from Windows itself.
-func (d *Display) Reserve(chord []desktop.Key) (owned bool, err error) {
-	if !slices.Contains(keysByCode[:], chord[len(chord)-1]) {
-		return false, errors.New("its last key must be a letter, a digit or a named key")
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.chords = append(d.chords, chord)
-	return false, nil
 }

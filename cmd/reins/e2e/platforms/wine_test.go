@@ -24,19 +24,25 @@ func buildForWindows(t testing.TB, output, source, linking string) {
 	}
 }
 
-// wineDesk is a new Windows with reins.exe in dir, and no daemon yet.
-func wineDesk(t testing.TB) (screen *rig.Screen, r *rig.Reins, dir string) {
+// newWindows is a new Windows. dir has the sink, and one more program that is built from source.
+func newWindows(t testing.TB, source string) (screen *rig.Screen, dir string) {
 	screen, dir = rig.NewScreenOf(t, screenSize), t.TempDir()
 	prefix := filepath.Join(dir, "prefix")
 	screen.Env = append(screen.Env, "WINEPREFIX="+prefix, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")
 	t.Cleanup(func() { screen.Start("wineserver", "-k").Code(); screen.Start("wineserver", "-w").Code() })
 	boot := screen.Start("wine", "wineboot", "--init")
-	buildForWindows(t, filepath.Join(dir, "reins.exe"), "reins/cmd/reins", "")
+	buildForWindows(t, filepath.Join(dir, filepath.Base(source)+".exe"), source, "")
 	buildForWindows(t, filepath.Join(dir, "sink.exe"), "./testdata/sink", "-H windowsgui")
 	boot.Succeed()
 	// Go's runtime needs a library that Wine 8 lacks.
 	exports := rig.WriteFile(t, "random.def", "LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
 	screen.Run("x86_64-w64-mingw32-ld", "--shared", "-e", "0", "-o", filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"), exports)
+	return screen, dir
+}
+
+// wineDesk is a new Windows with reins.exe in dir, and no daemon yet.
+func wineDesk(t testing.TB) (screen *rig.Screen, r *rig.Reins, dir string) {
+	screen, dir = newWindows(t, "reins/cmd/reins")
 	r = rig.NewHome(t, screen.Env, "")
 	r.Program, r.Emulated = rig.WriteFile(t, "reins", fmt.Sprintf("#!/bin/sh\nexec wine %q \"$@\"\n", filepath.Join(dir, "reins.exe"))), true
 	return screen, r, dir
