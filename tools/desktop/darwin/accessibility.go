@@ -83,7 +83,7 @@ func (Accessibility) Elements(ctx context.Context, window desktop.Window, menus 
 			walk(element, e.Ref)
 		}
 	}
-	walk(root, "")
+	walk(root, fmt.Sprint(int(window.ID)))
 	if menus {
 		walk(attribute(application, "AXMenuBar"), "menu")
 	}
@@ -100,6 +100,8 @@ func readElement(element ref) (e desktop.Element) {
 	e.Name, e.Bounds = textOf(attribute(element, "AXTitle"))+textOf(attribute(element, "AXDescription")), boundsOf(element).rectangle()
 	enabled, value := attribute(element, "AXEnabled"), attribute(element, "AXValue")
 	e.Focused, e.Disabled, e.Checked = numberOf(attribute(element, "AXFocused")) == 1, enabled != 0 && numberOf(enabled) == 0, numberOf(value) == 1
+	e.Selected = numberOf(attribute(element, "AXSelected")) == 1
+	e.Editable = !e.Disabled && (e.Role == desktop.RoleField || role == "AXComboBox")
 	switch {
 	case textOf(attribute(element, "AXSubrole")) == "AXSecureTextField":
 		e.Role = desktop.RolePassword

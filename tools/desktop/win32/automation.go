@@ -52,7 +52,10 @@ const (
 	propertyID        = 30011
 	propertyPassword  = 30019
 	propertyOffscreen = 30022
+	propertyHasValue  = 30043
 	propertyValue     = 30045
+	propertyReadOnly  = 30046
+	propertySelected  = 30079
 	propertyToggle    = 30086
 )
 
@@ -88,16 +91,26 @@ func (o *object) property(id uintptr) (text string, number int) {
 	case v.kind == variantTruth:
 		number = int(v.value & 1)
 	}
-	_, _, _ = proc(windows.NewLazySystemDLL("oleaut32.dll"), "VariantClear").Call(uintptr(unsafe.Pointer(&v)))
+	_, _, _ = proc(oleaut32, "VariantClear").Call(uintptr(unsafe.Pointer(&v)))
 	return text, number
+}
+
+func (o *object) is(id uintptr) bool {
+	_, number := o.property(id)
+	return number == 1
+}
+
+// automate gives up on a frozen application.
+func automate[T any](ctx context.Context, work func(*objects) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, answerWait, fmt.Errorf("its application has not answered for %s", answerWait))
+	defer cancel()
+	return withCOM(ctx, windows.COINIT_MULTITHREADED, work)
 }
 
 // Elements lists what a window shows. Its open menus are among its descendants.
 func (Automation) Elements(ctx context.Context, window desktop.Window, _ bool) (desktop.Tree, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, answerWait, fmt.Errorf("its application has not answered for %s", answerWait))
-	defer cancel()
-	return withCOM(ctx, windows.COINIT_MULTITHREADED, func(held *objects) (desktop.Tree, error) {
-		tree, err := readTree(held, window)
+	return automate(ctx, func(held *objects) (desktop.Tree, error) {
+		tree, _, err := readTree(held, window.ID)
 		if err != nil {
 			return tree, fmt.Errorf("%w: %w", desktop.ErrNoTree, err)
 		}
@@ -105,26 +118,20 @@ func (Automation) Elements(ctx context.Context, window desktop.Window, _ bool) (
 	})
 }
 
-func newClient(held *objects) (*object, error) {
+// readTree also returns the object of each element.
+func readTree(held *objects, window desktop.WindowID) (tree desktop.Tree, sources []*object, err error) {
 	client, err := held.create("{ff48dba4-60ef-4201-aa87-54103eef594e}", "{30cbe57d-d9d0-452a-ab13-7ac5ac4825ee}")
 	if err != nil {
-		return nil, errors.New("this system has no UI Automation")
+		return tree, nil, errors.New("this system has no UI Automation")
 	}
-	return client, nil
-}
-
-func readTree(held *objects, window desktop.Window) (tree desktop.Tree, err error) {
-	client, err := newClient(held)
-	if err != nil {
-		return tree, err
-	}
-	root, rootErr := held.get(client, elementFromHandle, uintptr(window.ID))
+	root, rootErr := held.get(client, elementFromHandle, uintptr(window))
 	cache, cacheErr := held.get(client, createCacheRequest)
 	inView, conditionErr := held.get(client, createPropertyCondition, propertyOffscreen, uintptr(unsafe.Pointer(&variant{kind: variantTruth})))
 	if err := errors.Join(rootErr, cacheErr, conditionErr); err != nil {
-		return tree, err
+		return tree, nil, err
 	}
-	for _, id := range []uintptr{propertyRectangle, propertyType, propertyName, propertyFocused, propertyFocusable, propertyEnabled, propertyID, propertyPassword, propertyValue, propertyToggle} {
+	for _, id := range []uintptr{propertyRectangle, propertyType, propertyName, propertyFocused, propertyFocusable, propertyEnabled, propertyID, propertyPassword, propertyValue, propertyToggle,
+		propertyHasValue, propertyReadOnly, propertySelected} {
 		_ = cache.call(addProperty, id) // one that is missing reads as nothing
 	}
 	const descendants = 4
@@ -138,21 +145,22 @@ func readTree(held *objects, window desktop.Window) (tree desktop.Tree, err erro
 		if o, err := held.get(found, arrayElement, uintptr(i)); err == nil {
 			if e, listed := o.element(); listed {
 				alike[e.Ref]++
-				e.Ref = fmt.Sprint(e.Ref, alike[e.Ref])
-				tree.Elements = append(tree.Elements, e)
+				e.Ref = fmt.Sprintf("%d/%s%d", window, e.Ref, alike[e.Ref])
+				tree.Elements, sources = append(tree.Elements, e), append(sources, o)
 			}
 		}
 	}
 	tree.Partial = count > maxElements
-	return tree, err
+	return tree, sources, err
 }
 
 func (o *object) element() (e desktop.Element, listed bool) {
-	is := func(id uintptr) bool { _, number := o.property(id); return number == 1 }
+	is := o.is
 	var area windows.Rect
 	_ = o.call(cachedRectangle, uintptr(unsafe.Pointer(&area))) // it then stays empty
 	e.Name, _ = o.property(propertyName)
 	e.Bounds, e.Focused, e.Checked, e.Disabled = rectangle(area), is(propertyFocused), is(propertyToggle), !is(propertyEnabled)
+	e.Selected, e.Editable = is(propertySelected), is(propertyHasValue) && !is(propertyReadOnly)
 	const firstType = 50000
 	if _, kind := o.property(propertyType); is(propertyPassword) {
 		e.Role = desktop.RolePassword

@@ -13,7 +13,10 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-var ole32 = windows.NewLazySystemDLL("ole32.dll")
+var (
+	ole32    = windows.NewLazySystemDLL("ole32.dll")
+	oleaut32 = windows.NewLazySystemDLL("oleaut32.dll")
+)
 
 // object is a COM object.
 type object struct{ methods *[128]uintptr }
