@@ -14,6 +14,10 @@ func autostartPath() (string, error) {
 	return filepath.Join(dir, "autostart", "reins.desktop"), err
 }
 
+func autostartProgram() (string, error) { return os.Executable() }
+
+func removeAutostartProgram() error { return nil }
+
 func autostartFile(home config.Home, self string) []byte {
 	return fmt.Appendf(nil, "[Desktop Entry]\nType=Application\nName=reins\nComment=The tray icon and the stop chord\nExec=env %s %s serve\nTerminal=false\n",
 		execWord("REINS_HOME="+string(home)), execWord(self))

@@ -27,12 +27,12 @@ func SetAutostart(home config.Home, on bool) error {
 		return err
 	}
 	if !on {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return nil
+		return removeAutostartProgram()
 	}
-	self, err := os.Executable()
+	self, err := autostartProgram()
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,5 @@
 //go:build darwin
 
-// Package darwin is the desktop back end for macOS. It is compiled, and has never been run.
 package darwin
 
 import (
@@ -20,6 +19,7 @@ import (
 type Display struct {
 	inputState
 	watcher
+	kit   captureKit
 	ring  ref // 0 until the first ring
 	gone  chan struct{}
 	close func()
@@ -108,24 +108,6 @@ func (*Display) Layout() uint64 {
 func (*Display) KeepAwake() {
 	defer autoreleasePool()()
 	declareUserActive(text("A reins task is working"), 0, new(uint32))
-}
-
-// Capture reads an area of the screen, at one pixel a point.
-func (*Display) Capture(area image.Rectangle, use func(desktop.Frame)) error {
-	const onScreen, blueFirst = 1, 2<<12 | 6
-	corner, size := area.Min.Add(origin()), rect{Width: float64(area.Dx()), Height: float64(area.Dy())}
-	picture := newScreenImage(rect{float64(corner.X), float64(corner.Y), size.Width, size.Height}, onScreen, 0, 0)
-	if picture == 0 || area.Empty() {
-		return errors.New("the screen cannot be read")
-	}
-	defer release(picture)
-	frame, space := desktop.Frame{Area: area, Pix: make([]byte, 4*area.Dx()*area.Dy())}, newColourSpace()
-	defer release(space)
-	bitmap := newBitmap(&frame.Pix[0], area.Dx(), area.Dy(), 8, 4*area.Dx(), space, blueFirst)
-	drawImage(bitmap, size, picture)
-	release(bitmap)
-	use(frame)
-	return nil
 }
 
 func newRing() ref {

@@ -3,8 +3,8 @@
 package darwin
 
 import (
+	"errors"
 	"fmt"
-	"image"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -16,14 +16,7 @@ import (
 // ref is any Core Foundation object, each of which is an Objective-C one too.
 type ref = objc.ID
 
-type (
-	point struct{ X, Y float64 }
-	rect  struct{ X, Y, Width, Height float64 }
-)
-
-func (r rect) rectangle() image.Rectangle {
-	return image.Rect(int(r.X), int(r.Y), int(r.X+r.Width), int(r.Y+r.Height))
-}
+type point struct{ X, Y float64 }
 
 // The system's functions.
 var (
@@ -49,7 +42,7 @@ var (
 	displayBounds       func(display uint32) rect
 	copyWindows         func(options, relativeTo uint32) ref
 	readRect            func(dictionary ref, into *rect) bool
-	newScreenImage      func(area rect, options, window, quality uint32) ref
+	newScreenImage      func(area rect, options, window, quality uint32) ref // nil on a macOS that no longer has it
 	newColourSpace      func() ref
 	newBitmap           func(pixels *byte, width, height, bits, stride int, space ref, layout uint32) ref
 	drawImage           func(bitmap ref, area rect, picture ref)
@@ -59,6 +52,11 @@ var (
 	secureInput         func() bool
 	newApplication      func(pid int32) ref
 	copyAttribute       func(element, name ref, into *ref) int32
+	setAttribute        func(element, name, value ref) int32
+	dispatcherTarget    func() uintptr
+	installHandler      func(target, handler uintptr, count int, kinds *[2]uint32, data, installed uintptr) int32
+	registerHotKey      func(code, modifiers uint32, id hotKeyID, target uintptr, options uint32, registered *uintptr) int32
+	eventParameter      func(event uintptr, name, kind uint32, actualKind, size, actualSize uintptr, into *hotKeyID) int32
 	setElementTimeout   func(element ref, seconds float32) int32
 	performAction       func(element, name ref) int32
 	readValue           func(value ref, kind uint32, into *point) bool
@@ -72,7 +70,7 @@ var (
 
 var load = sync.OnceValue(func() (err error) {
 	for _, name := range []string{"AppKit", "ApplicationServices", "Carbon", "IOKit"} {
-		if _, err := purego.Dlopen(fmt.Sprintf("/System/Library/Frameworks/%s.framework/%[1]s", name), purego.RTLD_GLOBAL|purego.RTLD_LAZY); err != nil {
+		if err := loadFramework(name); err != nil {
 			return err
 		}
 	}
@@ -84,13 +82,14 @@ var load = sync.OnceValue(func() (err error) {
 		"CGEventGetFlags": &eventFlags, "CGEventSetIntegerValueField": &setEventField, "CGEventGetIntegerValueField": &eventField,
 		"CGEventGetLocation": &eventPlace, "CGEventPost": &postEvent, "CGEventTapCreate": &newTap, "CGEventTapEnable": &enableTap,
 		"CGGetActiveDisplayList": &listDisplays, "CGDisplayBounds": &displayBounds, "CGWindowListCopyWindowInfo": &copyWindows,
-		"CGRectMakeWithDictionaryRepresentation": &readRect, "CGWindowListCreateImage": &newScreenImage, "CGColorSpaceCreateDeviceRGB": &newColourSpace,
+		"CGRectMakeWithDictionaryRepresentation": &readRect, "CGColorSpaceCreateDeviceRGB": &newColourSpace,
 		"CGBitmapContextCreate": &newBitmap, "CGContextDrawImage": &drawImage, "CGPreflightScreenCaptureAccess": &mayCapture,
 		"CGRequestScreenCaptureAccess": &askToCapture, "AXIsProcessTrustedWithOptions": &isTrusted, "IsSecureEventInputEnabled": &secureInput,
 		"AXUIElementCreateApplication": &newApplication, "AXUIElementCopyAttributeValue": &copyAttribute, "AXUIElementSetMessagingTimeout": &setElementTimeout,
 		"AXUIElementPerformAction": &performAction, "AXValueGetValue": &readValue, "TISCopyCurrentASCIICapableKeyboardLayoutInputSource": &copyLayout,
 		"TISGetInputSourceProperty": &layoutProperty, "UCKeyTranslate": &translateKey, "IOPMAssertionDeclareUserActivity": &declareUserActive,
-		"dispatch_sync_f": &dispatchSynchronous,
+		"dispatch_sync_f": &dispatchSynchronous, "AXUIElementSetAttributeValue": &setAttribute, "GetEventDispatcherTarget": &dispatcherTarget,
+		"InstallEventHandler": &installHandler, "RegisterEventHotKey": &registerHotKey, "GetEventParameter": &eventParameter,
 	} {
 		address, err := purego.Dlsym(purego.RTLD_DEFAULT, name)
 		if err != nil {
@@ -99,8 +98,25 @@ var load = sync.OnceValue(func() (err error) {
 		purego.RegisterFunc(function, address)
 	}
 	mainQueue, err = purego.Dlsym(purego.RTLD_DEFAULT, "_dispatch_main_q")
-	return err
+	return errors.Join(err, loadCapture())
 })
+
+func loadFramework(name string) error {
+	_, err := purego.Dlopen(fmt.Sprintf("/System/Library/Frameworks/%s.framework/%[1]s", name), purego.RTLD_GLOBAL|purego.RTLD_LAZY)
+	return err
+}
+
+// loadCapture takes CGWindowListCreateImage, obsolete since macOS 15, for as long as it is there: its successor needs macOS 14.
+func loadCapture() error {
+	if address, err := purego.Dlsym(purego.RTLD_DEFAULT, "CGWindowListCreateImage"); err == nil {
+		purego.RegisterFunc(&newScreenImage, address)
+		return nil
+	}
+	if err := loadFramework("ScreenCaptureKit"); err != nil || class("SCScreenshotManager") == 0 {
+		return errors.Join(errors.New("this macOS has neither CGWindowListCreateImage nor SCScreenshotManager"), err)
+	}
+	return nil
+}
 
 // constant returns one of the system's named strings.
 func constant(name string) ref {

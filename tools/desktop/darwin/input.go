@@ -21,7 +21,7 @@ const (
 // buttons are the kinds of event for each, and its number.
 var buttons = map[desktop.Button]struct{ down, up, drag, number uint32 }{desktop.Left: {1, 2, 6, 0}, desktop.Right: {3, 4, 7, 1}, desktop.Middle: {25, 26, 27, 2}}
 
-var errSecureInput = errors.New("an application has secure keyboard entry on, which hides the stop chord from reins, so nothing is pressed")
+var errSecureInput = errors.New("an application has secure keyboard entry on, as for a password, which hides your keys from reins, so nothing is pressed: click elsewhere first")
 
 // inputState tracks the held modifiers, the held button and the click count, which macOS wants in each event.
 // It needs no lock, as the gate lets only one call through at a time.
@@ -70,13 +70,19 @@ func (*inputState) Pointer() (image.Point, error) {
 	return image.Pt(int(at.X), int(at.Y)).Sub(origin()), nil
 }
 
-// Button presses or releases a button. A notch of the wheel has no release.
-func (h *inputState) Button(button desktop.Button, down bool) error {
+// Button presses or releases a button. Under secure input, which a click is the way out of, it needs a chord that is a hot key.
+func (d *Display) Button(button desktop.Button, down bool) error {
+	if down && secureInput() && !d.hasHotKey.Load() {
+		return errSecureInput
+	}
+	return d.button(button, down)
+}
+
+// button knows that a notch of the wheel has no release.
+func (h *inputState) button(button desktop.Button, down bool) error {
 	const lines, clickField = 1, 1
 	kinds, isButton := buttons[button]
 	switch {
-	case down && secureInput():
-		return errSecureInput
 	case down && !isButton:
 		turn := map[desktop.Button][2]int32{desktop.WheelUp: {3, 0}, desktop.WheelDown: {-3, 0}, desktop.WheelLeft: {0, 3}, desktop.WheelRight: {0, -3}}[button]
 		return h.post(newScrollEvent(0, lines, 2, turn[0], turn[1], 0))

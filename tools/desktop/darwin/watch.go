@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ebitengine/purego"
 
@@ -21,6 +22,11 @@ const (
 )
 
 type watcher struct {
+	reports chan desktop.Activity
+	// hearsHotKeys says that their handler is installed, and hasHotKey that a chord is one, and so is heard under secure input.
+	hearsHotKeys bool
+	hasHotKey    atomic.Bool
+
 	mu     sync.Mutex
 	chords [][]desktop.Key
 }
@@ -28,6 +34,7 @@ type watcher struct {
 // Watch reports all activity, by an event tap on a thread of its own.
 func (w *watcher) Watch(seen func(desktop.Activity)) error {
 	reports, ready := make(chan desktop.Activity, 4096), make(chan error)
+	w.reports = reports
 	go func() {
 		for activity := range reports {
 			seen(activity)
@@ -56,7 +63,11 @@ func (w *watcher) Watch(seen func(desktop.Activity)) error {
 		ready <- nil
 		runLoop()
 	}()
-	return <-ready
+	if err := <-ready; err != nil {
+		return err
+	}
+	w.hearsHotKeys = w.listenForHotKeys()
+	return nil
 }
 
 func (w *watcher) read(kind uint32, event ref) (a desktop.Activity, known bool) {
@@ -93,15 +104,21 @@ func (w *watcher) read(kind uint32, event ref) (a desktop.Activity, known bool) 
 	return a, true
 }
 
-// Reserve has the tap report the chord, and keep it from applications.
+// Reserve has the tap report the chord, and keep it from applications. It also makes it a hot key, if it can.
 func (w *watcher) Reserve(chord []desktop.Key) (owned bool, err error) {
-	for _, key := range keysByCode {
-		if key == chord[len(chord)-1] {
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			w.chords = append(w.chords, chord)
-			return false, nil
+	last := len(chord) - 1
+	for code, key := range keysByCode {
+		if key != chord[last] {
+			continue
 		}
+		w.mu.Lock()
+		index := len(w.chords)
+		w.chords = append(w.chords, chord)
+		w.mu.Unlock()
+		if w.hearsHotKeys && registerChord(index, code, chord[:last]) {
+			w.hasHotKey.Store(true)
+		}
+		return false, nil
 	}
 	return false, errors.New("on macOS its last key must be one such as Esc or F12")
 }

@@ -5,6 +5,7 @@ package darwin
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 
 	"reins/tools/desktop"
@@ -54,16 +55,21 @@ func (d *Display) Focused() (desktop.WindowID, error) {
 
 // Activate raises a window, and brings its application forward.
 func (d *Display) Activate(id desktop.WindowID) error {
-	const overOthers = 2
 	window, err := d.Describe(id)
 	if err != nil {
 		return err
 	}
 	defer autoreleasePool()()
-	if _, element := findWindow(window); element == 0 || performAction(element, text("AXRaise")) != 0 {
+	application, element := findWindow(window)
+	if element == 0 || performAction(element, text("AXRaise")) != 0 {
 		return errors.New("the window cannot be raised")
 	}
-	send(send(class("NSRunningApplication"), "runningApplicationWithProcessIdentifier:", window.PID), "activateWithOptions:", overOthers)
+	yes := constant("kCFBooleanTrue")
+	setAttribute(element, text("AXMain"), yes) // a panel cannot be main, and raising it is enough
+	// Since macOS 14 an application in the background cannot activate another through AppKit, but it can through accessibility.
+	if failure := setAttribute(application, text("AXFrontmost"), yes); failure != 0 {
+		return fmt.Errorf("%s cannot be brought forward (AXError %d)", window.App, failure)
+	}
 	return nil
 }
 
