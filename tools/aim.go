@@ -30,6 +30,8 @@ type Aim struct {
 	Window desktop.Window
 	// Raise says that the action named Window, which is to be brought forward if something covers it.
 	Raise bool
+	// Element is the one that was found in Window, for an action that works on it and not at a point.
+	Element desktop.Element
 	// PageElement is the number of the element that was found on a web page, or 0.
 	PageElement int
 	// Application is the installed one that a name was found to mean, or nil.

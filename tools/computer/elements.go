@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"reins/hitl"
@@ -12,11 +13,15 @@ import (
 	"reins/tools/locate"
 )
 
-// maxElements keeps the list within a small model's context.
-const maxElements = 200
+// These keep the list within a small model's context.
+const (
+	maxElements  = 200
+	maxListBytes = 16 << 10
+)
 
 type elements struct {
 	Window string `json:"window,omitempty" jsonschema:"only this window, by its title or application"`
+	Query  string `json:"query,omitempty" jsonschema:"only those whose name or value has this"`
 }
 
 func elementsTool() tools.Tool {
@@ -25,7 +30,12 @@ func elementsTool() tools.Tool {
 
 func (elements) Check(tools.View) error { return nil }
 
-func (elements) Describe() string { return "List the elements" }
+func (e elements) Describe() string {
+	if e.Query != "" {
+		return "List the elements that have " + tools.Quote(e.Query)
+	}
+	return "List the elements"
+}
 
 func (e elements) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if _, err := env.Seat.Settle(ctx); err != nil {
@@ -33,34 +43,88 @@ func (e elements) Run(ctx context.Context, env *tools.Env) (tools.Result, error)
 	}
 	env.Seat.Observed()
 	env.Listing.Store(nil)
-	wanted, all, err := locate.WindowsInView(env, e.Window)
-	if err != nil || len(wanted) == 0 {
+	survey, err := locate.SurveyOf(env, e.Window)
+	if err != nil || len(survey.Wanted) == 0 {
 		return tools.Result{Text: "No window is in view."}, err
 	}
 	focus, err := env.Seat.Desktop().Focused()
 	if err != nil {
 		return tools.Result{}, err
 	}
-	var lines []string
-	var listing tools.Listing
-	for i, tree := range locate.ReadTrees(ctx, env, wanted, all, e.Window != "") {
-		lines = append(lines, describeWindow(tree.Window, env.View, focus))
+	list := elementList{view: env.View}
+	for i, tree := range survey.Trees(ctx, env) {
 		if tree.Err != nil && i == 0 && !errors.Is(tree.Err, desktop.ErrNoTree) {
 			return tools.Result{}, tree.Failure()
-		} else if tree.Err != nil {
-			lines = append(lines, "Its elements cannot be listed: "+tree.Err.Error()+".")
 		}
-		shown := tree.Elements[:min(len(tree.Elements), maxElements-len(listing))]
-		for _, element := range shown {
-			listing = append(listing, element)
-			lines = append(lines, describeElement(len(listing), element.Element, env.View))
-		}
-		if tree.Partial || len(shown) < len(tree.Elements) {
-			lines = append(lines, "It has more, which are not listed.")
-		}
+		list.say(describeWindow(tree.Window, env.View, focus))
+		e.addWindow(ctx, env, tree, &list)
 	}
-	env.Listing.Store(&listing)
-	return tools.Result{Text: tools.Cap(strings.Join(lines, "\n"))}, nil
+	if e.Query != "" && len(list.listing) == 0 {
+		list.say("No element in view has that text.")
+	}
+	env.Listing.Store(&list.listing)
+	return tools.Result{Text: tools.Cap(list.text.String())}, context.Cause(ctx)
+}
+
+func (e elements) addWindow(ctx context.Context, env *tools.Env, tree locate.WindowTree, list *elementList) {
+	if tree.Err != nil {
+		list.say("Its elements cannot be listed: " + tree.Err.Error() + ". Use read and label.")
+		return
+	}
+	leftOut := list.add(e.wanted(tree.Listed()))
+	labels, err := tree.Labels(ctx, env)
+	if err != nil {
+		list.say("What its canvas shows cannot be listed: " + err.Error() + ".")
+	}
+	if labels = e.wanted(labels); len(labels) > 0 {
+		list.say("Recognized in its pixels by tesseract:")
+		leftOut += list.add(labels)
+	}
+	if leftOut > 0 {
+		list.say(fmt.Sprintf("[Cut: %d more are not listed. A query finds them.]", leftOut))
+	}
+	if tree.Partial {
+		list.say("[Cut: it has too many elements to read them all.]")
+	}
+}
+
+// wanted leaves those that the query asks for. With none, it drops what only takes up room.
+func (e elements) wanted(all []tools.Listed) []tools.Listed {
+	fold := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+	query := fold(e.Query)
+	return slices.DeleteFunc(all, func(element tools.Listed) bool {
+		if query != "" {
+			return !strings.Contains(fold(element.Name), query) && !strings.Contains(fold(element.Value), query)
+		}
+		isBlank := element.Editable && element.Value == "" && (element.Role == desktop.RoleCell || element.Role == "paragraph")
+		return desktop.IsLayout(element.Role) || isBlank && !element.Focused
+	})
+}
+
+// elementList is the text of a list, and the elements that its numbers stand for.
+type elementList struct {
+	view    tools.View
+	text    strings.Builder
+	listing tools.Listing
+}
+
+func (l *elementList) say(line string) {
+	if l.text.Len() > 0 {
+		l.text.WriteByte('\n')
+	}
+	l.text.WriteString(line)
+}
+
+// add lists as many elements as there is room for, and returns how many are left out.
+func (l *elementList) add(elements []tools.Listed) int {
+	for i, element := range elements {
+		if len(l.listing) == maxElements || l.text.Len() > maxListBytes {
+			return len(elements) - i
+		}
+		l.listing = append(l.listing, element)
+		l.say(describeElement(len(l.listing), element.Element, l.view))
+	}
+	return 0
 }
 
 func describeElement(number int, e desktop.Element, view tools.View) string {
@@ -70,9 +134,9 @@ func describeElement(number int, e desktop.Element, view tools.View) string {
 	}
 	at, size := view.FromScreen(locate.Center(e.Bounds)), view.SpanFromScreen(e.Bounds.Size())
 	line += fmt.Sprintf(" at %d,%d, %dx%d", at.X, at.Y, size.X, size.Y)
-	for i, holds := range []bool{e.Focused, e.Checked, e.Disabled} {
+	for i, holds := range []bool{e.Focused, e.Checked, e.Selected, e.Disabled} {
 		if holds {
-			line += []string{", focused", ", checked", ", disabled"}[i]
+			line += []string{", focused", ", checked", ", selected", ", disabled"}[i]
 		}
 	}
 	return line

@@ -14,10 +14,10 @@ import (
 // Place is the arguments that say where the pointer is to act.
 type Place struct {
 	locate.Anchor
-	X         *int `json:"x,omitempty" jsonschema:"pixels from the left edge: of the element, image or window if one is given, whose middle is the default"`
+	X         *int `json:"x,omitempty" jsonschema:"pixels from the left edge: of the element, label, image or window if one is given, whose middle is the default"`
 	Y         *int `json:"y,omitempty" jsonschema:"pixels from the top edge"`
 	Here      bool `json:"here,omitempty" jsonschema:"act where the pointer is"`
-	TimeoutMS *int `json:"timeout_ms,omitempty" jsonschema:"how long to wait for the element, image or window"`
+	TimeoutMS *int `json:"timeout_ms,omitempty" jsonschema:"how long to wait for the place"`
 }
 
 func placeOf(target locate.Target) Place {
@@ -43,7 +43,7 @@ func (p Place) Check(view tools.View) error {
 	case p.Here:
 		return nil
 	case p.X == nil:
-		return errors.New("needs x and y, an element, an image or a window")
+		return errors.New("needs x and y, an element, a label, an image or a window")
 	}
 	return view.Check(image.Pt(*p.X, *p.Y))
 }

@@ -9,7 +9,7 @@ import (
 	"reins/control"
 	"reins/hitl"
 	"reins/tools"
-	"reins/tools/files"
+	"reins/tools/condition"
 	"reins/tools/locate"
 )
 
@@ -20,45 +20,22 @@ const (
 )
 
 type wait struct {
-	MS  *int       `json:"ms,omitempty" jsonschema:"how long to wait; with for, the longest to wait"`
-	For *condition `json:"for,omitempty" jsonschema:"what to wait for"`
-}
-
-type condition struct {
-	Role string `json:"role,omitempty" jsonschema:"an element's role"`
-	Name string `json:"name,omitempty" jsonschema:"all or part of an element's name"`
-	locate.Anchor
-	files.Content
-}
-
-func (c condition) anchor() locate.Anchor {
-	if c.Role != "" || c.Name != "" {
-		c.Element = &tools.ElementRef{ElementName: tools.ElementName{Role: c.Role, Name: c.Name}}
-	}
-	return c.Anchor
+	MS  *int                 `json:"ms,omitempty" jsonschema:"how long to wait; with for, the longest to wait"`
+	For *condition.Condition `json:"for,omitempty"`
 }
 
 func waitTool() tools.Tool {
-	tool := tools.Define[wait]("wait", "", "Wait for some time, until a window, an element or an image is there, or until a file holds a text.")
+	tool := tools.Define[wait]("wait", "", "Wait for some time, until a text, window, element or image is there, or until a file holds a text.")
 	tool.Waits = true
 	return tool
 }
 
 func (w wait) Check(tools.View) error {
-	switch {
-	case w.MS == nil && w.For == nil:
+	if w.MS == nil && w.For == nil {
 		return errors.New("needs ms or for")
-	case w.For == nil:
-	case w.For.Content.IsSet() && w.For.anchor().IsSet():
-		return errors.New("for: a file goes with nothing on the screen")
-	case w.For.Content.IsSet():
-		if err := w.For.Content.Check(); err != nil {
-			return fmt.Errorf("for: %w", err)
-		}
-	case !w.For.anchor().IsSet() || w.For.Element != nil && w.For.Role+w.For.Name != "":
-		return errors.New("for: needs a window, an image, a file, or an element's role or name")
-	default:
-		if err := w.For.anchor().Check(); err != nil {
+	}
+	if w.For != nil {
+		if err := w.For.Check(); err != nil {
 			return fmt.Errorf("for: %w", err)
 		}
 	}
@@ -69,13 +46,10 @@ func (w wait) Scopes(env *tools.Env) ([]hitl.Scope, error) {
 	if w.For == nil {
 		return nil, nil
 	}
-	if w.For.Content.IsSet() {
-		return w.For.Scopes(env)
-	}
-	return []hitl.Scope{hitl.Screen}, nil
+	return w.For.Scopes(env)
 }
 
-func (w wait) WatchesScreen() bool { return w.For != nil && !w.For.Content.IsSet() }
+func (w wait) WatchesScreen() bool { return w.For != nil && w.For.WatchesScreen() }
 
 func (w wait) Images() []string {
 	if w.For == nil {
@@ -85,11 +59,8 @@ func (w wait) Images() []string {
 }
 
 func (w wait) Describe() string {
-	if w.For != nil && w.For.Content.IsSet() {
-		return "Wait for " + w.For.Content.Describe()
-	}
 	if w.For != nil {
-		return "Wait for " + w.For.anchor().Describe()
+		return "Wait for " + w.For.Describe()
 	}
 	return "Wait " + millis(*w.MS).String()
 }
@@ -99,7 +70,8 @@ func (w wait) Aim(_ context.Context, env *tools.Env) (tools.Aim, error) {
 		return tools.Aim{}, nil
 	}
 	inline, err := locate.InlineImage(env, w.For.Image)
-	w.For = &condition{Anchor: locate.Anchor{Image: inline, Window: w.For.Window}}
+	w.For = new(*w.For)
+	w.For.Image = inline
 	return tools.Aim{Replay: func() tools.Replay { return tools.NewReplay("", w, "") }}, err
 }
 
@@ -115,21 +87,18 @@ func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if w.For == nil {
 		return tools.Result{}, control.Wait(ctx, limit)
 	}
-	if w.For.Content.IsSet() {
-		return tools.Result{}, w.For.Await(ctx, env, limit)
-	}
-	anchor := w.For.anchor()
-	match, err := locate.Await(ctx, env, anchor, limit, locate.ToWait)
-	if cause, timed := errors.AsType[*control.Cause](err); timed && cause.Reason == control.Timeout {
-		err = fmt.Errorf("%w, which %w", err, tools.ErrGone)
-	}
-	if err != nil {
+	match, err := w.await(ctx, env, limit)
+	if err != nil || !w.WatchesScreen() {
 		return tools.Result{}, err
 	}
-	if !anchor.IsWindow() {
+	if w.For.Gone {
+		env.Seat.Waited()
+		return tools.Result{Text: "It is gone."}, nil
+	}
+	if !w.For.Anchor().IsWindow() {
 		env.Seat.Waited()
 		at := env.View.FromScreen(locate.Center(match.Bounds))
-		return tools.Result{Text: fmt.Sprintf("It is at %d,%d.", at.X, at.Y)}, nil
+		return tools.Result{Text: fmt.Sprintf("It is at %d,%d.", at.X, at.Y), Found: match.Window.ID}, nil
 	}
 	for seenAt := time.Now(); err == nil && time.Since(seenAt) < focusGrace; err = control.Sleep(ctx, focusPoll) {
 		if focus, _ := env.Seat.Desktop().Focused(); focus == match.Window.ID {
@@ -137,5 +106,20 @@ func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		}
 	}
 	env.Seat.Expect(match.Window.ID)
-	return tools.Result{Text: describeWindow(match.Window, env.View, 0)}, err
+	return tools.Result{Text: describeWindow(match.Window, env.View, 0), Found: match.Window.ID}, err
+}
+
+func (w wait) await(ctx context.Context, env *tools.Env, limit time.Duration) (locate.Match, error) {
+	if w.WatchesScreen() && w.For.Gone {
+		// What the last action brings up, such as "Loading", may not have come yet.
+		if _, err := env.Seat.Settle(ctx); err != nil {
+			return locate.Match{}, err
+		}
+	}
+	match, err := w.For.Await(ctx, env, limit)
+	cause, ended := errors.AsType[*control.Cause](err)
+	if ended && cause.Reason == control.Timeout && w.WatchesScreen() && !w.For.Gone {
+		err = fmt.Errorf("%w, which %w", err, tools.ErrGone)
+	}
+	return match, err
 }

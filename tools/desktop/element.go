@@ -26,6 +26,9 @@ type Tree struct {
 	Partial bool
 	// Modal says that the application's other windows take no input while this one is open.
 	Modal bool
+	// Spots and Text are filled in only by FindText. Text is what the elements show, in reading order.
+	Spots []Spot
+	Text  string
 }
 
 // Element is something in a window that can be read or worked.

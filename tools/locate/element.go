@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 	"time"
@@ -31,10 +32,10 @@ type elementLocator struct{}
 
 func (elementLocator) describe(anchor Anchor) string { return anchor.Element.String() }
 
-func (elementLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (searchFunc, error) {
+func (elementLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (SearchFunc, error) {
 	return func(ctx context.Context) (Match, error) {
 		if anchor.Element.Number > 0 {
-			return findByNumber(ctx, env, anchor.Element.Number)
+			return findByNumber(ctx, env, anchor.Element.Number, purpose)
 		}
 		return findByName(ctx, env, anchor.Element.ElementName, anchor.Window, purpose)
 	}, nil
@@ -44,8 +45,8 @@ func (elementLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (se
 func (elementLocator) record(ctx context.Context, screen snapshot) (Target, reliability) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordWait)
 	defer cancel()
-	tree := readTree(ctx, screen.env, screen.owner, nil, true)
-	hits := slices.DeleteFunc(slices.Clone(tree.Elements), func(e tools.Listed) bool {
+	tree := Survey{IncludeCovered: true}.tree(ctx, screen.env, screen.owner)
+	hits := slices.DeleteFunc(tree.Listed(), func(e tools.Listed) bool {
 		// With a menu open, what lies under it was not the target.
 		onTop := e.Bounds.In(screen.top.Bounds.Inset(-2))
 		return !screen.at.In(e.Bounds) || !onTop || !Pressable(e.Role) && !slices.Contains(offsetRoles, e.Role)
@@ -55,7 +56,7 @@ func (elementLocator) record(ctx context.Context, screen snapshot) (Target, reli
 	}
 	hit := slices.MinFunc(hits, func(a, b tools.Listed) int { return a.Bounds.Dx()*a.Bounds.Dy() - b.Bounds.Dx()*b.Bounds.Dy() })
 	name := tools.ElementName{Role: hit.Role, Name: hit.Name}
-	if alike := matchElements(tree.Elements, name, ToAct); len(alike) > 1 {
+	if alike := matchElements(tree.Listed(), name, ToAct); len(alike) > 1 {
 		name.Nth = 1 + slices.Index(alike, hit)
 	}
 	target := Target{Anchor: Anchor{Element: &tools.ElementRef{ElementName: name}, Window: screen.ownerName}}
@@ -90,34 +91,56 @@ func matchElements(all []tools.Listed, want tools.ElementName, purpose Purpose) 
 }
 
 func findByName(ctx context.Context, env *tools.Env, want tools.ElementName, windowName string, purpose Purpose) (Match, error) {
-	named, all, err := WindowsInView(env, windowName)
+	survey, err := SurveyOf(env, windowName)
 	if err != nil {
 		return Match{}, err
 	}
+	trees := survey.Trees(ctx, env)
 	var elements []tools.Listed
 	var unreadable error
-	for _, tree := range ReadTrees(ctx, env, named, all, windowName != "") {
-		elements = append(elements, tree.Elements...)
+	for _, tree := range trees {
+		elements = append(elements, tree.Listed()...)
 		if tree.Err != nil && (windowName != "" || !errors.Is(tree.Err, desktop.ErrNoTree)) {
 			unreadable = cmp.Or(unreadable, tree.Failure())
 		}
 	}
 	hits := matchElements(elements, want, purpose)
+	if len(hits) == 0 && want.Name != "" && (want.Role == "" || desktop.Role(want.Role) == desktop.RoleLabel) {
+		hits = recognizedAs(ctx, env, trees, want.Name, purpose)
+	}
+	if want.Nth == 0 {
+		hits = reachable(hits, trees, func(hit tools.Listed) tools.Listed { return hit })
+	}
 	switch {
 	case len(hits) == 0 && unreadable != nil:
-		return Match{}, NotFound{unreadable.Error()}
+		return Match{}, NotFound{Hint: unreadable.Error(), Unsure: true}
 	case len(hits) == 0:
-		return Match{}, NotFound{nearestElement(elements, want.Name)}
+		return Match{}, NotFound{Hint: nearestElement(elements, want.Name)}
 	case len(hits) < want.Nth:
-		return Match{}, NotFound{fmt.Sprintf("there are only %d", len(hits))}
-	case len(hits) > 1 && want.Nth == 0 && purpose == ToAct:
-		return Match{}, NotFound{fmt.Sprintf("there are %d of them, so add nth, a role or a window", len(hits))}
+		return Match{}, NotFound{Hint: fmt.Sprintf("there are only %d", len(hits))}
+	case len(hits) > 1 && want.Nth == 0 && purpose != ToWait:
+		return Match{}, NotFound{Hint: fmt.Sprintf("there are %d of them, so add nth, a role or a window", len(hits))}
 	}
 	hit := hits[max(0, want.Nth-1)]
 	if hit.Disabled && purpose == ToAct {
-		return Match{}, NotFound{"it is disabled"}
+		return Match{}, NotFound{Hint: "it is disabled"}
 	}
-	return Match{Bounds: hit.Bounds, Window: hit.Window}, nil
+	return Match{Bounds: hit.Bounds, Window: hit.Window, Element: hit.Element}, nil
+}
+
+// recognizedAs returns the labels of a name that canvases show. One that cannot be read has none.
+func recognizedAs(ctx context.Context, env *tools.Env, trees []WindowTree, name string, purpose Purpose) (hits []tools.Listed) {
+	words := newWords(name, lookalikes)
+	for _, tree := range trees {
+		labels, _ := tree.Labels(ctx, env)
+		for _, label := range labels {
+			spans := words.In(label.Name)
+			if len(spans) > 0 && (purpose == ToWait || desktop.NewSpot(label.Element, label.Name, spans[0]).Whole) {
+				hits = append(hits, label)
+			}
+		}
+	}
+	return hits
 }
 
 func nearestElement(elements []tools.Listed, name string) string {
@@ -132,24 +155,42 @@ func nearestElement(elements []tools.Listed, name string) string {
 }
 
 // findByNumber returns where an element of the latest list is now.
-func findByNumber(ctx context.Context, env *tools.Env, number int) (Match, error) {
+func findByNumber(ctx context.Context, env *tools.Env, number int, purpose Purpose) (Match, error) {
 	listing := env.Listing.Load()
 	if listing == nil || number > len(*listing) {
 		return Match{}, fmt.Errorf("there is no element %d: use a number from the latest list of elements", number)
 	}
 	listed := (*listing)[number-1]
+	var now []tools.Listed
 	window, err := env.Seat.Desktop().Describe(listed.Window.ID)
-	var tree desktop.Tree
 	if err == nil && !window.Hidden {
-		tree, err = env.Access.Elements(ctx, window, true)
+		tree := Survey{IncludeCovered: true}.tree(ctx, env, window)
+		now, err = tree.Listed(), tree.Err
+		if listed.Ref == "" {
+			now, err = labelsAt(ctx, env, tree, Center(listed.Bounds).Add(window.Bounds.Min.Sub(listed.Window.Bounds.Min)))
+		}
 		if err != nil {
-			return Match{}, WindowTree{Window: window, Err: err}.Failure()
+			return Match{}, unreadable(window, err)
 		}
 	}
 	// The name is compared too, as a scrolling list may reuse one element for different rows.
-	at := slices.IndexFunc(tree.Elements, func(e desktop.Element) bool { return e.Ref == listed.Ref && e.Name == listed.Name })
-	if at < 0 {
+	at := slices.IndexFunc(now, func(e tools.Listed) bool { return e.Ref == listed.Ref && e.Name == listed.Name })
+	switch {
+	case at < 0 && purpose == ToWait:
+		return Match{}, NotFound{Hint: "it has gone, or has changed, since it was listed"}
+	case at < 0:
 		return Match{}, fmt.Errorf("element %d has gone, or has changed, since it was listed: list the elements again", number)
 	}
-	return Match{Bounds: tree.Elements[at].Bounds, Window: window}, nil
+	return Match{Bounds: now[at].Bounds, Window: window, Element: now[at].Element}, nil
+}
+
+// labelsAt returns what is recognized at a point of a window, if no other window lies there.
+func labelsAt(ctx context.Context, env *tools.Env, tree WindowTree, at image.Point) ([]tools.Listed, error) {
+	all, err := visibleWindows(env)
+	if err != nil {
+		return nil, err
+	}
+	tree.InFront = inFrontOf(tree.Window, all)
+	labels, err := tree.Labels(ctx, env)
+	return slices.DeleteFunc(labels, func(label tools.Listed) bool { return !at.In(label.Bounds) }), err
 }

@@ -28,7 +28,7 @@ func (imageLocator) describe(anchor Anchor) string {
 	return "the image " + tools.Quote(anchor.Image)
 }
 
-func (imageLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (searchFunc, error) {
+func (imageLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (SearchFunc, error) {
 	data, err := tools.ImageData(env.Resources.Images, anchor.Image)
 	if err != nil {
 		return nil, err
@@ -70,9 +70,9 @@ func findImage(env *tools.Env, patch *picture.Patch, windowName string, purpose 
 	}
 	switch {
 	case len(matches) == 0:
-		return Match{}, NotFound{"it may be covered, or drawn in another theme or size"}
+		return Match{}, NotFound{Hint: "it may be covered, or drawn in another theme or size"}
 	case len(matches) > 1 && purpose == ToAct:
-		return Match{}, NotFound{fmt.Sprintf("it shows in %d places, so name its window or use a larger image", len(matches))}
+		return Match{}, NotFound{Hint: fmt.Sprintf("it shows in %d places, so name its window or use a larger image", len(matches))}
 	}
 	return matches[0], nil
 }

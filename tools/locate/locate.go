@@ -1,6 +1,6 @@
 // Package locate finds a target on the screen, and does the reverse for recording:
 // it turns a point into a target that a later run can find again. A target is named
-// by an anchor, which is a window, an element or an image. Nothing here sends input.
+// by an anchor, which is a window, an element, a label or an image. Nothing here sends input.
 package locate
 
 import (
@@ -16,21 +16,22 @@ import (
 	"reins/tools/desktop"
 )
 
-// pollInterval is the time between two looks for an anchor.
-const pollInterval = 40 * time.Millisecond
+// The least and the most time between two looks for an anchor.
+const (
+	pollInterval    = 40 * time.Millisecond
+	maxPollInterval = 300 * time.Millisecond
+)
 
-// locator handles one kind of anchor, in both directions.
+// locator handles one kind of anchor.
 type locator interface {
 	// describe names the anchor for a person.
 	describe(anchor Anchor) string
 	// search returns a function that looks for the anchor once.
-	search(env *tools.Env, anchor Anchor, purpose Purpose) (searchFunc, error)
-	// record returns a target of this kind for the snapshot's point.
-	record(ctx context.Context, screen snapshot) (Target, reliability)
+	search(env *tools.Env, anchor Anchor, purpose Purpose) (SearchFunc, error)
 }
 
-// searchFunc fails with NotFound if waiting may help.
-type searchFunc func(context.Context) (Match, error)
+// SearchFunc fails with NotFound if waiting may help.
+type SearchFunc func(context.Context) (Match, error)
 
 // Purpose says how exact a match must be.
 type Purpose int
@@ -40,47 +41,69 @@ const (
 	ToAct Purpose = iota
 	// ToWait accepts any of several matches, and a part of an element's name.
 	ToWait
+	// ToRead is ToAct, but also accepts an element that is disabled.
+	ToRead
 )
 
 // Match is where an anchor was found.
 type Match struct {
 	Bounds image.Rectangle
 	Window desktop.Window // zero for an image outside every window
+	// Element is zero for a window, an image, or a label that only the pixels show.
+	Element desktop.Element
 }
 
-// NotFound is a failure that waiting may cure. Its text says what was seen instead.
-type NotFound struct{ hint string }
+// NotFound is a failure that waiting may cure.
+type NotFound struct {
+	// Hint says what was seen instead.
+	Hint string
+	// Unsure says that a window could not be read, so that the anchor may be there after all.
+	Unsure bool
+}
 
-func (n NotFound) Error() string { return n.hint }
+func (n NotFound) Error() string { return n.Hint }
 
-// Await looks for an anchor until it is there, or limit has passed. Time spent paused does not count.
-func Await(ctx context.Context, env *tools.Env, anchor Anchor, limit time.Duration, purpose Purpose) (Match, error) {
+// Search returns a function that looks for an anchor once.
+func Search(env *tools.Env, anchor Anchor, purpose Purpose) (SearchFunc, error) {
 	if !anchor.IsWindow() && !env.Has(hitl.Screen) {
-		return Match{}, errors.New("the task may not see the screen, and so cannot find an element or an image")
+		return nil, errors.New("the task may not see the screen, and so cannot find an element or an image, or read a label")
 	}
-	search, err := anchor.locator().search(env, anchor, purpose)
-	if err != nil {
-		return Match{}, err
-	}
+	return anchor.locator().search(env, anchor, purpose)
+}
+
+// Poll searches until that gives anything but NotFound, limit has passed or ctx
+// has ended, and returns the last outcome. Time spent paused does not count.
+func Poll(ctx context.Context, limit time.Duration, search SearchFunc) (Match, error) {
 	deadline, clock := control.StartClock(ctx, "anchor", max(limit, 1))
 	defer clock.Stop()
 	for {
 		if err := control.AwaitResume(ctx); err != nil {
 			return Match{}, err
 		}
-		lastTry := deadline.Err() != nil
+		began, lastTry := time.Now(), limit == 0 || deadline.Err() != nil
 		match, err := search(ctx)
-		notFound, mayAppear := errors.AsType[NotFound](err)
-		if !mayAppear {
+		// Reading a large window keeps its application busy, which needs time for what is awaited.
+		pause := min(max(pollInterval, time.Since(began)), maxPollInterval)
+		if !errors.As(err, new(NotFound)) || lastTry || control.Sleep(ctx, pause) != nil {
 			return match, err
 		}
-		if lastTry && ctx.Err() == nil {
-			return match, fmt.Errorf("%s %w after %s: %s", anchor.Describe(), tools.ErrGone, limit, notFound.hint)
-		}
-		if err := control.Sleep(ctx, pollInterval); err != nil {
-			return match, fmt.Errorf("%w while waiting for %s", err, anchor.Describe())
-		}
 	}
+}
+
+// Await looks for an anchor until it is there, or limit has passed.
+func Await(ctx context.Context, env *tools.Env, anchor Anchor, limit time.Duration, purpose Purpose) (Match, error) {
+	search, err := Search(env, anchor, purpose)
+	if err != nil {
+		return Match{}, err
+	}
+	match, err := Poll(ctx, limit, search)
+	switch {
+	case !errors.As(err, new(NotFound)):
+		return match, err
+	case ctx.Err() != nil:
+		return match, fmt.Errorf("%w while waiting for %s", context.Cause(ctx), anchor.Describe())
+	}
+	return match, fmt.Errorf("%s %w after %s: %s", anchor.Describe(), tools.ErrGone, limit, err.Error())
 }
 
 // Center returns the middle of a rectangle, where an action goes unless it gives an offset.

@@ -25,6 +25,12 @@ func targetIn(anchor Anchor, bounds image.Rectangle, at image.Point) Target {
 	return Target{Anchor: anchor, Offset: new(at.Sub(bounds.Min))}
 }
 
+// recorder is a locator that also works the other way round.
+type recorder interface {
+	// record returns a target of this kind for the snapshot's point.
+	record(ctx context.Context, screen snapshot) (Target, reliability)
+}
+
 // reliability says how well a recorded target survives a change of layout.
 type reliability int
 
@@ -77,7 +83,7 @@ func Record(ctx context.Context, env *tools.Env, at image.Point, intended deskto
 func (s snapshot) bestTarget(ctx context.Context) Target {
 	var best Target
 	bestReliability := unusable
-	for _, kind := range []locator{elementLocator{}, imageLocator{}, windowLocator{}} {
+	for _, kind := range []recorder{elementLocator{}, imageLocator{}, windowLocator{}} {
 		target, reliability := kind.record(ctx, s)
 		if reliability == unique {
 			return target

@@ -3,6 +3,7 @@ package locate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -19,7 +20,7 @@ func (windowLocator) describe(anchor Anchor) string {
 	return "the window " + tools.Quote(anchor.Window)
 }
 
-func (windowLocator) search(env *tools.Env, anchor Anchor, _ Purpose) (searchFunc, error) {
+func (windowLocator) search(env *tools.Env, anchor Anchor, _ Purpose) (SearchFunc, error) {
 	return func(context.Context) (Match, error) {
 		visible, err := visibleWindows(env)
 		if err != nil {
@@ -90,7 +91,7 @@ func matchWindows(all []desktop.Window, name string) ([]desktop.Window, error) {
 			return hits, nil
 		}
 	}
-	return nil, NotFound{fmt.Sprintf("no window's title holds %q: the windows tool lists them", name)}
+	return nil, NotFound{Hint: fmt.Sprintf("no window's title holds %q: the windows tool lists them", name)}
 }
 
 func hasWindow(windows []desktop.Window, id desktop.WindowID) bool {
@@ -129,4 +130,20 @@ func OwnerAt(env *tools.Env, at image.Point) (desktop.Window, error) {
 		return top, err
 	}
 	return all[owner], nil
+}
+
+// ActiveWindow returns the window in view that has the keyboard, or else the frontmost.
+func ActiveWindow(env *tools.Env) (desktop.Window, error) {
+	all, err := visibleWindows(env)
+	if err != nil || len(all) == 0 {
+		return desktop.Window{}, cmp.Or(err, errors.New("no window is in view"))
+	}
+	focus, err := env.Seat.Desktop().Focused()
+	return all[max(0, slices.IndexFunc(all, func(w desktop.Window) bool { return w.ID == focus }))], err
+}
+
+// Pixels returns a window as one with no tree, with the windows that may cover it.
+func Pixels(env *tools.Env, window desktop.Window) (WindowTree, error) {
+	all, err := visibleWindows(env)
+	return WindowTree{Window: window, InFront: inFrontOf(window, all), Err: desktop.ErrNoTree}, err
 }

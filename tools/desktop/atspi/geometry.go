@@ -85,13 +85,14 @@ func (t topLevel) mapping(window desktop.Window) mapping {
 // place turns the bounds of a part, and of all below it, into screen pixels, and cuts them to what shows.
 func (p *part) place(m mapping, clip image.Rectangle, inPage bool) {
 	own, placed := p.Bounds, m.apply(p.Bounds)
-	p.mapping, p.clip, p.Bounds = m, clip, placed.Intersect(clip)
+	p.mapping, p.inPage, p.Bounds = m, inPage, placed.Intersect(clip)
 	if isOneOf(p.Role, "scroll pane", "viewport", "table", "tree table", "tree", "list box") && !inPage || isDocument(p.Role) {
 		clip = p.Bounds
 	}
 	inPage = inPage || p.Role == rolePage
 	for _, child := range p.children {
 		inner := m
+		child.parent = p
 		switch {
 		case inPage:
 		case child.Role == rolePage && m.scale != 1 && fills(child.Bounds, 1, placed):

@@ -26,9 +26,10 @@ type part struct {
 	text     string
 	children []*part
 
-	// mapping and clip are those with which place turned Bounds into screen pixels.
+	// The rest is set by place, which turns Bounds into screen pixels with mapping.
 	mapping mapping
-	clip    image.Rectangle
+	parent  *part
+	inPage  bool
 }
 
 // mayHoldText is false for the roles that hold none, or only their name again.
@@ -173,10 +174,7 @@ func (w *walk) sheetCell(sheet node, c cell) *part {
 
 // inReadingOrder sorts branches by where each begins, as a grid lists its children in any order.
 func inReadingOrder(branches [][]*part) []*part {
-	const lineHeight = 8
 	branches = slices.DeleteFunc(branches, func(branch []*part) bool { return len(branch) == 0 })
-	slices.SortStableFunc(branches, func(a, b []*part) int {
-		return cmp.Or(a[0].Bounds.Min.Y/lineHeight-b[0].Bounds.Min.Y/lineHeight, a[0].Bounds.Min.X-b[0].Bounds.Min.X)
-	})
-	return slices.Concat(branches...)
+	lines := desktop.Lines(branches, func(branch []*part) image.Rectangle { return branch[0].Bounds })
+	return slices.Concat(slices.Concat(lines...)...)
 }

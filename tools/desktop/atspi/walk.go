@@ -26,18 +26,19 @@ const (
 
 // The bits of a node's state.
 const (
-	stateActive     = 1 << 1
 	stateChecked    = 1 << 4
 	stateEditable   = 1 << 7
 	stateEnabled    = 1 << 8
 	stateFocusable  = 1 << 11
 	stateFocused    = 1 << 12
+	stateHorizontal = 1 << 14
 	stateModal      = 1 << 16
 	statePressed    = 1 << 20
 	stateSelectable = 1 << 22
 	stateSelected   = 1 << 23
 	stateSensitive  = 1 << 24
 	stateShowing    = 1 << 25
+	stateVertical   = 1 << 29
 	stateVisible    = 1 << 30
 	// stateManages is a table's or a list's, whose cells are made only as they are asked for.
 	stateManages = 1 << 31

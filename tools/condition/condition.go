@@ -1,0 +1,149 @@
+// Package condition is what a step can wait for, or ask about: a window, an element,
+// an image or a text on the screen, or a file. Nothing here sends input.
+package condition
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"reins/hitl"
+	"reins/tools"
+	"reins/tools/files"
+	"reins/tools/locate"
+)
+
+// Condition is the arguments that state one.
+type Condition struct {
+	Text    string            `json:"text,omitempty" jsonschema:"words that show"`
+	Role    string            `json:"role,omitempty" jsonschema:"an element's role"`
+	Name    string            `json:"name,omitempty" jsonschema:"all or part of an element's name"`
+	Element *tools.ElementRef `json:"element,omitempty"`
+	Image   string            `json:"image,omitempty"`
+	Window  string            `json:"window,omitempty"`
+	files.Content
+	Gone bool `json:"gone,omitempty" jsonschema:"turns it round"`
+}
+
+// Anchor returns what the condition looks for on the screen. It is not set for a file.
+func (c Condition) Anchor() locate.Anchor {
+	anchor := locate.Anchor{Element: c.Element, Image: c.Image, Label: c.Text, Window: c.Window}
+	if c.Role != "" || c.Name != "" {
+		anchor.Element = &tools.ElementRef{ElementName: tools.ElementName{Role: c.Role, Name: c.Name}}
+	}
+	return anchor
+}
+
+// WatchesScreen implements tools.Watching.
+func (c Condition) WatchesScreen() bool { return !c.IsSet() }
+
+// Images implements tools.Pictured.
+func (c Condition) Images() []string { return c.Anchor().Images() }
+
+// Check finds what is wrong with the arguments.
+func (c Condition) Check() error {
+	anchor := c.Anchor()
+	switch {
+	case c.IsSet() && anchor.IsSet():
+		return errors.New("a file goes with nothing on the screen")
+	case c.IsSet():
+		return c.Content.Check()
+	case !anchor.IsSet() || c.Element != nil && c.Role+c.Name != "":
+		return errors.New("needs a window, an image, a file, a text, or an element's role or name")
+	case c.Text != "" && (anchor.Element != nil || c.Image != ""):
+		return errors.New("text goes only with a window")
+	case c.Text != "" && strings.TrimSpace(c.Text) == "":
+		return errors.New("text is empty")
+	}
+	return anchor.Check()
+}
+
+// Scopes returns what it needs consent for.
+func (c Condition) Scopes(env *tools.Env) ([]hitl.Scope, error) {
+	if c.IsSet() {
+		return c.Content.Scopes(env)
+	}
+	return []hitl.Scope{hitl.Screen}, nil
+}
+
+// Describe goes after "wait for".
+func (c Condition) Describe() string {
+	switch {
+	case c.IsSet() && c.Gone:
+		return c.Content.Describe() + " no longer"
+	case c.IsSet():
+		return c.Content.Describe()
+	case c.Gone:
+		return c.Anchor().Describe() + " to be gone"
+	}
+	return c.Anchor().Describe()
+}
+
+// Await looks until the condition holds, or limit has passed. With a limit of 0 it looks once.
+// If it does not hold, the error is an Unmet. The match is where it showed, if it is of something on the screen.
+func (c Condition) Await(ctx context.Context, env *tools.Env, limit time.Duration) (locate.Match, error) {
+	search, err := c.search(env)
+	if err != nil {
+		return locate.Match{}, err
+	}
+	if c.Gone {
+		search = turnedRound(search)
+	}
+	match, err := locate.Poll(ctx, limit, search)
+	missing, unmet := errors.AsType[locate.NotFound](err)
+	if !unmet {
+		return match, err
+	}
+	if ctx.Err() != nil {
+		return match, fmt.Errorf("%w while waiting for %s (%s)", context.Cause(ctx), c.Describe(), missing.Hint)
+	}
+	return match, Unmet{condition: c, after: limit, NotFound: missing}
+}
+
+func (c Condition) search(env *tools.Env) (locate.SearchFunc, error) {
+	if c.WatchesScreen() {
+		return locate.Search(env, c.Anchor(), locate.ToWait)
+	}
+	return func(context.Context) (locate.Match, error) {
+		if err := c.Content.Unmet(env); err != nil {
+			return locate.Match{}, locate.NotFound{Hint: err.Error()}
+		}
+		return locate.Match{}, nil
+	}, nil
+}
+
+// turnedRound finds what search does not. What could not be looked at is not taken for gone.
+func turnedRound(search locate.SearchFunc) locate.SearchFunc {
+	return func(ctx context.Context) (locate.Match, error) {
+		_, err := search(ctx)
+		missing, notFound := errors.AsType[locate.NotFound](err)
+		switch {
+		case err == nil:
+			return locate.Match{}, locate.NotFound{Hint: "it is still there"}
+		case notFound && !missing.Unsure:
+			return locate.Match{}, nil
+		}
+		return locate.Match{}, err
+	}
+}
+
+// Unmet says that a condition does not hold, or, if Unsure, that this could not be told.
+type Unmet struct {
+	locate.NotFound
+	condition Condition
+	after     time.Duration
+}
+
+func (u Unmet) Error() string {
+	if u.Is(tools.ErrGone) {
+		return fmt.Sprintf("%s %s after %s: %s", u.condition.Describe(), tools.ErrGone, u.after, u.Hint)
+	}
+	return fmt.Sprintf("waited %s in vain for %s: %s", u.after, u.condition.Describe(), u.Hint)
+}
+
+// Is makes something that is missing from the screen count as tools.ErrGone.
+func (u Unmet) Is(target error) bool {
+	return target == tools.ErrGone && u.condition.WatchesScreen() && !u.condition.Gone
+}

@@ -1,0 +1,158 @@
+package atspi
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	valueInterface = "org.a11y.atspi.Value"
+	// rowBatch is how many rows are asked for at once.
+	rowBatch = 50
+	// thoroughCells is how many of a sheet's cells are read before its empty columns are given up.
+	thoroughCells = 20_000
+	// maxEmptyCells is how many are read past the last filled row before the rest is given up.
+	maxEmptyCells = 20_000
+)
+
+// amount returns the number that a slider or the like stands at, or "".
+func (w *walk) amount(p *part) string {
+	var value float64
+	if !isOneOf(p.Role, "slider", "progress bar", "level bar", "spin button") || !w.call(p.node, property, &value, valueInterface, "CurrentValue") {
+		return ""
+	}
+	return strconv.FormatFloat(value, 'g', 6, 64)
+}
+
+// scrollBars returns those that move a part: the nearest around it. Either may be nil.
+func (p *part) scrollBars() (vertical, horizontal *part) {
+	const reach = 3
+	around := p.parent
+	for i := 0; i < reach && around != nil && vertical == nil && horizontal == nil; i, around = i+1, around.parent {
+		for _, bar := range around.children {
+			switch {
+			case bar.Role != roleScrollBar:
+			case bar.state&stateVertical != 0 || bar.state&stateHorizontal == 0 && bar.Bounds.Dy() > bar.Bounds.Dx():
+				vertical = bar
+			default:
+				horizontal = bar
+			}
+		}
+	}
+	return vertical, horizontal
+}
+
+// limit returns how far a scroll bar goes, or otherwise if there is none.
+func (w *walk) limit(bar *part, otherwise int32) int32 {
+	var most float64
+	if bar == nil || !w.call(bar.node, property, &most, valueInterface, "MaximumValue") {
+		return otherwise
+	}
+	return int32(most)
+}
+
+// tabbed makes a line of a row's cells, without the empty ones at its end.
+func tabbed(cells []string) string {
+	for i, text := range cells {
+		if strings.ContainsAny(text, "\t\n") {
+			cells[i] = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		}
+	}
+	return strings.TrimRight(strings.Join(cells, "\t"), "\t")
+}
+
+// sheet reads a sheet from A1, a row to a line. It does not tell which cells are in use,
+// but its scroll bars reach a screenful beyond the last of them.
+func (r *reading) sheet(sheet *part) string {
+	const rowsWithoutBar, columnsWithoutBar, spareColumns = 1000, 52, 2
+	vertical, horizontal := sheet.scrollBars()
+	rows, columns := r.limit(vertical, rowsWithoutBar), r.limit(horizontal, columnsWithoutBar)
+	if vertical == nil || horizontal == nil {
+		r.Omitted = fmt.Sprintf("Cells beyond %s were not read.", cell{rows - 1, columns - 1}.address())
+	}
+	var lines []string
+	var size, asked, askedInVain int
+	var used int32
+	for from := int32(0); from < rows && r.err() == nil; from += rowBatch {
+		if size > r.options.Enough && askedInVain == 0 {
+			r.More = true
+			break
+		}
+		if askedInVain > maxEmptyCells {
+			r.Omitted = strings.TrimSpace(fmt.Sprintf("%s Rows from %d on were not read, as many before them are empty.", r.Omitted, from+1))
+			break
+		}
+		if asked > thoroughCells && columns > used+spareColumns {
+			columns = used + spareColumns
+			r.Omitted = fmt.Sprintf("From row %d on, only the first %d columns were read, as the others are empty above.", from+1, columns)
+		}
+		batch := concurrentMap(numbers(from, min(from+rowBatch, rows)), func(row int32) [][]string {
+			cells := make([]string, columns)
+			for column := range columns {
+				cells[column] = r.textBetween(r.cellAt(sheet.node, cell{row, column}), 0, -1)
+			}
+			return [][]string{cells}
+		})
+		asked, askedInVain = asked+rowBatch*int(columns), askedInVain+rowBatch*int(columns)
+		for _, cells := range batch {
+			for column, text := range cells {
+				if text != "" {
+					used, askedInVain = max(used, int32(column)+1), 0
+				}
+			}
+			lines = append(lines, tabbed(cells))
+			size += len(lines[len(lines)-1]) + 1
+		}
+	}
+	text := strings.Join(lines, "\n")
+	if r.More {
+		return text
+	}
+	return strings.TrimRight(text, "\n")
+}
+
+// table reads all the rows of a list or a table, after its headers.
+func (r *reading) table(table *part) string {
+	columns, rows := numbers(0, r.number(table.node, tableInterface, "NColumns")), r.number(table.node, tableInterface, "NRows")
+	if len(columns) == 0 {
+		return r.contents(table)
+	}
+	var lines []string
+	for _, header := range table.outermost(func(p *part) bool { return isOneOf(p.Role, "table column header", "column header") }) {
+		lines = append(lines, header.Name)
+	}
+	if heading := tabbed(lines); heading != "" {
+		lines = []string{heading}
+	} else {
+		lines = nil
+	}
+	size := 0
+	for from := int32(0); from < rows && r.err() == nil; from += rowBatch {
+		if size > r.options.Enough {
+			r.More = true
+			break
+		}
+		batch := concurrentMap(numbers(from, min(from+rowBatch, rows)), func(row int32) []string {
+			var cells []string
+			for _, column := range columns {
+				cells = append(cells, r.cellText(r.cellAt(table.node, cell{row, column})))
+			}
+			return []string{tabbed(cells)}
+		})
+		lines, size = append(lines, batch...), size+len(strings.Join(batch, "\n"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// cellText returns what a list's cell shows. GTK builds one of several, such as an icon and a name.
+func (w *walk) cellText(n node) string {
+	var texts []string
+	for _, child := range w.children(n) {
+		texts = append(texts, w.name(child))
+	}
+	texts = slices.Compact(slices.DeleteFunc(texts, func(text string) bool { return text == "" }))
+	return cmp.Or(strings.Join(texts, " "), w.name(n))
+}
