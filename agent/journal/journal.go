@@ -219,8 +219,10 @@ func (j *Journal) Finish(outcome store.Outcome, last *picture.Picture) bool {
 	j.closed = true
 	ending := j.pending
 	ending.Outcome, ending.Picture = outcome, j.pictures.stored(last)
-	if j.options.Store.FinishRun(j.source(), ending) != nil {
-		j.unsaved.Store(&ending)
+	if err := j.options.Store.FinishRun(j.source(), ending); err != nil {
+		if j.unsaved.Swap(&ending) == nil {
+			slog.Warn("a task's ending did not reach the log, and reins keeps trying", "task", j.options.TaskID, "error", err)
+		}
 		return false
 	}
 	return true

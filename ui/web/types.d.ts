@@ -138,6 +138,7 @@ interface FleetWorker {
   name: string;
   state: "idle" | "busy" | "suspended" | "offline";
   labels?: string[];
+  problem?: string;
 }
 
 interface FleetTask {
