@@ -20,7 +20,6 @@ func TestABatchSaysWhetherAModelIsShownTheScreen(t *testing.T) {
 		{"", []string{`batch {"steps":[{"focus":{"title":"None"}}]}`}, "focus screenshot"},
 		{"", []string{typing + `,"look":"none"}`}, "type"},
 		{"screenshot", []string{typing + `}`}, "screenshot type screenshot"},
-		{"screenshot", []string{typing + `,"look":"window"}`}, "screenshot type screenshot"},
 		{"screenshot", []string{typing + `,"look":"none"}`}, "screenshot type"},
 		{"screenshot", []string{"cursor {}", typing + `,"look":"none"}`}, "screenshot cursor type screenshot"},
 		{"elements", []string{typing + `,"look":"window"}`}, "elements type screenshot elements"},

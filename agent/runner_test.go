@@ -12,6 +12,7 @@ import (
 
 	"reins/agent"
 	"reins/agent/planner"
+	"reins/agent/planner/mcpclient"
 	"reins/agent/planner/script"
 	"reins/hitl"
 	"reins/store"
@@ -184,7 +185,11 @@ func TestAnMCPClientIsAPlannerThatOutlivesFailuresAndYieldsWhenIdle(t *testing.T
 			return fmt.Sprint(result.Picture != nil, " ", result.Err)
 		}
 		b.equal("an action", call(b.t.Context(), "type", `{"text":"one "}`), "true <nil>")
-		b.contains(call(b.t.Context(), "command", `{}`), "nobody answered")
+		told := call(b.t.Context(), "command", `{}`)
+		for strings.Contains(told, "pending") {
+			told = call(b.t.Context(), mcpclient.KeepWaiting, `{}`)
+		}
+		b.contains(told, "nobody answered")
 		impatient, cancel := context.WithTimeout(b.t.Context(), time.Second)
 		defer cancel()
 		b.contains(call(impatient, "wait", `{"ms":5000}`), "cancelled by the MCP client")

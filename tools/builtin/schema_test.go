@@ -15,7 +15,7 @@ import (
 
 // places are every form of a place.
 var places = []string{
-	`"x":1,"y":2`, `"here":true`, `"element":3`, `"element":{"role":"button","name":"OK","nth":2},"window":"Save","timeout_ms":5`, `"image":"data:image/png;base64,AA=="`,
+	`"x":1,"y":2`, `"here":true`, `"element":3`, `"element":{"role":"button","name":"OK","nth":2},"window":"Save","timeout_ms":5`, `"label":"Save","window":"a"`, `"image":"data:image/png;base64,AA=="`,
 }
 
 // acceptedCalls use each argument of each tool. PLACE stands for each of places.
@@ -31,11 +31,12 @@ var acceptedCalls = map[string][]string{
 	"cursor":     {`{}`},
 	"type":       {`{"text":"a","delay_ms":1,"secret":true}`},
 	"key":        {`{"keys":"a","hold_ms":1}`, `{"keys":"a","repeat":2}`},
-	"wait":       {`{"ms":1}`, `{"for":{"element":{"name":"OK"}}}`, `{"for":{"element":2}}`, `{"for":{"role":"button","name":"OK","window":"a"}}`, `{"for":{"file":"a","equals":"b"}}`},
+	"wait":       {`{"ms":1}`, `{"for":{"text":"a","gone":true}}`, `{"for":{"element":{"name":"OK"}}}`, `{"for":{"element":2}}`, `{"for":{"role":"button","name":"OK","window":"a"}}`, `{"for":{"file":"a","equals":"b"}}`},
 	"launch":     {`{"command":"a","args":["b"],"cwd":"c","env":{"D":"e"}}`},
 	"windows":    {`{}`},
 	"focus":      {`{"title":"a"}`},
-	"elements":   {`{"window":"a"}`},
+	"elements":   {`{"window":"a","query":"b"}`},
+	"read":       {`{"window":"a","element":{"name":"b"},"offset":1}`, `{"element":1}`, `{"region":[0,0,5,5]}`},
 	"clipboard":  {`{"text":"a"}`, `{"offset":1}`},
 	"read_file":  {`{"path":"a","offset":1,"encoding":"latin1"}`},
 	"write_file": {`{"path":"a","content":"b"}`},

@@ -55,7 +55,7 @@ func TestWaitingForAFileToHoldAText(t *testing.T) {
 	d.Answer(request, hitl.Once)
 	d.Ended(id, "completed")
 	for condition, says := range map[string]string{
-		`{"file":"a"}`: "file and equals go together", `{"equals":"a"}`: "file and equals go together", `{"file":"a","equals":"","window":"b"}`: "nothing on the screen",
+		`{"equals":"a"}`: "equals needs file", `{"file":"a","equals":"","window":"b"}`: "nothing on the screen",
 	} {
 		rig.Contains(t, d.HTTP("POST", "/api/tasks", `{"steps":[{"wait":{"for":`+condition+`}}]}`).Body, says)
 	}

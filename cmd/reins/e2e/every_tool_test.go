@@ -45,6 +45,7 @@ var hangs = map[string]hang{
 	"key":        {step: "key: {keys: a}", frozen: true},
 	"windows":    {step: "windows", frozen: true},
 	"elements":   {step: "elements", frozen: true},
+	"read":       {step: "read", frozen: true},
 	"clipboard":  {step: "clipboard", frozen: true},
 	"focus":      {step: "focus: {title: recorder}", frozen: true},
 	"wait":       {step: "wait: {for: {window: never}}"},

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,16 +8,16 @@ import (
 	"strings"
 	"time"
 
-	"reins/control"
 	"reins/hitl"
 	"reins/tools"
 )
 
-const awaitPoll = 50 * time.Millisecond
+// writingPause is how long a file must have been left alone to count as written.
+const writingPause = 500 * time.Millisecond
 
-// Content is the condition that a file holds exactly some text, whatever its line ends.
+// Content is the condition that a file has been written, or that it holds exactly some text, whatever its line ends.
 type Content struct {
-	File   string  `json:"file,omitempty" jsonschema:"a text file's path; needs equals"`
+	File   string  `json:"file,omitempty" jsonschema:"a path that must exist, and have stopped growing"`
 	Equals *string `json:"equals,omitempty" jsonschema:"all the text that the file must hold"`
 }
 
@@ -27,14 +26,17 @@ func (c Content) IsSet() bool { return c.File != "" || c.Equals != nil }
 
 // Check finds what is wrong with the arguments.
 func (c Content) Check() error {
-	if c.File == "" || c.Equals == nil {
-		return errors.New("file and equals go together")
+	if c.File == "" {
+		return errors.New("equals needs file")
 	}
 	return Target{Path: c.File}.check()
 }
 
 // Describe says what is waited for.
 func (c Content) Describe() string {
+	if c.Equals == nil {
+		return "the file " + tools.Quote(c.File)
+	}
 	return fmt.Sprintf("the file %s to hold %s", tools.Quote(c.File), tools.Quote(*c.Equals))
 }
 
@@ -43,19 +45,24 @@ func (c Content) Scopes(env *tools.Env) ([]hitl.Scope, error) {
 	return Target{Path: c.File}.scopes(env, hitl.Read)
 }
 
-// Await waits until the condition holds. After limit it fails with how the file stands.
-func (c Content) Await(ctx context.Context, env *tools.Env, limit time.Duration) error {
-	ctx, clock := control.StartClock(ctx, "wait", limit)
-	defer clock.Stop()
-	for {
-		_, unmet := Target{Path: c.File}.use(env, func(path string) (string, error) { return "", c.compare(path) })
-		if unmet == nil {
-			return nil
+// Unmet looks at the file once, and says how it stands if the condition does not hold.
+func (c Content) Unmet(env *tools.Env) error {
+	_, err := Target{Path: c.File}.use(env, func(path string) (string, error) {
+		if c.Equals == nil {
+			return "", checkWritten(path)
 		}
-		if err := control.Sleep(ctx, awaitPoll); err != nil {
-			return fmt.Errorf("%w; %w", err, unmet)
-		}
+		return "", c.compare(path)
+	})
+	return err
+}
+
+func checkWritten(path string) error {
+	info, err := os.Lstat(path)
+	// A file server's clock may be ahead of ours.
+	if err == nil && time.Since(info.ModTime()).Abs() < writingPause {
+		return errors.New("it is still being written")
 	}
+	return err
 }
 
 func (c Content) compare(path string) error {
