@@ -96,13 +96,18 @@ func (s *ClientSession) Call(ctx context.Context, tool string, args json.RawMess
 	if err != nil {
 		return s.requests.Refuse(err)
 	}
-	run := mcpclient.Run{Planner: calls, Control: live.control, Limit: live.plan.config.Clocks.MCPCall, Obstacle: live.obstacle}
+	run := mcpclient.Run{Planner: calls, Control: live.control, Limit: live.plan.config.Clocks.MCPCall, ReadOnly: live.readOnly, Obstacle: live.obstacle}
 	result := s.requests.Call(ctx, run, tool, args)
 	stopped := live.control.State() == control.Stopped
 	if refusal := s.runner.options.Latch.Refusal(); stopped && refusal != nil && result.Err != nil {
 		result.Err = fmt.Errorf("%w. %w", result.Err, refusal)
 	}
 	return result
+}
+
+func (r *run) readOnly(name string) bool {
+	tool, err := r.plan.tools.Find(name)
+	return err == nil && tool.ReadOnly()
 }
 
 // obstacle says what the run's call waits for. It names no command that approves, as the model may have a shell.

@@ -10,13 +10,13 @@ import (
 
 	"reins/agent/planner/mcpclient"
 	"reins/control"
-	"reins/hitl"
 	"reins/tools/builtin"
 	"reins/ui/wire"
 )
 
 const instructions = `These tools work your user's desktop. Coordinates are pixels of the latest full screenshot.
-Each action returns the screen once it has settled, so there is no need to take a screenshot after it.
+Each action tells what it changed, and returns the screen once it has settled, so there is no need to take a screenshot after it.
+batch does several steps in one turn. read and elements cost far less than a picture.
 Your user may be asked to approve a call, and can stop reins at any moment. If a call says that they have, stop and ask them.`
 
 type callHandler func(ctx context.Context, request *sdk.CallToolRequest, call wire.ToolCall) wire.ToolResult
@@ -27,7 +27,7 @@ func newServer(version string, run callHandler, options sdk.ServerOptions) *sdk.
 	for _, tool := range declaredTools() {
 		server.AddTool(tool, func(ctx context.Context, request *sdk.CallToolRequest) (answer *sdk.CallToolResult, err error) {
 			defer control.RecoverAs(&err) // the SDK would let a panic end the process
-			call := wire.ToolCall{Tool: tool.Name, Args: request.Params.Arguments}
+			call := wire.ToolCall{Tool: tool.Name, Args: withoutClientsOwn(request.Params.Arguments)}
 			if client := request.ClientInfo(); client != nil {
 				call.Client = client.Name
 			}
@@ -43,12 +43,25 @@ func declaredTools() []*sdk.Tool {
 		InputSchema: json.RawMessage(`{"type":"object","properties":{"round":{"type":"integer"},"cancel":{"type":"boolean"}}}`),
 	}}
 	for _, tool := range builtin.ForClients(builtin.All()) {
-		declared = append(declared, &sdk.Tool{
-			Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters(),
-			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.Scope == hitl.Screen || tool.Scope == ""},
-		})
+		next := &sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters()}
+		if tool.ReadOnly() {
+			next.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
+		}
+		declared = append(declared, next)
 	}
 	return declared
+}
+
+// withoutClientsOwn removes an argument that Gemini CLI adds to every tool's schema for its own use, and then passes on.
+func withoutClientsOwn(args json.RawMessage) json.RawMessage {
+	const added = "wait_for_previous"
+	var named map[string]json.RawMessage
+	if json.Unmarshal(args, &named) != nil || named[added] == nil {
+		return args
+	}
+	delete(named, added)
+	rest, _ := json.Marshal(named) // it has just been read as JSON
+	return rest
 }
 
 func contentOf(r wire.ToolResult) *sdk.CallToolResult {

@@ -26,7 +26,7 @@ func callScreenshot(t *testing.T, run func(wire.ToolCall) wire.ToolResult) (*sdk
 		t.Fatal(err)
 	}
 	defer session.Close()
-	return session.CallTool(t.Context(), &sdk.CallToolParams{Name: "screenshot", Arguments: json.RawMessage(`{"a":1}`)})
+	return session.CallTool(t.Context(), &sdk.CallToolParams{Name: "screenshot", Arguments: json.RawMessage(`{"a":1,"wait_for_previous":true}`)})
 }
 
 func TestACallIsPassedOnAndItsResultComesBack(t *testing.T) {

@@ -23,6 +23,8 @@ type Run struct {
 	Control *control.Run
 	// Limit is how long a client is kept waiting for an answer.
 	Limit time.Duration
+	// ReadOnly reports whether a tool only looks.
+	ReadOnly func(tool string) bool
 	// Obstacle says what keeps the call under way from ending.
 	Obstacle func() Obstacle
 }
@@ -108,11 +110,18 @@ func (c *call) end() planner.Result {
 	return c.result
 }
 
-// isIdle reports whether a call that was left can be ended without cutting an action short.
-func (c *call) isIdle() bool {
+func (c *call) isDone() bool {
 	select {
 	case <-c.done:
 		return true
+	default:
+		return false
+	}
+}
+
+// isIdle reports whether a call that was left can be ended without cutting an action short.
+func (c *call) isIdle() bool {
+	select {
 	case <-c.barrier.Reached():
 		return true
 	default:

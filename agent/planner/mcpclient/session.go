@@ -51,11 +51,13 @@ func (s *Session) Call(ctx context.Context, run Run, tool string, args json.RawM
 		return notDone(earlier)
 	case earlier.is(tool, args):
 		return s.keepWaiting(ctx, limit, nil)
-	case !earlier.isIdle():
+	case earlier.isDone(), run.ReadOnly(tool) && earlier.isIdle():
+		news := s.endPending()
+		return withNews(news, s.await(ctx, limit, start(run, tool, args)))
+	// A client may be going through calls that were planned together, so one that acts must not overtake the pending one.
+	default:
 		return notDone(earlier)
 	}
-	news := s.endPending()
-	return withNews(news, s.await(ctx, limit, start(run, tool, args)))
 }
 
 // Refuse answers a request that has no run to go to, as after a stop, and tells what became of a pending call.

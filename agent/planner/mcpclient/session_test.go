@@ -30,6 +30,7 @@ func newBench(t *testing.T) *bench {
 	p := New(Options{Session: t.Context(), IdleAfter: time.Hour, Holds: func(hitl.Scope) bool { return false }})
 	b := &bench{t: t, session: NewSession(), approve: make(chan struct{})}
 	b.run = Run{Planner: p, Control: controls, Limit: testLimit, Obstacle: func() Obstacle { return Obstacle{Words: "waits", Idle: true} }}
+	b.run.ReadOnly = func(tool string) bool { return tool == "screenshot" }
 	go func() {
 		var news planner.News
 		for {
@@ -99,7 +100,7 @@ func TestAPendingCallThatIsGivenUpNeverActs(t *testing.T) {
 	})
 }
 
-func TestARequestThatCameWithAPendingOneIsNotMade(t *testing.T) {
+func TestNoActionOvertakesAPendingOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBench(t)
 		for _, tool := range []string{"click", "type"} {
@@ -107,6 +108,7 @@ func TestARequestThatCameWithAPendingOneIsNotMade(t *testing.T) {
 		}
 		b.expect("click", `{}`, "pending", 0)
 		synctest.Wait()
+		b.expect("type", `{}`, "not done, as an earlier call is pending", 0)
 		close(b.approve)
 		b.expect(KeepWaiting, ``, "acted", 1)
 	})

@@ -48,11 +48,11 @@ func TestASlowMCPCallComesBackInTimeAndIsDoneOnce(t *testing.T) {
 			}
 			clicks := func() int { d.window.Flush(); return len(d.window.Clicks()) }
 
-			// Approved while the client is away, the click waits. A call of another tool drops it.
+			// Approved while the client is away, the click waits. A look at something else drops it.
 			d.Answer(client.awaitsApproval(d.Reins, "click", mcpClick), hitl.Once)
 			time.Sleep(3 * ringDelay) // for a click that must not come
-			rig.Contains(t, client.call("wait", `{"ms":0}`), "The earlier call of click failed", "nothing was sent")
-			client.call("keep_waiting", `{"cancel":true}`) // on busy cores, the wait may be pending too
+			rig.Contains(t, client.call("windows", `{}`), "The earlier call of click failed", "nothing was sent")
+			client.call("keep_waiting", `{"cancel":true}`) // on busy cores, the look may be pending too
 			rig.Equal(t, "clicks behind the client's back", clicks(), 0)
 
 			// A repeat of the call is the same call, and needs no second approval.
