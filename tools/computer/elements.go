@@ -56,14 +56,18 @@ func (e elements) Run(ctx context.Context, env *tools.Env) (tools.Result, error)
 		if tree.Err != nil && i == 0 && !errors.Is(tree.Err, desktop.ErrNoTree) {
 			return tools.Result{}, tree.Failure()
 		}
-		list.say(describeWindow(tree.Window, env.View, focus))
+		list.heading = describeWindow(tree.Window, env.View, focus)
+		if e.Query == "" {
+			list.sayHeading()
+		}
 		e.addWindow(ctx, env, tree, &list)
 	}
 	if e.Query != "" && len(list.listing) == 0 {
+		list.heading = ""
 		list.say("No element in view has that text.")
 	}
 	env.Listing.Store(&list.listing)
-	return tools.Result{Text: tools.Cap(list.text.String())}, context.Cause(ctx)
+	return tools.Result{Text: tools.Cap(strings.TrimSuffix(list.text.String(), "\n"))}, context.Cause(ctx)
 }
 
 func (e elements) addWindow(ctx context.Context, env *tools.Env, tree locate.WindowTree, list *elementList) {
@@ -106,13 +110,20 @@ type elementList struct {
 	view    tools.View
 	text    strings.Builder
 	listing tools.Listing
+	// heading names the window, and is said before the first line about it.
+	heading string
+}
+
+func (l *elementList) sayHeading() {
+	if l.heading != "" {
+		l.text.WriteString(l.heading + "\n")
+	}
+	l.heading = ""
 }
 
 func (l *elementList) say(line string) {
-	if l.text.Len() > 0 {
-		l.text.WriteByte('\n')
-	}
-	l.text.WriteString(line)
+	l.sayHeading()
+	l.text.WriteString(line + "\n")
 }
 
 // add lists as many elements as there is room for, and returns how many are left out.

@@ -78,26 +78,39 @@ func (r *Reader) lookOnce(w *walk, window desktop.Window, menus bool) (view, err
 	}
 	v := view{window: read(main)}
 	v.listed = v.window.list()
+	v.addMenusIn(v.window)
 	for _, popup := range popups {
 		if menus && popup.Role != "tool tip" {
-			v.addMenu(read(popup))
+			root := read(popup)
+			v.addMenu(root)
+			v.addMenusIn(root)
 		}
 	}
 	r.markCurrentCell(w, main.node, v.listed)
 	return v, w.err()
 }
 
-// addMenu puts a menu's items first, and takes out what it covers. That includes
-// the items themselves, as GTK lists an open menu under its menu bar too.
+// addMenusIn adds the open menus that a toolkit lists under what opened them.
+func (v *view) addMenusIn(parent *part) {
+	for _, menu := range parent.outermost(func(p *part) bool { return p.Role == "menu" && !p.inPage }) {
+		v.addMenu(menu)
+		v.addMenusIn(menu)
+	}
+}
+
+// addMenu puts a menu's items first, and takes out what they cover. That includes
+// the items themselves, as GTK lists an open menu under its menu bar and as a window.
 func (v *view) addMenu(menu *part) {
-	items := menu.list()
-	if len(items) == 0 {
-		return
-	}
+	items := menu.listInside()
+	var area image.Rectangle
 	for _, item := range items {
-		item.InMenu = true
+		item.InMenu, area = true, area.Union(item.Bounds)
 	}
-	v.listed = append(items, slices.DeleteFunc(v.listed, func(p *part) bool { return p.Bounds.Inset(2).In(menu.Bounds) })...)
+	v.listed = append(items, slices.DeleteFunc(v.listed, func(p *part) bool {
+		const maxControlHeight = 64 // what is higher shows around the menu, and is worth listing
+		middle := p.Bounds.Min.Add(p.Bounds.Size().Div(2))
+		return middle.In(area) && (p.Bounds.Dy() <= maxControlHeight || p.Bounds.In(area))
+	})...)
 }
 
 // markCurrentCell moves the focus from a sheet to its current cell.
@@ -119,13 +132,18 @@ func (r *Reader) markCurrentCell(w *walk, window node, listed []*part) {
 	}
 }
 
-// list returns a part and all below it that have something to tell, in reading order.
-func (p *part) list() []*part {
+// listInside returns all below a part that have something to tell, in reading order.
+func (p *part) listInside() []*part {
 	branches := make([][]*part, len(p.children))
 	for i, child := range p.children {
 		branches[i] = child.list()
 	}
-	inside := inReadingOrder(branches)
+	return inReadingOrder(branches)
+}
+
+// list is listInside with the part itself.
+func (p *part) list() []*part {
+	inside := p.listInside()
 	if p.Role == roleToolBar {
 		for _, tool := range inside {
 			tool.InToolBar = true

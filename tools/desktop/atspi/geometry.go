@@ -89,6 +89,9 @@ func (p *part) place(m mapping, clip image.Rectangle, inPage bool) {
 	if isOneOf(p.Role, "scroll pane", "viewport", "table", "tree table", "tree", "list box") && !inPage || isDocument(p.Role) {
 		clip = p.Bounds
 	}
+	if p.Role == "menu" && !inPage {
+		clip = everywhere // its items pop up outside it
+	}
 	inPage = inPage || p.Role == rolePage
 	for _, child := range p.children {
 		inner := m

@@ -38,7 +38,8 @@ func (w *walk) passage(n node, amidText bool) passage {
 		return p
 	case "check box", "radio button":
 		p.text = checkMark(w.state(n)&stateChecked != 0)
-		if own, _ := w.textOf(n, wholeText); strings.Trim(own, " "+embedded) != "" {
+		// A label that is a node of its own is read in its place.
+		if !w.related(n, labelledBy).exists() {
 			p.text += " " + w.name(n)
 		}
 		return p

@@ -96,7 +96,7 @@ func (r *reading) text(p *part) string {
 		return cmp.Or(r.choice(p.node), r.contents(p), p.Name)
 	case isOneOf(p.Role, "check box", "radio button"):
 		return checkMark(p.Checked) + " " + p.Name
-	case p.Role == rolePage || p.inPage:
+	case p.Role == rolePage || p.inPage || strings.Contains(p.text, embedded):
 		return r.prose(p.node)
 	case p.state&stateManages != 0 && isOneOf(p.Role, "table", "tree table", "tree", "list"):
 		return r.table(p)

@@ -72,6 +72,8 @@ func (r *reading) sheet(sheet *part) string {
 	rows, columns := r.limit(vertical, rowsWithoutBar), r.limit(horizontal, columnsWithoutBar)
 	if vertical == nil || horizontal == nil {
 		r.Omitted = fmt.Sprintf("Cells beyond %s were not read.", cell{rows - 1, columns - 1}.address())
+	} else {
+		columns += spareColumns - r.surplusColumns(sheet, horizontal)
 	}
 	var lines []string
 	var size, asked, askedInVain int
@@ -112,6 +114,17 @@ func (r *reading) sheet(sheet *part) string {
 		return text
 	}
 	return strings.TrimRight(text, "\n")
+}
+
+// surplusColumns returns by how many columns a sheet's scroll bar reaches too far: those in view, less the frozen ones, which it does not count.
+func (w *walk) surplusColumns(sheet, bar *part) int32 {
+	_, inView := w.linesInView(sheet.node)
+	var position float64
+	if len(inView) == 0 || !w.call(bar.node, property, &position, valueInterface, "CurrentValue") {
+		return 0
+	}
+	frozen := max(0, inView[0].index-int32(position))
+	return int32(len(inView)) - frozen
 }
 
 // table reads all the rows of a list or a table, after its headers.
