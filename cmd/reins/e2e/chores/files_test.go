@@ -15,7 +15,7 @@ func TestAFileManagerFilesAnInvoiceInANewFolder(t *testing.T) {
 
 	rig.Contains(t, o.call("launch", `{"command":"thunar","args":[%q]}`, o.path("inbox")), "inbox")
 	o.batch("screen", key("ctrl+shift+n"), awaitWindow("Create New Folder"), typed("Rechnungen 2027"), key("enter"))
-	rig.Contains(t, o.call("elements", `{}`), "Rechnungen 2027", "scan0001.txt")
+	rig.Contains(t, o.call("elements", `{}`), "Rechnungen 2027", "notes.txt")
 	o.batch("screen", click("scan0001.txt"), key("f2"), awaitWindow("Rename"), key("ctrl+a"), typed("Müller.txt"), key("enter"))
 	o.batch("screen", click("Müller.txt"), key("ctrl+x"), step("click", `{"label":"Rechnungen 2027","count":2}`), key("ctrl+v"))
 
