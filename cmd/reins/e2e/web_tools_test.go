@@ -49,7 +49,9 @@ func TestWebSearch(t *testing.T) {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if body, _ := io.ReadAll(r.Body); r.Method+r.URL.Path != "POST/search" || r.Header.Get(want.header) != want.value || string(body) != want.body {
+				body, _ := io.ReadAll(r.Body)
+				asked := strings.Replace(string(body), `"weather"`, `"a \"b\""`, 1) // login tries the key with a search of its own
+				if r.Method+r.URL.Path != "POST/search" || r.Header.Get(want.header) != want.value || asked != want.body {
 					w.WriteHeader(http.StatusUnauthorized)
 					return
 				}
