@@ -14,7 +14,8 @@ func setupCommands(t *cli.Terminal) []*cobra.Command {
 	doctor.Flags().BoolVar(&fix, "fix", false, "free Ctrl+Alt+Esc if the desktop has bound it, and install what GNOME or KDE needs")
 	return []*cobra.Command{
 		doctor,
-		command("login [PROVIDER]", "Keep an API key in the keyring (default: anthropic)", t.Login),
+		command("login [PROVIDER]", "Check an API key, and keep it in the keyring (default: anthropic)", t.Login),
+		command("logout [PROVIDER]", "Remove the API key that login kept (default: anthropic)", t.Logout),
 		command("autostart [on|off|status]", "Start reins at login (default: on)", t.Autostart),
 	}
 }

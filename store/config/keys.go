@@ -33,6 +33,18 @@ const keyringWait = 30 * time.Second
 // ErrNotAKey refuses text that cannot be an API key.
 var ErrNotAKey = errors.New("that is no API key: a key is one word of ASCII, with no spaces")
 
+// ErrKeyRefused says that a key's own service does not take it.
+var ErrKeyRefused = errors.New("the service refused the key")
+
+// ParseKey returns the key in what a person has typed or pasted.
+func ParseKey(text string) (string, error) {
+	key := strings.TrimSpace(text)
+	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", ErrNotAKey
+	}
+	return key, nil
+}
+
 // Keys finds and keeps the providers' API keys.
 type Keys struct {
 	home    Home
@@ -41,6 +53,9 @@ type Keys struct {
 
 // NewKeys returns a home's keys. Each key that is read becomes one of the secrets.
 func NewKeys(home Home, secrets *Secrets) *Keys { return &Keys{home: home, secrets: secrets} }
+
+// Home is the one whose keys they are.
+func (k *Keys) Home() Home { return k.home }
 
 // keyPath holds the key itself or, if it is empty, says that the keyring does.
 // So a home with no key never wakes the keyring.
@@ -86,10 +101,10 @@ func (k *Keys) Get(provider string) (string, error) {
 }
 
 // Set keeps a key in the OS keyring or, where there is none, in a file of mode 0600.
-func (k *Keys) Set(provider, key string) (KeySource, error) {
-	key = strings.TrimSpace(key)
-	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return NoKey, ErrNotAKey
+func (k *Keys) Set(provider, text string) (KeySource, error) {
+	key, err := ParseKey(text)
+	if err != nil {
+		return NoKey, err
 	}
 	k.secrets.Add(key)
 	if err := k.home.Create(); err != nil {
@@ -99,6 +114,24 @@ func (k *Keys) Set(provider, key string) (KeySource, error) {
 		return InKeyring, WriteFile(k.keyPath(provider), nil)
 	}
 	return InFile, WriteFile(k.keyPath(provider), []byte(key+"\n"))
+}
+
+// Remove deletes the key that Set kept, and says where it was. One in the environment stays.
+func (k *Keys) Remove(provider string) (KeySource, error) {
+	data, err := os.ReadFile(k.keyPath(provider))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return NoKey, nil
+	case err != nil:
+		return NoKey, err
+	case strings.TrimSpace(string(data)) != "":
+		return InFile, os.Remove(k.keyPath(provider))
+	}
+	_, err = askKeyring(func() (string, error) { return "", keyring.Delete("reins", k.account(provider)) })
+	if err != nil && !errors.Is(err, keyring.ErrNotFound) {
+		return NoKey, fmt.Errorf("the key is still in the keyring (%w): unlock that, and try again from your desktop's session", err)
+	}
+	return InKeyring, os.Remove(k.keyPath(provider))
 }
 
 // HasSessionBus reports whether there is a D-Bus session to talk to. Without

@@ -1,10 +1,13 @@
 package api
 
 import (
+	"errors"
 	"net/http"
 
 	"reins/agent"
+	"reins/store/config"
 	"reins/ui/demo"
+	"reins/ui/login"
 	"reins/ui/wire"
 )
 
@@ -17,15 +20,18 @@ func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	id, err := s.Providers.Find(key.Provider)
+	service, err := login.Find(key.Provider)
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}
-	kept, err := s.Keys.Set(id, key.Key)
+	kept, err := service.Keep(r.Context(), s.Keys, key.Key)
+	if errors.Is(err, config.ErrKeyRefused) {
+		return refuse(http.StatusBadRequest, "%v", err)
+	}
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, wire.KeyKept{Kept: kept, InUse: s.Keys.Source(id)})
+	return reply(w, http.StatusOK, kept)
 }
 
 // startDemo takes a private desktop if the person's cannot be used.

@@ -1,23 +1,13 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 
-	"golang.org/x/term"
-
-	"reins/agent/planner/model/providers"
-	"reins/control"
 	"reins/store/config"
-	"reins/tools/web"
 	"reins/ui/client"
 	"reins/ui/doctor"
 	"reins/ui/session"
@@ -44,61 +34,6 @@ func (t *Terminal) Open(ctx context.Context) error {
 		t.printResult("Dashboard: %s", link)
 	}
 	return err
-}
-
-// Login keeps a provider's key, typed unseen or piped in.
-func (t *Terminal) Login(ctx context.Context, id string) error {
-	provider, err := providers.Find(cmp.Or(id, "anthropic"))
-	if engine := strings.ToLower(id); slices.Contains(web.Engines, engine) {
-		provider.ID, provider.Name, err = engine, engine, nil
-	}
-	if err != nil {
-		return Usage(err)
-	}
-	key, err := t.readSecret(ctx, provider.Name+" API key (it will not show): ")
-	if err != nil {
-		return err
-	}
-	keys := config.NewKeys(t.Home, config.NewSecrets())
-	kept, err := keys.Set(provider.ID, key)
-	switch {
-	case errors.Is(err, config.ErrNotAKey):
-		return Usage(err)
-	case err != nil:
-		return err
-	case kept == config.InKeyring:
-		t.printResult("The key is in your keyring.")
-	default:
-		t.printResult("There is no keyring to use, so the key is in %s, in a file that only you can read.", t.Home)
-	}
-	if keys.Source(provider.ID) == config.InEnvironment {
-		t.printStatus("%s is set, and comes first for a daemon that starts with it.", config.KeyVariable(provider.ID))
-	}
-	return nil
-}
-
-func (t *Terminal) readSecret(ctx context.Context, question string) (string, error) {
-	fd := int(t.In.Fd())
-	before, notTerminal := term.GetState(fd)
-	secret, err := control.Abandonable(ctx, func() (string, error) {
-		if notTerminal != nil {
-			return bufio.NewReader(t.In).ReadString('\n')
-		}
-		fmt.Fprint(t.Err, question)
-		typed, err := term.ReadPassword(fd)
-		return string(typed), err
-	})
-	if notTerminal == nil {
-		_ = term.Restore(fd, before) // after Ctrl+C the echo would stay off
-		fmt.Fprintln(t.Err)
-	}
-	switch {
-	case ctx.Err() != nil:
-		return "", &Exit{Code: ExitStopped}
-	case errors.Is(err, io.EOF):
-		return secret, nil
-	}
-	return secret, err
 }
 
 // Autostart turns the start at login on or off, or tells how it stands.

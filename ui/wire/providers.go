@@ -31,4 +31,6 @@ type Key struct {
 type KeyKept struct {
 	Kept  config.KeySource `json:"kept"`
 	InUse config.KeySource `json:"in_use"`
+	// Unchecked says why its service could not be asked about the key. It is empty if that took it.
+	Unchecked string `json:"unchecked,omitempty"`
 }

@@ -48,6 +48,13 @@ func TestLogin(t *testing.T) {
 			rig.Equal(t, "the key is in the file", strings.Contains(rig.MustRead(t, file), modeltest.Key), place == "file")
 			reins.Ended(reins.Submit(agent.Request{Goal: "Hello"}), "completed")
 			rig.Contains(t, reins.CLI("doctor").Succeed(), "Anthropic (key in the "+place+")")
+
+			rig.Contains(t, reins.CLI("logout").Succeed(), "removed from the "+place)
+			refuses(t, reins.CLI("run", "Hello"), 1, "there is no API key")
+			rig.Contains(t, reins.CLI("logout", "Anthropic").Succeed(), "keeps no key")
+			// An empty file has reins look in the keyring, where nothing may be left.
+			rig.Must(t, os.WriteFile(file, nil, 0o600))
+			refuses(t, reins.CLI("run", "Hello"), 1, "the keyring did not give the key")
 		})
 	}
 }

@@ -58,7 +58,7 @@ type Service struct {
 
 var (
 	tooLong  = regexp.MustCompile(`(?i)too long|context[ _](length|window|size)|exceeds the (maximum number of|available)|too many (total )?(tokens|images)`)
-	badKey   = regexp.MustCompile(`(?i)API key not valid`)
+	badKey   = regexp.MustCompile(`(?i)API key (not valid|expired|was reported as leaked)`)
 	noQuota  = regexp.MustCompile(`insufficient_quota`)
 	noVision = regexp.MustCompile(`(?i)image input is not supported|not a multimodal|support image`)
 	// Gemini says in the body what the others say in Retry-After. Inside a stream, OpenAI says it only in words.

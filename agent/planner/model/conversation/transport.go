@@ -10,6 +10,9 @@ import (
 	"slices"
 )
 
+// maxErrorBytes is how much of an error's body is read.
+const maxErrorBytes = 64 << 10
+
 // call is the state of one Prepare or Ask. The transport finds it in the request's context.
 type call struct {
 	images []*Image
@@ -52,7 +55,7 @@ func (transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if response.StatusCode >= http.StatusBadRequest {
 		defer response.Body.Close()
 		c.status, c.header = response.StatusCode, response.Header
-		c.body, _ = io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone will do
+		c.body, _ = io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status alone will do
 		response.Body = io.NopCloser(bytes.NewReader(c.body))
 	}
 	return response, nil

@@ -187,7 +187,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	vendor, key := s.vendorOf(r)
-	if key != Key {
+	switch {
+	case key != Key && r.Header.Get("X-Goog-Api-Key") != "":
+		refuse(w, http.StatusBadRequest, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key.")
+		return
+	case key != Key:
 		refuse(w, http.StatusUnauthorized, "authentication_error", "invalid API key "+key)
 		return
 	}
