@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -55,8 +56,24 @@ func (t *Terminal) Autostart(_ context.Context, choice string) error {
 }
 
 // Doctor prints what works. It fails only if no task could run.
-func (t *Terminal) Doctor(ctx context.Context, fix bool) (err error) {
-	findings := doctor.Examine(ctx, t.Home, fix)
+func (t *Terminal) Doctor(ctx context.Context, fix bool) error {
+	return t.printFindings(doctor.Examine(ctx, t.Home, fix))
+}
+
+// TryModel prints how far a model gets with one tiny task. It fails unless the model does it.
+func (t *Terminal) TryModel(ctx context.Context, model string) error {
+	if model == "" {
+		return Usage(errors.New("name the model as PROVIDER/NAME"))
+	}
+	t.printStatus("%s is asked to click a square on a private desktop. That spends a few turns' tokens.", model)
+	findings := doctor.TryModel(ctx, t.Home, model)
+	if ctx.Err() != nil {
+		return &Exit{Code: ExitStopped}
+	}
+	return t.printFindings(findings)
+}
+
+func (t *Terminal) printFindings(findings []doctor.Finding) (err error) {
 	if t.JSON {
 		err = printJSON(t, findings)
 	}

@@ -108,7 +108,7 @@ func readChat(body []byte) (seen Seen, request chatRequest, err error) {
 		case "system":
 			seen.System, seen.Told = seen.Told, ""
 		case "assistant":
-			seen.Told = ""
+			seen.Told, seen.Turns = "", seen.Turns+1
 		}
 	}
 	return seen, request, errors.Join(err, open.checkAllAnswered())

@@ -62,8 +62,11 @@ type Seen struct {
 	Bytes   int
 	Images  []image.Point
 	Tools   []string
-	// Model is set only for Chat Completions and Ollama.
+	// LastImage is the data of the last of Images. It is there only for Respond.
+	LastImage []byte
+	// Model, and the count of its Turns so far, are set only for Chat Completions and Ollama.
 	Model string
+	Turns int
 	// System is the system prompt.
 	System string
 	// Told is the text of all that came after the model's last reply.
@@ -74,7 +77,7 @@ type Seen struct {
 
 func (s *Seen) addImage(mime string, data []byte) error {
 	size, format, err := image.DecodeConfig(bytes.NewReader(data))
-	s.Images = append(s.Images, image.Pt(size.Width, size.Height))
+	s.Images, s.LastImage = append(s.Images, image.Pt(size.Width, size.Height)), data
 	if err != nil || mime != "" && "image/"+format != mime || max(size.Width, size.Height) > 2000 || len(data) > 10<<20 || len(s.Images) > 100 {
 		return errors.New("an image is damaged, mislabelled, too large or one too many")
 	}
@@ -134,6 +137,13 @@ func (s *Server) Add(replies ...Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.replies = append(s.replies, replies...)
+}
+
+// RespondWith replaces Respond, at any time.
+func (s *Server) RespondWith(respond func(Seen) Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Respond = respond
 }
 
 // Requests returns those that were for the Messages API, whole.
@@ -254,6 +264,7 @@ func (s *Server) accept(vendor vendor, r *http.Request, body []byte) (reply Repl
 		reply, seen.Body = s.replies[number], string(body)
 	}
 	if err == nil {
+		seen.LastImage = nil // a long run's would fill the memory
 		s.seen = append(s.seen, seen)
 		s.open++
 	}
