@@ -5,14 +5,13 @@ package platforms
 import (
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"reins/cmd/reins/e2e/rig"
 )
 
 // Wine has no elevated windows. What they do to reins is to keep the keys from its hook, and so does a rival's hook.
+// A rival that ignores the answer of reins's hook does what Windows does when that answer is late.
 func TestTheChordIsHeardOnceWithOrWithoutTheHookUnderWine(t *testing.T) {
 	t.Parallel()
 	screen, dir := newWindows(t, "./testdata/chords")
@@ -36,39 +35,30 @@ func TestTheChordIsHeardOnceWithOrWithoutTheHookUnderWine(t *testing.T) {
 	}
 	// A second report would have come by the time that the hook hears a later key.
 	presses := 0
-	countsOnce := func(press func()) {
+	pressOnce := func() {
 		t.Helper()
-		press()
+		chordOf(person)()
 		presses++
 		rig.Eventually(t, "the stop", func() bool { return count("stop") >= presses })
 		awaitHook()
-		rig.Equal(t, "stops in "+listener.Out.String(), count("stop"), presses)
+		rig.Equal(t, "stops", count("stop"), presses)
 	}
-	chord := func() { chordOf(person)() }
+	// The hook is renewed every few seconds, which now and then puts it ahead of the rival's just before the press.
+	pressAgainst := func(mode string) {
+		t.Helper()
+		rig.Eventually(t, "a press that the rival sees first", func() bool {
+			rival := start(mode)
+			defer rival.End()
+			pressOnce()
+			return strings.Contains(rival.Out.String(), "saw the chord")
+		})
+	}
 
 	awaitHook()
-	countsOnce(chord)
+	pressOnce()
 	rig.Equal(t, "stops by the hook", count("stop by hook"), 1)
-
-	// The hook is renewed every few seconds, which now and then is just ahead of the press.
-	for range 5 {
-		if count("stop by hot key") == 0 {
-			start("rival")
-			countsOnce(chord)
-		}
-	}
+	pressAgainst("hide")
 	rig.Equal(t, "stops by the hot key", count("stop by hot key"), 1)
-
-	countsOnce(func() {
-		const hookTimeout = 2 * time.Second // Wine's, after which the key goes on to the hot key
-		person.Down(rig.Ctrl, rig.Alt)
-		defer person.Up(rig.Ctrl, rig.Alt)
-		awaitHook()
-		listener.Signal(syscall.SIGSTOP)
-		person.Tap(rig.Esc)
-		time.Sleep(hookTimeout + time.Second)
-		listener.Signal(syscall.SIGCONT)
-	})
-
+	pressAgainst("overrule")
 	rig.Contains(t, start().Out.String(), "shared: true")
 }

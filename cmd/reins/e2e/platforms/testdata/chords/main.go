@@ -1,7 +1,8 @@
 //go:build windows
 
 // Chords prints each stop that the Windows back end hears, and each press of the A key.
-// With an argument it is a rival instead, whose keyboard hook keeps all keys from the hooks before it.
+// With an argument it is a rival instead, whose keyboard hook lets every key through to the hot keys.
+// "hide" keeps the keys from the earlier hooks, and "overrule" shows them the keys and ignores their answer.
 package main
 
 import (
@@ -20,7 +21,7 @@ import (
 
 func main() {
 	if len(os.Args) > 1 {
-		rival()
+		rival(os.Args[1] == "overrule")
 	}
 	display, err := win32.Open()
 	must(err)
@@ -42,13 +43,23 @@ func main() {
 	time.Sleep(time.Hour)
 }
 
-func rival() {
-	const keyboard = 13
+func rival(overrule bool) {
+	const keyboard, escape = 13, 0x1b
 	runtime.LockOSThread()
 	user32 := windows.NewLazySystemDLL("user32.dll")
 	var module windows.Handle
 	must(windows.GetModuleHandleEx(0, nil, &module))
-	user32.NewProc("SetWindowsHookExW").Call(keyboard, windows.NewCallback(func(_, _, _ uintptr) uintptr { return 0 }), uintptr(module), 0)
+	hook := windows.NewCallback(func(code, message uintptr, key *uint32) uintptr {
+		const keyDown = 0x100
+		if *key == escape && message == keyDown {
+			fmt.Println("saw the chord")
+		}
+		if overrule {
+			user32.NewProc("CallNextHookEx").Call(0, code, message, uintptr(unsafe.Pointer(key)))
+		}
+		return 0
+	})
+	user32.NewProc("SetWindowsHookExW").Call(keyboard, hook, uintptr(module), 0)
 	fmt.Println("ready")
 	for {
 		user32.NewProc("GetMessageW").Call(uintptr(unsafe.Pointer(new([8]uint64))), 0, 0, 0)
