@@ -161,7 +161,10 @@ func (s session) markDefaults(all []App) {
 		for _, desktop := range s.desktops() {
 			lists = append(lists, readGroup(filepath.Join(folder, strings.ToLower(desktop)+"-mimeapps.list"), "Default Applications"))
 		}
-		lists = append(lists, readGroup(filepath.Join(folder, "mimeapps.list"), "Default Applications"))
+		// Ubuntu ships its choices under the older name.
+		for _, name := range []string{"mimeapps.list", "defaults.list"} {
+			lists = append(lists, readGroup(filepath.Join(folder, name), "Default Applications"))
+		}
 	}
 	for kind, mimeType := range typesByKind {
 		var ids []string
