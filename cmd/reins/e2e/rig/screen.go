@@ -265,3 +265,10 @@ func (s *Screen) Pointer() image.Point {
 	Must(s.t, err)
 	return image.Pt(int(pointer.RootX), int(pointer.RootY))
 }
+
+// HasCompositor reports whether one has made itself known.
+func (s *Screen) HasCompositor() bool {
+	reply, err := xproto.GetSelectionOwner(s.Conn.Conn, s.Conn.Atom("_NET_WM_CM_S0")).Reply()
+	Must(s.t, err)
+	return reply.Owner != 0
+}
