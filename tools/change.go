@@ -112,12 +112,10 @@ func (e *Env) focusedControl(ctx context.Context, window desktop.Window) *deskto
 	}
 	ctx, cancel := context.WithTimeout(ctx, controlWait)
 	defer cancel()
-	tree, _ := e.Access.Elements(ctx, window, false) // many windows offer none
-	at := slices.IndexFunc(tree.Elements, func(element desktop.Element) bool { return element.Focused })
-	if at < 0 {
-		return nil
+	control, err := desktop.FocusedElement(ctx, e.Access, window)
+	if err != nil {
+		return nil // many windows offer no elements
 	}
-	control := tree.Elements[at]
 	if control.Role == desktop.RolePassword {
 		control.Value = ""
 	}

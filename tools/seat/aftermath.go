@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -65,7 +66,8 @@ type aftermath struct {
 	work   *workload
 
 	kind actionKind
-	at   time.Time
+	// sentFrom is when the action began, and at when it ended.
+	sentFrom, at time.Time
 	// inDialog says that the action was a command to a dialog which still has the focus.
 	inDialog bool
 	// launch is nil unless the action started a program whose window has yet to come.
@@ -80,8 +82,8 @@ type aftermath struct {
 	wasBusy bool
 	// waitingSince is when it was first found to wait for a server; zero while it does not.
 	waitingSince time.Time
-	// answered says that the application has answered a ping.
-	answered bool
+	// answeredAt is when the application first answered a ping, and so had read all the input.
+	answeredAt time.Time
 	// prepared says that the workload was set up ahead of the action.
 	prepared bool
 	// gaveUp says that a limit has run out on the application.
@@ -271,7 +273,7 @@ func (a *aftermath) isWaiting() bool {
 	if a.kind < command {
 		return false
 	}
-	requests, now := a.work.requests(a.at), time.Now()
+	requests, now := a.work.requests(a.sentFrom), time.Now()
 	waiting := len(requests) > 0 || a.work.cursorIsBusy()
 	switch {
 	case waiting && a.waitingSince.IsZero():
@@ -313,8 +315,6 @@ func (a *aftermath) restsUntil(goal goal) time.Time {
 	return slices.MaxFunc(ends, time.Time.Compare)
 }
 
-var errSilent = errors.New("the window does not answer")
-
 // confirmIdle makes sure that the application and the window manager are not merely asleep in the middle of something.
 func (a *aftermath) confirmIdle(ctx context.Context, goal goal) (bool, error) {
 	left := workLimit - time.Since(a.progressAt)
@@ -324,7 +324,7 @@ func (a *aftermath) confirmIdle(ctx context.Context, goal goal) (bool, error) {
 	}
 	pinged, rests := time.Now(), false
 	idle, err := a.work.sleepsThrough(a.focusPID, answerWakes, func() (err error) {
-		if err := inOrder(func() error { return a.ping(ctx, patience) }, a.desk.Sync); err != nil {
+		if err := inOrder(func() error { return a.work.ping(ctx, a.focus, patience) }, a.desk.Sync); err != nil {
 			return err
 		}
 		// The ping has woken it, so its going back to sleep is waited for.
@@ -336,8 +336,8 @@ func (a *aftermath) confirmIdle(ctx context.Context, goal goal) (bool, error) {
 		return true, nil
 	}
 	// After a late first answer it has yet to draw what it was busy with.
-	late := !a.answered && time.Since(pinged) > quietFor/2
-	a.answered = true
+	late := a.answeredAt.IsZero() && time.Since(pinged) > quietFor/2
+	a.answeredAt = cmp.Or(a.answeredAt, time.Now())
 	if late {
 		a.busyAt, a.progressAt = time.Now(), time.Now()
 	}
@@ -358,16 +358,6 @@ func (a *aftermath) confirmIdle(ctx context.Context, goal goal) (bool, error) {
 // isStillBusy reports whether what a wait has given up on goes on.
 func (a *aftermath) isStillBusy(ctx context.Context) bool {
 	return len(a.work.activity.Working(a.work.apps)) > 0 ||
-		len(a.work.activity.Requests(a.work.apps, time.Since(a.at))) > 0 ||
-		errors.Is(a.ping(ctx, quietFor), errSilent)
-}
-
-// ping waits until the focused window has read all its input. For one that cannot say so, the desktop answers.
-func (a *aftermath) ping(ctx context.Context, limit time.Duration) error {
-	control.ExtendClocks(ctx, limit)
-	defer func(began time.Time) { control.ExtendClocks(ctx, time.Since(began)-limit) }(time.Now())
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, errSilent)
-	defer cancel()
-	_, err := a.desk.CatchUp(ctx, a.focus)
-	return err
+		len(a.work.activity.Requests(a.work.apps, time.Since(a.sentFrom))) > 0 ||
+		errors.Is(a.work.ping(ctx, a.focus, quietFor), errSilent)
 }

@@ -66,7 +66,7 @@ func (o *observer) inTurn(ctx context.Context, do func() error) error {
 }
 
 func (o *observer) newAftermath(kind actionKind) *aftermath {
-	return &aftermath{desk: o.screen, motion: &o.motion, work: &o.work, kind: kind, reached: map[goal]time.Time{}}
+	return &aftermath{desk: o.screen, motion: &o.motion, work: &o.work, kind: kind, sentFrom: time.Now(), reached: map[goal]time.Time{}}
 }
 
 // noteAction says that an action has ended, and that later waits are for its effects.

@@ -89,6 +89,12 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 			return err
 		}
 		after.kind = cmp.Or(a.kind, command)
+		// A click needs no such wait, as its ring takes longer.
+		if after.kind == command && target.point == nil {
+			if err := s.awaitValidationOfLast(ctx, target.focus); err != nil {
+				return err
+			}
+		}
 		// A fault of the desktop, or a stop, will show in the attempt.
 		_ = s.inTurn(ctx, func() error { return after.prepare(ctx, target) })
 	}

@@ -2,6 +2,7 @@ package seat
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -160,4 +161,25 @@ func (w *workload) requests(since time.Time) []intake.Connection {
 func (w *workload) cursorIsBusy() bool {
 	reader, ok := w.desk.(desktop.CursorReader)
 	return ok && !w.cursorWasBusy && reader.CursorIsBusy()
+}
+
+var errSilent = errors.New("the window does not answer")
+
+// ping waits until a window has read all its input, or fails with errSilent. For one that cannot say so, it returns at once.
+func (w *workload) ping(ctx context.Context, window desktop.WindowID, limit time.Duration) error {
+	control.ExtendClocks(ctx, limit)
+	defer func(began time.Time) { control.ExtendClocks(ctx, time.Since(began)-limit) }(time.Now())
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errSilent)
+	defer cancel()
+	_, err := w.desk.CatchUp(ctx, window)
+	return err
+}
+
+// awaitAnswer waits until a window has read its input and nothing is at work. It goes on quietly at the limits, as the keys that follow have their own.
+func (w *workload) awaitAnswer(ctx context.Context, window desktop.WindowID) error {
+	if err := w.ping(ctx, window, workLimit); err != nil && !errors.Is(err, errSilent) {
+		return err
+	}
+	_, err := poll(ctx, unrelatedLimit, func() (bool, error) { return len(w.working()) == 0, nil })
+	return err
 }
