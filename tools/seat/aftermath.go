@@ -22,15 +22,17 @@ const (
 	quietPoll      = 10 * time.Millisecond
 	// answerWait is how long an idle application gets to show any effect of a press.
 	answerWait = 400 * time.Millisecond
-	// dialogWait is how long an idle dialog gets to close after a command. GTK shows the default button as pressed for 250 ms first.
-	dialogWait = 300 * time.Millisecond
+	// An idle dialog gets this long to close after a click, and after a key. GTK shows a button that it presses for the
+	// keyboard for 250 ms before it acts, and its file chooser presses the button once more when it has checked the name.
+	closeAfterClick = 330 * time.Millisecond
+	closeAfterKey   = 600 * time.Millisecond
 	// launchWait is how long a new program may be idle with no window, and launchLimit how long it may be busy with none.
 	launchWait  = 3 * time.Second
 	launchLimit = 40 * time.Second
 	// startupRest is how long a new program must be idle. It starts in stages, with timers between them.
 	startupRest = 300 * time.Millisecond
 	// longestWait bounds a wait whose limits keep starting afresh.
-	longestWait = busyLimit + workLimit
+	longestWait = 2 * longWorkLimit
 )
 
 // actionKind says what an action can be expected to lead to.
@@ -41,8 +43,10 @@ const (
 	passive actionKind = iota
 	// edit should change the screen, as typing and scrolling do.
 	edit
-	// command may also open or close a window, or ask a server, as a click, a shortcut and Enter do.
+	// command may also open or close a window, or ask a server, as a click and a shortcut do.
 	command
+	// confirm is a command by a key that presses a button, such as Enter.
+	confirm
 	// start has started a program.
 	start
 )
@@ -68,8 +72,8 @@ type aftermath struct {
 	kind actionKind
 	// sentFrom is when the action began, and at when it ended.
 	sentFrom, at time.Time
-	// inDialog says that the action was a command to a dialog which still has the focus.
-	inDialog bool
+	// closesWithin is how long to wait for a dialog to close; 0 if none is expected to, or the focus has moved.
+	closesWithin time.Duration
 	// launch is nil unless the action started a program whose window has yet to come.
 	launch *launch
 
@@ -82,6 +86,8 @@ type aftermath struct {
 	wasBusy bool
 	// waitingSince is when it was first found to wait for a server; zero while it does not.
 	waitingSince time.Time
+	// waitedOut says that the time for servers is over.
+	waitedOut bool
 	// answeredAt is when the application first answered a ping, and so had read all the input.
 	answeredAt time.Time
 	// prepared says that the workload was set up ahead of the action.
@@ -93,17 +99,20 @@ type aftermath struct {
 }
 
 // prepare notes the desktop ahead of an action that is meant for a target.
-func (a *aftermath) prepare(ctx context.Context, target *actionTarget) error {
+func (a *aftermath) prepare(ctx context.Context, target *actionTarget, previous *aftermath) error {
 	a.prepared, a.focus, a.focusPID = true, target.focus, processOf(a.desk, target.focus)
 	a.work.restart()
 	a.work.follow(processOf(a.desk, target.window.ID))
 	a.work.follow(a.focusPID)
-	if a.kind == command {
-		window, _ := a.desk.Describe(a.focus) // there may be none
-		a.inDialog = window.Kind == desktop.Dialog
+	if a.kind >= command {
 		a.work.beforeCommand(ctx)
 	}
-	return a.motion.beforeAction()
+	if a.kind == command && target.window.Kind == desktop.Dialog {
+		a.closesWithin = closeAfterClick
+	} else if a.kind == confirm && isDialog(a.desk, a.focus) {
+		a.closesWithin = closeAfterKey
+	}
+	return a.motion.beforeAction(previous == nil || !previous.reached[settled].IsZero())
 }
 
 // await returns once the goal is reached, or the limits have run out.
@@ -173,7 +182,7 @@ func (a *aftermath) timeLeft(ctx context.Context, goal goal) (time.Duration, err
 		a.gaveUp = true
 		return 0, nil
 	}
-	if a.noteBusy(a.isWorking() || a.isWaiting()) {
+	if a.noteBusy(a.isWorking(goal) || a.isWaiting()) {
 		return quietPoll, nil
 	}
 	if left := time.Until(a.restsUntil(goal)); left > 0 {
@@ -204,7 +213,7 @@ func (a *aftermath) followFocus() (moved bool, err error) {
 	if a.kind != passive {
 		a.progressAt, a.busyAt = time.Now(), time.Now()
 	}
-	a.focus, a.focusPID, a.inDialog = focus, processOf(a.desk, focus), false
+	a.focus, a.focusPID, a.closesWithin = focus, processOf(a.desk, focus), 0
 	a.work.follow(a.focusPID)
 	return true, nil
 }
@@ -233,7 +242,7 @@ func (a *aftermath) awaitWindow() (time.Duration, error) {
 }
 
 // isWorking reports whether a worker is busy whose limit has not run out. It gives up on the others, and on animations.
-func (a *aftermath) isWorking() bool {
+func (a *aftermath) isWorking(goal goal) bool {
 	workers, now := a.work.working(), time.Now()
 	if a.isAnimation(workers, now) {
 		a.motion.giveUp()
@@ -242,7 +251,7 @@ func (a *aftermath) isWorking() bool {
 	}
 	working := false
 	for _, worker := range workers {
-		limit := workLimit
+		limit := a.workLimit(goal)
 		if a.work.isUnrelated(worker) || a.motion.isAnimated() && !a.work.handlesInput(worker) {
 			limit = unrelatedLimit
 		}
@@ -253,6 +262,14 @@ func (a *aftermath) isWorking() bool {
 		}
 	}
 	return working
+}
+
+// workLimit is longer where nobody will look before the next step, and for a program that is starting.
+func (a *aftermath) workLimit(goal goal) time.Duration {
+	if goal == handled || a.kind == start {
+		return longWorkLimit
+	}
+	return workLimit
 }
 
 // isAnimation reports whether the screen has kept changing for too long to be the action's result taking shape.
@@ -270,21 +287,26 @@ func (a *aftermath) isAnimation(workers []intake.Worker, now time.Time) bool {
 
 // isWaiting reports whether the application waits for a server or shows a busy cursor, within the limit for that.
 func (a *aftermath) isWaiting() bool {
-	if a.kind < command {
+	if a.kind < command || a.waitedOut {
 		return false
 	}
 	requests, now := a.work.requests(a.sentFrom), time.Now()
 	waiting := len(requests) > 0 || a.work.cursorIsBusy()
+	a.waitedOut = now.Sub(a.began) >= serverLimit
 	switch {
-	case waiting && a.waitingSince.IsZero():
-		a.waitingSince = now
-	case waiting && now.Sub(a.waitingSince) >= serverLimit:
+	case waiting && a.waitedOut && now.Sub(a.waitingSince) >= quietLimit && !a.waitingSince.IsZero():
 		for _, connection := range requests {
 			a.work.unanswered[connection] = true
 		}
-		a.work.cursorWasBusy, a.gaveUp, a.waitingSince = true, true, time.Time{}
-	case !waiting && !a.waitingSince.IsZero():
-		a.waitingSince, a.progressAt, a.busyAt = time.Time{}, now, now
+		a.gaveUp, a.waitingSince = true, time.Time{}
+	case waiting:
+		a.waitingSince, a.waitedOut = cmp.Or(a.waitingSince, now), false
+	case !a.waitingSince.IsZero():
+		// A quick answer is no new stage: some applications ask all the time.
+		if now.Sub(a.waitingSince) > 2*quietFor {
+			a.progressAt, a.busyAt = now, now
+		}
+		a.waitingSince = time.Time{}
 	}
 	return !a.waitingSince.IsZero()
 }
@@ -295,11 +317,11 @@ func (a *aftermath) restsUntil(goal goal) time.Time {
 	switch {
 	case a.kind == start:
 		rest = startupRest
-	case a.inDialog:
-		rest = dialogWait
-	case a.kind == command && goal == handled && !a.work.canSee(a.focusPID):
+	case a.closesWithin > 0:
+		rest = a.closesWithin
+	case a.kind >= command && goal == handled && !a.work.canSee(a.focusPID):
 		rest = quietFor
-	case a.kind == command && goal == handled:
+	case a.kind >= command && goal == handled:
 		// One that has had next to nothing to do has started nothing.
 		rest = min(quietFor, 4*a.busyAt.Sub(a.at))
 	case goal == settled:
@@ -317,7 +339,7 @@ func (a *aftermath) restsUntil(goal goal) time.Time {
 
 // confirmIdle makes sure that the application and the window manager are not merely asleep in the middle of something.
 func (a *aftermath) confirmIdle(ctx context.Context, goal goal) (bool, error) {
-	left := workLimit - time.Since(a.progressAt)
+	left := a.workLimit(goal) - time.Since(a.progressAt)
 	patience := max(left, unrelatedLimit)
 	if goal == handled {
 		patience = busyLimit // a window that reads no input has no use for the next step's

@@ -17,7 +17,11 @@ func kindOfChord(chord []desktop.Key) actionKind {
 	isCommand := func(key desktop.Key) bool {
 		return key.Modifier() != desktop.Shift && !slices.Contains(editingKeys, key) && (!key.IsCharacter() || key == ' ')
 	}
-	if slices.ContainsFunc(chord, isCommand) {
+	last := chord[len(chord)-1]
+	switch {
+	case isEnter(last), last == ' ', chord[0].Modifier() == desktop.Alt && last.IsCharacter():
+		return confirm
+	case slices.ContainsFunc(chord, isCommand):
 		return command
 	}
 	return edit
@@ -26,7 +30,7 @@ func kindOfChord(chord []desktop.Key) actionKind {
 // kindOfText says what typing a text may lead to.
 func kindOfText(text []rune) actionKind {
 	if slices.Contains(text, '\n') {
-		return command
+		return confirm
 	}
 	return edit
 }

@@ -47,7 +47,7 @@ func (s *Session) Launching() {
 	windows, _ := s.desk.List()
 	focus, _ := s.desk.Focused()
 	s.update(func() { s.launching = launch{windows: windows, focus: focus} })
-	_ = s.inTurn(context.Background(), s.motion.beforeAction)
+	_ = s.inTurn(context.Background(), func() error { return s.motion.beforeAction(false) })
 }
 
 // Started says that the run has started a program, which is likely to open a window.

@@ -44,11 +44,20 @@ func (m *motion) capture() (changed image.Rectangle, err error) {
 	return changed, err
 }
 
+// captureFirst gives a run that begins with a look something to tell a running animation by.
+func (m *motion) captureFirst() (err error) {
+	if m.sampledAt.IsZero() {
+		_, err = m.capture()
+	}
+	return err
+}
+
 // beforeAction takes the picture with which the action's effects will be compared.
-func (m *motion) beforeAction() (err error) {
+// wasSettled says that no earlier action can have changed the screen since the last sample.
+func (m *motion) beforeAction(wasSettled bool) (err error) {
 	first := m.sampledAt.IsZero()
 	m.unprompted, err = m.capture()
-	if first {
+	if first || !wasSettled {
 		m.unprompted = image.Rectangle{}
 	}
 	return err

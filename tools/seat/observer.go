@@ -104,7 +104,9 @@ func (o *observer) Settle(ctx context.Context) (Stillness, error) { return o.awa
 
 func (o *observer) await(ctx context.Context, goal goal) (stillness Stillness, err error) {
 	action, _ := o.latest()
-	if action == nil {
+	if action == nil && goal == settled {
+		return Still, o.inTurn(ctx, o.motion.captureFirst)
+	} else if action == nil {
 		return Still, nil
 	}
 	err = o.inTurn(ctx, func() error {

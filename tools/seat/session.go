@@ -89,14 +89,15 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 			return err
 		}
 		after.kind = cmp.Or(a.kind, command)
+		previous, _ := s.latest()
 		// A click needs no such wait, as its ring takes longer.
-		if after.kind == command && target.point == nil {
-			if err := s.awaitValidationOfLast(ctx, target.focus); err != nil {
+		if after.kind == confirm && previous != nil && previous.kind == edit {
+			if err := s.awaitValidation(ctx, target.focus, previous); err != nil {
 				return err
 			}
 		}
 		// A fault of the desktop, or a stop, will show in the attempt.
-		_ = s.inTurn(ctx, func() error { return after.prepare(ctx, target) })
+		_ = s.inTurn(ctx, func() error { return after.prepare(ctx, target, previous) })
 	}
 	for {
 		err = s.attempt(ctx, a, target)

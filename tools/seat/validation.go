@@ -12,39 +12,28 @@ import (
 // button only 150 ms after the last change to the name, and ignores Enter until then.
 const validationWait = 200 * time.Millisecond
 
+func isDialog(desk desktop.Desktop, id desktop.WindowID) bool {
+	window, _ := desk.Describe(id) // there may be none
+	return window.Kind == desktop.Dialog
+}
+
 // awaitValidation must come before a key that may confirm what was typed into a window.
-// typedAt is when the window had handled the text, or zero if it may not have yet.
-func (s *Session) awaitValidation(ctx context.Context, id desktop.WindowID, typedAt time.Time) error {
-	if window, _ := s.desk.Describe(id); window.Kind != desktop.Dialog {
+// typed is the action that did so, or nil if that is the one under way.
+func (s *Session) awaitValidation(ctx context.Context, window desktop.WindowID, typed *aftermath) error {
+	if !isDialog(s.desk, window) {
 		return nil
 	}
 	return s.inTurn(ctx, func() error {
-		if typedAt.IsZero() {
-			if err := s.work.awaitAnswer(ctx, id); err != nil {
-				return err
-			}
-			typedAt = time.Now()
-		}
-		if err := control.Sleep(ctx, time.Until(typedAt.Add(validationWait))); err != nil {
+		if err := s.work.awaitAnswer(ctx, window); err != nil {
 			return err
 		}
-		return s.work.awaitAnswer(ctx, id)
+		left := validationWait
+		if typed != nil && !typed.answeredAt.IsZero() {
+			left -= time.Since(typed.answeredAt)
+		}
+		if err := control.Sleep(ctx, left); err != nil {
+			return err
+		}
+		return s.work.awaitAnswer(ctx, window)
 	})
-}
-
-// awaitValidationOfLast is awaitValidation for a command that follows an action which typed.
-func (s *Session) awaitValidationOfLast(ctx context.Context, id desktop.WindowID) error {
-	last, _ := s.latest()
-	if last == nil || last.kind != edit {
-		return nil
-	}
-	var typedAt time.Time
-	err := s.inTurn(ctx, func() error {
-		typedAt = last.answeredAt
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return s.awaitValidation(ctx, id, typedAt)
 }

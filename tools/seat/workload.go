@@ -14,7 +14,8 @@ import (
 
 const (
 	// workLimit is how long an application may work on an action, or leave a ping unanswered.
-	workLimit = 8 * time.Second
+	workLimit     = 8 * time.Second
+	longWorkLimit = 20 * time.Second
 	// unrelatedLimit is for work that may have nothing to do with the action, or may go on for hours: see isUnrelated.
 	unrelatedLimit = 700 * time.Millisecond
 	// serverLimit is how long an application may wait for a server, or show a busy cursor.
@@ -39,11 +40,11 @@ type workload struct {
 	// apps own the windows that it has involved. services are the desktop's processes that act for them.
 	apps, services      []int
 	manager, compositor int
-	// earlier were at work ahead of it.
+	// earlier were at work ahead of it, and have not been found idle since.
 	earlier []intake.Worker
 	// seenAt is when each worker was last found at work.
 	seenAt map[intake.Worker]time.Time
-	// cursorWasBusy says that the busy cursor is not its doing, or has been given up on.
+	// cursorWasBusy says that the busy cursor is not its doing.
 	cursorWasBusy bool
 }
 
@@ -107,6 +108,7 @@ func (w *workload) working() []intake.Worker {
 	for _, worker := range workers {
 		w.seenAt[worker] = now
 	}
+	w.earlier = slices.DeleteFunc(w.earlier, func(worker intake.Worker) bool { return !slices.Contains(workers, worker) })
 	return slices.DeleteFunc(workers, func(worker intake.Worker) bool { return w.background[worker] })
 }
 

@@ -35,7 +35,8 @@ func newAppDesk(t *testing.T) desk {
 func runPrivately(t *testing.T, steps ...string) (desk, store.TaskDetail) {
 	d := desk{Reins: rig.NewHome(t, rig.Environ(t), "").Serve()}
 	id := d.Submit(agent.Request{Script: rig.Steps(t, steps...), Allow: []string{"input", "launch"}, Desktop: "private"})
-	return d, d.Ended(id, "completed")
+	task := d.Ended(id, "completed")
+	return d, task
 }
 
 func logSteps(t *testing.T, task store.TaskDetail) {
@@ -86,7 +87,7 @@ func TestEnterRightAfterATypedPathSaves(t *testing.T) {
 	first, second := filepath.Join(folder, "first.txt"), filepath.Join(t.TempDir(), "second.txt")
 	task := d.Complete("focus: {title: Mousepad}", rig.Type("kept"),
 		"key: {keys: ctrl+shift+s}", rig.Type(first), "key: {keys: enter}",
-		"key: {keys: ctrl+shift+s}", rig.Type(second+"\n"), "screenshot")
+		"key: {keys: ctrl+shift+s}", "key: {keys: ctrl+a}", rig.Type(second+"\n"), "screenshot")
 	logSteps(t, task)
 	d.screen.Shot("save-as")
 	rig.Equal(t, "the file of two steps", rig.ReadFile(first), "kept")

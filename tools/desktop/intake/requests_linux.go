@@ -5,6 +5,7 @@ import (
 	"slices"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -97,9 +98,8 @@ func parseTCP(message []byte) tcpSocket {
 	socket := tcpSocket{localPort: binary.BigEndian.Uint16(message[portAt:]), inode: native.Uint32(message[inodeAt:])}
 	for kind, value := range attributes(message[headSize:]) {
 		if kind == infoAttribute {
-			padded := make([]byte, unix.SizeofTCPInfo) // an older kernel's is shorter
-			copy(padded, value)
-			_, _ = binary.Decode(padded, native, &socket.info) // the size is the struct's
+			// The struct is the kernel's, with its padding. An older kernel's is shorter.
+			copy((*[unix.SizeofTCPInfo]byte)(unsafe.Pointer(&socket.info))[:], value)
 		}
 	}
 	return socket
