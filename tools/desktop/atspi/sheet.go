@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -98,6 +99,8 @@ func (w *walk) linesInView(sheet node) (rows, columns []line) {
 	return rows, columns
 }
 
+func abs(n int32) int32 { return max(n, -n) }
+
 // currentCell finds the cell that has a sheet's cursor, if it is in view. A sheet does
 // not tell which that is, so the cells are asked: first those around the last one.
 func (w *walk) currentCell(sheet node, last cell) (current cell, ok bool) {
@@ -115,6 +118,8 @@ func (w *walk) currentCell(sheet node, last cell) (current cell, ok bool) {
 	}
 	if found == nil {
 		rows, columns := w.linesInView(sheet)
+		// Most ways of moving far keep the column.
+		slices.SortStableFunc(columns, func(a, b line) int { return int(abs(a.index-last.column) - abs(b.index-last.column)) })
 		for i := 0; found == nil && i < len(columns); i++ {
 			found = concurrentMap(rows, func(row line) []cell { return focused(cell{row.index, columns[i].index}) })
 		}
