@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"time"
 
@@ -107,8 +108,9 @@ func (c Condition) search(env *tools.Env) (locate.SearchFunc, error) {
 		return locate.Search(env, c.Anchor(), locate.ToWait)
 	}
 	return func(context.Context) (locate.Match, error) {
+		// A file that is still being written is neither there nor gone.
 		if err := c.Content.Unmet(env); err != nil {
-			return locate.Match{}, locate.NotFound{Hint: err.Error()}
+			return locate.Match{}, locate.NotFound{Hint: err.Error(), Unsure: c.Equals == nil && !errors.Is(err, fs.ErrNotExist)}
 		}
 		return locate.Match{}, nil
 	}, nil

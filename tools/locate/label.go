@@ -51,11 +51,11 @@ func (l labelSearch) find(ctx context.Context) (Match, error) {
 	// Pixels are slow to read, and cannot change the outcome once a menu has the label, or any spot will do.
 	settled := slices.ContainsFunc(found, func(s sighting) bool { return l.purpose == ToWait || s.Whole && s.Element.InMenu })
 	var blind error
-	for i, tree := range trees {
+	for _, tree := range trees {
 		if tree.Err != nil && !errors.Is(tree.Err, desktop.ErrNoTree) {
 			blind = cmp.Or(blind, tree.Failure())
 		}
-		if settled || l.purpose == ToAct && len(found) > 0 && blocked(trees, i) {
+		if settled || l.purpose == ToAct && len(found) > 0 && blocked(trees, tree.Window) {
 			continue
 		}
 		seen, err := l.inPixels(ctx, tree)
@@ -155,12 +155,25 @@ func (l labelSearch) choose(found []sighting, trees []WindowTree) (Match, error)
 		return Match{}, NotFound{Hint: l.several(found)}
 	case l.purpose == ToAct && hit.Element.Disabled:
 		return Match{}, NotFound{Hint: "it is disabled"}
+	case l.purpose == ToAct && behindMenu(hit, trees):
+		return Match{}, NotFound{Hint: "it is outside the menu that is open, which a click there would only close"}
+	case l.purpose == ToAct && blocked(trees, hit.window):
+		return Match{}, NotFound{Hint: "it shows only in a window that a dialog blocks"}
 	case hit.recognized:
 		// It may be in a menu, which is a window of its own.
 		owner, err := OwnerAt(l.env, Center(hit.Bounds))
 		return Match{Bounds: hit.Bounds, Window: owner}, err
 	}
 	return Match{Bounds: hit.Bounds, Window: hit.window, Element: hit.Element}, nil
+}
+
+func behindMenu(hit sighting, trees []WindowTree) bool {
+	if hit.Element.InMenu || strings.HasPrefix(hit.Element.Role, "menu") {
+		return false // a menu bar still works
+	}
+	return slices.ContainsFunc(trees, func(tree WindowTree) bool {
+		return slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool { return e.InMenu && strings.HasSuffix(e.Role, "menu item") })
+	})
 }
 
 // distinct leaves one of the spots that lie on each other, such as a list's item and the link in it.

@@ -146,12 +146,18 @@ func prefer[T any](hits []T, better func(T) bool) []T {
 // reachable prefers the hits that a click could work: those in an open menu, and those that no dialog blocks.
 func reachable[T any](hits []T, trees []WindowTree, listed func(T) tools.Listed) []T {
 	hits = prefer(hits, func(hit T) bool { return listed(hit).InMenu })
-	return prefer(hits, func(hit T) bool {
-		return !blocked(trees, slices.IndexFunc(trees, func(t WindowTree) bool { return t.Window.ID == listed(hit).Window.ID }))
-	})
+	return prefer(hits, func(hit T) bool { return !blocked(trees, listed(hit).Window) })
 }
 
 // blocked reports whether a modal dialog of the same application is in front of one of the trees' windows.
-func blocked(trees []WindowTree, index int) bool {
-	return slices.ContainsFunc(trees[:index], func(t WindowTree) bool { return t.Modal && t.Window.PID == trees[index].Window.PID })
+func blocked(trees []WindowTree, window desktop.Window) bool {
+	for _, tree := range trees {
+		if tree.Window.ID == window.ID {
+			break
+		}
+		if tree.Modal && tree.Window.PID == window.PID {
+			return true
+		}
+	}
+	return false
 }

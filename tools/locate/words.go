@@ -9,14 +9,18 @@ import (
 	"reins/tools/desktop"
 )
 
-// lookalikes are the characters that are taken for each other when text is recognized in pixels.
-var lookalikes = []string{"lI1|", "O0", ".,", ":;", "'‘’", `"“”`, "-—–"}
+var (
+	// typography groups what a keyboard has with what is printed for it.
+	typography = []string{"'‘’", `"“”„`, "-‐‑–—−"}
+	// lookalikes adds the characters that are taken for each other when text is recognized in pixels.
+	lookalikes = append([]string{"lI1|", "O0", ".,", ":;"}, typography...)
+)
 
 // Words finds a text inside others, in any letter case and with any white space, but never as a part of a longer word or number.
 type Words struct{ pattern *regexp.Regexp }
 
 // NewWords returns the Words for a text that an application tells.
-func NewWords(text string) Words { return newWords(text, nil) }
+func NewWords(text string) Words { return newWords(text, typography) }
 
 func newWords(text string, alike []string) Words {
 	var words []string

@@ -153,6 +153,10 @@ func (p *part) list() []*part {
 		p.Role = desktop.RoleCanvas
 		return []*part{p}
 	}
+	label := slices.IndexFunc(inside, func(below *part) bool { return below.Role == desktop.RoleLabel })
+	if p.nameless && label >= 0 && isOneOf(p.Role, desktop.RoleButton, "list item", "tab", "menu item", "check box", "radio button") {
+		p.Name = inside[label].Name
+	}
 	// A control may have no name but that of what it is wrapped in.
 	if p.Name != "" && desktop.IsLayout(p.Role) && len(p.children) == 1 && len(inside) > 0 && inside[0].Name == "" && inside[0].Role != desktop.RoleCanvas {
 		inside[0].Name, p.Name = p.Name, ""

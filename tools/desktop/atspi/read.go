@@ -57,11 +57,18 @@ func (r *reading) window(root *part) string {
 	if len(root.outermost(isContent)) == 0 {
 		return r.contents(root)
 	}
-	var pieces []desktop.Piece
-	for _, p := range root.outermost(func(p *part) bool {
+	parts := root.outermost(func(p *part) bool {
 		return isContent(p) || isOneOf(p.Role, "alert", "dialog", "info bar", "notification")
-	}) {
-		pieces = append(pieces, desktop.Piece{Text: r.text(p), Bounds: p.Bounds})
+	})
+	var pieces []desktop.Piece
+	for _, p := range parts {
+		// Frozen rows and columns are panes of the same sheet as the one at the bottom right.
+		isOtherPane := p.Role == "document spreadsheet" && slices.ContainsFunc(parts, func(other *part) bool {
+			return other.Role == p.Role && other.Bounds.Min.X+other.Bounds.Min.Y > p.Bounds.Min.X+p.Bounds.Min.Y
+		})
+		if !isOtherPane {
+			pieces = append(pieces, desktop.Piece{Text: r.text(p), Bounds: p.Bounds})
+		}
 	}
 	return desktop.LayOut(pieces, "\n")
 }
@@ -86,6 +93,8 @@ func (r *reading) text(p *part) string {
 		return ""
 	case p.Role == desktop.RolePassword:
 		return ""
+	case p.Role == "tab":
+		return p.Name
 	case p.Role == desktop.RoleTerminal:
 		return r.terminal(p)
 	case isSheet(p.Role, p.state):
@@ -93,7 +102,7 @@ func (r *reading) text(p *part) string {
 	case p.Role == "document text" && p.state&stateManages != 0:
 		return r.paragraphs(p)
 	case p.Role == "combo box":
-		return cmp.Or(r.choice(p.node), r.contents(p), p.Name)
+		return cmp.Or(p.Value, r.contents(p), p.Name)
 	case isOneOf(p.Role, "check box", "radio button"):
 		return checkMark(p.Checked) + " " + p.Name
 	case p.Role == rolePage || p.inPage || strings.Contains(p.text, embedded):
@@ -105,8 +114,6 @@ func (r *reading) text(p *part) string {
 	case p.text != "":
 		whole, _ := r.textOf(p.node, wholeText)
 		return unpadded(whole)
-	case p.Role == "tab":
-		return cmp.Or(r.contents(p), p.Name) // GTK puts a page inside its tab
 	case isOneOf(p.Role, desktop.RoleButton, desktop.RoleField, "status bar"):
 		return cmp.Or(r.contents(p), p.Shown())
 	case isOneOf(p.Role, "icon", "image") && p.state&stateFocusable == 0:
@@ -117,13 +124,20 @@ func (r *reading) text(p *part) string {
 
 // contents lays out the text of all below a part, without menus and the buttons of tool bars.
 func (r *reading) contents(parent *part) string {
-	var pieces []desktop.Piece
+	return desktop.LayOut(r.pieces(parent), "\t")
+}
+
+func (r *reading) pieces(parent *part) (pieces []desktop.Piece) {
 	for _, p := range parent.outermost(func(p *part) bool { return !desktop.IsLayout(p.Role) || p.Role == roleMenuBar }) {
-		if p.Role != roleMenuBar && !(p.InToolBar && p.Role == desktop.RoleButton) {
+		switch {
+		case p.Role == roleMenuBar || p.InToolBar && p.Role == desktop.RoleButton:
+		case p.Role == "tab": // GTK puts a page inside its tab
+			pieces = slices.Concat(pieces, []desktop.Piece{{Text: p.Name, Bounds: p.Bounds}}, r.pieces(p))
+		default:
 			pieces = append(pieces, desktop.Piece{Text: r.text(p), Bounds: p.Bounds})
 		}
 	}
-	return desktop.LayOut(pieces, "\t")
+	return pieces
 }
 
 // paragraphs reads a word processor's document. It has as children only the paragraphs in view, but each leads on to its neighbours.

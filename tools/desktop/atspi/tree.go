@@ -25,6 +25,8 @@ type part struct {
 	// text is the node's own, as the toolkit gives it.
 	text     string
 	children []*part
+	// nameless says that it takes input, and that Name is at best its tool tip.
+	nameless bool
 
 	// The rest is set by place, which turns Bounds into screen pixels with mapping.
 	mapping mapping
@@ -56,7 +58,10 @@ func (w *walk) describe(n node, state uint32) *part {
 	switch {
 	case p.Role == desktop.RoleTerminal:
 		p.Value = lastLines(text)
-	case p.Editable && p.Role != desktop.RoleLabel || isOneOf(p.Role, desktop.RoleField, "combo box", "spin button"):
+	case p.Role == "combo box" && !p.Editable:
+		p.Value = desktop.ShortenValue(w.choice(n))
+		p.text = "" // it may be the name again, or stand for the list
+	case p.Editable && p.Role != desktop.RoleLabel || isOneOf(p.Role, desktop.RoleField, "spin button"):
 		p.Value = desktop.ShortenValue(text)
 	case isDocument(p.Role):
 	case p.Name == "" || strings.Contains(p.text, embedded) && p.Role == desktop.RoleLabel:
@@ -68,6 +73,7 @@ func (w *walk) describe(n node, state uint32) *part {
 		p.Name = cmp.Or(w.name(w.related(n, labelledBy)), p.Name)
 		if p.Name == "" {
 			w.call(n, property, &p.Name, accessible, "Description") // GTK puts the tool tip there
+			p.nameless = true
 		}
 	}
 	return p
