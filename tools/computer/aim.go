@@ -114,9 +114,8 @@ func aimAt[A tools.Action](ctx context.Context, env *tools.Env, p Place, withPla
 // record begins to work out the place for a script, given where it was found.
 // The function that it returns waits for that place and its window's name.
 func (p Place) record(ctx context.Context, env *tools.Env, at image.Point, window desktop.Window) func() (Place, string) {
-	hasLastingAnchor := p.Image != "" || p.Element != nil && p.Element.Number == 0
 	// A script counts in screen pixels, which a model's offsets need not be.
-	if hasLastingAnchor && (p.X == nil || env.View.Grid == tools.ScreenPixels) {
+	if p.Lasts() && (p.X == nil || env.View.Grid == tools.ScreenPixels) {
 		if p.Image != "" {
 			p.Image, _ = locate.InlineImage(env, p.Image) // it has just been found
 		}

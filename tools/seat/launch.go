@@ -59,6 +59,3 @@ func (s *Session) Started(pid int) {
 	after.launch = &started
 	s.noteAction(after)
 }
-
-// Launched is Started for a program whose process is not known.
-func (s *Session) Launched() { s.Started(0) }

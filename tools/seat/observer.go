@@ -3,7 +3,7 @@ package seat
 import (
 	"context"
 	"image"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"reins/tools/desktop"
@@ -36,9 +36,7 @@ type observer struct {
 	motion motion
 	work   workload
 
-	mu          sync.Mutex
-	lastAction  *aftermath // nil before the first
-	lastPicture lastPicture
+	lastAction atomic.Pointer[aftermath] // nil before the first
 }
 
 func newObserver(seat *Seat) *observer {
@@ -46,13 +44,6 @@ func newObserver(seat *Seat) *observer {
 		screen: seat.desk, awaitReleases: seat.gate.Settle, turn: make(chan struct{}, 1),
 		motion: motion{screen: seat.desk}, work: newWorkload(seat.desk, seat.activity),
 	}
-}
-
-// lastPicture lets Fingerprint reuse the hash of a capture that has just been made.
-type lastPicture struct {
-	hash    uint64
-	at      time.Time
-	picture *picture.Picture
 }
 
 func (o *observer) inTurn(ctx context.Context, do func() error) error {
@@ -71,15 +62,8 @@ func (o *observer) newAftermath(kind actionKind) *aftermath {
 
 // noteAction says that an action has ended, and that later waits are for its effects.
 func (o *observer) noteAction(action *aftermath) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	action.at, o.lastAction = time.Now(), action
-}
-
-func (o *observer) latest() (*aftermath, lastPicture) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.lastAction, o.lastPicture
+	action.at = time.Now()
+	o.lastAction.Store(action)
 }
 
 // Quiet waits for the screen to stand still after what the run last did.
@@ -103,7 +87,7 @@ func (s *Session) AwaitHandled(ctx context.Context) error {
 func (o *observer) Settle(ctx context.Context) (Stillness, error) { return o.await(ctx, settled) }
 
 func (o *observer) await(ctx context.Context, goal goal) (stillness Stillness, err error) {
-	action, _ := o.latest()
+	action := o.lastAction.Load()
 	if action == nil && goal == settled {
 		return Still, o.inTurn(ctx, o.motion.captureFirst)
 	} else if action == nil {
@@ -129,32 +113,10 @@ func (o *observer) await(ctx context.Context, goal goal) (stillness Stillness, e
 
 // Picture returns an area of the screen at the given size. For an unchanged
 // screen it returns the same pointer as before.
-func (o *observer) Picture(ctx context.Context, area image.Rectangle, size image.Point) (*picture.Picture, error) {
+func (o *observer) Picture(ctx context.Context, area image.Rectangle, size image.Point) (taken *picture.Picture, err error) {
 	if err := o.awaitReleases(ctx); err != nil {
 		return nil, err
 	}
-	var taken lastPicture
-	err := o.screen.Capture(area, func(frame desktop.Frame) { taken.picture, taken.hash = o.encoder.Encode(frame, size) })
-	if err != nil {
-		return nil, err
-	}
-	taken.at = time.Now()
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.lastPicture = taken
-	return taken.picture, nil
-}
-
-// Fingerprint is a hash of the settled screen. It is that of the last picture,
-// if that is recent, shows the whole screen, and the run has done nothing since.
-func (o *observer) Fingerprint(ctx context.Context) (hash uint64, err error) {
-	action, last := o.latest()
-	if last.picture != nil && last.picture.Area == o.screen.Bounds() && (action == nil || last.at.After(action.at)) && time.Since(last.at) < quietFor {
-		return last.hash, nil
-	}
-	if err := o.Quiet(ctx); err != nil {
-		return 0, err
-	}
-	err = o.screen.Capture(o.screen.Bounds(), func(frame desktop.Frame) { hash = picture.Fingerprint(frame) })
-	return hash, err
+	err = o.screen.Capture(area, func(frame desktop.Frame) { taken, _ = o.encoder.Encode(frame, size) })
+	return taken, err
 }

@@ -58,26 +58,20 @@ func TestQuietDoesNotWaitForAFirstChange(t *testing.T) {
 	})
 }
 
-func TestFingerprintsAndPicturesChangeOnlyWithTheScreen(t *testing.T) {
+func TestPicturesChangeOnlyWithTheScreen(t *testing.T) {
 	withSeat(t, func(t *testing.T, f *fixture) {
 		screen := f.desk.Bounds()
 		first, err := f.Picture(f.ctx, screen, screen.Size())
 		must(t, err)
-		before, err := f.Fingerprint(f.ctx)
-		must(t, err)
 
 		must(t, f.Click(f.ctx, inNotes, desktop.Left, 1, nil))
-		same, err := f.Fingerprint(f.ctx)
-		must(t, err)
-		equal(t, "the fingerprint after a click with no effect", same, before)
 		second, err := f.Picture(f.ctx, screen, screen.Size())
 		must(t, err)
 		equal(t, "the picture is reused", second == first, true)
 
-		must(t, f.write("a"))
 		f.notes.Paint(screen, red)
-		changed, err := f.Fingerprint(f.ctx)
+		third, err := f.Picture(f.ctx, screen, screen.Size())
 		must(t, err)
-		equal(t, "the fingerprint has changed", changed != before, true)
+		equal(t, "the picture is new", third != first, true)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"reins/control"
+	"reins/tools/desktop"
 )
 
 const (
@@ -27,7 +28,7 @@ func (s *Session) showRing(pass *control.Pass, at image.Point, notBefore time.Ti
 	due := time.Now().Add(delay)
 	control.ExtendClocks(pass, delay)
 	raise := func() error { return pass.Send(s.desk.RaiseRing) }
-	if err := s.glide(pass, at, glideTime, raise); err != nil {
+	if err := s.glide(pass, at, s.glideTimeTo(at), raise); err != nil {
 		return err
 	}
 	for time.Now().Before(due) {
@@ -39,6 +40,17 @@ func (s *Session) showRing(pass *control.Pass, at image.Point, notBefore time.Ti
 		}
 	}
 	return nil
+}
+
+// glideTimeTo is 0 for a point in a menu. On a straight way there the pointer
+// would cross the menu's neighbours, and each would open in its place.
+func (s *Session) glideTimeTo(at image.Point) time.Duration {
+	top, err := s.desk.At(at)
+	windows, _ := s.desk.List() // a fault of the desktop will show in the move
+	if err == nil && top != desktop.NoWindow && !listed(windows, top) {
+		return 0
+	}
+	return glideTime
 }
 
 func (s *Session) hideRing(pass *control.Pass) error {

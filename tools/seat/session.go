@@ -89,7 +89,7 @@ func (s *Session) perform(ctx context.Context, a action) (err error) {
 			return err
 		}
 		after.kind = cmp.Or(a.kind, command)
-		previous, _ := s.latest()
+		previous := s.lastAction.Load()
 		// A click needs no such wait, as its ring takes longer.
 		if after.kind == confirm && previous != nil && previous.kind == edit {
 			if err := s.awaitValidation(ctx, target.focus, previous); err != nil {
