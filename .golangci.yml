@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [chores, clients, live, platforms, soak]
+  build-tags: [chores, clients, live, platforms, servers, soak]
 linters:
   default: standard
   enable:

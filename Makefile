@@ -6,7 +6,7 @@ LINTER := .tools/golangci-lint-v2.15.0
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 20m
 
-.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-platforms test-clients test-live race lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-platforms test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
@@ -69,6 +69,12 @@ test-clients:
 	@cd cmd/reins/e2e/clients && npm ci --silent --no-audit --no-fund --ignore-scripts
 	CGO_ENABLED=0 $(GO_TEST) -parallel 6 -tags clients ./cmd/reins/e2e/clients
 
+# Real llama-server and Ollama. Each has a folder of its own, as Ollama crashes on llama.cpp's libraries.
+test-servers:
+	@.ci/install demo servers
+	@go mod download
+	PATH="$(CURDIR)/.tools/llama.cpp/bin:$(CURDIR)/.tools/ollama/bin:$$PATH" CGO_ENABLED=0 $(GO_TEST) -tags servers ./cmd/reins/e2e/servers
+
 race: test-tools
 	@.ci/install race
 	CGO_ENABLED=1 $(GO_TEST) -race $$(go list ./... | grep -v /e2e)
@@ -78,7 +84,7 @@ packages = $$(CGO_ENABLED=0 GOOS=$(1) go list -deps ./cmd/reins | sed -n 's|^rei
 
 lint: $(LINTER)
 	@.ci/install lint
-	CGO_ENABLED=0 go vet -tags clients,chores,live,platforms,soak ./...
+	CGO_ENABLED=0 go vet -tags clients,chores,live,platforms,servers,soak ./...
 	CGO_ENABLED=0 $(LINTER) run --timeout 15m ./...
 	@# These compile and vet too. Nothing runs the macOS code here, so it need not be optimised.
 	CGO_ENABLED=0 GOOS=windows $(LINTER) run --timeout 15m $(call packages,windows)
