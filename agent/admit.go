@@ -132,7 +132,7 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	next := &run{runner: r, plan: p, taskID: a.taskID, number: a.number, since: time.Now(), control: controls, done: make(chan struct{})}
 	granted, afterStop := r.firstGrants(a, controls)
 	next.consent = r.broker.Open(controls, a.taskID, granted)
-	next.resources = &tools.RunResources{Watchdog: options.Watchdog, Home: string(options.Home), Knowledge: p.Knowledge, Images: p.Images, Key: options.Keys.Get}
+	next.resources = &tools.RunResources{Watchdog: options.Watchdog, Home: string(options.Home), Profile: p.Profile, Knowledge: p.Knowledge, Images: p.Images, Key: options.Keys.Get}
 	next.journal = journal.New(journal.Options{
 		Store: options.Store, Control: controls, Secrets: p.secrets, TaskID: a.taskID, Run: a.number, Steps: a.steps, Replies: a.replies,
 		Status: next.status, Spec: p.spec,

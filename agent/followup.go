@@ -107,6 +107,7 @@ func (r *Runner) Delete(ctx context.Context, id string) error {
 		return err
 	}
 	r.conversations.forget(id)
+	r.waiting.discard(ctx, id)
 	r.options.Desktops.Discard(id)
 	return r.options.Store.DeleteTask(id)
 }

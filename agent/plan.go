@@ -94,8 +94,6 @@ func (p *plan) checkSettings() error {
 	switch {
 	case p.Desktop != MainDesktop && p.Desktop != PrivateDesktop:
 		return fmt.Errorf("the desktop must be %s or %s, not %q", MainDesktop, PrivateDesktop, p.Desktop)
-	case p.Desktop == MainDesktop && p.Profile != "":
-		return errors.New("a profile is for a private desktop: on the main one, applications use your own settings")
 	case p.Dir != "" && !filepath.IsAbs(p.Dir):
 		return fmt.Errorf("dir must be a full path, not %q", p.Dir)
 	}

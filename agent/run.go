@@ -47,6 +47,7 @@ func (r *run) live() {
 	// What the tools have started ends with the context, without waiting for the loop.
 	closeResources := sync.OnceFunc(r.resources.Close)
 	context.AfterFunc(ctx, closeResources)
+	r.runner.waiting.handTo(r)
 	failure := r.work(ctx)
 	r.loop.Close(cmp.Or(context.Cause(ctx), failure))
 	r.windDown(failure, closeResources)

@@ -69,6 +69,7 @@ type Runner struct {
 	broker        hitl.Broker
 	conversations conversations
 	ended         endings
+	waiting       waitingTasks
 	closing       chan struct{}
 	running       sync.WaitGroup
 	// withheldFromClients says that some MCP client has been shown a mark in the place of a secret.
@@ -121,6 +122,7 @@ func (r *Runner) Close(ctx context.Context) {
 	close(r.closing)
 	_, _ = control.Abandonable(ctx, func() (struct{}, error) {
 		r.running.Wait()
+		r.waiting.discardAll(ctx)
 		r.options.Desktops.Close(ctx)
 		return struct{}{}, nil
 	})

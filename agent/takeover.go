@@ -30,7 +30,7 @@ type Gesture struct {
 	Text string `json:"text,omitempty"`
 }
 
-// takeover is the person's turn at a paused run's desktop. To the gate it is a
+// takeover is the person's turn at a task's desktop. To the gate it is a
 // run of its own, so that its end lets go of all that it held.
 type takeover struct {
 	sending sync.Mutex // one gesture at a time
@@ -40,58 +40,73 @@ type takeover struct {
 	run      *control.Run // nil until the first gesture of a pause
 }
 
-// privateSession returns a live run whose private desktop is up, and its session there.
-func (r *Runner) privateSession(ctx context.Context, id string) (*run, *seat.Session, error) {
+// privateDesk is a task's private desktop, as the person may watch it and take it over.
+type privateDesk struct {
+	session  *seat.Session
+	takeover *takeover
+	// isFree reports whether the task is leaving the desktop alone, and life ends when the task no longer can.
+	isFree func() bool
+	life   context.Context
+	// scripted says that the task's next steps are written for whatever the person leaves.
+	scripted bool
+}
+
+// privateDesk returns the desktop of a live run, or of a task that waits for an answer.
+func (r *Runner) privateDesk(ctx context.Context, id string) (privateDesk, error) {
+	if task := r.waiting.find(id); task != nil && task.session != nil && r.options.Desktops.IsKept(id) {
+		return privateDesk{session: task.session, takeover: &task.takeover, isFree: func() bool { return task.asked.Err() == nil }, life: task.asked}, nil
+	}
 	live, err := r.mustBeLive(ctx, id)
 	if err != nil {
-		return nil, nil, err
+		return privateDesk{}, err
 	}
 	session := live.workspace.Session()
 	if live.plan.Desktop != PrivateDesktop || session == nil {
-		return nil, nil, refuse(NotNow, "task %s has no private desktop at the moment", id)
+		return privateDesk{}, refuse(NotNow, "task %s has no private desktop at the moment", id)
 	}
-	return live, session, nil
+	isPaused := func() bool { return live.control.State() == control.Paused }
+	return privateDesk{session: session, takeover: &live.takeover, isFree: isPaused, life: live.control.Context(), scripted: live.plan.isScript()}, nil
 }
 
 // Watch returns a private desktop as it is now; for an unchanged one, the same pointer.
 func (r *Runner) Watch(ctx context.Context, id string) (*picture.Picture, error) {
-	_, session, err := r.privateSession(ctx, id)
+	desk, err := r.privateDesk(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	screen := session.Desktop().Bounds()
-	return control.Abandonable(ctx, func() (*picture.Picture, error) { return session.Picture(ctx, screen, picture.Fit(screen.Size())) })
+	screen := desk.session.Desktop().Bounds()
+	return control.Abandonable(ctx, func() (*picture.Picture, error) { return desk.session.Picture(ctx, screen, picture.Fit(screen.Size())) })
 }
 
-// TakeOver sends a person's gestures to a paused run's private desktop.
+// TakeOver sends a person's gestures to the private desktop of a task that is paused, or waits for an answer.
 func (r *Runner) TakeOver(ctx context.Context, id string, gestures []Gesture) error {
-	live, session, err := r.privateSession(ctx, id)
+	desk, err := r.privateDesk(ctx, id)
 	if err != nil {
 		return err
 	}
-	live.takeover.sending.Lock()
-	defer live.takeover.sending.Unlock()
-	turn, err := live.takeover.begin(live.control, session.Gate())
+	desk.takeover.sending.Lock()
+	defer desk.takeover.sending.Unlock()
+	turn, err := desk.takeover.begin(desk)
 	if err != nil {
 		return err
 	}
-	if live.plan.isScript() {
-		session.Looked() // a script's next steps are written for what the person leaves
+	if desk.scripted {
+		desk.session.Looked()
 	}
-	view := tools.ViewOf(session.Desktop(), tools.ScreenPixels)
+	view := tools.ViewOf(desk.session.Desktop(), tools.ScreenPixels)
 	for _, gesture := range gestures {
-		if err := gesture.send(turn, session.ManualInput(), view); err != nil {
+		if err := gesture.send(turn, desk.session.ManualInput(), view); err != nil {
 			return &Refusal{Kind: Invalid, Err: err}
 		}
 	}
 	return nil
 }
 
-// begin returns the context of the person's turn at a paused run's desktop.
-func (t *takeover) begin(paused *control.Run, gate *control.Gate) (context.Context, error) {
+// begin returns the context of the person's turn at a desktop.
+func (t *takeover) begin(desk privateDesk) (context.Context, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if paused.State() != control.Paused {
+	if !desk.isFree() {
 		return nil, refuse(NotNow, "pause the task before you take over its desktop")
 	}
 	if t.run == nil {
@@ -99,8 +114,8 @@ func (t *takeover) begin(paused *control.Run, gate *control.Gate) (context.Conte
 		if err != nil {
 			return nil, err
 		}
-		turn.Attach(gate)
-		context.AfterFunc(paused.Context(), func() { _ = t.registry.Finish(turn) })
+		turn.Attach(desk.session.Gate())
+		context.AfterFunc(desk.life, func() { _ = t.registry.Finish(turn) })
 		t.run = turn
 	}
 	return t.run.Context(), nil

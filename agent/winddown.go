@@ -19,8 +19,17 @@ const (
 
 // windDown is the one end of every run. failure is what its work returned.
 func (r *run) windDown(failure error, closeResources func()) {
+	var waiting *waitingTask
+	if journal.OutcomeOf(failure).Status == store.NeedsInput {
+		waiting = r.setAside()
+	}
 	outcome, last := r.conclude(failure)
 	r.workspace.Release(r.keepsDesktop(outcome))
+	if waiting != nil && outcome.Status == store.NeedsInput {
+		r.runner.waiting.put(r.taskID, waiting)
+	} else if waiting != nil && waiting.open != nil {
+		r.resources.Adopt(waiting.open) // a stop has come first, so this closes it
+	}
 	if conversing, ok := r.loop.Planner.(*model.Planner); ok {
 		r.runner.conversations.keep(conversation{taskID: r.taskID, history: conversing.History(), secrets: r.plan.secrets.Own()})
 	}
@@ -52,6 +61,7 @@ func (r *run) windDown(failure error, closeResources func()) {
 // conclude lets the desktop's programs finish, and settles the outcome. It also returns the screen at the end, or nil.
 func (r *run) conclude(failure error) (store.Outcome, *picture.Picture) {
 	last := r.lastPicture()
+	r.resources.Finish(r.control.Context())
 	unfinished, err := r.workspace.FinishPrograms(r.control.Context(), r.keepsDesktop(journal.OutcomeOf(failure)))
 	if unfinished != "" {
 		last = cmp.Or(r.lastPicture(), last) // it shows what stayed open

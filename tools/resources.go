@@ -13,6 +13,8 @@ type RunResources struct {
 	Watchdog *proc.Watchdog
 	// Home is reins's own folder, which no tool may read or write.
 	Home string
+	// Profile names the task's kept profile, or is "".
+	Profile string
 	// Knowledge is the folder that the person named for the task, or "".
 	Knowledge string
 	// Images are the script's, by name.
@@ -23,6 +25,7 @@ type RunResources struct {
 	mu      sync.Mutex
 	closers []func()
 	closed  bool
+	lasting Lasting // nil unless a tool has opened one
 }
 
 // OnClose registers closer to be called when the run ends. If it has ended, closer is called at once.

@@ -169,7 +169,6 @@ func TestOneRunAtATimeHoldsAProfile(t *testing.T) {
 
 	script := rig.WriteFile(t, "look.yaml", rig.ScriptText("screenshot:"))
 	refuses(t, reins.CLI("run", "--script", script, "--profile", "../work"), 2, "cannot name a profile")
-	refuses(t, reins.CLI("run", "--script", script, "--profile", "work", "--desktop", "main"), 2, "a profile is for a private desktop")
 }
 
 func TestAWorkersCeilingBindsProfiles(t *testing.T) {

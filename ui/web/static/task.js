@@ -107,8 +107,9 @@ export class TaskPage {
   draw(grants) {
     const { task, timeline } = this;
     const following = this.#chosen === undefined;
-    const watchable = task?.desktop === "private" && isLive(task.status) && following;
-    const live = drawLive(watchable ? task.id : "", task?.status === "paused", this.#redraw);
+    const asking = task?.status === "needs_input";
+    const watchable = task?.desktop === "private" && (isLive(task.status) || asking) && following;
+    const live = drawLive(watchable ? task.id : "", task?.status === "paused" || asking, this.#redraw);
     box("task").hidden = !task;
     if (!task || !timeline) return;
 
