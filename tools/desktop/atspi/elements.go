@@ -87,6 +87,7 @@ func (r *Reader) lookOnce(w *walk, window desktop.Window, menus bool) (view, err
 		}
 	}
 	r.markCurrentCell(w, main.node, v.listed)
+	nameTheNameBox(v.listed)
 	return v, w.err()
 }
 
@@ -120,12 +121,18 @@ func (r *Reader) markCurrentCell(w *walk, window node, listed []*part) {
 		return
 	}
 	sheet := listed[at]
-	current, ok := w.currentCell(sheet.node, r.focus.get(window).cell)
+	sheet.Focused = false
+	if slices.ContainsFunc(listed, func(p *part) bool { return p.Focused && p.Editable }) {
+		return // a field or the cell's editor has the keyboard
+	}
+	last := r.focus.get(window)
+	current, ok := w.currentCell(sheet.node, last.cell)
 	if !ok {
+		sheet.Focused = true
 		return
 	}
-	r.focus.set(window, lastFocus{sheet: sheet.node, cell: current})
-	sheet.Focused = false
+	last.cell = current
+	r.focus.set(window, last)
 	ref := cellRef(sheet.node, current)
 	for _, p := range sheet.children {
 		p.Focused = p.Ref == ref

@@ -15,6 +15,8 @@ type lastFocus struct {
 	// sheet is the last that had the focus, if any, and cell its current cell.
 	sheet node
 	cell  cell
+	// fields are those that showed when the whole window was last searched.
+	fields []node
 }
 
 // focusMemory holds a lastFocus for each window.
@@ -51,7 +53,7 @@ func (r *Reader) FocusedElement(ctx context.Context, window desktop.Window) (des
 		return desktop.Element{}, err
 	}
 	last := r.focus.get(main.node)
-	n := w.findFocus(main.node, last)
+	n := w.findFocus(main.node, &last)
 	if !n.exists() {
 		return desktop.Element{}, cmp.Or(w.err(), desktop.ErrNoFocus)
 	}
@@ -71,38 +73,77 @@ func (r *Reader) FocusedElement(ctx context.Context, window desktop.Window) (des
 	return p.Element, w.err()
 }
 
-func (w *walk) findFocus(window node, last lastFocus) node {
+func (w *walk) findFocus(window node, last *lastFocus) node {
 	if w.inBrowser() {
 		// A page may have a million nodes. Elsewhere this query would make the application create every cell of its tables.
 		if found, ok := w.withState(window, stateFocused, true); ok {
 			return lastOf(found)
 		}
 	}
-	const focusedInView = stateFocused | stateShowing
-	if w.state(last.sheet)&focusedInView == focusedInView {
-		// A sheet keeps its focus while a cell is edited, and the editor is its sibling.
-		return lastOf(w.focusedIn(w.parent(last.sheet)))
+	// LibreOffice's document goes on claiming the focus while a field in a tool bar has it.
+	if field := lastOf(concurrentMap(last.fields, w.ifFocused)); field.exists() {
+		return field
 	}
-	if w.state(last.node)&focusedInView == focusedInView && w.number(last.node, accessible, "ChildCount") == 0 {
+	if w.ifFocused(last.sheet) != nil {
+		// A sheet also keeps it while a cell is edited, and the editor is its sibling.
+		return innermost(w.candidatesIn(w.parent(last.sheet)))
+	}
+	if w.ifFocused(last.node) != nil && w.number(last.node, accessible, "ChildCount") == 0 {
 		return last.node
 	}
-	return lastOf(w.focusedIn(window))
+	candidates := w.candidatesIn(window)
+	last.fields = nil
+	for _, c := range candidates {
+		if isField(c.state) {
+			last.fields = append(last.fields, c.node)
+		}
+	}
+	return innermost(candidates)
 }
 
-// focusedIn returns all below a node that claim the focus, outermost first.
-func (w *walk) focusedIn(parent node) []node {
-	return concurrentMap(w.childrenInView(parent), func(n node) (found []node) {
+func (w *walk) ifFocused(n node) []node {
+	if state := w.state(n); state&stateFocused == 0 || state&stateShowing == 0 {
+		return nil
+	}
+	return []node{n}
+}
+
+// candidate is a node that claims the focus, or a field, which may do so later.
+type candidate struct {
+	node
+	state uint32
+}
+
+func isField(state uint32) bool { return state&stateEditable != 0 && state&stateSingleLine != 0 }
+
+// innermost returns the field that claims the focus, or else the last node that does.
+func innermost(candidates []candidate) (found node) {
+	for _, c := range candidates {
+		if c.state&stateFocused == 0 {
+			continue
+		}
+		if isField(c.state) {
+			return c.node
+		}
+		found = c.node
+	}
+	return found
+}
+
+// candidatesIn returns those below a node, outermost first.
+func (w *walk) candidatesIn(parent node) []candidate {
+	return concurrentMap(w.childrenInView(parent), func(n node) (found []candidate) {
 		state := w.state(n)
 		if state&stateShowing == 0 || w.visited.Add(1) > maxNodes {
 			return nil
 		}
-		if state&stateFocused != 0 {
-			found = []node{n}
+		if state&stateFocused != 0 || isField(state) {
+			found = []candidate{{n, state}}
 		}
 		if w.isLongTable(n, state) || w.isClosedMenu(n, state) {
 			return found
 		}
-		return slices.Concat(found, w.focusedIn(n))
+		return slices.Concat(found, w.candidatesIn(n))
 	})
 }
 

@@ -26,25 +26,18 @@ var registry = node{"org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"
 
 // Reader is a desktop.Accessibility. It connects at its first use, and again after a loss.
 type Reader struct {
-	sessionAddress string
-	lifetime       context.Context
-	cancel         context.CancelFunc
-	built          sync.Map // the processes whose trees have been read
-	applications   sync.Map // an application for each name on the bus, which is never used again
-	focus          focusMemory
+	sessionAddress      string
+	lifetime            context.Context
+	cancel              context.CancelFunc
+	built               sync.Map // the processes whose trees have been read
+	processes, toolkits sync.Map // by the names on the bus, which are never used again
+	focus               focusMemory
 
 	mu  sync.Mutex
 	bus *dbus.Conn
 }
 
 var _ desktop.Inspector = (*Reader)(nil)
-
-// application is what never changes about a program on the bus.
-type application struct {
-	pid int
-	// toolkit is asked for only when the program is read, as it may be frozen.
-	toolkit string
-}
 
 // NewReader returns the reader for the desktop whose programs have an environment.
 func NewReader(environ []string) *Reader {
@@ -67,7 +60,8 @@ func (r *Reader) connection() (*dbus.Conn, error) {
 	if r.bus != nil && r.bus.Connected() {
 		return r.bus, nil
 	}
-	r.applications.Clear()
+	r.processes.Clear()
+	r.toolkits.Clear()
 	setupCtx, cancel := context.WithTimeout(r.lifetime, 2*callLimit)
 	defer cancel() // closes the session bus
 	session, err := dbus.Connect(r.sessionAddress, dbus.WithContext(setupCtx))
@@ -104,11 +98,10 @@ func (r *Reader) find(w *walk, window desktop.Window) (main topLevel, menus []to
 	}
 	var own []topLevel
 	for _, root := range w.children(registry) {
-		toolkit, ok := r.toolkitIfOf(w, root, window.PID)
-		if !ok {
+		if r.processOf(w, root.Sender) != window.PID {
 			continue
 		}
-		for _, t := range w.topLevels(root, toolkit) {
+		for _, t := range w.topLevels(root, r.toolkitOf(w, root.Sender)) {
 			if t.isMenu() {
 				menus = append(menus, t)
 			} else {
@@ -127,16 +120,23 @@ func (r *Reader) find(w *walk, window desktop.Window) (main topLevel, menus []to
 	return main, menus, nil
 }
 
-// toolkitIfOf returns an application's toolkit, if it is that process.
-func (r *Reader) toolkitIfOf(w *walk, root node, pid int) (toolkit string, ok bool) {
-	known, _ := r.applications.Load(root.Sender)
-	app, _ := known.(application)
-	if app.pid <= 0 {
-		app.pid = processOf(w.ctx, w.bus, root.Sender)
+// processOf and toolkitOf ask only once, as neither ever changes.
+func (r *Reader) processOf(w *walk, sender string) int {
+	known, _ := r.processes.Load(sender)
+	pid, _ := known.(int)
+	if pid <= 0 {
+		pid = processOf(w.ctx, w.bus, sender)
+		r.processes.Store(sender, pid)
 	}
-	if app.pid == pid && app.toolkit == "" {
-		w.call(root, property, &app.toolkit, "org.a11y.atspi.Application", "ToolkitName")
+	return pid
+}
+
+func (r *Reader) toolkitOf(w *walk, sender string) string {
+	known, _ := r.toolkits.Load(sender)
+	toolkit, _ := known.(string)
+	if toolkit == "" {
+		w.call(node{sender, registry.Path}, property, &toolkit, "org.a11y.atspi.Application", "ToolkitName")
+		r.toolkits.Store(sender, toolkit)
 	}
-	r.applications.Store(root.Sender, app)
-	return app.toolkit, app.pid == pid
+	return toolkit
 }

@@ -45,12 +45,26 @@ func (w *walk) role(n node) string {
 	if !w.call(n, accessible+".GetRole", &number) {
 		return ""
 	}
-	if int(number) < len(roleNames) {
-		return desktop.Role(roleNames[number])
-	}
 	var name string
-	w.call(n, accessible+".GetRoleName", &name)
+	if int(number) < len(roleNames) {
+		name = roleNames[number]
+	} else {
+		w.call(n, accessible+".GetRoleName", &name)
+	}
+	if name == "text" && w.toolkit == toolkitGTK4 && w.hidesText(n) {
+		return desktop.RolePassword
+	}
 	return desktop.Role(name)
+}
+
+// hidesText reports whether a field shows other characters than it holds. GTK 4 calls such a field
+// a plain one, and gives its password to whoever asks for a range. Only single characters come as shown.
+func (w *walk) hidesText(n node) bool {
+	const character = uint32(0)
+	var shown string
+	var start, end int32
+	w.callFor(n, textInterface+".GetStringAtOffset", []any{&shown, &start, &end}, int32(0), character)
+	return shown != "" && !strings.HasPrefix(shown, w.textBetween(n, 0, 1))
 }
 
 func (w *walk) inBrowser() bool { return w.toolkit == toolkitChromium || w.toolkit == toolkitFirefox }

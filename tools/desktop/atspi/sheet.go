@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/godbus/dbus/v5"
+
+	"reins/tools/desktop"
 )
 
 const tableInterface = "org.a11y.atspi.Table"
@@ -31,6 +33,16 @@ func (c cell) address() string {
 }
 
 var addressPattern = regexp.MustCompile(`\b([A-Z]{1,3})([1-9]\d{0,7})\b`)
+
+// nameTheNameBox gives its usual name to the field that shows a sheet's current address, as LibreOffice gives it none.
+func nameTheNameBox(listed []*part) {
+	sheet := slices.IndexFunc(listed, func(p *part) bool { return isSheet(p.Role, p.state) })
+	for _, p := range listed[:max(sheet, 0)] {
+		if p.Role == desktop.RoleField && p.Name == "" && addressPattern.MatchString(p.Value) {
+			p.Name = "Name Box"
+		}
+	}
+}
 
 func parseAddress(name string) (c cell, ok bool) {
 	found := addressPattern.FindStringSubmatch(name)

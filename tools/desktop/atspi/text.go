@@ -45,6 +45,7 @@ func (r *Reader) ElementText(ctx context.Context, ref string) (desktop.Text, err
 	}
 	defer end()
 	n := w.nodeOf(ref)
+	w.toolkit = r.toolkitOf(w, n.Sender)
 	switch w.role(n) {
 	case desktop.RolePassword:
 		return desktop.Text{}, desktop.ErrPassword
@@ -63,8 +64,8 @@ func (r *Reader) ElementText(ctx context.Context, ref string) (desktop.Text, err
 	if w.call(n, property, &caret, textInterface, "CaretOffset") && caret >= 0 {
 		text.Caret = w.runesBefore(n, content, caret)
 	}
-	var selections int32
-	if w.call(n, textInterface+".GetNSelections", &selections) && selections > 0 && w.callFor(n, textInterface+".GetSelection", []any{&from, &to}, int32(0)) {
+	// GetNSelections is of no use: LibreOffice does not count a selection that runs backwards, as a completion's does.
+	if w.callFor(n, textInterface+".GetSelection", []any{&from, &to}, int32(0)) {
 		text.SelectionStart, text.SelectionEnd = w.runesBefore(n, content, min(from, to)), w.runesBefore(n, content, max(from, to))
 	}
 	return text, w.err()

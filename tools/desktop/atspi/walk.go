@@ -38,6 +38,7 @@ const (
 	stateSelected   = 1 << 23
 	stateSensitive  = 1 << 24
 	stateShowing    = 1 << 25
+	stateSingleLine = 1 << 26
 	stateVertical   = 1 << 29
 	stateVisible    = 1 << 30
 	// stateManages is a table's or a list's, whose cells are made only as they are asked for.
