@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 )
@@ -163,10 +164,13 @@ func (g *Gate) undo() error {
 
 // retry tries step for as long as there is a desktop.
 func (g *Gate) retry(step func(Ledger) error) error {
-	for {
+	for tries := 1; ; tries++ {
 		err := step(g.ledger)
 		if err == nil {
 			return nil
+		}
+		if tries == 1 {
+			slog.Warn("the desktop has not taken the release of what reins holds, and reins keeps trying", "error", err)
 		}
 		select {
 		case <-g.releaser.Gone():
