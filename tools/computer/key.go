@@ -8,6 +8,7 @@ import (
 	"reins/hitl"
 	"reins/tools"
 	"reins/tools/desktop"
+	"reins/tools/field"
 	"reins/tools/keys"
 )
 
@@ -56,5 +57,16 @@ func (k key) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 
 func (k key) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	chord, _ := keys.Parse(k.Keys)
+	if commits(chord) {
+		if err := field.RefuseCompletion(ctx, env); err != nil {
+			return tools.Result{}, err
+		}
+	}
 	return tools.Result{}, env.Seat.Key(ctx, chord, millis(k.HoldMS), orOne(k.Repeat))
+}
+
+// commits reports whether a chord commonly makes an application take a field's text as it stands.
+func commits(chord []desktop.Key) bool {
+	last := chord[len(chord)-1]
+	return last == desktop.Return || last == desktop.KeypadEnter || last == desktop.Tab || last == 's' && chord[0].Modifier() == desktop.Ctrl
 }

@@ -2,15 +2,18 @@ package computer
 
 import (
 	"context"
+	"strings"
 
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/field"
 )
 
 type typeText struct {
 	Text    string `json:"text" jsonschema:"any Unicode; a line break is Enter"`
 	DelayMS int    `json:"delay_ms,omitempty" jsonschema:"a pause between characters"`
 	Secret  bool   `json:"secret,omitempty" jsonschema:"keep the text out of the log, as for a password"`
+	Verify  *bool  `json:"verify,omitempty" jsonschema:"false: do not read it back"`
 }
 
 func typeTool() tools.Tool {
@@ -46,5 +49,20 @@ func (t typeText) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 
 func (t typeText) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	text, _ := tools.Typeable(t.Text) // Check has passed it
-	return tools.Result{}, env.Seat.Type(ctx, text, millis(t.DelayMS))
+	if t.Verify != nil && !*t.Verify {
+		field.LeaveUncommitted(env, "")
+		return tools.Result{}, env.Seat.Type(ctx, text, millis(t.DelayMS))
+	}
+	typed := string(text)
+	if strings.IndexAny(typed, "\n\t") == 0 {
+		if err := field.RefuseCompletion(ctx, env); err != nil {
+			return tools.Result{}, err
+		}
+	}
+	reader := field.NewProofreader(env, env.Aim.Window)
+	err := env.Seat.TypeChecked(ctx, text, millis(t.DelayMS), reader)
+	if err == nil {
+		field.LeaveUncommitted(env, typed[strings.LastIndexAny(typed, "\n\t")+1:])
+	}
+	return tools.Result{Text: reader.Notes()}, err
 }

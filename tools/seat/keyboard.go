@@ -2,6 +2,7 @@ package seat
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -67,6 +68,22 @@ func (k *keyboard) stroke(key desktop.Key, upcoming iter.Seq[desktop.Key]) (desk
 		err = errors.New("the keyboard layout lacks that key")
 	}
 	return stroke, err
+}
+
+// checkFocus fails if keys would no longer go to the window.
+func (k *keyboard) checkFocus() error {
+	focus, err := k.session.desk.Focused()
+	if err != nil || focus == k.window {
+		return err
+	}
+	// If the person took it, this is an interruption and not a failure.
+	if err := control.Sleep(k.pass, interruptionLag); err != nil {
+		return err
+	}
+	if other, err := k.session.desk.Describe(focus); err == nil {
+		return fmt.Errorf("the window %q took the focus", other.Title)
+	}
+	return errFocusLost
 }
 
 // pace must come before a press that is not a key, such as a notch of the wheel.

@@ -3,7 +3,6 @@ package seat
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"sync/atomic"
 	"time"
@@ -23,7 +22,8 @@ type typist struct {
 	maxBacklog intake.Backlog
 	sent       atomic.Int64
 	// halfSent says that the next character takes two keys, of which the first has been sent.
-	halfSent bool
+	halfSent     bool
+	proofreading proofreading
 }
 
 // Type types text into the window that has the focus, and into no other.
@@ -31,11 +31,28 @@ func (s *Session) Type(ctx context.Context, text []rune, delay time.Duration) er
 	return (&typist{session: s, text: text, delay: delay, maxBacklog: intake.Clear}).run(ctx)
 }
 
+// TypeChecked is Type with a proofreader.
+func (s *Session) TypeChecked(ctx context.Context, text []rune, delay time.Duration, reader Proofreader) error {
+	t := &typist{session: s, text: text, delay: delay, maxBacklog: intake.Clear, proofreading: proofreading{reader: reader}}
+	if err := t.run(ctx); err != nil {
+		return err
+	}
+	// This comes after the action, which an interruption at its very end would let pass unchecked.
+	err := t.proofreading.finish(ctx, text)
+	if err != nil {
+		s.update(func() { s.sent = t.delivery })
+	}
+	return err
+}
+
+func (t *typist) delivery() Delivery { return delivered(t.sent.Load(), len(t.text), "characters") }
+
 func (t *typist) run(ctx context.Context) error {
 	return t.session.perform(ctx, action{
+		kind:       kindOfText(t.text),
 		findTarget: t.findTarget,
 		send:       t.send,
-		sent:       func() Delivery { return delivered(t.sent.Load(), len(t.text), "characters") },
+		sent:       t.delivery,
 	})
 }
 
@@ -105,6 +122,9 @@ func (t *typist) send(pass *control.Pass, target *actionTarget) error {
 // typeNext sends the next key, and waits out the delay after a whole character.
 func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
 	at := t.sent.Load()
+	if err := t.proofreading.before(keys, t.text, int(at)); err != nil {
+		return err
+	}
 	if quirks.BuffersText && isLong(t.text[at]) && (at == 0 || !isLong(t.text[at-1])) {
 		if err := keys.pacer.outwaitBuffer(); err != nil {
 			return err
@@ -127,7 +147,7 @@ func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
 	}
 	err = inOrder(
 		func() error { return keys.pacer.beforePress(isEnter(left[0])) },
-		func() error { return t.checkFocus(keys) },
+		keys.checkFocus,
 		func() error { return keys.down(stroke, count) },
 	)
 	if !pressed {
@@ -154,21 +174,6 @@ func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
 
 func isEnter(key desktop.Key) bool { return key == desktop.Return || key == desktop.KeypadEnter }
 
-func (t *typist) checkFocus(keys *keyboard) error {
-	focus, err := t.session.desk.Focused()
-	if err != nil || focus == keys.window {
-		return err
-	}
-	// If the person took it, this is an interruption and not a failure.
-	if err := control.Sleep(keys.pass, interruptionLag); err != nil {
-		return err
-	}
-	if other, err := t.session.desk.Describe(focus); err == nil {
-		return fmt.Errorf("the window %q took the focus", other.Title)
-	}
-	return errors.New("the window lost the focus")
-}
-
 // Key presses a chord repeat times, and holds it each time for hold.
 func (s *Session) Key(ctx context.Context, chord []desktop.Key, hold time.Duration, repeat int) error {
 	maxBacklog := intake.Running
@@ -185,6 +190,7 @@ func (s *Session) pressChord(ctx context.Context, chord []desktop.Key, hold time
 	var pressed atomic.Int64
 	holding := false
 	return s.perform(ctx, action{
+		kind:       kindOfChord(chord),
 		findTarget: s.keyTarget,
 		resumable:  func() bool { return !holding },
 		sent:       func() Delivery { return pressesSent(pressed.Load(), repeat) },

@@ -25,10 +25,33 @@ const (
 
 // clipboard is the CLIPBOARD selection. X keeps no copy: whoever has set it must hand it to each reader.
 type clipboard struct {
-	text atomic.Pointer[string]
+	offer atomic.Pointer[offer]
 
 	mu    sync.Mutex
 	owner *selectionWindow // nil until the first write
+}
+
+// offer is what reins has put on the clipboard.
+type offer struct {
+	formats []format
+	// loan is nil unless the offer is for one paste.
+	loan *loan
+}
+
+// format is the clipboard's content in one form.
+type format struct {
+	target, kind xproto.Atom
+	// unit is 8, 16 or 32 bits.
+	unit byte
+	data []byte
+}
+
+func (d *Display) textFormats(text string) (formats []format) {
+	data := []byte(text)
+	for _, name := range []string{"UTF8_STRING", "text/plain;charset=utf-8"} {
+		formats = append(formats, format{target: d.conn.Atom(name), kind: d.conn.Atom(name), unit: 8, data: data})
+	}
+	return formats
 }
 
 // selectionWindow is an unseen window on a connection of its own, whose events may be answered.
@@ -60,23 +83,41 @@ func (d *Display) openSelectionWindow() (w *selectionWindow, err error) {
 }
 
 // WriteClipboard makes reins the clipboard's owner, until another program copies something.
-func (d *Display) WriteClipboard(text string) (err error) {
+func (d *Display) WriteClipboard(text string) error {
+	return d.putOnClipboard(&offer{formats: d.textFormats(text)})
+}
+
+func (d *Display) putOnClipboard(o *offer) error {
+	owner, err := d.clipboardWindow()
+	if err != nil {
+		return err
+	}
+	d.clipboard.offer.Store(o)
+	return owner.setOwner(owner.id)
+}
+
+// clipboardWindow returns the window through which reins owns the clipboard. Its callers come one at a time, through the gate.
+func (d *Display) clipboardWindow() (owner *selectionWindow, err error) {
 	c := &d.clipboard
 	c.mu.Lock()
-	owner := c.owner
+	owner = c.owner
 	c.mu.Unlock()
-	if owner == nil {
-		owner, err = d.openSelectionWindow()
-		if err != nil {
-			return err
-		}
-		c.mu.Lock()
-		c.owner = owner
-		c.mu.Unlock()
-		go c.serve(owner)
+	if owner != nil {
+		return owner, nil
 	}
-	c.text.Store(&text)
-	return owner.explain(xproto.SetSelectionOwnerChecked(owner.Conn.Conn, owner.id, owner.Atom("CLIPBOARD"), xproto.TimeCurrentTime).Check())
+	owner, err = d.openSelectionWindow()
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	c.owner = owner
+	c.mu.Unlock()
+	go c.serve(owner)
+	return owner, nil
+}
+
+func (w *selectionWindow) setOwner(owner xproto.Window) error {
+	return w.explain(xproto.SetSelectionOwnerChecked(w.Conn.Conn, owner, w.Atom("CLIPBOARD"), xproto.TimeCurrentTime).Check())
 }
 
 func (c *clipboard) serve(owner *selectionWindow) {
@@ -84,7 +125,7 @@ func (c *clipboard) serve(owner *selectionWindow) {
 		select {
 		case event := <-owner.events:
 			if event[0]&^sentByClient == xproto.SelectionRequest {
-				owner.answer(xproto.SelectionRequestEventNew(event).(xproto.SelectionRequestEvent), *c.text.Load())
+				owner.answer(xproto.SelectionRequestEventNew(event).(xproto.SelectionRequestEvent), c.offer.Load())
 			}
 		case <-owner.gone:
 			return
@@ -92,22 +133,21 @@ func (c *clipboard) serve(owner *selectionWindow) {
 	}
 }
 
-func (w *selectionWindow) answer(request xproto.SelectionRequestEvent, text string) {
-	x, formats := w.Conn.Conn, []xproto.Atom{w.Atom("TARGETS"), w.Atom("UTF8_STRING"), w.Atom("text/plain;charset=utf-8")}
-	notice := xproto.SelectionNotifyEvent{Time: request.Time, Requestor: request.Requestor, Selection: request.Selection, Target: request.Target, Property: request.Property}
-	switch slices.Index(formats, request.Target) {
-	case -1:
-		notice.Property = xproto.AtomNone
-	case 0:
-		var list []byte
-		for _, format := range formats {
-			list = le.AppendUint32(list, uint32(format))
-		}
-		xproto.ChangeProperty(x, xproto.PropModeReplace, request.Requestor, request.Property, xproto.AtomAtom, 32, uint32(len(formats)), list)
-	default:
-		xproto.ChangeProperty(x, xproto.PropModeReplace, request.Requestor, request.Property, request.Target, 8, 0, nil)
-		for piece := range slices.Chunk([]byte(text), largestPiece) {
-			xproto.ChangeProperty(x, xproto.PropModeAppend, request.Requestor, request.Property, request.Target, 8, uint32(len(piece)), piece)
+func (w *selectionWindow) answer(request xproto.SelectionRequestEvent, o *offer) {
+	targets := format{target: w.Atom("TARGETS"), kind: xproto.AtomAtom, unit: 32}
+	formats := append([]format{targets}, o.formats...)
+	for _, f := range formats {
+		formats[0].data = le.AppendUint32(formats[0].data, uint32(f.target))
+	}
+	at := slices.IndexFunc(formats, func(f format) bool { return f.target == request.Target })
+	x := w.Conn.Conn
+	notice := xproto.SelectionNotifyEvent{Time: request.Time, Requestor: request.Requestor, Selection: request.Selection, Target: request.Target}
+	if at == 0 || at > 0 && (o.loan == nil || o.loan.admits(request)) {
+		f := formats[at]
+		notice.Property = request.Property
+		xproto.ChangeProperty(x, xproto.PropModeReplace, request.Requestor, request.Property, f.kind, f.unit, 0, nil)
+		for piece := range slices.Chunk(f.data, largestPiece) {
+			xproto.ChangeProperty(x, xproto.PropModeAppend, request.Requestor, request.Property, f.kind, f.unit, uint32(len(piece)*8/int(f.unit)), piece)
 		}
 	}
 	xproto.SendEvent(x, false, request.Requestor, 0, string(notice.Bytes()))
@@ -121,42 +161,45 @@ func (d *Display) ReadClipboard(ctx context.Context) (string, error) {
 	}
 	defer w.Close()
 	defer context.AfterFunc(ctx, w.Close)()
+	text, err := w.fetch(w.Atom("UTF8_STRING"), desktop.LongestClipboard)
+	return strings.ToValidUTF8(string(text.data), "\uFFFD"), err
+}
+
+// fetch asks the clipboard's owner for one format. Its unit is 0 if the owner does not have it.
+func (w *selectionWindow) fetch(target xproto.Atom, limit int) (format, error) {
 	inbox := w.Atom("REINS_CLIPBOARD")
-	xproto.ConvertSelection(w.Conn.Conn, w.id, w.Atom("CLIPBOARD"), w.Atom("UTF8_STRING"), inbox, xproto.TimeCurrentTime)
-	piece, err := w.receive(inbox, func(event []byte) bool { return event[0]&^sentByClient == xproto.SelectionNotify })
+	xproto.ConvertSelection(w.Conn.Conn, w.id, w.Atom("CLIPBOARD"), target, inbox, xproto.TimeCurrentTime)
+	piece, err := w.receive(inbox, limit, func(event []byte) bool { return event[0]&^sentByClient == xproto.SelectionNotify })
 	if err != nil {
-		return "", err
+		return format{}, err
 	}
-	text := piece.Value
-	// A long text comes in pieces, each after the one before was taken. An empty one ends it.
+	f := format{target: target, kind: piece.Type, unit: piece.Format, data: piece.Value}
+	// Long content comes in pieces, each after the one before was taken. An empty one ends it.
 	if piece.Type == w.Atom("INCR") {
-		text = nil
-		for len(text) <= desktop.LongestClipboard {
-			piece, err = w.receive(inbox, func(event []byte) bool {
+		f.data = nil
+		for more := true; more && len(f.data) <= limit; more = len(piece.Value) > 0 {
+			piece, err = w.receive(inbox, limit, func(event []byte) bool {
 				return event[0] == xproto.PropertyNotify && event[16] == xproto.PropertyNewValue
 			})
 			if err != nil {
-				return "", err
+				return format{}, err
 			}
-			if len(piece.Value) == 0 {
-				break
-			}
-			text = append(text, piece.Value...)
+			f.kind, f.unit, f.data = piece.Type, piece.Format, append(f.data, piece.Value...)
 		}
 	}
-	if len(text) > desktop.LongestClipboard {
-		return "", desktop.ErrClipboardTooLong
+	if len(f.data) > limit {
+		return format{}, desktop.ErrClipboardTooLong
 	}
-	return strings.ToValidUTF8(string(text), "\uFFFD"), nil
+	return f, nil
 }
 
 // receive takes the inbox's content, once an event says that it has come.
-func (w *selectionWindow) receive(inbox xproto.Atom, arrived func(event []byte) bool) (*xproto.GetPropertyReply, error) {
+func (w *selectionWindow) receive(inbox xproto.Atom, limit int, arrived func(event []byte) bool) (*xproto.GetPropertyReply, error) {
 	for late := time.After(ownerWait); ; {
 		select {
 		case event := <-w.events:
 			if arrived(event) {
-				reply, err := xproto.GetProperty(w.Conn.Conn, true, w.id, inbox, xproto.GetPropertyTypeAny, 0, desktop.LongestClipboard/4+1).Reply()
+				reply, err := xproto.GetProperty(w.Conn.Conn, true, w.id, inbox, xproto.GetPropertyTypeAny, 0, uint32(limit/4+1)).Reply()
 				return reply, w.explain(err)
 			}
 		case <-late:

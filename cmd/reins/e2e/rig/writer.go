@@ -13,7 +13,8 @@ import (
 )
 
 const noTips = `<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item></oor:items>`
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Office.Common/Save/Document"><prop oor:name="WarnAlienFormat"><value>false</value></prop></item></oor:items>`
 
 // Writer is an empty document in LibreOffice Writer, which can be read while keys still wait for it.
 type Writer struct {
@@ -25,15 +26,9 @@ type Writer struct {
 // StartWriter starts Writer with its GTK 3 plug-in and a profile of its own. Its window's title holds "Untitled".
 func StartWriter(t testing.TB, env []string) *Writer {
 	t.Helper()
-	profile, pipe := ShortTempDir(t), rand.Text()
-	Must(t, os.Mkdir(filepath.Join(profile, "user"), 0o700))
-	Must(t, os.WriteFile(filepath.Join(profile, "user", "registrymodifications.xcu"), []byte(noTips), 0o600))
-	Command(t, append(slices.Clone(env), "SAL_USE_VCLPLUGIN=gtk3"), "lowriter", "--norestore", "--nologo",
-		"-env:UserInstallation=file://"+profile, "--accept=pipe,name="+pipe+";urp;").Begin()
-
-	source, err := forms.ReadFile("forms/writer.py")
-	Must(t, err)
-	reader := Command(t, env, "/usr/bin/python3", "-c", string(source), pipe)
+	pipe := rand.Text()
+	startOffice(t, env, "--writer", "--accept=pipe,name="+pipe+";urp;")
+	reader := Command(t, env, "/usr/bin/python3", "-c", formSource(t, "writer.py"), pipe)
 	reader.Stdout = nil
 	ask, err := reader.StdinPipe()
 	Must(t, err)
@@ -41,6 +36,14 @@ func StartWriter(t testing.TB, env []string) *Writer {
 	Must(t, err)
 	reader.Begin()
 	return &Writer{t: t, ask: ask, answers: bufio.NewReader(answers)}
+}
+
+func startOffice(t testing.TB, env []string, args ...string) {
+	profile := ShortTempDir(t)
+	Must(t, os.Mkdir(filepath.Join(profile, "user"), 0o700))
+	Must(t, os.WriteFile(filepath.Join(profile, "user", "registrymodifications.xcu"), []byte(noTips), 0o600))
+	args = append(args, "--norestore", "--nologo", "-env:UserInstallation=file://"+profile)
+	Command(t, append(slices.Clone(env), "SAL_USE_VCLPLUGIN=gtk3"), "soffice", args...).Begin()
 }
 
 // Text returns what the document holds now.

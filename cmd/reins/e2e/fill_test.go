@@ -1,0 +1,136 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"image"
+	"os"
+	"strings"
+	"testing"
+
+	"reins/cmd/reins/e2e/rig"
+)
+
+const tellValues = "key: {keys: F5}"
+
+func fillStep(name, text string) string {
+	quoted, _ := json.Marshal(text)
+	return fmt.Sprintf("fill: {element: {name: %s}, text: %s}", name, quoted)
+}
+
+// inEachToolkit runs a test on the rig's fields. Those that only `make test-toolkits` installs come last.
+func inEachToolkit(t *testing.T, test func(t *testing.T, d desk, fields *rig.Fields, inBrowser bool)) {
+	toolkits := []string{"gtk3", "qt5", "chromium", "firefox"}
+	if os.Getenv("REINS_ALL_TOOLKITS") != "" {
+		toolkits = append(toolkits, "gtk4")
+	}
+	for _, toolkit := range toolkits {
+		t.Run(toolkit, func(t *testing.T) {
+			t.Parallel()
+			d := busDesk(t, image.Pt(1280, 800))
+			d.Serve()
+			fields := d.screen.Fields(toolkit)
+			d.Complete("wait: {for: {name: Notes}}")
+			test(t, d, fields, toolkit == "chromium" || toolkit == "firefox")
+		})
+	}
+}
+
+// failure runs steps that must fail, and returns the last one's error.
+func (d desk) failure(steps ...string) string {
+	return lastStep(d.Ended(d.Script(steps...), "failed/error")).Error
+}
+
+func TestFillMakesAFieldHoldExactlyTheText(t *testing.T) {
+	inEachToolkit(t, func(t *testing.T, d desk, fields *rig.Fields, inBrowser bool) {
+		// The person has copied a picture, and not text.
+		picture := strings.Repeat("\x89PNG\x00\xff", 200_000)
+		owner := d.screen.Start("xclip", "-quiet", "-selection", "clipboard", "-t", "image/png", rig.WriteFile(t, "picture", picture))
+		rig.Eventually(t, "the clipboard's owner", func() bool { return strings.Contains(owner.Err.String(), "Waiting") })
+
+		for _, want := range []map[string]string{
+			{"Name": "Ann", "Code": "ü👍", "Password": password, "City": "Bo", "Amount": "42.5", "Notes": "say \"hi\"\n\tand\n  go 👍\n" + prose(10_000)},
+			{"Name": "", "City": "Bonn am Rhein", "Notes": `"a"`},
+			{"Notes": ""},
+		} {
+			var steps []string
+			for name, text := range want {
+				steps = append(steps, fillStep(name, text))
+			}
+			task := d.Complete(append(steps, tellValues)...)
+			got := fields.Next()
+			for name, text := range want {
+				rig.Equal(t, name, got[name], text)
+			}
+			d.neverLogged(t, task.ID, password)
+		}
+		rig.Contains(t, d.failure(fillStep("Code", "123456")), `now holds "1234"`)
+		rig.Contains(t, d.failure(fillStep("Name", "two\nlines")), "takes one line")
+		if inBrowser {
+			d.Complete(fillStep("Letter", "One  two\nthree"), tellValues)
+			rig.Equal(t, "a rich editor", strings.Join(strings.Fields(fields.Next()["Letter"]), " "), "One two three")
+		} else {
+			rig.Contains(t, d.failure(fillStep("Amount", "250")), "now holds")
+		}
+		rig.Equal(t, "the clipboard is as it was", d.screen.Run("xclip", "-o", "-selection", "clipboard", "-t", "image/png") == picture, true)
+	})
+}
+
+func TestTypeReadsBackAndRaisesNoFalseAlarm(t *testing.T) {
+	inEachToolkit(t, func(t *testing.T, d desk, fields *rig.Fields, inBrowser bool) {
+		clear := func(name string) string { return fillStep(name, "") }
+		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann\t12")), "3 of 6 characters sent")
+		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann"), "key: {keys: enter}"), `"Ann" was typed, and became "Annabel"`)
+		rig.Contains(t, d.failure(clear("Name"), rig.Type("Bob\t123456\n")), "another text than was typed", "10 of 11 characters sent")
+		secret := d.Ended(d.Script(clear("Code"), "type: {text: zq9xkw, secret: true}"), "failed/error")
+		if told := lastStep(secret).Error; strings.Contains(told, "zq9") || !strings.Contains(told, "another text") {
+			t.Errorf("a secret that was cut: %s", told)
+		}
+
+		harmless := []string{
+			clear("Name"), rig.Type("Ann"), "key: {keys: delete}", "key: {keys: tab}",
+			clear("Code"), "type: {text: '123456', verify: false}",
+			clear("Password"), rig.Type(password + "\t"),
+			fillStep("Amount", "1"), "key: {keys: ctrl+a}", rig.Type("7.5\t"),
+			clear("Notes"), rig.Type("say \"hi\"\nand go"),
+		}
+		if inBrowser {
+			harmless = append(harmless, clear("Phone"), rig.Type("5551234\t1234"))
+		}
+		task := d.Complete(append(harmless, tellValues)...)
+		for _, step := range task.Steps {
+			rig.Equal(t, step.Summary, strings.Contains(step.Output, "Check this") && !strings.Contains(step.Output, "Annabel"), false)
+		}
+		got := fields.Next()
+		rig.Equal(t, "Name", got["Name"], "Ann")
+		rig.Equal(t, "Notes", got["Notes"], "say “hi“\n    and go")
+		d.neverLogged(t, task.ID, password)
+	})
+}
+
+func TestCalcGetsWhatWasMeant(t *testing.T) {
+	t.Parallel()
+	d := busDesk(t, image.Pt(1280, 800))
+	d.Serve()
+	sheet := rig.WriteFile(t, "names.fods", `<?xml version="1.0"?><office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+		office:mimetype="application/vnd.oasis.opendocument.spreadsheet"><office:body><office:spreadsheet/></office:body></office:document>`)
+	d.screen.Office(sheet)
+	d.screen.AwaitWindow("names.fods")
+	d.Complete("wait: {for: {name: A1}}", "focus: {title: names.fods}")
+
+	rig.Contains(t, d.failure(rig.Type("Annabel\nAnn\n")), `"Ann" was typed, and became "Annabel"`, "11 of 12 characters sent")
+	d.Complete("key: {keys: esc}")
+	client := overHTTP(t, d.Reins, "allow=input")
+	rig.Contains(t, client.call("type", `{"text":"Anna\n"}`), `"Anna" was typed, and became "Annabel"`)
+	rig.Must(t, client.Close())
+
+	cells := []string{"Ann", `teh "best" (c) - 1/2 teh`, "007", "12.50", "=A5*2", "two\nLines", ""}
+	for i, text := range cells {
+		d.Complete(fillStep(fmt.Sprint("A", i+2), text))
+	}
+	d.Complete(fillStep("A1", ""), fillStep("Name Box", "B1"), "key: {keys: enter}", rig.Type("here\n"), "key: {keys: ctrl+s}")
+	rig.Eventually(t, "the saved sheet", func() bool { return strings.Contains(rig.ReadFile(sheet), "ere</text:p>") })
+	saved := rig.MustRead(t, sheet)
+	rig.Contains(t, saved, ">Ann<", ">teh &quot;best&quot; (c) - 1/2 teh<", ">007<", `office:value="12.5"`, `"of:=[.A5]*2"`, ">two<", ">Lines<")
+	rig.Equal(t, "Annabel is left", strings.Contains(saved, "Annabel"), false)
+}

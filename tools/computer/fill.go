@@ -1,0 +1,83 @@
+package computer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"reins/hitl"
+	"reins/tools"
+	"reins/tools/desktop"
+	"reins/tools/field"
+	"reins/tools/locate"
+)
+
+type fill struct {
+	Element tools.ElementRef `json:"element"`
+	Window  string           `json:"window,omitempty"`
+	Text    string           `json:"text"`
+}
+
+func fillTool() tools.Tool {
+	tool := tools.Define[fill]("fill", hitl.Input, "Make a field or a cell hold exactly this text, and check it. element is as for click.")
+	tool.Types = true
+	return tool
+}
+
+func (f fill) place() Place {
+	return Place{Anchor: locate.Anchor{Element: &f.Element, Window: f.Window}}
+}
+
+func (f fill) Check(view tools.View) error {
+	_, err := tools.Typeable(f.Text)
+	return cmp.Or(f.place().Check(view), err)
+}
+
+func (f fill) Describe() string {
+	return "Fill " + f.place().Describe() + " with " + tools.Quote(f.Text)
+}
+
+func (f fill) Passwords() []string {
+	if desktop.Role(f.Element.Role) != desktop.RolePassword {
+		return nil
+	}
+	return splitAtFieldChanges(f.Text)
+}
+
+func (f fill) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	match, err := f.place().awaitAnchor(ctx, env)
+	if err != nil {
+		return tools.Aim{Secrets: splitAtFieldChanges(f.Text), Unsure: true}, err
+	}
+	if match.Element.Role == desktop.RoleLabel {
+		match = locate.Beside(ctx, env, match)
+	}
+	aim := tools.Aim{Window: match.Window, Element: match.Element, Raise: true, Layout: env.Seat.Desktop().Layout()}
+	if match.Element.Role == desktop.RolePassword {
+		aim.Secrets = splitAtFieldChanges(f.Text)
+	} else if match.Element.Role == desktop.RoleLabel {
+		aim.Secrets, aim.Unsure = splitAtFieldChanges(f.Text), true // it may stand for a password field
+	}
+	window := locate.WindowName(env, match.Window)
+	// A number means nothing to a later run.
+	if f.Element.Number > 0 {
+		f.Element, f.Window = tools.ElementRef{ElementName: locate.NameOf(ctx, env, match)}, window
+	}
+	aim.Replay = func() tools.Replay { return tools.NewReplay("", f, window) }
+	return aim, nil
+}
+
+func (f fill) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
+	// To leave a field commits it.
+	if !env.Aim.Element.Focused {
+		if err := field.RefuseCompletion(ctx, env); err != nil {
+			return tools.Result{}, err
+		}
+	}
+	text, _ := tools.Typeable(f.Text) // Check has passed it
+	remark, err := field.Fill(ctx, env, env.Aim.Window, env.Aim.Element, string(text))
+	if err != nil {
+		return tools.Result{}, fmt.Errorf("%s was not filled: %w", f.Element, err)
+	}
+	return tools.Result{Text: remark}, nil
+}

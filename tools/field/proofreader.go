@@ -1,0 +1,128 @@
+package field
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"reins/tools"
+	"reins/tools/desktop"
+)
+
+const (
+	// longestChecked is the most bytes of a field that are read back, as it is read whole at every line.
+	longestChecked = 100_000
+	// mostNotes is how many differences a result spells out.
+	mostNotes = 5
+
+	advice = "use fill for an exact text, or verify: false to accept it"
+)
+
+// Proofreader reads back what one call types, line by line and field by field. It is a seat.Proofreader.
+// A difference becomes a note, or an error where nobody reads a note before the next key.
+type Proofreader struct {
+	form
+	// element had the keyboard as the current line began, and held before.
+	element desktop.Element
+	before  desktop.Text
+	notes   []string
+}
+
+// NewProofreader returns one for text that goes to a window.
+func NewProofreader(env *tools.Env, window desktop.Window) *Proofreader {
+	return &Proofreader{form: form{env: env, window: window}}
+}
+
+// Begin notes where a line is about to go. It returns false once it is plain that no more can be checked.
+func (p *Proofreader) Begin(ctx context.Context) bool {
+	var err error
+	p.before = desktop.Text{}
+	p.element, err = p.focused(ctx)
+	if err != nil {
+		return errors.Is(err, desktop.ErrNoFocus)
+	}
+	if p.takesText(p.element) && p.element.Role != desktop.RoleCell {
+		p.before, _ = p.text(ctx, p.element) // a password stays unread, here and afterwards
+	}
+	return p.element.Role != desktop.RoleTerminal && len(p.before.Content) <= longestChecked
+}
+
+// Check compares a line with what its field holds. commits says that the next key is Enter or Tab.
+func (p *Proofreader) Check(ctx context.Context, typed string, commits bool) error {
+	var found finding
+	// The tree of a browser follows its page with a delay.
+	agrees := func() (bool, error) {
+		found = p.compare(ctx, typed)
+		return found.verdict == same || found.verdict == completed, nil
+	}
+	_, err := await(ctx, shortLag, agrees)
+	if err == nil && found.verdict == damaged {
+		_, err = await(ctx, longLag, agrees)
+	}
+	if err != nil || found.verdict == same {
+		return err
+	}
+	if p.env.Seat.Scripted() && (found.verdict == damaged || found.verdict == completed && commits) {
+		return errors.New(found.words + ": " + advice)
+	}
+	p.notes = append(p.notes, "Check this: "+found.words+".")
+	return nil
+}
+
+// Notes tells of the differences that were no error.
+func (p *Proofreader) Notes() string {
+	notes := strings.Join(p.notes[:min(len(p.notes), mostNotes)], " ")
+	if more := len(p.notes) - mostNotes; more > 0 {
+		notes += fmt.Sprintf(" There are %d more differences.", more)
+	}
+	return notes
+}
+
+// finding is the outcome of one comparison.
+type finding struct {
+	verdict verdict
+	words   string
+}
+
+// compare finds no difference where it cannot read.
+func (p *Proofreader) compare(ctx context.Context, typed string) finding {
+	now, err := p.focused(ctx)
+	if err != nil || !p.takesText(now) || now.Role == desktop.RoleCell {
+		return finding{}
+	}
+	a := attempt{typed: typed, moved: now.Ref != p.element.Ref}
+	a.after, err = p.text(ctx, now)
+	switch {
+	case err != nil:
+		return finding{}
+	case p.element.Role == desktop.RoleCell:
+		a.moved = false // the first key has opened the cell's editor
+	case !a.moved:
+		a.before, a.multiLine = p.before, p.isMultiLine(ctx, now)
+	}
+	v, became := a.judge()
+	return finding{verdict: v, words: p.describe(now, typed, became)}
+}
+
+func (f form) describe(element desktop.Element, typed, became string) string {
+	switch {
+	case !f.mayQuote():
+		return "the field holds another text than was typed"
+	case became == "":
+		return fmt.Sprintf("%s was typed, and %s shows none of it", quote(typed), nameOf(element))
+	}
+	// Of a long line, show where it goes wrong.
+	want, got := []rune(typed), []rune(became)
+	if skip := commonPrefix(want, got) - longestQuote/2; skip > 0 {
+		typed, became = "…"+string(want[skip:]), "…"+string(got[skip:])
+	}
+	return fmt.Sprintf("%s was typed, and became %s in %s", quote(typed), quote(became), nameOf(element))
+}
+
+func nameOf(element desktop.Element) string {
+	if element.Name == "" {
+		return "the field"
+	}
+	return quote(element.Name)
+}
