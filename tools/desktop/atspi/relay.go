@@ -16,8 +16,9 @@ import (
 type Relay struct {
 	bus atomic.Pointer[dbus.Conn]
 
-	mu    sync.Mutex
-	peers map[string]peer // by their names on the bus, which are never used again
+	mu      sync.Mutex
+	peers   map[string]peer // by their names, which one bus never uses again
+	peersOn *dbus.Conn      // the bus that they are on
 }
 
 type peer struct {
@@ -59,6 +60,9 @@ func (r *Relay) findQt(ctx context.Context, bus *dbus.Conn, pid int) (app string
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.peersOn != bus {
+		r.peers, r.peersOn = nil, bus
+	}
 	present := map[string]peer{}
 	for _, name := range names {
 		if !strings.HasPrefix(name, ":") {
