@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"sync/atomic"
 	"time"
 	"unicode/utf16"
@@ -122,6 +123,12 @@ func (t *typist) send(pass *control.Pass, target *actionTarget) error {
 // typeNext sends the next key, and waits out the delay after a whole character.
 func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
 	at := t.sent.Load()
+	// Only the first line break can confirm a dialog: one that takes more has a field of several lines.
+	if at > 0 && t.text[at] == '\n' && slices.Index(t.text, '\n') == int(at) {
+		if err := t.session.awaitValidation(keys.pass, keys.window, nil); err != nil {
+			return err
+		}
+	}
 	if err := t.proofreading.before(keys, t.text, int(at)); err != nil {
 		return err
 	}
