@@ -16,7 +16,7 @@ func Tools() tools.Registry {
 	}
 	return tools.Registry{
 		screenshotTool(), clickTool(), likeClick(moveTool()), likeClick(dragTool()), likeClick(scrollTool()), likeClick(mouseDownTool()), mouseUpTool(), cursorTool(),
-		typeTool(), keyTool(), likeClick(waitTool()), launchTool(), windowsTool(), focusTool(), elementsTool(), readTool(), clipboardTool(),
+		typeTool(), fillTool(), keyTool(), likeClick(waitTool()), launchTool(), windowsTool(), focusTool(), elementsTool(), readTool(), clipboardTool(),
 	}
 }
 

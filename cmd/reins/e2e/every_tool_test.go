@@ -182,8 +182,10 @@ func (tr *trap) checkNothingIsLeft(t testing.TB) {
 	}
 }
 
-// everyTool leaves out batch, which is never a step itself.
-func everyTool() []string { return append(builtin.All().Without("batch").Names(), "deaf", "panicky") }
+// everyTool leaves out batch, which is never a step itself, and fill, which needs a real field and has a test of its own.
+func everyTool() []string {
+	return append(builtin.All().Without("batch", "fill").Names(), "deaf", "panicky")
+}
 
 func TestEveryToolIsStoppedInMidCall(t *testing.T) {
 	for _, tool := range everyTool() {
