@@ -34,6 +34,8 @@ type Aim struct {
 	Element desktop.Element
 	// PageElement is the number of the element that was found on a web page, or 0.
 	PageElement int
+	// Prepared is the action with all that it has found, for a tool whose findings are of use to itself alone.
+	Prepared Action
 	// Application is the installed one that a name was found to mean, or nil.
 	Application *Application
 	// Secrets are the parts of the arguments that are bound for a password field.
