@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strconv"
 	"testing"
 	"time"
@@ -52,4 +53,21 @@ func TestAModelThatGivesUpFailsItsTaskWithItsReason(t *testing.T) {
 	rig.Equal(t, "text", d.window.Text(), "")
 	d.Ended(d.Goal("Have it opened"), "failed/error")
 	rig.Contains(t, model.Seen()[5].Told, "gave up: I could not find the file.")
+}
+
+func TestEveryVendorIsShownWhatABatchAsksToSee(t *testing.T) {
+	forEachVendor(t, "", func(t *testing.T, tr trial) {
+		batch := func(look string) reply {
+			return calls(function("batch", `{"steps":[{"type":{"text":"a"}}],"look":"`+look+`"}`))
+		}
+		task := tr.Ended(tr.start("Type", batch("window"), batch("screen"), finished), "completed")
+		var shapes []bool
+		for _, seen := range tr.server.Seen()[1:] {
+			last := seen.Images[len(seen.Images)-1]
+			shapes = append(shapes, last.X*10/last.Y < 15)
+		}
+		rig.Equal(t, "which last pictures have the window's shape", fmt.Sprint(shapes), "[true false]")
+		rig.Equal(t, "the text", tr.window.Text(), "aa")
+		rig.Equal(t, "the last step", lastStep(task).Tool, "screenshot")
+	})
 }
