@@ -131,8 +131,9 @@ func (e *Executor) aim(ctx context.Context, c *call, settle bool) (err error) {
 
 // find looks, and sends nothing. confined says that the run may send input to some applications only.
 func find(ctx context.Context, tool tools.Tool, action tools.Action, env *tools.Env, settle, confined bool) (f findings, err error) {
-	// The last action may yet open a window or move the focus.
-	if env.Seat != nil && !tool.Waits {
+	// The last action may yet open or close a window, or move the focus.
+	watching, mayWatch := action.(tools.Watching)
+	if env.Seat != nil && (!tool.Waits || mayWatch && watching.WatchesScreen()) {
 		if err := env.Seat.AwaitHandled(ctx); err != nil {
 			return f, err
 		}
