@@ -50,6 +50,9 @@ func (p Place) resolve(ctx context.Context, env *tools.Env) (r resolvedPlace, er
 	}
 	if !p.Anchor.IsSet() {
 		r.Window, err = env.Seat.IntendedWindow(ctx, &at)
+		if err == nil {
+			err = env.Seat.RefuseUnseenDialog(r.Window)
+		}
 	} else if p.IsWindow() && !at.In(r.Window.Bounds) {
 		err = fmt.Errorf("that point is outside %s", describeWindow(r.Window, env.View, 0))
 	}

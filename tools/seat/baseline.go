@@ -111,6 +111,9 @@ func (s *Session) Looked() { s.update(func() { s.baseline = nil }) }
 // Observed drops the baseline, as the planner has been shown the desktop. A script
 // cannot react to what it is shown, so its keys still go to the baseline's window.
 func (s *Session) Observed() {
+	if !s.currentConstraints().Scripted {
+		s.noteSighting()
+	}
 	s.update(func() {
 		if s.baseline != nil && s.constraints.Scripted {
 			s.baseline.focusOnly, s.baseline.outdated = true, true
@@ -132,7 +135,7 @@ func (s *Session) ReturnTo(window desktop.WindowID) {
 func (s *Session) Expect(window desktop.WindowID) {
 	interrupted := false
 	s.update(func() { interrupted, s.baseline = s.baseline != nil, nil })
-	s.noteAction(s.newAftermath(passive))
+	s.noteAction(s.newSettling(passive))
 	if interrupted {
 		s.ReturnTo(window)
 	}
@@ -151,5 +154,5 @@ func (s *Session) Waited() {
 // Navigated says that the run has had a browser open a page, which may be there already.
 func (s *Session) Navigated() {
 	s.update(func() { s.baseline, s.launched = nil, true })
-	s.noteAction(s.newAftermath(passive))
+	s.noteAction(s.newSettling(passive))
 }

@@ -3,9 +3,16 @@ package seat
 import (
 	"context"
 	"slices"
+	"time"
 
 	"reins/tools/desktop"
 	"reins/tools/desktop/intake"
+)
+
+const (
+	// launchWait is how long a new program may be idle with no window, and launchLimit how long it may be busy with none.
+	launchWait  = 3 * time.Second
+	launchLimit = 40 * time.Second
 )
 
 // launch is a program that has been started, and the desktop as it was before.
@@ -55,7 +62,7 @@ func (s *Session) Started(pid int) {
 	var started launch
 	s.update(func() { started, s.baseline, s.launched = s.launching, nil, true })
 	started.pid = pid
-	after := s.newAftermath(start)
+	after := s.newSettling(start)
 	after.launch = &started
 	s.noteAction(after)
 }

@@ -3,7 +3,6 @@ package seat
 import (
 	"bytes"
 	"image"
-	"sync"
 
 	"reins/tools/desktop"
 )
@@ -13,14 +12,11 @@ var largestCaret = image.Rect(0, 0, 4, 80)
 
 // mirror is a copy of the screen as it was last seen.
 type mirror struct {
-	mu    sync.Mutex
 	frame desktop.Frame
 }
 
 // update returns the areas in which the screen differs from the copy, outside and inside of apart. A caret is no difference.
 func (m *mirror) update(now desktop.Frame, apart image.Rectangle) (outside, inside image.Rectangle) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	if m.frame.Area != now.Area {
 		m.frame = desktop.Frame{Area: now.Area, Pix: bytes.Clone(now.Pix)}
 		return now.Area, inside

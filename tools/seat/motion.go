@@ -31,53 +31,56 @@ type motion struct {
 	moving      image.Rectangle
 }
 
-// capture returns what has changed outside the animated area since the last capture.
-func (m *motion) capture() (changed image.Rectangle, err error) {
-	var animated image.Rectangle
-	err = m.screen.Capture(m.screen.Bounds(), func(frame desktop.Frame) { changed, animated = m.mirror.update(frame, m.animated) })
+// compare returns what has changed outside the animated area since the last frame.
+func (m *motion) compare(frame desktop.Frame) image.Rectangle {
+	changed, animated := m.mirror.update(frame, m.animated)
 	m.sampledAt = time.Now()
 	if !animated.Empty() {
 		m.animatedAt = m.sampledAt
 	} else if m.sampledAt.Sub(m.animatedAt) > animationGap {
 		m.animated = image.Rectangle{}
 	}
-	return changed, err
-}
-
-// captureFirst gives a run that begins with a look something to tell a running animation by.
-func (m *motion) captureFirst() (err error) {
-	if m.sampledAt.IsZero() {
-		_, err = m.capture()
-	}
-	return err
+	return changed
 }
 
 // beforeAction takes the picture with which the action's effects will be compared.
 // wasSettled says that no earlier action can have changed the screen since the last sample.
-func (m *motion) beforeAction(wasSettled bool) (err error) {
-	first := m.sampledAt.IsZero()
-	m.unprompted, err = m.capture()
-	if first || !wasSettled {
+func (m *motion) beforeAction(wasSettled bool) error {
+	isUnprompted := wasSettled && !m.sampledAt.IsZero()
+	m.unprompted = image.Rectangle{}
+	return m.screen.Capture(m.screen.Bounds(), func(frame desktop.Frame) {
+		if changed := m.compare(frame); isUnprompted {
+			m.unprompted = changed
+		}
+	})
+}
+
+// beforeEdit is beforeAction, but does with a frame that has just been taken, as a script's is for the log.
+func (m *motion) beforeEdit(wasSettled bool) error {
+	if !wasSettled && time.Since(m.sampledAt) < quietFor/2 {
 		m.unprompted = image.Rectangle{}
+		return nil
 	}
-	return err
+	return m.beforeAction(wasSettled)
 }
 
 func (m *motion) restart(action time.Time) {
 	m.changed, m.changedAt, m.movingSince, m.moving = false, action, time.Time{}, image.Rectangle{}
 }
 
-// sample looks for changes since the last sample.
-func (m *motion) sample() error {
+func (m *motion) sample() error { return m.screen.Capture(m.screen.Bounds(), m.see) }
+
+// see looks for the last action's effects in a frame of the whole screen.
+func (m *motion) see(frame desktop.Frame) {
 	previous := m.sampledAt
-	area, err := m.capture()
-	if err != nil || area.Empty() {
-		return err
+	area := m.compare(frame)
+	if area.Empty() {
+		return
 	}
 	now := m.sampledAt
 	if !m.changed && now.Sub(previous) > quietLimit && now.Sub(m.changedAt) > quietLimit {
 		m.changed = true // it may be long over, so this one sample does not show movement
-		return nil
+		return
 	}
 	if !m.isMoving(now) {
 		m.movingSince, m.moving = now, image.Rectangle{}
@@ -85,7 +88,6 @@ func (m *motion) sample() error {
 		m.moving = m.moving.Union(area)
 	}
 	m.changed, m.changedAt = true, now
-	return nil
 }
 
 func (m *motion) isMoving(now time.Time) bool {
@@ -93,7 +95,8 @@ func (m *motion) isMoving(now time.Time) bool {
 }
 
 // movingFor is how long the screen has kept changing, counted from no earlier than since.
-func (m *motion) movingFor(since, now time.Time) time.Duration {
+func (m *motion) movingFor(since time.Time) time.Duration {
+	now := time.Now()
 	if !m.isMoving(now) {
 		return 0
 	}

@@ -31,12 +31,12 @@ type observer struct {
 	awaitReleases func(context.Context) error
 	encoder       picture.Encoder
 
-	// turn guards motion, work and each aftermath. It is a channel, so that a stop ends the wait for it.
+	// turn guards motion, work and each settling. It is a channel, so that a stop ends the wait for it.
 	turn   chan struct{}
 	motion motion
 	work   workload
 
-	lastAction atomic.Pointer[aftermath] // nil before the first
+	lastAction atomic.Pointer[settling] // nil before the first
 }
 
 func newObserver(seat *Seat) *observer {
@@ -56,12 +56,16 @@ func (o *observer) inTurn(ctx context.Context, do func() error) error {
 	}
 }
 
-func (o *observer) newAftermath(kind actionKind) *aftermath {
-	return &aftermath{desk: o.screen, motion: &o.motion, work: &o.work, kind: kind, sentFrom: time.Now(), reached: map[goal]time.Time{}}
+// newSettling must come before its action is sent.
+func (o *observer) newSettling(kind actionKind) *settling {
+	return &settling{
+		application: application{desk: o.screen, motion: &o.motion, work: &o.work},
+		server:      serverWait{since: time.Now()}, kind: kind, reached: map[goal]time.Time{},
+	}
 }
 
 // noteAction says that an action has ended, and that later waits are for its effects.
-func (o *observer) noteAction(action *aftermath) {
+func (o *observer) noteAction(action *settling) {
 	action.at = time.Now()
 	o.lastAction.Store(action)
 }
@@ -88,24 +92,11 @@ func (o *observer) Settle(ctx context.Context) (Stillness, error) { return o.awa
 
 func (o *observer) await(ctx context.Context, goal goal) (stillness Stillness, err error) {
 	action := o.lastAction.Load()
-	if action == nil && goal == settled {
-		return Still, o.inTurn(ctx, o.motion.captureFirst)
-	} else if action == nil {
+	if action == nil {
 		return Still, nil
 	}
-	err = o.inTurn(ctx, func() error {
-		settledAt, isSettled := action.reached[settled]
-		if _, done := action.reached[goal]; done || isSettled {
-			// The look that comes with the action's result has been told already.
-			if goal == settled && action.gaveUp && time.Since(settledAt) > 2*quietFor && action.isStillBusy(ctx) {
-				stillness = Busy
-			}
-			return nil
-		}
+	err = o.inTurn(ctx, func() (err error) {
 		stillness, err = action.await(ctx, goal)
-		if err == nil {
-			action.reached[goal] = time.Now()
-		}
 		return err
 	})
 	return stillness, err
@@ -117,6 +108,24 @@ func (o *observer) Picture(ctx context.Context, area image.Rectangle, size image
 	if err := o.awaitReleases(ctx); err != nil {
 		return nil, err
 	}
-	err = o.screen.Capture(area, func(frame desktop.Frame) { taken, _ = o.encoder.Encode(frame, size) })
+	err = o.screen.Capture(area, func(frame desktop.Frame) {
+		taken, _ = o.encoder.Encode(frame, size)
+		o.offer(frame)
+	})
 	return taken, err
+}
+
+// offer lets the next action compare with a picture's frame, if no wait has left it one as good.
+// It never waits for its turn: the dashboard takes pictures during a wait.
+func (o *observer) offer(frame desktop.Frame) {
+	select {
+	case o.turn <- struct{}{}:
+		defer func() { <-o.turn }()
+	default:
+		return
+	}
+	last := o.lastAction.Load()
+	if frame.Area == o.screen.Bounds() && (o.motion.sampledAt.IsZero() || last != nil && last.isOnlyHandled()) {
+		o.motion.see(frame)
+	}
 }

@@ -11,7 +11,6 @@ import (
 )
 
 func TestSettleWaitsForTheScreenAfterAnAction(t *testing.T) {
-	const ms = time.Millisecond
 	patch, caret := image.Rect(10, 10, 60, 60), image.Rect(10, 10, 12, 30)
 	write := func(f *fixture) error { return f.write("a") }
 	move := func(f *fixture) error { f.Launching(); return f.Move(f.ctx, inMail) }

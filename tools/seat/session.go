@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reins/control"
@@ -17,9 +18,10 @@ import (
 type Session struct {
 	*observer
 
-	seat    *Seat
-	desk    desktop.Desktop
-	options Options
+	seat     *Seat
+	desk     desktop.Desktop
+	options  Options
+	sighting atomic.Pointer[sighting] // nil until a planner that sees has looked
 
 	mu            sync.Mutex
 	acting        bool             // an action has begun to send, and has not ended
@@ -73,7 +75,7 @@ var errCutShort = errors.New("interrupted by a pause or by the person, and all t
 
 // perform runs an action to its end, with a new attempt after each interruption.
 func (s *Session) perform(ctx context.Context, a action) (err error) {
-	after := s.newAftermath(a.kind)
+	after := s.newSettling(a.kind)
 	s.update(func() { s.sent = a.sent })
 	defer s.noteAction(after)
 	defer s.update(func() {

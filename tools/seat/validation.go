@@ -19,7 +19,7 @@ func isDialog(desk desktop.Desktop, id desktop.WindowID) bool {
 
 // awaitValidation must come before a key that may confirm what was typed into a window.
 // typed is the action that did so, or nil if that is the one under way.
-func (s *Session) awaitValidation(ctx context.Context, window desktop.WindowID, typed *aftermath) error {
+func (s *Session) awaitValidation(ctx context.Context, window desktop.WindowID, typed *settling) error {
 	if !isDialog(s.desk, window) {
 		return nil
 	}

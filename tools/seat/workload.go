@@ -13,18 +13,10 @@ import (
 )
 
 const (
-	// workLimit is how long an application may work on an action, or leave a ping unanswered.
-	workLimit     = 8 * time.Second
-	longWorkLimit = 20 * time.Second
-	// unrelatedLimit is for work that may have nothing to do with the action, or may go on for hours: see isUnrelated.
-	unrelatedLimit = 700 * time.Millisecond
-	// serverLimit is how long an application may wait for a server, or show a busy cursor.
-	serverLimit = 5 * time.Second
 	// recheckFor is how long background workers are watched, ahead of an action, to find those that have finished.
 	recheckFor = 50 * time.Millisecond
-	// answerWakes is how often an idle thread leaves the processor to answer a ping:
-	// once for the server that it wakes, and once to sleep again.
-	answerWakes = 2
+	// managerLife is how long the window manager is taken to stay the same process.
+	managerLife = time.Second
 )
 
 // workload follows the processes that an action has set to work.
@@ -34,12 +26,14 @@ type workload struct {
 	// background are the workers, and unanswered the connections, that a wait has given up on. They hold up no later wait.
 	background map[intake.Worker]bool
 	unanswered map[intake.Connection]bool
+	// manager and compositor are the desktop's processes, as found at managerAt.
+	manager, compositor int
+	managerAt           time.Time
 
 	// The rest is about the last action.
 
 	// apps own the windows that it has involved. services are the desktop's processes that act for them.
-	apps, services      []int
-	manager, compositor int
+	apps, services []int
 	// earlier were at work ahead of it, and have not been found idle since.
 	earlier []intake.Worker
 	// seenAt is when each worker was last found at work.
@@ -58,7 +52,8 @@ func newWorkload(desk desktop.Desktop, activity intake.Activity) workload {
 func (w *workload) restart() {
 	w.apps, w.services, w.earlier, w.cursorWasBusy = nil, nil, nil, false
 	clear(w.seenAt)
-	if managed, ok := w.desk.(desktop.Managed); ok {
+	if managed, ok := w.desk.(desktop.Managed); ok && time.Since(w.managerAt) > managerLife {
+		w.managerAt = time.Now()
 		w.manager, w.compositor = managed.ManagerProcesses()
 	}
 }
@@ -99,7 +94,8 @@ func (w *workload) dropFinished(ctx context.Context) {
 }
 
 func (w *workload) sweep() []intake.Worker {
-	return append(w.activity.Working(w.apps), w.activity.WorkingIn(append([]int{w.manager, w.compositor}, w.services...))...)
+	desktops := slices.DeleteFunc(append([]int{w.manager, w.compositor}, w.services...), func(pid int) bool { return pid == 0 })
+	return append(w.activity.Working(w.apps), w.activity.WorkingIn(desktops)...)
 }
 
 // working returns the workers that are at work now, but for those in the background.
@@ -123,13 +119,29 @@ func (w *workload) isUnrelated(worker intake.Worker) bool {
 	return worker.Kind == intake.Job || slices.Contains(w.earlier, worker) && !w.handlesInput(worker)
 }
 
-// giveUpOnRecent moves all that have been at work since a time into the background.
-func (w *workload) giveUpOnRecent(since time.Time) {
+func (w *workload) giveUpOn(worker intake.Worker) { w.background[worker] = true }
+
+// giveUpOnRecent gives up on all that have been at work within the last span.
+func (w *workload) giveUpOnRecent(span time.Duration) {
 	for worker, at := range w.seenAt {
-		if at.After(since) {
-			w.background[worker] = true
+		if time.Since(at) < span {
+			w.giveUpOn(worker)
 		}
 	}
+}
+
+func (w *workload) giveUpOnRequests(requests []intake.Connection) {
+	for _, connection := range requests {
+		w.unanswered[connection] = true
+	}
+}
+
+// hasSeenWork reports whether any worker has been found busy since the action.
+func (w *workload) hasSeenWork() bool { return len(w.seenAt) > 0 }
+
+// awaitRest reports whether a moment came, within the limit, at which nothing was at work.
+func (w *workload) awaitRest(ctx context.Context, limit time.Duration) (bool, error) {
+	return poll(ctx, limit, func() (bool, error) { return len(w.working()) == 0, nil })
 }
 
 // canSee reports whether it can be told when a process has finished.
@@ -182,6 +194,6 @@ func (w *workload) awaitAnswer(ctx context.Context, window desktop.WindowID) err
 	if err := w.ping(ctx, window, workLimit); err != nil && !errors.Is(err, errSilent) {
 		return err
 	}
-	_, err := poll(ctx, unrelatedLimit, func() (bool, error) { return len(w.working()) == 0, nil })
+	_, err := w.awaitRest(ctx, unrelatedLimit)
 	return err
 }

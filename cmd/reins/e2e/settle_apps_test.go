@@ -35,8 +35,11 @@ func newAppDesk(t *testing.T) desk {
 func runPrivately(t *testing.T, steps ...string) (desk, store.TaskDetail) {
 	d := desk{Reins: rig.NewHome(t, rig.Environ(t), "").Serve()}
 	id := d.Submit(agent.Request{Script: rig.Steps(t, steps...), Allow: []string{"input", "launch"}, Desktop: "private"})
-	task := d.Ended(id, "completed")
-	return d, task
+	// On busy cores a program's start alone can take longer than the rig's patience.
+	for began := time.Now(); len(d.Events(id, store.RunFinished)) == 0 && time.Since(began) < 5*rig.Patience; {
+		time.Sleep(50 * time.Millisecond)
+	}
+	return d, d.Ended(id, "completed")
 }
 
 func logSteps(t *testing.T, task store.TaskDetail) {

@@ -139,16 +139,26 @@ func (c *Conn) Atom(name string) xproto.Atom {
 	return reply.Atom
 }
 
+// askProperty asks for a window's property, so that several can share one round trip.
+func (c *Conn) askProperty(window xproto.Window, name string) xproto.GetPropertyCookie {
+	const maxWords = 1 << 14
+	return xproto.GetProperty(c.Conn, false, window, c.Atom(name), xproto.GetPropertyTypeAny, 0, maxWords)
+}
+
 // property returns a window's property; Type is 0 if it has none.
 func (c *Conn) property(window xproto.Window, name string) (*xproto.GetPropertyReply, error) {
-	const maxWords = 1 << 14
-	reply, err := xproto.GetProperty(c.Conn, false, window, c.Atom(name), xproto.GetPropertyTypeAny, 0, maxWords).Reply()
+	reply, err := c.askProperty(window, name).Reply()
 	return reply, c.explain(err)
 }
 
 // uint32s returns a property that is a list of windows or atoms.
-func (c *Conn) uint32s(window xproto.Window, name string) (values []uint32, err error) {
-	reply, err := c.property(window, name)
+func (c *Conn) uint32s(window xproto.Window, name string) ([]uint32, error) {
+	values, err := uint32sOf(c.askProperty(window, name))
+	return values, c.explain(err)
+}
+
+func uint32sOf(asked xproto.GetPropertyCookie) (values []uint32, err error) {
+	reply, err := asked.Reply()
 	if err != nil || reply.Format != 32 {
 		return nil, err
 	}

@@ -3,6 +3,7 @@
 package x11
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"slices"
@@ -60,6 +61,9 @@ func (d *Display) Describe(id desktop.WindowID) (desktop.Window, error) {
 	askSize := xproto.GetGeometry(x, xproto.Drawable(window))
 	askPlace := xproto.TranslateCoordinates(x, window, d.root, 0, 0)
 	askState := xproto.GetWindowAttributes(x, window)
+	askTitle, askOldTitle := d.conn.askProperty(window, "_NET_WM_NAME"), d.conn.askProperty(window, "WM_NAME")
+	askPID, askClass := d.conn.askProperty(window, "_NET_WM_PID"), d.conn.askProperty(window, "WM_CLASS")
+	askTypes := d.conn.askProperty(window, "_NET_WM_WINDOW_TYPE")
 	size, sizeErr := askSize.Reply()
 	place, placeErr := askPlace.Reply()
 	state, stateErr := askState.Reply()
@@ -71,20 +75,17 @@ func (d *Display) Describe(id desktop.WindowID) (desktop.Window, error) {
 	}
 	described := desktop.Window{
 		ID:     id,
-		Title:  d.text(window, "_NET_WM_NAME"),
+		Title:  cmp.Or(textOf(askTitle), textOf(askOldTitle)),
 		Bounds: image.Rect(0, 0, int(size.Width), int(size.Height)).Add(image.Pt(int(place.DstX), int(place.DstY))),
 		Hidden: state.MapState != xproto.MapStateViewable,
 	}
-	if described.Title == "" {
-		described.Title = d.text(window, "WM_NAME")
-	}
-	if pid, _ := d.conn.uint32s(window, "_NET_WM_PID"); len(pid) > 0 {
+	if pid, _ := uint32sOf(askPID); len(pid) > 0 {
 		described.PID = int(pid[0])
 	}
-	if names := strings.Split(d.text(window, "WM_CLASS"), "\x00"); len(names) > 1 {
+	if names := strings.Split(textOf(askClass), "\x00"); len(names) > 1 {
 		described.App = names[1]
 	}
-	types, _ := d.conn.uint32s(window, "_NET_WM_WINDOW_TYPE") // a window with none is ordinary
+	types, _ := uint32sOf(askTypes) // a window with none is ordinary
 	for name, kind := range windowKinds {
 		if len(types) > 0 && types[0] == uint32(d.conn.Atom(name)) {
 			described.Kind = kind
@@ -99,8 +100,8 @@ var windowKinds = map[string]desktop.WindowKind{
 	"_NET_WM_WINDOW_TYPE_TOOLTIP": desktop.Tooltip,
 }
 
-func (d *Display) text(window xproto.Window, name string) string {
-	reply, err := d.conn.property(window, name)
+func textOf(asked xproto.GetPropertyCookie) string {
+	reply, err := asked.Reply()
 	if err != nil {
 		return ""
 	}

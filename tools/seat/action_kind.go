@@ -6,6 +6,22 @@ import (
 	"reins/tools/desktop"
 )
 
+// actionKind says what an action can be expected to lead to. A greater one may lead to all that a lesser one does.
+type actionKind int
+
+const (
+	// passive need not change anything, as when the pointer moves.
+	passive actionKind = iota
+	// edit should change the screen, as typing and scrolling do.
+	edit
+	// command may also open or close a window, or ask a server, as a click and a shortcut do.
+	command
+	// confirm is a command by a key that presses a button, such as Enter.
+	confirm
+	// start has started a program.
+	start
+)
+
 // editingKeys change a field or move about in a window. Space and Delete are not among them, as they also press buttons and delete files.
 var editingKeys = []desktop.Key{
 	desktop.Tab, desktop.Backspace, desktop.Home, desktop.End, desktop.PageUp, desktop.PageDown,
