@@ -262,11 +262,14 @@ func TestEveryVendorsHistoryStaysShort(t *testing.T) {
 		}
 		task := tr.Ended(id, "completed")
 		most := slices.MaxFunc(tr.server.Seen(), func(a, b modeltest.Seen) int { return len(a.Images) - len(b.Images) })
-		limit := 8
-		if tr.model == vendors[0].model {
+		least, limit := 2, 8
+		switch tr.model {
+		case vendors[0].model:
 			limit = 61
+		case vendors[1].model: // beside its computer tool, OpenAI takes one picture that answers no action
+			least, limit = 1, 1
 		}
-		if summaries == 0 || len(most.Images) > limit || len(most.Images) < 2 {
+		if summaries == 0 || len(most.Images) > limit || len(most.Images) < least {
 			t.Errorf("%d summaries, and up to %d images in a request", summaries, len(most.Images))
 		}
 		afterSummary := slices.IndexFunc(tr.server.Seen(), func(seen modeltest.Seen) bool { return strings.Contains(seen.Told, "4711") })
