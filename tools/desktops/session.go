@@ -13,8 +13,12 @@ func (d *System) Offer(session login.Session) {
 	if d.options.StandIn != nil || session.IsPrivate() || !d.enter(session) {
 		return
 	}
+	before := d.PersonSeat()
 	_, _ = d.Person() // arms the chords; the next task tells of a failure
-	d.noteChange()
+	// A new connection has told of itself.
+	if d.PersonSeat() == before {
+		d.noteChange()
+	}
 }
 
 // enter makes session the daemon's own if it is of more use than the present one, and reports whether it did.
