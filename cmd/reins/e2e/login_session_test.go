@@ -189,7 +189,9 @@ func TestARunFromCronFindsTheDesktopThatTheUsersSystemdKnows(t *testing.T) {
 	beforeLogin := rig.NewHome(t, cron, "").Serve()
 	refuses(t, runOn(t, cron, beforeLogin, clickSpot), 1, "there is no display")
 	setManaged(session.Env)
-	rig.Eventually(t, "the daemon to find the login", func() bool { return !strings.Contains(beforeLogin.HTTP("GET", "/api/status", "").Body, "desktop_problem") })
+	rig.Eventually(t, "the daemon to find the login", func() bool {
+		return !strings.Contains(beforeLogin.HTTP("GET", "/api/status", "").Body, "desktop_problem")
+	})
 	stopsByChord(t, beforeLogin, session.Screen, beforeLogin.Unallowed(longWait))
 	beforeLogin.Daemon.End()
 
