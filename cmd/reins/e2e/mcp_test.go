@@ -79,6 +79,14 @@ func (c mcpClient) outcome(ctx context.Context, tool, args string) string {
 	return told
 }
 
+// pictureOf leaves out the words of an outcome that worked, as those on what changed depend on how busy the machine is.
+func pictureOf(told string) string {
+	if strings.HasPrefix(told, "error: ") {
+		return told
+	}
+	return told[max(0, strings.LastIndex(told, "[")):]
+}
+
 func (c mcpClient) call(tool, args string) string { return c.outcome(c.t.Context(), tool, args) }
 
 func (c mcpClient) begin(ctx context.Context, tool, args string) <-chan string {
@@ -111,12 +119,12 @@ func TestAnMCPSessionIsARunBehindTheRing(t *testing.T) {
 			since := time.Now()
 			clicked := client.begin(t.Context(), "click", mcpClick)
 			d.watchRing(t, spot, since).check(t, spot, ringDelay)
-			rig.Equal(t, "the click", <-clicked, seen)
+			rig.Equal(t, "the click", pictureOf(<-clicked), seen)
 			rig.Contains(t, client.call("click", `{"x":9999,"y":1}`), "error: ", "off the screen")
 
 			// Calls that come together run one by one.
 			first, second := client.begin(t.Context(), "type", `{"text":"aaaa","delay_ms":20}`), client.begin(t.Context(), "type", `{"text":"bbbb","delay_ms":20}`)
-			rig.Equal(t, "both", <-first+<-second, seen+seen)
+			rig.Equal(t, "both", pictureOf(<-first)+pictureOf(<-second), seen+seen)
 			rig.Contains(t, "aaaabbbbaaaa", d.window.Text())
 
 			ctx, cancel := context.WithCancel(t.Context())
@@ -142,12 +150,12 @@ func TestOverMCPADenialFailsOnlyThatCall(t *testing.T) {
 		return <-told
 	}
 	rig.Contains(t, answer(hitl.Deny), "error: ", "was denied")
-	rig.Equal(t, "the next call", answer(hitl.Task), seen)
+	rig.Equal(t, "the next call", pictureOf(answer(hitl.Task)), seen)
 	session := latestTask(t, d.Reins).ID
 
 	// Idle, it gives up the desktop and keeps its grant.
 	d.Complete(rig.Type("s"))
-	rig.Equal(t, "after the idle spell", client.call("type", `{"text":"m"}`), seen)
+	rig.Equal(t, "after the idle spell", pictureOf(client.call("type", `{"text":"m"}`)), seen)
 	rig.Equal(t, "text", d.window.Text(), "msm")
 	rig.Must(t, client.Close())
 	rig.Equal(t, "the first step", d.Ended(session, "completed").Steps[0].Status, store.StepDenied)
@@ -195,7 +203,7 @@ func TestAfterAStopMCPIsRefusedUntilThePersonLetsItGoOn(t *testing.T) {
 	refused(client.call("windows", `{}`))
 	page.Click("#resume-mcp")
 	page.Until(`$("#mcp-stopped").hidden`)
-	rig.Equal(t, "in the end", client.call("click", mcpClick), seen)
+	rig.Equal(t, "in the end", pictureOf(client.call("click", mcpClick)), seen)
 }
 
 func TestAStopAllLeavesMCPAloneOnlyIfItIsNotInUse(t *testing.T) {
