@@ -19,9 +19,11 @@ const (
 	longestName  = 80
 	longestValue = 200
 	mostWindows  = 4
+	// terminalLines is how many of a terminal's last lines it shows.
+	terminalLines = 3
 )
 
-// Mark is the desktop ahead of an action.
+// Mark is the desktop ahead of an action. Splashes and tooltips take no input, and are left out.
 type Mark struct {
 	windows []desktop.Window
 	focus   desktop.Window
@@ -56,6 +58,7 @@ func readMark(desk desktop.Desktop) (Mark, error) {
 	if err != nil {
 		return Mark{}, err
 	}
+	windows = slices.DeleteFunc(windows, func(w desktop.Window) bool { return w.Kind == desktop.Splash || w.Kind == desktop.Tooltip })
 	id, err := desk.Focused()
 	focus, _ := desk.Describe(id) // there may be none
 	return Mark{windows: windows, focus: focus}, err
@@ -116,8 +119,13 @@ func (e *Env) focusedControl(ctx context.Context, window desktop.Window) *deskto
 	if err != nil {
 		return nil // many windows offer no elements
 	}
-	if control.Role == desktop.RolePassword {
+	switch control.Role {
+	case desktop.RolePassword:
 		control.Value = ""
+	case desktop.RoleTerminal:
+		// The value is cut after its start, and the news is at the end.
+		text, _ := desktop.ElementText(ctx, e.Access, window, control.Ref) // without it, nothing is said of the text
+		control.Value = text.Content
 	}
 	return &control
 }
@@ -156,10 +164,24 @@ func (c Change) describeFocus() string {
 		words = "The focus moved to "
 	}
 	words += nameWindow(c.Focus)
-	if c.Control != nil {
+	if c.Control != nil && (c.Control.Name+c.Control.Value != "" || takesText(*c.Control)) {
 		words += ", on " + describeControl(*c.Control)
 	}
 	return words + "."
+}
+
+func takesText(control desktop.Element) bool {
+	return control.Editable || control.Role == desktop.RoleField || control.Role == desktop.RolePassword
+}
+
+// lastLines returns the end of a terminal's text. It cuts no line at its start, where the redactor would not know the rest of a secret.
+func lastLines(text string) string {
+	lines := strings.Split(strings.TrimRight(text, " \n"), "\n")
+	lines = lines[max(0, len(lines)-terminalLines):]
+	for i, line := range lines {
+		lines[i] = Shorten(line, longestName)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func describeControl(control desktop.Element) string {
@@ -168,9 +190,11 @@ func describeControl(control desktop.Element) string {
 		words += " " + Quote(Shorten(control.Name, longestName))
 	}
 	switch {
+	case control.Role == desktop.RoleTerminal && control.Value != "":
+		words += ", which ends in " + Quote(lastLines(control.Value))
 	case control.Value != "":
 		words += ", which holds " + Quote(Shorten(control.Value, longestValue))
-	case control.Role == desktop.RoleField:
+	case takesText(control) && control.Role != desktop.RolePassword:
 		words += ", which is empty"
 	case control.Checked:
 		words += ", which is checked"
