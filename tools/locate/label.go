@@ -8,10 +8,17 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"time"
 
 	"reins/tools"
 	"reins/tools/desktop"
 	"reins/tools/ocr"
+)
+
+// A tree may leave out some text that shows. If a label is slow to come, the front window's pixels are read now and then.
+const (
+	firstDoubt = time.Second
+	laterDoubt = 3 * time.Second
 )
 
 // labelLocator finds a text that shows: in the accessibility tree, and in the pixels where there is none.
@@ -20,7 +27,10 @@ type labelLocator struct{}
 func (labelLocator) describe(anchor Anchor) string { return "the text " + tools.Quote(anchor.Label) }
 
 func (labelLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (SearchFunc, error) {
-	l := labelSearch{env: env, anchor: anchor, purpose: purpose, told: NewWords(anchor.Label), seen: newWords(anchor.Label, lookalikes)}
+	l := &labelSearch{
+		env: env, anchor: anchor, purpose: purpose, told: NewWords(anchor.Label), seen: newWords(anchor.Label, lookalikes),
+		doubtAt: time.Now().Add(firstDoubt),
+	}
 	return l.find, nil
 }
 
@@ -30,6 +40,8 @@ type labelSearch struct {
 	purpose Purpose
 	// told finds the label in what applications tell, and seen in what is recognized.
 	told, seen Words
+	// doubtAt is when the pixels are next asked for what the tree may have left out.
+	doubtAt time.Time
 }
 
 // sighting is one spot where the label shows.
@@ -40,7 +52,7 @@ type sighting struct {
 	recognized bool
 }
 
-func (l labelSearch) find(ctx context.Context) (Match, error) {
+func (l *labelSearch) find(ctx context.Context) (Match, error) {
 	survey, err := SurveyOf(l.env, l.anchor.Window)
 	if err != nil {
 		return Match{}, err
@@ -67,6 +79,11 @@ func (l labelSearch) find(ctx context.Context) (Match, error) {
 		}
 		found = append(found, seen...)
 	}
+	if len(found) == 0 && len(trees) > 0 && trees[0].Err == nil && time.Now().After(l.doubtAt) {
+		// Without tesseract, the tree's word stands.
+		found, _ = l.inPixels(ctx, WindowTree{Window: trees[0].Window, InFront: trees[0].InFront, Err: desktop.ErrNoTree})
+		l.doubtAt = time.Now().Add(laterDoubt)
+	}
 	noTree := !slices.ContainsFunc(trees, func(t WindowTree) bool { return !errors.Is(t.Err, desktop.ErrNoTree) })
 	switch {
 	case len(found) > 0:
@@ -84,7 +101,7 @@ func (l labelSearch) find(ctx context.Context) (Match, error) {
 // ErrCovered says that a window's text is only in its pixels, and that those do not all show.
 var ErrCovered = errors.New("only its pixels tell its text, and another window covers some of them, so focus it first")
 
-func (l labelSearch) inTrees(trees []WindowTree) (found []sighting) {
+func (l *labelSearch) inTrees(trees []WindowTree) (found []sighting) {
 	for _, tree := range trees {
 		for _, spot := range tree.Spots {
 			found = append(found, sighting{Spot: spot, window: tree.Window})
@@ -107,7 +124,7 @@ func (l labelSearch) inTrees(trees []WindowTree) (found []sighting) {
 	return found
 }
 
-func (l labelSearch) inPixels(ctx context.Context, tree WindowTree) (found []sighting, err error) {
+func (l *labelSearch) inPixels(ctx context.Context, tree WindowTree) (found []sighting, err error) {
 	phrases, err := tree.Phrases(ctx, l.env)
 	var all []string
 	for _, phrase := range phrases {
@@ -141,7 +158,7 @@ func (s sighting) rank() int {
 }
 
 // choose returns the one spot that is meant. A control that shows just the label comes before text that does, and that before a longer text.
-func (l labelSearch) choose(found []sighting, trees []WindowTree) (Match, error) {
+func (l *labelSearch) choose(found []sighting, trees []WindowTree) (Match, error) {
 	if l.purpose == ToAct {
 		found = prefer(found, func(s sighting) bool { return s.rank() < 4 })
 		found = reachable(found, trees, func(s sighting) tools.Listed { return tools.Listed{Element: s.Element, Window: s.window} })
@@ -192,7 +209,7 @@ func distinct(found []sighting) (kept []sighting) {
 	return kept
 }
 
-func (l labelSearch) several(found []sighting) string {
+func (l *labelSearch) several(found []sighting) string {
 	const maxNamed = 8
 	var places []string
 	for _, s := range found[:min(len(found), maxNamed)] {

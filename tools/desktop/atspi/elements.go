@@ -59,7 +59,7 @@ func (r *Reader) look(w *walk, window desktop.Window, menus bool) (view, error) 
 		}
 		_, built := r.built.Load(window.PID)
 		hasPage := slices.ContainsFunc(v.listed, func(p *part) bool { return p.Role == rolePage && len(p.children) > 0 })
-		if built || hasPage || w.toolkit != toolkitChromium || time.Since(began) > buildWait {
+		if built || hasPage || !w.inBrowser() || time.Since(began) > buildWait {
 			r.built.Store(window.PID, true)
 			return v, nil
 		}
@@ -93,7 +93,7 @@ func (r *Reader) lookOnce(w *walk, window desktop.Window, menus bool) (view, err
 
 // addMenusIn adds the open menus that a toolkit lists under what opened them.
 func (v *view) addMenusIn(parent *part) {
-	for _, menu := range parent.outermost(func(p *part) bool { return p.Role == "menu" && !p.inPage }) {
+	for _, menu := range parent.outermost((*part).popsUp) {
 		v.addMenu(menu)
 		v.addMenusIn(menu)
 	}

@@ -77,7 +77,7 @@ func (w *walk) findFocus(window node, last *lastFocus) node {
 	if w.inBrowser() {
 		// A page may have a million nodes. Elsewhere this query would make the application create every cell of its tables.
 		if found, ok := w.withState(window, stateFocused, true); ok {
-			return lastOf(found)
+			return innermost(concurrentMap(found, func(n node) []candidate { return []candidate{{n, w.state(n)}} }))
 		}
 	}
 	// LibreOffice's document goes on claiming the focus while a field in a tool bar has it.

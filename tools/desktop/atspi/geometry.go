@@ -21,7 +21,12 @@ func (w *walk) topLevels(app node, toolkit string) []topLevel {
 		if state&stateShowing == 0 {
 			return nil
 		}
-		return []topLevel{{node: n, state: state, toolkit: toolkit, Element: desktop.Element{Name: w.name(n), Role: w.role(n), Bounds: w.bounds(n)}}}
+		t := topLevel{node: n, state: state, toolkit: toolkit, Element: desktop.Element{Name: w.name(n), Role: w.role(n), Bounds: w.bounds(n)}}
+		// Chromium's menu is a frame around a menu bar.
+		if toolkit == toolkitChromium && t.Name == "" && w.role(lastOf(w.children(n))) == roleMenuBar {
+			t.Role = "menu"
+		}
+		return []topLevel{t}
 	})
 }
 
@@ -82,15 +87,22 @@ func (t topLevel) mapping(window desktop.Window) mapping {
 	return m
 }
 
+// popsUp reports whether a part's children show in a window of their own.
+func (p *part) popsUp() bool {
+	return !p.inPage && (isOneOf(p.Role, "menu", "popup menu") || p.Role == "list" && p.parent.Role == "combo box")
+}
+
 // place turns the bounds of a part, and of all below it, into screen pixels, and cuts them to what shows.
 func (p *part) place(m mapping, clip image.Rectangle, inPage bool) {
 	own, placed := p.Bounds, m.apply(p.Bounds)
 	p.mapping, p.inPage, p.Bounds = m, inPage, placed.Intersect(clip)
-	if isOneOf(p.Role, "scroll pane", "viewport", "table", "tree table", "tree", "list box") && !inPage || isDocument(p.Role) {
+	switch {
+	case p.popsUp() && p.Role == "list":
+		clip = placed
+	case p.popsUp():
+		clip = everywhere
+	case isDocument(p.Role) || !inPage && isOneOf(p.Role, "scroll pane", "viewport", "table", "tree table", "tree", "list", "list box"):
 		clip = p.Bounds
-	}
-	if p.Role == "menu" && !inPage {
-		clip = everywhere // its items pop up outside it
 	}
 	inPage = inPage || p.Role == rolePage
 	for _, child := range p.children {

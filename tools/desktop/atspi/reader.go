@@ -31,6 +31,7 @@ type Reader struct {
 	cancel              context.CancelFunc
 	built               sync.Map // the processes whose trees have been read
 	processes, toolkits sync.Map // by the names on the bus, which are never used again
+	woken               sync.Map // for each process that was asked to join the bus, a channel that closes after that
 	focus               focusMemory
 
 	mu  sync.Mutex
@@ -96,11 +97,12 @@ func (r *Reader) find(w *walk, window desktop.Window) (main topLevel, menus []to
 	if window.PID == 0 {
 		return main, nil, desktop.ErrNoTree
 	}
+	roots := r.rootsOf(w, window.PID)
+	if len(roots) == 0 && r.wake(w, window.PID) {
+		roots = r.rootsOf(w, window.PID)
+	}
 	var own []topLevel
-	for _, root := range w.children(registry) {
-		if r.processOf(w, root.Sender) != window.PID {
-			continue
-		}
+	for _, root := range roots {
 		for _, t := range w.topLevels(root, r.toolkitOf(w, root.Sender)) {
 			if t.isMenu() {
 				menus = append(menus, t)

@@ -73,6 +73,9 @@ func isOneOf(role string, roles ...string) bool { return slices.Contains(roles, 
 
 func isDocument(role string) bool { return strings.HasPrefix(role, "document ") }
 
+// shortcut is what Chromium adds to the name of a menu's item.
+var shortcut = regexp.MustCompile(` ((Ctrl|Alt|Shift)\+.+|F\d+)$`)
+
 var typeName = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
 
 // withoutTypeName mends the names of GTK 4, which calls an unnamed widget by its type, and may say a button's label twice.

@@ -50,6 +50,9 @@ func (w *walk) describe(n node, state uint32) *part {
 	if p.Role == desktop.RoleField && state&(stateEditable|stateFocusable) == 0 {
 		p.Role = desktop.RoleLabel
 	}
+	if w.toolkit == toolkitChromium && strings.HasSuffix(p.Role, "menu item") {
+		p.Name = shortcut.ReplaceAllString(p.Name, "")
+	}
 	if mayHoldText(p.Role) {
 		p.text, _ = w.textOf(n, maxShownText)
 	}
@@ -120,9 +123,9 @@ func (w *walk) visitChildren(parent node) []*part {
 	return concurrentMap(w.childrenInView(parent), w.visit)
 }
 
-// rowsInView reads a long table's headers, and its cells from the first in view until no more show.
+// rowsInView reads a long table's headers, and its cells around one in view until no more show.
 func (w *walk) rowsInView(table node, view image.Rectangle) []*part {
-	const belowHeader, maxColumns, batch = 48, 200, 8
+	const belowHeader, maxColumns, batch = 36, 200, 8
 	visit := func(n node) []*part {
 		// GTK says of every cell that it shows.
 		if !w.bounds(n).Overlaps(view) {
@@ -142,17 +145,27 @@ func (w *walk) rowsInView(table node, view image.Rectangle) []*part {
 		return visit(header)
 	})
 	var index, inView int32
-	if w.call(w.nodeAt(table, view.Min.Add(image.Pt(min(24, view.Dx()/2), min(belowHeader, view.Dy()/2)))), accessible+".GetIndexInParent", &index) {
-		w.call(table, tableInterface+".GetRowAtIndex", &inView, index)
+	for _, y := range []int{view.Dy() / 2, belowHeader} {
+		// A header, or the room beside the last column, is no row.
+		for _, x := range []int{view.Dx() / 2, view.Dx() / 5} {
+			if inView <= 0 && w.call(w.nodeAt(table, view.Min.Add(image.Pt(x, y))), accessible+".GetIndexInParent", &index) {
+				w.call(table, tableInterface+".GetRowAtIndex", &inView, index)
+			}
+		}
 	}
-	for from := max(0, inView-batch+2); from < rowCount; from += batch {
-		more := concurrentMap(numbers(from, min(from+batch, rowCount)), func(row int32) []*part {
+	addRows := func(from int32) bool {
+		more := concurrentMap(numbers(max(0, from), min(from+batch, rowCount)), func(row int32) []*part {
 			return concurrentMap(columns, func(column int32) []*part { return visit(w.cellAt(table, cell{row, column})) })
 		})
-		if len(more) == 0 {
-			break
-		}
 		found = append(found, more...)
+		return len(more) > 0
+	}
+	below, above := max(0, inView), max(0, inView)-batch
+	for addRows(below) {
+		below += batch
+	}
+	for addRows(above) {
+		above -= batch
 	}
 	return found
 }
