@@ -115,6 +115,11 @@ func (w wait) await(ctx context.Context, env *tools.Env, limit time.Duration) (l
 		if _, err := env.Seat.Settle(ctx); err != nil {
 			return locate.Match{}, err
 		}
+	} else if w.WatchesScreen() {
+		// A dialog that the last action is closing must not be taken for the one that is awaited.
+		if err := env.Seat.AwaitHandled(ctx); err != nil {
+			return locate.Match{}, err
+		}
 	}
 	match, err := w.For.Await(ctx, env, limit)
 	cause, ended := errors.AsType[*control.Cause](err)
