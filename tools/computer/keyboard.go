@@ -48,6 +48,11 @@ func splitAtFieldChanges(text string) []string {
 
 // mayBePassword reports whether text may go to a password field. If the window has one, doubt counts as yes.
 func mayBePassword(ctx context.Context, env *tools.Env, window desktop.Window, movesOn bool) (bool, error) {
+	// Keys stay in a sheet or a terminal, and a sheet's tree is slow to read.
+	focused, err := desktop.FocusedElement(ctx, env.Access, window)
+	if errors.Is(err, desktop.ErrNoTree) || focused.Role == desktop.RoleCell && focused.Editable || focused.Role == desktop.RoleTerminal {
+		return false, err
+	}
 	tree, err := env.Access.Elements(ctx, window, false)
 	if err != nil || !slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool { return e.Role == desktop.RolePassword }) {
 		return false, err

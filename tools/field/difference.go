@@ -3,6 +3,7 @@ package field
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"reins/tools/desktop"
 )
@@ -75,6 +76,16 @@ func (a attempt) mayBeCommands(got []rune) bool {
 		}
 	}
 	return false
+}
+
+// isCorrected reports whether a cell shows other words than were typed. A formula, a number or a date may show in any form.
+func isCorrected(typed, shown string) bool {
+	isValue := strings.ContainsFunc(typed, unicode.IsDigit) || strings.IndexAny(typed, "=+-") == 0
+	return !isValue && !strings.Contains(string(letters(shown)), string(letters(typed)))
+}
+
+func isWord(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 // inserted returns what the field has gained in place of its former selection.

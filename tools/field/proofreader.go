@@ -26,7 +26,10 @@ type Proofreader struct {
 	// element had the keyboard as the current line began, and held before.
 	element desktop.Element
 	before  desktop.Text
-	notes   []string
+	// typed is the line that was checked last, and found what came of that.
+	typed string
+	found finding
+	notes []string
 }
 
 // NewProofreader returns one for text that goes to a window.
@@ -50,23 +53,51 @@ func (p *Proofreader) Begin(ctx context.Context) bool {
 
 // Check compares a line with what its field holds. commits says that the next key is Enter or Tab.
 func (p *Proofreader) Check(ctx context.Context, typed string, commits bool) error {
-	var found finding
+	p.typed = typed
 	// The tree of a browser follows its page with a delay.
 	agrees := func() (bool, error) {
-		found = p.compare(ctx, typed)
-		return found.verdict == same || found.verdict == completed, nil
+		p.found = p.compare(ctx, typed)
+		return p.found.verdict == same || p.found.verdict == completed, nil
 	}
 	_, err := await(ctx, shortLag, agrees)
-	if err == nil && found.verdict == damaged {
+	if err == nil && p.found.verdict == damaged {
 		_, err = await(ctx, longLag, agrees)
 	}
-	if err != nil || found.verdict == same {
+	if err != nil || p.found.verdict == same {
 		return err
 	}
-	if p.env.Seat.Scripted() && (found.verdict == damaged || found.verdict == completed && commits) {
-		return errors.New(found.words + ": " + advice)
+	return p.report(p.found.words, p.found.verdict == damaged || p.found.verdict == completed && commits)
+}
+
+// Committed looks for what an office suite does only at the Enter or Tab: a sheet corrects
+// the cell's last word, and a word processor takes the key as a yes to the word that it offers.
+func (p *Proofreader) Committed(ctx context.Context) error {
+	element, inCell := p.found.element, p.element.Role == desktop.RoleCell
+	if p.found.verdict != same || element.Role != roleParagraph {
+		return nil
 	}
-	p.notes = append(p.notes, "Check this: "+found.words+".")
+	if inCell {
+		element = p.element
+	}
+	now, err := p.text(ctx, element)
+	if err != nil {
+		return context.Cause(ctx) // the element may have gone with the key
+	}
+	added := attempt{before: p.found.text, after: now}.inserted()
+	switch {
+	case inCell && isCorrected(p.typed, now.Content):
+		return p.report(p.describe(element, p.typed, now.Content)+" as the cell was left", true)
+	case !inCell && len(now.Content) == len(p.found.text.Content)+len(added) && isWord(added):
+		return p.report(p.describe(element, p.typed, p.typed+added)+", as the next key accepted a completion", true)
+	}
+	return nil
+}
+
+func (p *Proofreader) report(difference string, certain bool) error {
+	if certain && p.env.Seat.Scripted() {
+		return errors.New(difference + ": " + advice)
+	}
+	p.notes = append(p.notes, "Check this: "+difference+".")
 	return nil
 }
 
@@ -83,6 +114,9 @@ func (p *Proofreader) Notes() string {
 type finding struct {
 	verdict verdict
 	words   string
+	// element is the field that was read, and text what it held. They are zero if none could be.
+	element desktop.Element
+	text    desktop.Text
 }
 
 // compare finds no difference where it cannot read.
@@ -102,7 +136,7 @@ func (p *Proofreader) compare(ctx context.Context, typed string) finding {
 		a.before, a.multiLine = p.before, p.isMultiLine(ctx, now)
 	}
 	v, became := a.judge()
-	return finding{verdict: v, words: p.describe(now, typed, became)}
+	return finding{verdict: v, words: p.describe(now, typed, became), element: now, text: a.after}
 }
 
 func (f form) describe(element desktop.Element, typed, became string) string {

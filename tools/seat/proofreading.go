@@ -8,6 +8,8 @@ type Proofreader interface {
 	Begin(ctx context.Context) bool
 	// Check comes after a line's last key, and its error ends the typing. commits says that an Enter or a Tab is next.
 	Check(ctx context.Context, line string, commits bool) error
+	// Committed comes after that Enter or Tab, and its error ends the typing too.
+	Committed(ctx context.Context) error
 }
 
 // Scripted reports whether the next action follows with nobody having read this one's result.
@@ -16,15 +18,25 @@ func (s *Session) Scripted() bool { return s.currentConstraints().Scripted }
 // proofreading calls a Proofreader as one text is typed.
 type proofreading struct {
 	reader Proofreader // nil if there is none, or no more
-	// inLine says that a line has begun, at lineStart in the text.
-	inLine    bool
-	lineStart int
+	stage  lineStage
+	// lineStart and lineEnd are the current line's place in the text.
+	lineStart, lineEnd int
 }
+
+// lineStage is the last call that the proofreader has had for the current line.
+type lineStage int
+
+const (
+	betweenLines lineStage = iota
+	begun
+	checked
+)
 
 // before must come ahead of each character, and may be repeated after an interruption.
 func (p *proofreading) before(keys *keyboard, text []rune, at int) error {
 	endsLine := text[at] == '\n' || text[at] == '\t'
-	if p.reader == nil || endsLine != p.inLine {
+	committed := p.stage == checked && at > p.lineEnd
+	if p.reader == nil || !committed && endsLine != (p.stage == begun) {
 		return nil
 	}
 	if at > 0 {
@@ -32,26 +44,40 @@ func (p *proofreading) before(keys *keyboard, text []rune, at int) error {
 			return err
 		}
 	}
-	if endsLine {
-		err := p.reader.Check(keys.pass, string(text[p.lineStart:at]), true)
-		p.inLine = err != nil
-		return err
+	if committed {
+		if err := p.reader.Committed(keys.pass); err != nil {
+			return err
+		}
+		p.stage = betweenLines
 	}
-	goesOn := p.reader.Begin(keys.pass)
-	if err := context.Cause(keys.pass); err != nil {
-		return err
+	switch {
+	case p.stage == begun:
+		if err := p.reader.Check(keys.pass, string(text[p.lineStart:at]), true); err != nil {
+			return err
+		}
+		p.stage, p.lineEnd = checked, at
+	case !endsLine:
+		goesOn := p.reader.Begin(keys.pass)
+		if err := context.Cause(keys.pass); err != nil {
+			return err
+		}
+		if !goesOn {
+			*p = proofreading{}
+			return nil
+		}
+		p.stage, p.lineStart = begun, at
 	}
-	if !goesOn {
-		p.reader = nil
-	}
-	p.inLine, p.lineStart = goesOn, at
 	return nil
 }
 
-// finish checks the last line, if no Enter or Tab has ended it.
+// finish makes the call that is still due once all has been typed.
 func (p *proofreading) finish(ctx context.Context, text []rune) error {
-	if !p.inLine {
+	switch p.stage {
+	case begun:
+		return p.reader.Check(ctx, string(text[p.lineStart:]), false)
+	case checked:
+		return p.reader.Committed(ctx)
+	default:
 		return nil
 	}
-	return p.reader.Check(ctx, string(text[p.lineStart:]), false)
 }
