@@ -17,8 +17,7 @@ func (f *filler) fillCell(ctx context.Context) (remark string, err error) {
 	routes := []route{
 		f.enterInCell,
 		func(ctx context.Context) error { return f.pasteOnCell(ctx, f.want) },
-		// An apostrophe keeps the sheet from taking 007 for a number, or 1/2 for a date.
-		func(ctx context.Context) error { return f.pasteOnCell(ctx, "'"+f.want) },
+		func(ctx context.Context) error { return f.pasteOnCell(ctx, escapeForSheet(f.want)) },
 	}
 	for _, enter := range routes {
 		err := enter(ctx)
@@ -118,3 +117,11 @@ func (f *filler) closeEditor(ctx context.Context, key desktop.Key) error {
 }
 
 func isFormula(text string) bool { return strings.HasPrefix(text, "=") }
+
+// escapeForSheet keeps a paste from taking 007 for a number, 1/2 for a date, or quotes for delimiters.
+func escapeForSheet(text string) string {
+	if strings.HasPrefix(text, `"`) {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return "'" + text
+}

@@ -214,7 +214,11 @@ func (f *filler) paste(ctx context.Context) error {
 }
 
 func (f *filler) selectAll(ctx context.Context) error {
-	if runtime.GOOS == "darwin" {
+	switch {
+	case f.field.Role == desktop.RoleCell:
+		// Its editor opens with the caret at the end. Ctrl+A would come late, and select the whole sheet.
+		return f.press(ctx, desktop.Ctrl, desktop.Shift, desktop.Home)
+	case runtime.GOOS == "darwin":
 		return f.press(ctx, desktop.Super, 'a')
 	}
 	return f.press(ctx, desktop.Ctrl, 'a')
@@ -229,7 +233,11 @@ func (f *filler) press(ctx context.Context, chord ...desktop.Key) error {
 	if now.ID != f.window.ID {
 		return fmt.Errorf("the window %q took the focus", now.Title)
 	}
-	return f.env.Seat.Key(ctx, chord, 0, 1)
+	if err := f.env.Seat.Key(ctx, chord, 0, 1); err != nil {
+		return err
+	}
+	// LibreOffice acts on a shortcut only after the keys that came with it.
+	return f.env.Seat.AwaitHandled(ctx)
 }
 
 // fillPassword uses keys alone, and can check only the length.

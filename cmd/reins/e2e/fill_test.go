@@ -124,13 +124,20 @@ func TestCalcGetsWhatWasMeant(t *testing.T) {
 	rig.Contains(t, client.call("type", `{"text":"Anna\n"}`), `"Anna" was typed, and became "Annabel"`)
 	rig.Must(t, client.Close())
 
-	cells := []string{"Ann", `teh "best" (c) - 1/2 teh`, "007", "12.50", "=A5*2", "two\nLines", ""}
+	cells := []string{"Ann", `"teh" (c) - 1/2 teh`, "007", "12.50", "=A5*2", "two\nLines", ""}
 	for i, text := range cells {
+		if i == 1 {
+			// This text is pasted, which must not go to the corner of a selected range.
+			d.Complete(fillStep("Name Box", "A2:C9"), "key: {keys: enter}")
+		}
 		d.Complete(fillStep(fmt.Sprint("A", i+2), text))
 	}
-	d.Complete(fillStep("A1", ""), fillStep("Name Box", "B1"), "key: {keys: enter}", rig.Type("here\n"), "key: {keys: ctrl+s}")
+	d.Complete(fillStep("A1", ""))
+	d.Complete(fillStep("Name Box", "B1"), "key: {keys: enter}")
+	rig.Contains(t, d.failure(rig.Type("here\nadn\n")), "as the cell was left")
+	d.Complete("key: {keys: ctrl+s}")
 	rig.Eventually(t, "the saved sheet", func() bool { return strings.Contains(rig.ReadFile(sheet), "ere</text:p>") })
 	saved := rig.MustRead(t, sheet)
-	rig.Contains(t, saved, ">Ann<", ">teh &quot;best&quot; (c) - 1/2 teh<", ">007<", `office:value="12.5"`, `"of:=[.A5]*2"`, ">two<", ">Lines<")
+	rig.Contains(t, saved, ">Ann<", ">&quot;teh&quot; (c) - 1/2 teh<", ">007<", `office:value="12.5"`, `"of:=[.A5]*2"`, ">two<", ">Lines<")
 	rig.Equal(t, "Annabel is left", strings.Contains(saved, "Annabel"), false)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"reins/tools/desktop"
 )
@@ -48,6 +49,12 @@ func (r *Reader) FocusElement(ctx context.Context, ref string) error {
 		return err
 	}
 	defer end()
+	// A sheet would keep its selected range, and paste there.
+	if sheet, _, isCell := strings.Cut(ref, "#"); isCell {
+		if err := w.request(w.nodeOf(sheet), "org.a11y.atspi.Selection.ClearSelection"); err != nil {
+			return err
+		}
+	}
 	return w.request(w.nodeOf(ref), component+".GrabFocus")
 }
 
