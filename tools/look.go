@@ -10,7 +10,7 @@ import (
 
 var stillnessWords = map[seat.Stillness]string{
 	seat.Unchanged: "The screen is unchanged by the last action: it had no visible effect, or the application is slow.",
-	seat.Moving:    "The screen was still changing.",
+	seat.Moving:    "Part of the screen was still changing, as a video or a spinner does.",
 	seat.Busy:      "The application was still busy, so this may not be the outcome: look again before you repeat anything.",
 }
 

@@ -39,11 +39,12 @@ func (l *launch) findWindow(windows []desktop.Window, focus desktop.WindowID) (d
 	return desktop.Window{}, false
 }
 
-// isStarting reports whether the program is at work, or shows a splash.
+// isStarting reports whether the program or a service that it may wait for is at work, or whether it shows a splash.
 func (l *launch) isStarting(activity intake.Activity, windows []desktop.Window) bool {
 	_, running := activity.Wakes(intake.Worker{PID: l.pid})
 	l.handedOver = !running
-	return len(activity.Working([]int{l.pid})) > 0 || slices.ContainsFunc(windows, func(window desktop.Window) bool {
+	working := slices.Concat(activity.Working([]int{l.pid}), activity.WorkingIn(activity.Services(l.pid)))
+	return len(working) > 0 || slices.ContainsFunc(windows, func(window desktop.Window) bool {
 		return window.Kind == desktop.Splash && !listed(l.windows, window.ID)
 	})
 }

@@ -21,6 +21,8 @@ const (
 	closeAfterKey   = 600 * time.Millisecond
 	// startupRest is how long a new program must be idle. It starts in stages, with timers between them.
 	startupRest = 300 * time.Millisecond
+	// longStillness is when short bursts of work that show nothing, such as for a fading caret, no longer call for a long rest.
+	longStillness = 2 * time.Second
 	// longestWait bounds a wait whose limits keep starting afresh.
 	longestWait = 2 * longWorkLimit
 )
@@ -223,6 +225,8 @@ func (s *settling) awaitWindow() (time.Duration, error) {
 func (s *settling) restsUntil(goal goal) time.Time {
 	var rest time.Duration
 	switch {
+	case s.kind >= command && time.Since(s.motion.changedAt) > longStillness && s.progress.stageAge() > longStillness:
+		rest = quietFor / 2
 	case s.kind == start:
 		rest = startupRest
 	case s.closesWithin > 0:
