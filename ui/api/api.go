@@ -53,8 +53,6 @@ type Options struct {
 // Providers are the sources of models.
 type Providers interface {
 	List(ctx context.Context) wire.Providers
-	// Find returns the ID of the provider that a person has named, in any letter case.
-	Find(name string) (id string, err error)
 }
 
 // Desktop is the person's desktop.

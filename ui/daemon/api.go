@@ -39,8 +39,3 @@ func (l providerList) List(ctx context.Context) wire.Providers {
 	}
 	return list
 }
-
-func (providerList) Find(name string) (id string, err error) {
-	provider, err := providers.Find(name)
-	return provider.ID, err
-}
