@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -16,6 +17,7 @@ import (
 const (
 	// propsWait bounds the question for a server that never answers it.
 	propsWait   = 10 * time.Second
+	loadingWait = 5 * time.Minute
 	loadingPoll = 250 * time.Millisecond
 	maxProps    = 1 << 20
 )
@@ -35,9 +37,9 @@ type props struct {
 	} `json:"error"`
 }
 
-// awaitProps waits until the server has loaded its model. Its error is only ever the end of ctx.
+// awaitProps waits until the server has loaded its model.
 func awaitProps(ctx context.Context, options conversation.Options) (props, error) {
-	for {
+	for deadline := time.Now().Add(loadingWait); time.Now().Before(deadline); {
 		found := askProps(ctx, options)
 		if found.Error.Type != "unavailable_error" {
 			return found, context.Cause(ctx)
@@ -48,6 +50,7 @@ func awaitProps(ctx context.Context, options conversation.Options) (props, error
 			return props{}, err
 		}
 	}
+	return props{}, conversation.Final(fmt.Errorf("the chat server is still loading its model after %s", loadingWait))
 }
 
 // askProps ignores every failure: the first turn meets it again, and explains it.

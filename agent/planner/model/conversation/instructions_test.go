@@ -23,9 +23,9 @@ func TestAModelIsSteeredOnlyToToolsThatItHas(t *testing.T) {
 
 func TestTheExampleInTheInstructionsIsABatchThatReinsTakes(t *testing.T) {
 	all, view := builtin.All(), tools.NewView(image.Pt(1280, 800), tools.ShotPixels)
-	instructions := Instructions(all)
+	_, from, _ := strings.Cut(Instructions(all), "An example: ")
 	var example json.RawMessage
-	if err := json.NewDecoder(strings.NewReader(instructions[strings.Index(instructions, `{"steps"`):])).Decode(&example); err != nil {
+	if err := json.NewDecoder(strings.NewReader(from)).Decode(&example); err != nil {
 		t.Fatal(err)
 	}
 	_, action, err := all.Prepare("batch", example, view)
