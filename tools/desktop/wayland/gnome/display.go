@@ -26,6 +26,7 @@ import (
 
 const (
 	shellName  = "org.gnome.Shell"
+	shellPath  = "/org/gnome/Shell"
 	helperPath = "/org/reins/Helper"
 	helperName = "org.reins.Helper"
 )
@@ -135,6 +136,9 @@ func (*Display) KeepAwake() {}
 func (d *Display) Capture(area image.Rectangle, use func(desktop.Frame)) error {
 	d.capturing.Lock()
 	defer d.capturing.Unlock()
+	if d.screen.Area != d.Bounds() {
+		d.paints = 0 // the last picture was fitted to other monitors
+	}
 	var file []byte
 	if err := d.helper().Call(helperName+".Capture", dbus.FlagNoAutoStart, d.paints).Store(&d.paints, &file); err != nil {
 		return fmt.Errorf("GNOME's shell: %w", err)

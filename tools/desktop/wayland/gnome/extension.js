@@ -3,6 +3,7 @@
 
 const PATH = "/org/reins/Helper";
 const NAME = "org.reins.Helper";
+const MODEL = "pc105";
 const INTERFACE = `<node><interface name="${NAME}">
   <method name="Attach"><arg type="s" direction="in"/><arg type="s" direction="out"/></method>
   <method name="Call"><arg type="s" direction="in"/><arg type="s" direction="in"/><arg type="s" direction="out"/></method>
@@ -12,6 +13,7 @@ const INTERFACE = `<node><interface name="${NAME}">
 const inHome = (base, ...parts) => Gio.File.new_for_path(GLib.build_filenamev([base, ...parts]));
 const box = ({ x, y, width, height }) => ({ x, y, width, height });
 const backend = () => global.backend ?? Meta.get_backend();
+const cursorTracker = () => backend().get_cursor_tracker?.() ?? Meta.CursorTracker.get_for_display(global.display);
 const allWindows = () => global.get_window_actors().map((actor) => actor.meta_window).reverse();
 const idOf = (window) => window?.get_stable_sequence() ?? 0;
 
@@ -19,16 +21,139 @@ const idOf = (window) => window?.get_stable_sequence() ?? 0;
 const afterInput = () => new Promise((resolve) => GLib.idle_add(GLib.PRIORITY_HIGH_IDLE, () => (resolve(), GLib.SOURCE_REMOVE)));
 const sleep = (ms) => new Promise((resolve) => GLib.timeout_add(GLib.PRIORITY_DEFAULT, ms, () => (resolve(), GLib.SOURCE_REMOVE)));
 
+// Resolves at a signal's next emission, and rejects with the complaint if none comes in time.
+function nextSignal(source, signal, complaint) {
+  return new Promise((resolve, reject) => {
+    const heard = source.connect(signal, () => (source.disconnect(heard), GLib.source_remove(late), resolve()));
+    const late = GLib.timeout_add(GLib.PRIORITY_DEFAULT, 3000, () => (source.disconnect(heard), reject(new Error(complaint)), GLib.SOURCE_REMOVE));
+  });
+}
+
+// Mutter has had three ways to set a keymap: from GNOME 50 on, in GNOME 49, and before. A shell with none gets undefined.
+function keymapSetter() {
+  const mutter = backend();
+  if (Meta.KeymapDescription?.new_from_rules && mutter.set_keymap_async) {
+    return (layout, options) => mutter.set_keymap_async(Meta.KeymapDescription.new_from_rules(MODEL, layout, "", options, [layout], [layout]), 0, null);
+  }
+  if (mutter.set_keymap_layout_group_async) {
+    return async (layout, options) => {
+      await mutter.set_keymap_async(layout, "", options, MODEL, null);
+      await mutter.set_keymap_layout_group_async(0, null);
+    };
+  }
+  if (mutter.set_keymap) {
+    return (layout, options) => {
+      // The model is an argument from GNOME 46 on.
+      mutter.set_keymap(...[layout, "", options, MODEL].slice(0, mutter.set_keymap.length));
+      mutter.lock_layout_group(0);
+    };
+  }
+}
+
+// Names what this shell lacks. That alone decides whether reins works with it, whatever its version.
+function missingFeatures() {
+  const features = {
+    "setting a keyboard layout": () => keymapSetter() && Keyboards.getKeyboardManager().reapply,
+    "sending keys past the input method": () => "_currentSource" in Main.inputMethod,
+    "binding the stop chord": () => global.display.grab_accelerator && Meta.external_binding_name_for_action && Main.wm.allowKeybinding,
+    "drawing the ring": () => St.DrawingArea && Shell.util_set_hidden_from_pick && (global.compositor?.disable_unredirect ?? Meta.disable_unredirect_for_display),
+    "taking a screenshot": () => Shell.Screenshot.prototype.screenshot,
+    "noticing your input": () => cursorTracker().get_pointer && backend().get_core_idle_monitor,
+  };
+  return Object.keys(features).filter((name) => {
+    try {
+      return !features[name]();
+    } catch (_) {
+      return true;
+    }
+  });
+}
+
 // A full-screen window would otherwise go straight to the monitor, with no ring over it.
 function composite(always) {
   if (global.compositor?.disable_unredirect) global.compositor[always ? "disable_unredirect" : "enable_unredirect"]();
   else Meta[always ? "disable_unredirect_for_display" : "enable_unredirect_for_display"](global.display);
 }
 
+// The shell passes keys through IBus, and reads each by the layout and modifiers of the moment when it comes back, which
+// may be others by then. An engine such as Pinyin would also make other text of them. So this has keys go straight
+// to the window, as they do while there is no input source, and returns the function that ends that.
+function bypassInputMethod() {
+  const method = Main.inputMethod;
+  let source = method._currentSource;
+  Object.defineProperty(method, "_currentSource", { configurable: true, get: () => null, set: (chosen) => (source = chosen) });
+  return () => {
+    delete method._currentSource;
+    method._currentSource = source;
+  };
+}
+
+// A change of layout makes the shell forget the modifiers that are down, which may be half a stop chord. So this
+// waits until there are none, and reports whether the person touched anything while the change was under way.
+async function betweenKeys(change) {
+  const held = 1 | 4 | 8 | 64;
+  const idle = backend().get_core_idle_monitor();
+  const lastInput = () => GLib.get_monotonic_time() / 1000 - idle.get_idletime();
+  await afterInput();
+  for (let tries = 0; tries < 500 && cursorTracker().get_pointer()[1] & held; tries++) await sleep(20);
+  await afterInput();
+  const before = lastInput();
+  await change();
+  await sleep(2);
+  await afterInput();
+  return lastInput() - before > 3;
+}
+
+// LentLayout puts reins's keyboard layout in the place of the person's, and back.
+class LentLayout {
+  constructor() {
+    this.isLent = false;
+    this._keyboards = Keyboards.getKeyboardManager();
+    this._postponed = null; // the layout that the shell has asked for meanwhile
+  }
+
+  async lend(symbols) {
+    // Of the person's options, those that move keys such as Ctrl and Esc stay, so that their stop chord is where they know it.
+    const options = (this._keyboards._currentKeymap?.options ?? "").split(",").filter((option) => /^(caps|ctrl|altwin):/.test(option));
+    const file = inHome(GLib.get_user_config_dir(), "xkb", "symbols", "reins");
+    GLib.mkdir_with_parents(file.get_parent().get_path(), 0o700);
+    file.replace_contents(symbols, null, false, Gio.FileCreateFlags.PRIVATE, null);
+    this.isLent = true;
+    // The shell applies the person's layout again when, say, a password field gets the focus. The rest
+    // of the text would then come out as other characters, so that has to wait.
+    this._keyboards.apply = (id) => (this._postponed = id);
+    this._keyboards.reapply = () => {};
+    try {
+      await keymapSetter()("reins", options.join());
+    } finally {
+      file.delete(null); // it shows which characters were typed
+    }
+  }
+
+  async giveBack() {
+    if (!this.isLent) return;
+    const keyboards = this._keyboards, postponed = this._postponed;
+    this.isLent = false;
+    this._postponed = null;
+    delete keyboards.apply;
+    delete keyboards.reapply;
+    const changed = nextSignal(backend(), "keymap-changed", "it did not take your keyboard layout back: choose it in the top bar");
+    // The shell skips a layout that it believes to be in place.
+    keyboards._currentKeymap = null;
+    if (postponed) {
+      keyboards._current = null;
+      keyboards.apply(postponed);
+    } else {
+      keyboards.reapply();
+    }
+    await changed;
+  }
+}
+
 // Session's methods are what reins may call.
 class Session {
   constructor(emit) {
-    Object.assign(this, { _paints: 1, _changes: 0, _ring: null, _lent: false, _ended: false, _chords: new Map() });
+    Object.assign(this, { _paints: 1, _changes: 0, _ring: null, _layout: new LentLayout(), _endBypass: null, _ended: false, _chords: new Map() });
     this._listening = [
       [global.stage, "after-paint", () => this._paints++],
       [Main.layoutManager, "monitors-changed", () => (this._changes++, emit("Monitors", null))],
@@ -41,7 +166,7 @@ class Session {
     for (const [source, id] of this._listening) source.disconnect(id);
     for (const action of this._chords.keys()) global.display.ungrab_accelerator(action);
     this.hideRing();
-    this.restoreLayout();
+    this.restoreKeyboard();
   }
 
   async _capture(seen) {
@@ -58,7 +183,7 @@ class Session {
   }
 
   state() {
-    const [{ x, y }, modifiers] = (backend().get_cursor_tracker?.() ?? Meta.CursorTracker.get_for_display(global.display)).get_pointer();
+    const [{ x, y }, modifiers] = cursorTracker().get_pointer();
     return { x, y, modifiers, focus: Main.modalCount > 0 ? 0 : idOf(global.display.focus_window) };
   }
 
@@ -110,10 +235,7 @@ class Session {
     });
     composite(true);
     Main.layoutManager.uiGroup.add_child(this._ring);
-    return new Promise((resolve, reject) => {
-      const painted = global.stage.connect("after-paint", () => (global.stage.disconnect(painted), GLib.source_remove(late), resolve()));
-      const late = GLib.timeout_add(GLib.PRIORITY_DEFAULT, 3000, () => (global.stage.disconnect(painted), reject(new Error("it did not draw the ring: is the monitor off?")), GLib.SOURCE_REMOVE));
-    });
+    return nextSignal(global.stage, "after-paint", "it did not draw the ring: is the monitor off?");
   }
 
   raiseRing() {
@@ -128,48 +250,19 @@ class Session {
     composite(false);
   }
 
-  // A change of layout makes the shell forget the modifiers that are down, which may be half a stop chord. So it
-  // waits until there are none, and reports whether the person touched anything while it was under way.
-  async _swap(change) {
-    const held = 1 | 4 | 8 | 64;
-    const idle = backend().get_core_idle_monitor();
-    const lastInput = () => GLib.get_monotonic_time() / 1000 - idle.get_idletime();
-    await afterInput();
-    for (let tries = 0; tries < 500 && this.state().modifiers & held; tries++) await sleep(20);
-    await afterInput();
-    const before = lastInput();
-    change();
-    await sleep(2);
-    await afterInput();
-    return lastInput() - before > 3;
+  sendKeysStraight() {
+    this._endBypass ??= bypassInputMethod();
   }
 
-  // Of the person's options, those that move keys such as Ctrl and Esc stay, so that their stop chord is where they know it.
   setLayout(symbols) {
-    return this._swap(() => {
-      if (this._ended) return;
-      const file = inHome(GLib.get_user_config_dir(), "xkb", "symbols", "reins");
-      const options = (Keyboards.getKeyboardManager()._currentKeymap?.options ?? "").split(",").filter((option) => /^(caps|ctrl|altwin):/.test(option));
-      GLib.mkdir_with_parents(file.get_parent().get_path(), 0o700);
-      file.replace_contents(symbols, null, false, Gio.FileCreateFlags.PRIVATE, null);
-      this._lent = true;
-      try {
-        backend().set_keymap("reins", "", options.join(), ...(backend().set_keymap.length > 3 ? [""] : []));
-        backend().lock_layout_group(0);
-      } finally {
-        file.delete(null); // it shows which characters were typed
-      }
-    });
+    this.sendKeysStraight();
+    return betweenKeys(() => this._ended || this._layout.lend(symbols));
   }
 
-  restoreLayout() {
-    if (!this._lent) return false;
-    return this._swap(() => {
-      const keyboards = Keyboards.getKeyboardManager();
-      keyboards._currentKeymap = null;
-      keyboards.reapply();
-      this._lent = false;
-    });
+  restoreKeyboard() {
+    this._endBypass?.();
+    this._endBypass = null;
+    return this._layout.isLent && betweenKeys(() => this._layout.giveBack());
   }
 
   readClipboard() {
@@ -218,6 +311,8 @@ class Helper {
       const [, wanted] = inHome(GLib.get_user_data_dir(), "gnome-shell", "extensions", "helper@reins", "key").load_contents(null);
       if (key !== new TextDecoder().decode(wanted)) throw new Error("the key of reins's extension is not right");
       if (this._client) throw new Error("another reins is using this desktop: end it with `reins quit`");
+      const missing = missingFeatures();
+      if (missing.length > 0) throw new Error(`this GNOME has no way that reins knows of ${missing.join(", or of ")}: look for a newer reins`);
       this._client = call.get_sender();
       this._session = new Session(this._emit.bind(this));
       this._watch = Gio.bus_watch_name_on_connection(Gio.DBus.session, this._client, Gio.BusNameWatcherFlags.NONE, null, () => this._detach());

@@ -14,6 +14,7 @@ import (
 // drops a keysym that the layout lacks and says nothing.
 type keymap struct {
 	*xkb.Layout
+	display *Display
 	applied bool
 }
 
@@ -21,7 +22,7 @@ type keymap struct {
 func (d *Display) Keymap() (desktop.Keymap, error) {
 	const capsLock = 2
 	now, err := d.state()
-	k := &keymap{Layout: &xkb.Layout{CapsLock: now.Modifiers&capsLock != 0}}
+	k := &keymap{display: d, Layout: &xkb.Layout{CapsLock: now.Modifiers&capsLock != 0}}
 	k.Apply = func(layout *xkb.Layout) error {
 		k.applied = true
 		return d.switchLayout("setLayout", layout.Symbols())
@@ -38,8 +39,11 @@ func (k *keymap) Stroke(key desktop.Key) (desktop.Stroke, bool) {
 	return stroke, has && k.applied
 }
 
-// RestoreKeyboard gives the person their layout back.
-func (d *Display) RestoreKeyboard([]byte) error { return d.switchLayout("restoreLayout") }
+// Neutralize has keys go past the input method, which would delay or change them.
+func (k *keymap) Neutralize() error { return k.display.call("sendKeysStraight") }
+
+// RestoreKeyboard gives the person their layout and their input method back.
+func (d *Display) RestoreKeyboard([]byte) error { return d.switchLayout("restoreKeyboard") }
 
 // switchLayout calls a function of the extension that changes the layout. Any input of the person's meanwhile
 // is reported as a key press. That pauses the run, as the shell may then miss their stop chord.
