@@ -61,6 +61,19 @@ func (d *Display) Capture(area image.Rectangle, use func(desktop.Frame)) error {
 	return nil
 }
 
+// checkEntry asks for an empty picture. KWin looks for the desktop entry before it looks at the area.
+func (d *Display) checkEntry() error {
+	nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer nowhere.Close()
+	if _, err := d.requestPicture(image.Rectangle{}, nowhere); errors.Is(err, ErrNoEntry) {
+		return err
+	}
+	return nil
+}
+
 // requestPicture has KWin write an area's logical pixels into a pipe.
 func (d *Display) requestPicture(area image.Rectangle, pipe *os.File) (redFirst bool, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), captureWait)
@@ -72,8 +85,9 @@ func (d *Display) requestPicture(area image.Rectangle, pipe *os.File) (redFirst 
 	switch refusal, _ := errors.AsType[dbus.Error](err); {
 	case refusal.Name == captureName+".Error.NoAuthorized":
 		return false, fmt.Errorf("%w, after `reins quit` if reins has been upgraded", ErrNoEntry)
-	case refusal.Name == "org.freedesktop.DBus.Error.UnknownObject":
-		return false, errors.New("KWin takes no pictures, as it draws without OpenGL or its screenshot effect is off")
+	case refusal.Name == "org.freedesktop.DBus.Error.UnknownObject", refusal.Name == captureName+".Error.Cancelled":
+		return false, errors.New("KWin takes no pictures, as it draws without OpenGL or its screenshot plugin is off: " +
+			"install a graphics driver (in a virtual machine, turn on 3D acceleration), or use `--desktop private`")
 	case ctx.Err() != nil:
 		return false, errors.New("KWin took no picture: is the monitor off?")
 	case err != nil:

@@ -28,7 +28,7 @@ const (
 	openWait = 3 * time.Second
 )
 
-// Permissions are the lines of a desktop entry by which KWin lets its program capture the screen and read CapsLock.
+// Permissions are the lines of a desktop entry by which KWin lets its program capture the screen and, in older versions, read CapsLock.
 const Permissions = "X-KDE-DBUS-Restricted-Interfaces=" + captureName + "\nX-KDE-Wayland-Interfaces=org_kde_kwin_keystate\n"
 
 // ErrNoEntry says that reins needs a desktop entry with Permissions.
@@ -88,6 +88,9 @@ func Open(waylandSocket, tokenFile string) (_ *Display, err error) {
 	errs[2], errs[3], errs[4] = os.MkdirAll(d.folder, 0o700), d.bus.CloseWith(kwinName), d.bus.CloseWith(portalName)
 	errs[5] = d.dropLayout(d.bus) // of a reins that was killed with its watchdog
 	err = errors.Join(errs[:]...)
+	if err == nil {
+		err = d.checkEntry()
+	}
 	if err == nil {
 		err = d.loadScript()
 	}

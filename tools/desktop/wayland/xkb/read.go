@@ -13,11 +13,15 @@ var (
 	codeLine   = regexp.MustCompile(`<([^>]+)>\s*=\s*(\d+);`)
 	keyBlock   = regexp.MustCompile(`key <([^>]+)>\s*\{([^;]*)\};`)
 	groupsList = regexp.MustCompile(`(?:^\s*|symbols\[\w+\]\s*=\s*)\[([^\]]*)\]`)
+	// laterGroupLine is a key's symbols, type or actions, or a name, for any layout but the first.
+	laterGroupLine = regexp.MustCompile(`(?m)^[ \t]*\w+\[(?:Group)?[2-9]\]\s*=.*\n`)
+	lastComma      = regexp.MustCompile(`,(\s*\};)`)
 )
 
 // Compiled is a keymap as a compositor hands it out.
 type Compiled struct {
-	// Symbols is the body of its xkb_symbols section, with the person's options worked in.
+	// Symbols is the body of its xkb_symbols section, with the person's options worked in. It has only
+	// the first layout, as newer versions of xkbcommon refuse a layout file that defines several.
 	Symbols string
 	// groups has the strokes of each layout that the person can switch to.
 	groups [4]map[desktop.Key]desktop.Stroke
@@ -39,7 +43,7 @@ func Read(keymap string) (*Compiled, error) {
 			codes[line[1]] = uint32(code) - xOffset
 		}
 	}
-	c := &Compiled{Symbols: body}
+	c := &Compiled{Symbols: lastComma.ReplaceAllString(laterGroupLine.ReplaceAllString(body, ""), "$1")}
 	plain, shifted := [4]map[desktop.Key]uint32{{}, {}, {}, {}}, [4]map[desktop.Key]uint32{{}, {}, {}, {}}
 	for _, block := range keyBlock.FindAllStringSubmatch(body, -1) {
 		code, lists := codes[block[1]], groupsList.FindAllStringSubmatch(block[2], -1)

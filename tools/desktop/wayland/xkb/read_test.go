@@ -3,6 +3,7 @@ package xkb
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"reins/tools/desktop"
@@ -65,5 +66,26 @@ func TestReadFindsOnlyWhatShiftCanReach(t *testing.T) {
 	}
 	if _, err := Read(mixedKeymap[:len(mixedKeymap)/2]); err == nil {
 		t.Error("half a keymap was taken")
+	}
+}
+
+func TestSymbolsHoldOnlyTheFirstLayout(t *testing.T) {
+	compiled, err := Read(`xkb_symbols "two" {
+	name[1]="French";
+	name[Group2]="Russian";
+	key <AD01> {
+		type[1]= "FOUR_LEVEL",
+		type[2]= "ALPHABETIC",
+		symbols[1]= [ 0x61, 0x41 ],
+		symbols[2]= [ 0x6ca, 0x6ea ]
+	};
+	key <LFSH> { [ Shift_L ] };
+};`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `name[1]="French"; key <AD01> { type[1]= "FOUR_LEVEL", symbols[1]= [ 0x61, 0x41 ] }; key <LFSH> { [ Shift_L ] };`
+	if got := strings.Join(strings.Fields(compiled.Symbols), " "); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
