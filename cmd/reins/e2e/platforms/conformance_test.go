@@ -17,20 +17,25 @@ import (
 
 const userStop = "stopped/user_stop"
 
+type check struct {
+	name string
+	run  func(*testing.T, *platform)
+}
+
 // The checks share a desktop, as some take many seconds to start. Each ends with the sink in front.
-var checks = []struct {
-	name  string
-	check func(*testing.T, *platform)
-}{
+var checks = []check{
 	{"capture", checkCapture}, {"pointer", checkPointer}, {"text", checkText}, {"a frozen window", checkFrozen}, {"clipboard", checkClipboard},
 	{"ring before press", checkRing}, {"release at a stop", checkRelease}, {"stop in mid-text", checkStopInText}, {"release at a crash", checkCrash},
 }
 
-func conform(t *testing.T, p *platform) {
+func conform(t *testing.T, p *platform) { runChecks(t, p, checks) }
+
+// runChecks gives up at the first failure, which may have left the desktop in any state.
+func runChecks(t *testing.T, p *platform, checks []check) {
 	for _, c := range checks {
 		p.sink.forget()
-		if !t.Run(c.name, func(t *testing.T) { defer p.For(t)(); c.check(t, p) }) {
-			return
+		if !t.Run(c.name, func(t *testing.T) { defer p.For(t)(); c.run(t, p) }) {
+			t.FailNow()
 		}
 	}
 }
@@ -54,12 +59,24 @@ func (p *platform) screenshot(t testing.TB) image.Image {
 	return picture
 }
 
+// needsClicks skips a check where there are no pictures, as reins looks at a point before it clicks there.
+func (p *platform) needsClicks(t *testing.T) {
+	if p.noCapture {
+		t.Skip("this desktop takes no pictures, so reins does not click on it")
+	}
+}
+
 func checkDemo(t *testing.T, p *platform) {
+	p.needsClicks(t)
 	rig.Contains(t, p.CLI("demo").Succeed(), "The note is saved")
 	p.Complete("key: {keys: ctrl+q}", "focus: {title: Sink}")
 }
 
 func checkCapture(t *testing.T, p *platform) {
+	if p.noCapture {
+		rig.Contains(t, p.Ended(p.Script("screenshot"), "failed/error").Detail, "without OpenGL", "--desktop private")
+		t.Skip("this desktop takes no pictures, and reins says so")
+	}
 	rig.Eventually(t, "a screenshot that shows the sink where it is", func() bool {
 		// Scaling a monitor down blurs an edge, by as much as each tool likes.
 		seen, there := areaOf(p.screenshot(t), paper), areaOf(p.look(), paper)
@@ -69,23 +86,25 @@ func checkCapture(t *testing.T, p *platform) {
 }
 
 func checkPointer(t *testing.T, p *platform) {
+	p.needsClicks(t)
 	at := areaOf(p.screenshot(t), paper).Min.Add(image.Pt(101, 57))
 	place := fmt.Sprintf("x: %d, y: %d", at.X, at.Y)
 	p.Complete("click: {"+place+"}", "click: {window: Sink, x: 200, y: 100, button: right}",
 		fmt.Sprintf("drag: {%s, to_x: %d, to_y: %d}", place, at.X+150, at.Y+120), "scroll: {"+place+", dy: 1}")
 	rig.Eventually(t, "the wheel", func() bool { return len(p.sink.got("scroll")) > 0 })
-	var log []string
-	for _, e := range p.sink.got("press", "release") {
-		log = append(log, fmt.Sprintf("%s %d at %d,%d", e.Kind, e.Code, e.X, e.Y))
-	}
-	rig.Equal(t, "buttons", strings.Join(log, "; "),
+	rig.Equal(t, "buttons", p.sink.buttons(),
 		"press 1 at 101,57; release 1 at 101,57; press 3 at 200,100; release 3 at 200,100; press 1 at 101,57; release 1 at 251,177")
 	rig.Equal(t, "the wheel turned down", p.sink.got("scroll")[0].Y, 1)
 	rig.Equal(t, "the ring in a screenshot", areaOf(p.screenshot(t), desktop.RingColor), image.Rectangle{})
 }
 
 func checkText(t *testing.T, p *platform) {
-	p.Complete(rig.Type(rig.Awkward), "key: {keys: ctrl+e}", "key: {keys: shift+a}")
+	id := p.Script(rig.Type(rig.Awkward), "key: {keys: ctrl+e}", "key: {keys: shift+a}")
+	// On busy cores the whole text can take longer than one wait, so each part of it gets its own.
+	for part := 0; part < len(rig.Awkward); part += 200 {
+		rig.Eventually(t, "more text", func() bool { return len(p.sink.text()) > part || p.Task(id).Status == store.Failed })
+	}
+	p.Ended(id, "completed")
 	rig.Eventually(t, "the last key", func() bool { return strings.HasSuffix(p.sink.text(), "\nA") })
 	rig.Equal(t, "text", p.sink.text(), rig.Awkward+"A")
 	presses := p.sink.got("down")
@@ -112,6 +131,7 @@ func checkClipboard(t *testing.T, p *platform) {
 }
 
 func checkRing(t *testing.T, p *platform) {
+	p.needsClicks(t)
 	p.Configure("ring_delay: 4s") // long enough for a slow look at the screen
 	defer p.Configure("")
 	at := areaOf(p.look(), paper).Min.Add(image.Pt(300, 200))
@@ -132,20 +152,25 @@ func checkRing(t *testing.T, p *platform) {
 	rig.Equal(t, "presses", len(p.sink.got("press")), 1)
 }
 
-// holdBoth returns a task that holds a button and Shift.
-func (p *platform) holdBoth(t *testing.T) string {
-	id := p.start("mouse_down: {window: Sink}", "key: {keys: shift, hold_ms: 600000}")
-	rig.Eventually(t, "a button and a key to be down", func() bool { return strings.Count(p.sink.held(), ":") == 2 })
+// hold returns a task that holds Shift, and also a button where reins can click.
+func (p *platform) hold(t *testing.T) string {
+	steps := []string{"mouse_down: {window: Sink}", "key: {keys: shift, hold_ms: 600000}"}
+	down := len(steps)
+	if p.noCapture {
+		steps[0], down = "focus: {title: Sink}", 1
+	}
+	id := p.start(steps...)
+	rig.Eventually(t, "all to be down", func() bool { return strings.Count(p.sink.held(), ":") == down })
 	return id
 }
 
 func checkRelease(t *testing.T, p *platform) {
-	id := p.holdBoth(t)
+	id := p.hold(t)
 	shift := fmt.Sprint(true, p.sink.got("down")[0].Code)
 	p.chord()
 	p.Ended(id, userStop)
 	// Of the chord's own keys, a desktop may keep any release to itself.
-	rig.Eventually(t, "both to be let go", func() bool {
+	rig.Eventually(t, "all to be let go", func() bool {
 		return !strings.Contains(p.sink.held(), shift+":") && !strings.Contains(p.sink.held(), "false")
 	})
 	p.Complete(rig.Type("a"))
@@ -174,8 +199,8 @@ func checkCrash(t *testing.T, p *platform) {
 	if p.Daemon == nil {
 		t.Skip("the desktop is in the daemon's own process, and cannot outlive it")
 	}
-	id := p.holdBoth(t)
+	id := p.hold(t)
 	p.Await(id, store.StepFinished)
 	rig.Must(t, p.Daemon.Process.Kill())
-	rig.Eventually(t, "both to be let go", func() bool { return p.sink.held() == "map[]" })
+	rig.Eventually(t, "all to be let go", func() bool { return p.sink.held() == "map[]" })
 }

@@ -5,11 +5,9 @@ package platforms
 import (
 	"fmt"
 	"image"
-	"os"
-	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"github.com/godbus/dbus/v5"
 
@@ -17,139 +15,6 @@ import (
 	"reins/store"
 	"reins/tools/desktop"
 )
-
-// fingers is the time between the keys of a chord.
-const fingers = 30 * time.Millisecond
-
-// gnomeDesk is a headless GNOME, with a person who works it through Mutter's own interface.
-type gnomeDesk struct {
-	t     testing.TB
-	env   []string
-	bus   *dbus.Conn
-	shell *rig.Process
-	hands dbus.BusObject
-}
-
-func newGNOME(t testing.TB) *gnomeDesk {
-	g := &gnomeDesk{t: t, env: append(rig.Environ(t), "XDG_RUNTIME_DIR="+rig.ShortTempDir(t), "XDG_SESSION_TYPE=wayland", "XDG_CURRENT_DESKTOP=GNOME",
-		"WAYLAND_DISPLAY=wayland-0", "GDK_BACKEND=wayland", "GSETTINGS_BACKEND=keyfile", "GSK_RENDERER=cairo", "GIO_USE_VFS=local", "GTK_USE_PORTAL=0")}
-	// Buses that start only what the tests need: GNOME would otherwise start its calendar, its accounts and more.
-	system, _ := rig.StartBusOf(t, g.env)
-	g.env = append(g.env, "DBUS_SYSTEM_BUS_ADDRESS="+system)
-	session, bus := rig.StartBusOf(t, g.env, "org.a11y.Bus", "org.freedesktop.portal.Desktop", "org.freedesktop.impl.portal.desktop.gnome", "org.freedesktop.impl.portal.PermissionStore")
-	g.env, g.bus = append(g.env, "DBUS_SESSION_BUS_ADDRESS="+session), bus
-	g.set("org.gnome.desktop.interface", "enable-animations", "false")
-	g.set("org.gnome.desktop.background", "picture-uri", "''")
-	g.set("org.gnome.shell", "welcome-dialog-last-shown-version", "'999'")
-	g.set("org.gnome.desktop.input-sources", "sources", "[('xkb', 'fr')]")
-	rig.Command(t, g.env, "pipewire").Begin()
-	return g
-}
-
-func (g *gnomeDesk) run(program string, args ...string) string {
-	g.t.Helper()
-	return rig.Command(g.t, g.env, program, args...).Begin().Succeed()
-}
-
-func (g *gnomeDesk) set(schema, key, value string) { g.run("gsettings", "set", schema, key, value) }
-
-// logIn starts the shell, in place of the one before.
-func (g *gnomeDesk) logIn() {
-	if g.shell != nil {
-		g.shell.End()
-	}
-	g.shell = rig.Command(g.t, g.env, "gnome-shell", "--headless", "--wayland", "--no-x11", "--sm-disable", "--unsafe-mode", "--wayland-display=wayland-0",
-		fmt.Sprintf("--virtual-monitor=%dx%d", screenSize.X, screenSize.Y)).Begin()
-	rig.Eventually(g.t, "the shell", func() bool { return g.eval("Main.layoutManager._startingUp") == "false" })
-	var session dbus.ObjectPath
-	rig.Must(g.t, g.bus.Object("org.gnome.Mutter.RemoteDesktop", "/org/gnome/Mutter/RemoteDesktop").Call("org.gnome.Mutter.RemoteDesktop.CreateSession", 0).Store(&session))
-	g.hands = g.bus.Object("org.gnome.Mutter.RemoteDesktop", session)
-	g.do("Start")
-	g.tap(desktop.Shift) // a seat has a keyboard and a pointer only once each has been used
-	g.do("NotifyPointerMotionRelative", 300.0, 300.0)
-	g.eval("Main.overview.hide()")
-}
-
-func (g *gnomeDesk) eval(script string) (result string) {
-	var worked bool
-	_ = g.bus.Object("org.gnome.Shell", "/org/gnome/Shell").Call("org.gnome.Shell.Eval", 0, script).Store(&worked, &result) // then it is ""
-	return result
-}
-
-func (g *gnomeDesk) do(method string, args ...any) {
-	rig.Must(g.t, g.hands.Call("org.gnome.Mutter.RemoteDesktop.Session."+method, 0, args...).Err)
-}
-
-// tap presses keys in order, and then lets them go.
-func (g *gnomeDesk) tap(keys ...desktop.Key) (lastPress time.Time) {
-	for _, down := range []bool{true, false} {
-		for _, key := range keys {
-			if down {
-				lastPress = time.Now()
-			}
-			g.do("NotifyKeyboardKeysym", uint32(key), down)
-			time.Sleep(fingers)
-		}
-	}
-	return lastPress
-}
-
-func (g *gnomeDesk) look() image.Image {
-	var worked bool
-	path := filepath.Join(g.t.TempDir(), "screen.png")
-	rig.Must(g.t, g.bus.Object("org.gnome.Shell", "/org/gnome/Shell/Screenshot").Call("org.gnome.Shell.Screenshot.Screenshot", 0, false, false, path).Store(&worked, &path))
-	if dir := os.Getenv("REINS_SHOTS"); dir != "" {
-		rig.Must(g.t, os.WriteFile(filepath.Join(dir, "gnome.png"), []byte(rig.ReadFile(path)), 0o644))
-	}
-	picture, _, err := image.Decode(strings.NewReader(rig.ReadFile(path)))
-	rig.Must(g.t, err)
-	return picture
-}
-
-// answer works the portal's dialog: its switch and Share, or Cancel.
-func (g *gnomeDesk) answer(allow bool) {
-	rig.Eventually(g.t, "the portal's dialog", func() bool { return g.eval("global.display.focus_window?.title") == `"Remote desktop"` })
-	time.Sleep(time.Second) // for it to draw, and to take keys
-	g.look()
-	if !allow {
-		g.tap(desktop.Escape)
-		return
-	}
-	g.tap(' ')
-	g.tap(desktop.Alt, 's')
-}
-
-// install does as a new user is told to.
-func (g *gnomeDesk) install() *rig.Reins {
-	g.logIn()
-	r := rig.NewHome(g.t, g.env, "")
-	refused := r.CLI("run", "--allow", "input", "--script", rig.WriteFile(g.t, "s.yaml", rig.ScriptText(rig.Type("a"))))
-	rig.Equal(g.t, "exit code with no extension", refused.Code(), 1)
-	rig.Contains(g.t, refused.Err.String(), "reins doctor --fix", "--desktop private")
-	rig.Contains(g.t, r.CLI("doctor", "--fix").Succeed(), "installed: log out and in")
-	r.CLI("quit").Succeed()
-	g.logIn()
-	rig.Contains(g.t, r.Serve().CLI("doctor").Succeed(), "warn  Ctrl+Alt+Esc: GNOME has bound it", "ok    Ctrl+Alt+Shift+Backspace: armed")
-	rig.Contains(g.t, r.CLI("doctor", "--fix").Succeed(), "ok    Ctrl+Alt+Esc: armed")
-	return r
-}
-
-func (g *gnomeDesk) platform(r *rig.Reins) *platform {
-	id := r.Script("key: {keys: shift}")
-	g.answer(true)
-	r.Ended(id, "completed")
-	p := &platform{Reins: r, look: g.look, chord: func() time.Time { return g.tap(desktop.Ctrl, desktop.Alt, desktop.Escape) }}
-	p.paste = func() string {
-		g.eval("imports.gi.St.Clipboard.get_default().get_text(1, (_, text) => (globalThis.pasted = text))")
-		return strings.Trim(g.eval("globalThis.pasted"), `"`)
-	}
-	return p.withSink(g.t, g.env, gtkSink...)
-}
-
-func startGNOME(t testing.TB) *platform {
-	g := newGNOME(t)
-	return g.platform(g.install())
-}
 
 func TestGNOME(t *testing.T) {
 	t.Parallel()
@@ -165,18 +30,37 @@ func TestGNOME(t *testing.T) {
 	rig.Equal(t, "the extension's answer to another program", g.bus.Object("org.gnome.Shell", "/org/reins/Helper").Call("org.reins.Helper.Capture", 0, uint32(0)).Err != nil, true)
 	checkElements(t, p)
 	checkDemo(t, p)
+	runChecks(t, p, []check{
+		{"CapsLock", g.checkCapsLock}, {"the person's modifiers", g.checkModifiers}, {"a chord across a change of layout", g.checkChordInAChange},
+		{"the shell's own change of layout", g.checkShellChangesLayout}, {"a slow input method", g.checkSlowInputMethod},
+	})
+	conform(t, p)
+	runChecks(t, p, []check{{"the layout at a crash", g.checkLayoutAtACrash}, {"advice", g.checkAdvice}})
+}
 
-	p.sink.forget()
+// personTypes presses the key that is a in French, й in Russian and q in reins's own layout.
+func (g *gnomeDesk) personTypes(t *testing.T, p *platform, want string) {
+	t.Helper()
+	g.tapCode(kernelQ)
+	rig.Eventually(t, "the person's key", func() bool { return len(p.sink.got("text")) >= len([]rune(want)) })
+	rig.Equal(t, "text, and then the person's key", p.sink.text(), want)
+}
+
+const kernelQ = 16
+
+func (g *gnomeDesk) tapCode(code uint32) {
+	g.do("NotifyKeyboardKeycode", code, true)
+	g.do("NotifyKeyboardKeycode", code, false)
+}
+
+func (g *gnomeDesk) checkCapsLock(t *testing.T, p *platform) {
 	g.tap(desktop.CapsLock)
 	p.Complete(rig.Type("aA1! é世"))
 	g.tap(desktop.CapsLock)
-	const q = 16
-	for _, down := range []bool{true, false} {
-		g.do("NotifyKeyboardKeycode", uint32(q), down)
-	}
-	rig.Eventually(t, "the person's key", func() bool { return len(p.sink.got("text")) == 8 })
-	rig.Equal(t, "text under CapsLock, and then a key of the French layout", p.sink.text(), "aA1! é世a")
+	g.personTypes(t, p, "aA1! é世a")
+}
 
+func (g *gnomeDesk) checkModifiers(t *testing.T, p *platform) {
 	id := p.start(rig.Type(strings.Repeat("x", 100_000)))
 	rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 20 })
 	g.do("NotifyKeyboardKeysym", uint32(desktop.Ctrl), true)
@@ -185,16 +69,127 @@ func TestGNOME(t *testing.T) {
 	p.Await(id, store.RunReleased)
 	p.StopAll()
 	p.Ended(id, userStop)
+}
 
-	// This text needs one layout after another, and a chord may fall into a change.
+// checkChordInAChange types a text that needs one layout after another, so that a chord may fall into a change.
+func (g *gnomeDesk) checkChordInAChange(t *testing.T, p *platform) {
 	for range 4 {
 		p.sink.forget()
-		id = p.start(rig.Type(strings.Repeat(rig.Awkward[len(rig.Awkward)-301:], 100)))
+		id := p.start(rig.Type(strings.Repeat(rig.Awkward[len(rig.Awkward)-301:], 100)))
 		rig.Eventually(t, "typing", func() bool { return len(p.sink.got("text")) > 35 })
 		p.chord()
 		rig.Eventually(t, "a stop or a pause", func() bool { return p.Task(id).Status != store.Running })
 		p.StopAll()
 		p.Ended(id, userStop)
 	}
-	conform(t, p)
+}
+
+// checkShellChangesLayout has the shell apply a layout in mid-text, as it also does when a password field gets the focus.
+func (g *gnomeDesk) checkShellChangesLayout(t *testing.T, p *platform) {
+	const schema = "org.gnome.desktop.input-sources"
+	text := strings.Repeat("q世", 10)
+	id := p.start(`type: {text: "` + text + `", delay_ms: 150}`)
+	rig.Eventually(t, "typing", func() bool { return p.sink.text() != "" })
+	g.set(schema, "sources", "[('xkb', 'ru')]")
+	defer g.set(schema, "sources", "[('xkb', 'fr')]")
+	p.Ended(id, "completed")
+	g.personTypes(t, p, text+"й")
+}
+
+// checkSlowInputMethod freezes IBus, through which the shell passes keys. One that came back
+// after its modifier was up, or the person's layout was restored, would be another key.
+func (g *gnomeDesk) checkSlowInputMethod(t *testing.T, p *platform) {
+	var ibus int
+	rig.Must(t, g.bus.BusObject().Call("org.freedesktop.DBus.GetConnectionUnixProcessID", 0, "org.freedesktop.IBus").Store(&ibus))
+	rig.Must(t, syscall.Kill(ibus, syscall.SIGSTOP))
+	thaw := func() { _ = syscall.Kill(ibus, syscall.SIGCONT) }
+	defer thaw()
+	p.Complete("key: {keys: ctrl+end}", rig.Type("Qq.世"))
+	thaw()
+	g.personTypes(t, p, "Qq.世a")
+	rig.Equal(t, "the shortcut had Ctrl", p.sink.got("down")[1].Ctrl, true)
+	rig.Equal(t, "the input method has its source back", g.eval("Main.inputMethod._currentSource.id"), `"fr"`)
+}
+
+// checkLayoutAtACrash follows the suite's own crash, and so also shows whether the portal asks a new daemon again.
+func (g *gnomeDesk) checkLayoutAtACrash(t *testing.T, p *platform) {
+	p.Serve()
+	p.sink.forget()
+	p.start(`type: {text: "世界世界", delay_ms: 60000}`)
+	if !portalRemembers(t, g.bus) {
+		g.answer(true)
+	}
+	rig.Eventually(t, "typing", func() bool { return p.sink.text() == "世" })
+	rig.Must(t, p.Daemon.Process.Kill())
+	rig.Eventually(t, "the person's layout", func() bool { g.tapCode(kernelQ); return strings.HasSuffix(p.sink.text(), "a") })
+}
+
+// checkAdvice follows what doctor says when the shell keeps the extension off, or lacks something.
+func (g *gnomeDesk) checkAdvice(t *testing.T, p *platform) {
+	const schema = "org.gnome.shell"
+	doctor := func(args ...string) string {
+		process := p.CLI(append([]string{"doctor"}, args...)...)
+		process.Code()
+		return process.Out.String()
+	}
+	p.Serve()
+	g.set(schema, "disabled-extensions", "['other@example', 'helper@reins']")
+	g.set(schema, "disable-user-extensions", "true")
+	rig.Eventually(t, "the extension to be missed", func() bool { return strings.Contains(doctor(), "needs its shell extension") })
+	rig.Contains(t, doctor("--fix"), "run `gsettings set org.gnome.shell disable-user-extensions false`")
+	rig.Equal(t, "the extensions that stay off", g.run("gsettings", "get", schema, "disabled-extensions"), "['other@example']\n")
+	g.set(schema, "disable-user-extensions", "false")
+	rig.Eventually(t, "the chord", func() bool { return strings.Contains(doctor(), "ok    Ctrl+Alt+Esc: armed") })
+
+	p.CLI("quit").Succeed()
+	g.eval("Main.wm.allowKeybinding = undefined")
+	p.Serve()
+	rig.Eventually(t, "a refusal that names what is lacking", func() bool { return strings.Contains(doctor(), "no way that reins knows of binding the stop chord") })
+}
+
+func TestGNOMEWithTwoScaledMonitors(t *testing.T) {
+	t.Parallel()
+	g := newGNOME(t)
+	g.monitors = []image.Point{{1600, 1000}, {1600, 1000}}
+	r := g.install()
+	g.scaleMonitors(2)
+	p := g.platform(r)
+	for monitor := range 2 {
+		g.eval(fmt.Sprintf("global.display.focus_window.move_to_monitor(%d)", monitor))
+		p.sink.forget()
+		checkCapture(t, p)
+		checkPointer(t, p)
+	}
+}
+
+// scaleMonitors puts the monitors side by side at a scale, as Settings does.
+func (g *gnomeDesk) scaleMonitors(scale float64) {
+	type monitor struct {
+		Connector, Mode string
+		Properties      map[string]dbus.Variant
+	}
+	type place struct {
+		X, Y      int32
+		Scale     float64
+		Transform uint32
+		Primary   bool
+		Monitors  []monitor
+	}
+	const name, temporarily, logicalLayout = "org.gnome.Mutter.DisplayConfig", uint32(1), uint32(1)
+	config := g.bus.Object(name, "/org/gnome/Mutter/DisplayConfig")
+	state := config.Call(name+".GetCurrentState", 0)
+	rig.Must(g.t, state.Err)
+	isLogical := state.Body[3].(map[string]dbus.Variant)["layout-mode"].Value() == logicalLayout
+	var places []place
+	x := 0.0
+	for i, size := range g.monitors {
+		mode := fmt.Sprintf("%dx%d@60.000", size.X, size.Y)
+		places = append(places, place{X: int32(x), Scale: scale, Primary: i == 0, Monitors: []monitor{{fmt.Sprint("Meta-", i), mode, noOptions}}})
+		if isLogical {
+			x += float64(size.X) / scale
+		} else {
+			x += float64(size.X)
+		}
+	}
+	rig.Must(g.t, config.Call(name+".ApplyMonitorsConfig", 0, state.Body[0], temporarily, places, noOptions).Err)
 }

@@ -3,8 +3,10 @@
 package platforms
 
 import (
+	"context"
 	"fmt"
 	"image"
+	"image/color"
 	"image/png"
 	"io"
 	"os"
@@ -38,6 +40,8 @@ type kdeDesk struct {
 	env  []string
 	bus  *dbus.Conn
 	kwin *rig.Process
+	// window is the X screen that KWin draws on, if it has no OpenGL and so takes no pictures. Otherwise it is nil.
+	window *rig.Screen
 }
 
 func newKDE(t testing.TB, options ...string) *kdeDesk {
@@ -54,21 +58,43 @@ func newKDE(t testing.TB, options ...string) *kdeDesk {
 	// A copy has no file capabilities, with which a container may refuse to start it.
 	installed, err := exec.LookPath("kwin_wayland")
 	rig.Must(t, err)
-	k.write("kwin_wayland", rig.ReadFile(installed))
-	k.kwin = rig.Command(t, append(slices.Clone(k.env), "KWIN_EFFECTS_FORCE_ANIMATIONS=1"), k.home+"/kwin_wayland", slices.Concat([]string{"--virtual", "--no-lockscreen", "--socket=wayland-0",
-		fmt.Sprint("--width=", screenSize.X), fmt.Sprint("--height=", screenSize.Y)}, options)...).Begin()
-	t.Cleanup(func() {
-		if t.Failed() {
-			said := k.kwin.Err.String()
-			t.Logf("KWin ended by saying: %s", said[max(0, len(said)-1000):])
-		}
-	})
-	rig.AwaitName(t, bus, "org.kde.KWin.ScreenShot2")
-	k.do("CreateSession", request, hands, "", noOptions)
-	k.do("SelectDevices", request, hands, "", map[string]dbus.Variant{"types": dbus.MakeVariant(uint32(3))})
+	// Written from here, it could be open in a child that another test is starting, and so be busy.
+	rig.Command(t, k.env, "cp", installed, k.home).Begin().Succeed()
+	env, output := k.env, "--virtual"
+	if !k.hasOpenGL() {
+		// KWin 6 has OpenGL only with a graphics device. In a window, what it draws can still be seen.
+		k.window = rig.NewBareScreen(t, screenSize)
+		env, output = append(slices.Clone(env), "XAUTHORITY="+k.window.Address.Authority, "KWIN_FORCE_SW_CURSOR=1"), "--x11-display="+k.window.Address.Display
+	}
+	k.kwin = k.startKWin(bus, env, append([]string{output}, options...)...)
+	logIfFailed(t, "KWin", k.kwin)
+	// The person cannot answer a dialog before they have hands, so KDE's setting for unattended sessions lets them in.
+	const permissions = "org.freedesktop.impl.portal.PermissionStore"
+	rig.Must(t, bus.Object(permissions, "/org/freedesktop/impl/portal/PermissionStore").
+		Call(permissions+".SetPermission", 0, "kde-authorized", true, "remote-desktop", "person", []string{"yes"}).Err)
+	k.do("CreateSession", request, hands, "person", noOptions)
+	k.do("SelectDevices", request, hands, "person", map[string]dbus.Variant{"types": dbus.MakeVariant(uint32(3))})
 	// The portal refuses until it has heard of the monitors.
-	rig.Eventually(t, "the person's session", func() bool { return k.do("Start", request, hands, "", "", noOptions)[0] == uint32(0) })
+	rig.Eventually(t, "the person's session", func() bool { return k.do("Start", request, hands, "person", "", noOptions)[0] == uint32(0) })
 	return k
+}
+
+func (k *kdeDesk) startKWin(bus *dbus.Conn, env []string, options ...string) *rig.Process {
+	kwin := rig.Command(k.t, append(slices.Clone(env), "KWIN_EFFECTS_FORCE_ANIMATIONS=1"), k.home+"/kwin_wayland",
+		slices.Concat([]string{"--no-lockscreen", "--socket=wayland-0", fmt.Sprint("--width=", screenSize.X), fmt.Sprint("--height=", screenSize.Y)}, options)...).Begin()
+	rig.AwaitName(k.t, bus, "org.kde.KWin.ScreenShot2")
+	rig.AwaitName(k.t, bus, "org.kde.KWin")
+	return kwin
+}
+
+// hasOpenGL asks a KWin in a session of its own, so that no portal is left attached to it.
+func (k *kdeDesk) hasOpenGL() bool {
+	env := append(rig.Environ(k.t), "XDG_RUNTIME_DIR="+rig.ShortTempDir(k.t))
+	address, bus := rig.StartBusOf(k.t, env)
+	defer k.startKWin(bus, append(env, "DBUS_SESSION_BUS_ADDRESS="+address), "--virtual").End()
+	var kind string
+	rig.Must(k.t, bus.Object("org.kde.KWin", "/Compositor").StoreProperty("org.kde.kwin.Compositing.compositingType", &kind))
+	return strings.HasPrefix(kind, "gl")
 }
 
 const request, hands dbus.ObjectPath = portal.Path + "/request/person/1", portal.Path + "/session/person/1"
@@ -82,7 +108,9 @@ func (k *kdeDesk) write(name, content string) {
 }
 
 func (k *kdeDesk) do(method string, args ...any) (answer []any) {
-	call := k.bus.Object("org.freedesktop.impl.portal.desktop.kde", portal.Path).Call("org.freedesktop.impl.portal.RemoteDesktop."+method, 0, args...)
+	ctx, cancel := context.WithTimeout(context.Background(), rig.Patience)
+	defer cancel()
+	call := k.bus.Object("org.freedesktop.impl.portal.desktop.kde", portal.Path).CallWithContext(ctx, "org.freedesktop.impl.portal.RemoteDesktop."+method, 0, args...)
 	rig.Must(k.t, call.Err)
 	return call.Body
 }
@@ -101,7 +129,22 @@ func (k *kdeDesk) tap(codes ...int32) (lastPress time.Time) {
 	return k.press(1, codes...)
 }
 
-func (k *kdeDesk) look() image.Image {
+func (k *kdeDesk) look() (picture image.Image) {
+	if k.window != nil {
+		picture = k.window.Image()
+	} else {
+		picture = k.askForPicture()
+	}
+	if dir := os.Getenv("REINS_SHOTS"); dir != "" {
+		file, err := os.Create(filepath.Join(dir, "kde.png"))
+		rig.Must(k.t, err)
+		defer file.Close()
+		rig.Must(k.t, png.Encode(file, picture))
+	}
+	return picture
+}
+
+func (k *kdeDesk) askForPicture() image.Image {
 	in, out, err := os.Pipe()
 	rig.Must(k.t, err)
 	defer in.Close()
@@ -112,13 +155,28 @@ func (k *kdeDesk) look() image.Image {
 	_, err = io.ReadFull(in, picture.Pix)
 	rig.Must(k.t, err)
 	desktop.FrameOf(picture) // which swaps red and blue
-	if dir := os.Getenv("REINS_SHOTS"); dir != "" {
-		file, err := os.Create(filepath.Join(dir, "kde.png"))
-		rig.Must(k.t, err)
-		defer file.Close()
-		rig.Must(k.t, png.Encode(file, picture))
-	}
 	return picture
+}
+
+// approve clicks the button of the portal's dialog, which is the only window and has no key for that.
+func (k *kdeDesk) approve() {
+	const leftButton = int32(0x110)
+	var dialog image.Rectangle
+	shown := func() bool {
+		dialog = areaOf(k.look(), color.RGBA{R: 0xef, G: 0xef, B: 0xef, A: 0xff})
+		return dialog.Dy() > 150 // while it fades in, only some of its text has that colour
+	}
+	rig.Eventually(k.t, "the portal's dialog", shown)
+	rig.Eventually(k.t, "the dialog to close", func() bool {
+		button := dialog.Max.Sub(image.Pt(142, 33))
+		// The person knows where the pointer is only in a corner.
+		k.do("NotifyPointerMotion", hands, noOptions, 1e4, 1e4)
+		k.do("NotifyPointerMotion", hands, noOptions, float64(button.X-screenSize.X), float64(button.Y-screenSize.Y))
+		k.do("NotifyPointerButton", hands, noOptions, leftButton, uint32(1))
+		k.do("NotifyPointerButton", hands, noOptions, leftButton, uint32(0))
+		time.Sleep(fingers)
+		return !shown()
+	})
 }
 
 // platform does as a new user is told to.
@@ -128,7 +186,12 @@ func (k *kdeDesk) platform() *platform {
 	rig.Equal(k.t, "exit code with no desktop entry", refused.Code(), 1)
 	rig.Contains(k.t, refused.Err.String(), "reins doctor --fix", "--desktop private")
 	rig.Contains(k.t, r.CLI("doctor", "--fix").Succeed(), "KDE on Wayland", "ok    Ctrl+Alt+Esc: armed, and no longer KDE's Kill Window", "ok    Ctrl+Alt+Shift+Backspace: armed")
-	p := &platform{Reins: r, look: k.look, chord: func() time.Time { return k.tap(kdeCtrl, kdeAlt, kdeEsc) }}
+	id := r.Script("key: {keys: shift}")
+	if portalRemembers(k.t, k.bus) { // an older portal does not ask
+		k.approve()
+	}
+	r.Ended(id, "completed")
+	p := &platform{Reins: r, look: k.look, noCapture: k.window != nil, chord: func() time.Time { return k.tap(kdeCtrl, kdeAlt, kdeEsc) }}
 	p.paste = func() string { return rig.Command(k.t, k.env, "wl-paste", "-n").Begin().Succeed() }
 	return p.withSink(k.t, k.env, gtkSink...)
 }
@@ -157,22 +220,14 @@ func TestKDE(t *testing.T) {
 	t.Parallel()
 	k := newKDE(t)
 	p := k.platform()
-	checkElements(t, p)
-	checkDemo(t, p)
 	rig.Contains(t, fmt.Sprint(k.bus.Object("org.reins.Desktop", "/").Call("org.reins.Desktop.Next", 0, "{}").Err), "for KWin alone")
 	rig.Contains(t, rig.NewHome(t, k.env, "").Serve().CLI("doctor").Succeed(), "another reins already works this desktop")
-	for _, c := range []struct {
-		name  string
-		check func(*testing.T, *platform)
-	}{
-		{"layouts", k.checkLayouts}, {"the person's modifiers", k.checkModifiers}, {"a chord across a change of layout", k.checkLooseChord},
+	runChecks(t, p, []check{
+		{"elements", checkElements}, {"the demo", checkDemo}, {"layouts", k.checkLayouts}, {"the person's modifiers", k.checkModifiers}, {"a chord across a change of layout", k.checkLooseChord},
 		{"a window that takes all shortcuts", k.checkInhibited}, {"Qt under KWin's title bar", k.checkQt}, {"a stop while KWin is frozen", k.checkFrozenKWin},
-	} {
-		p.sink.forget()
-		t.Run(c.name, func(t *testing.T) { defer p.For(t)(); c.check(t, p) })
-	}
+	})
 	conform(t, p)
-	t.Run("the layout at a crash", func(t *testing.T) { defer p.For(t)(); k.checkLayoutAtACrash(t, p) })
+	runChecks(t, p, []check{{"the layout at a crash", k.checkLayoutAtACrash}, {"the back end's own pointer", k.checkBackEndPointer}})
 }
 
 // checkLayoutAtACrash follows the suite's own crash.
@@ -240,13 +295,18 @@ func (k *kdeDesk) checkInhibited(t *testing.T, p *platform) {
 	defer p.Complete("focus: {title: Sink}")
 	defer grabber.End()
 	rig.Eventually(t, "its grab", func() bool { return len(greedy.got("grab")) > 0 })
-	for _, step := range []string{rig.Type("a"), "click: {window: Greedy}"} {
+	steps := []string{rig.Type("a")}
+	if !p.noCapture {
+		steps = append(steps, "click: {window: Greedy}")
+	}
+	for _, step := range steps {
 		rig.Contains(t, p.Ended(p.start(step), "failed/error").Detail, "would not hear the stop chord")
 	}
 	rig.Equal(t, "what it got", len(greedy.got("text", "press")), 0)
 }
 
 func (k *kdeDesk) checkQt(t *testing.T, p *platform) {
+	p.needsClicks(t)
 	command := rig.FormCommand(t, "qt", nil)
 	form := &rig.Form{Process: rig.Command(t, slices.Concat(k.env, atspi.Variables), command[0], command[1:]...).Begin()}
 	defer p.Complete("focus: {title: Sink}")
@@ -275,6 +335,9 @@ func (k *kdeDesk) checkFrozenKWin(t *testing.T, p *platform) {
 func TestKDEWithTwoScaledMonitors(t *testing.T) {
 	t.Parallel()
 	k := newKDE(t, "--output-count=2", "--scale=2", "--width=640", "--height=500")
+	if k.window != nil {
+		t.Skip("without OpenGL, KWin takes no pictures of its monitors")
+	}
 	p := k.platform()
 	for range 2 {
 		p.sink.forget()

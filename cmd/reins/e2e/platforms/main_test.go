@@ -18,12 +18,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/godbus/dbus/v5"
+
 	"reins/cmd/reins/e2e/rig"
 	"reins/tools/desktop"
+	"reins/tools/desktop/wayland/portal"
 )
 
 func TestMain(m *testing.M) {
 	beWatchdogIfAsked()
+	driveKDEPointerIfAsked()
 	os.Exit(rig.Main(m))
 }
 
@@ -38,6 +42,8 @@ type platform struct {
 	paste func() string
 	// freeze keeps the sink from handling its input, until thaw is called.
 	freeze func() (thaw func())
+	// noCapture says that the desktop gives no program a picture of the screen.
+	noCapture bool
 }
 
 var platforms = map[string]func(testing.TB) *platform{"x11": startX11, "wine": startWine, "sway": startSway, "gnome": startGNOME, "kde": startKDE}
@@ -82,6 +88,23 @@ func (p *platform) withSink(t testing.TB, env []string, command ...string) *plat
 	return p
 }
 
+// portalRemembers says that the desktop's portal can keep the person's answer.
+func portalRemembers(t testing.TB, bus *dbus.Conn) bool {
+	var version uint32
+	rig.Must(t, bus.Object("org.freedesktop.portal.Desktop", portal.Path).StoreProperty("org.freedesktop.portal.RemoteDesktop.version", &version))
+	return version >= 2
+}
+
+// logIfFailed shows a compositor's last messages with a failed test.
+func logIfFailed(t testing.TB, name string, compositor *rig.Process) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			said := compositor.Err.String()
+			t.Logf("%s ended by saying: %s", name, said[max(0, len(said)-2000):])
+		}
+	})
+}
+
 type event struct {
 	Kind, Text string
 	MS         float64
@@ -116,6 +139,15 @@ func (s *sink) text() string {
 		text.WriteString(e.Text)
 	}
 	return text.String()
+}
+
+// buttons lists the presses and releases, with their places.
+func (s *sink) buttons() string {
+	var log []string
+	for _, e := range s.got("press", "release") {
+		log = append(log, fmt.Sprintf("%s %d at %d,%d", e.Kind, e.Code, e.X, e.Y))
+	}
+	return strings.Join(log, "; ")
 }
 
 // held lists the keys and buttons that the window has not seen released.

@@ -118,6 +118,7 @@ func TestSwayWithScaledAndTurnedMonitors(t *testing.T) {
 
 // checkElements is for the platforms whose toolkits count from their window's corner.
 func checkElements(t *testing.T, p *platform) {
+	p.needsClicks(t)
 	p.Complete("click: {element: {role: field, name: Notes}, x: 40, y: 30}")
 	rig.Eventually(t, "the click", func() bool { return len(p.sink.got("release")) > 0 })
 	press := p.sink.got("press")[0]
