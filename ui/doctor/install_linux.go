@@ -18,7 +18,7 @@ import (
 func (r *report) installDesktopSupport(ctx context.Context, c *client.Client, status wire.Status) wire.Status {
 	lacks := func(what error) bool { return strings.Contains(status.DesktopProblem, what.Error()) }
 	if lacks(gnome.ErrNoExtension) {
-		r.add("GNOME's extension", "installed: log out and in, and run `reins doctor --fix` again", errorText(gnome.Install(ctx, proc.Output)), Lacking)
+		r.add("GNOME's extension", "installed: "+gnome.NewLogin+", and run `reins doctor --fix` again", errorText(gnome.Install(ctx, proc.Output)), Lacking)
 	}
 	if lacks(kde.ErrNoEntry) {
 		path, err := session.WriteHiddenEntry(kde.Permissions)
