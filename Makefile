@@ -6,7 +6,7 @@ LINTER := .tools/golangci-lint-v2.15.0
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 20m
 
-.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-platforms test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
@@ -63,6 +63,13 @@ test-chores:
 test-platforms:
 	@.ci/install demo test platforms
 	CGO_ENABLED=0 $(GO_TEST) -parallel 2 -tags platforms ./cmd/reins/e2e/platforms
+
+# GNOME and KDE as another Debian release has them, in a tree that is built on first use. It needs root or sudo.
+SUITE ?= unstable
+test-newest:
+	@.ci/install newest
+	go mod download
+	.ci/in-debian $(SUITE) $(GO_TEST) -parallel 2 -tags platforms -run 'TestGNOME|TestKDE' ./cmd/reins/e2e/platforms
 
 # Codex CLI, Gemini CLI and the MCP Inspector, which need Node.js 20 or later. They run with no network but loopback.
 test-clients:
