@@ -1,209 +1,271 @@
-// Package browser is the tool that works a real Chromium, in a profile of its
-// own on the run's desktop. It reads pages through DevTools, but clicks and
-// types through the seat like any other tool: behind the gate and the ring.
+// Package browser is the tool that works a real Chromium, in a profile of its own on the run's desktop.
+// It reads pages and sends input through DevTools, and that input passes the seat's gate and ring like any other.
 package browser
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/target"
-	"github.com/chromedp/chromedp"
 
 	"reins/hitl"
 	"reins/tools"
-	"reins/tools/desktop"
+	"reins/tools/files"
+	"reins/tools/keys"
 	"reins/tools/web"
 )
 
-var actions = []string{"navigate", "read", "click", "fill", "back", "screenshot", "tabs", "new_tab", "switch_tab", "close_tab"}
+var (
+	inputActions = []string{"click", "fill", "hover", "key", "drag", "scroll", "upload", "dialog"}
+	actions      = slices.Concat([]string{"navigate", "read", "find", "wait"}, inputActions, []string{"back", "screenshot", "tabs", "new_tab", "switch_tab", "close_tab"})
+)
+
+// The limits of the arguments.
+const (
+	maxFields  = 200
+	maxPresses = 1000
+	maxWaitMS  = 24 * 60 * 60 * 1000
+)
 
 type browse struct {
-	Action string  `json:"action" jsonschema:"navigate, read, click, fill, back, screenshot, tabs, new_tab, switch_tab or close_tab"`
-	URL    string  `json:"url,omitempty" jsonschema:"for navigate and new_tab"`
-	Ref    int     `json:"ref,omitempty" jsonschema:"for click and fill: an element's number in the page's text"`
-	Name   string  `json:"name,omitempty" jsonschema:"in place of ref: the element's name, which is waited for"`
-	Text   *string `json:"text,omitempty" jsonschema:"for fill: it replaces what the field holds; end it with a line break to press Enter"`
-	Tab    int     `json:"tab,omitempty" jsonschema:"for switch_tab: its number in the list of tabs"`
-	Offset int     `json:"offset,omitempty" jsonschema:"for read: the byte to begin at, in a long page"`
+	Action string `json:"action" jsonschema:"navigate, read, find, wait, click, fill, hover, key, drag, scroll, upload, dialog, back, screenshot, tabs, new_tab, switch_tab or close_tab"`
+	URL    string `json:"url,omitempty"`
+	Ref    int    `json:"ref,omitempty" jsonschema:"the target's number on the page"`
+	Name   string `json:"name,omitempty" jsonschema:"or its whole name or text"`
+	Nth    int    `json:"nth,omitempty" jsonschema:"among namesakes, from 1"`
+
+	Text   *string `json:"text,omitempty" jsonschema:"to fill (or an option, an ISO date, true to tick; a final line break presses Enter), type by key, find, wait for or answer"`
+	Fields []field `json:"fields,omitempty" jsonschema:"fill many at once"`
+	Keys   string  `json:"keys,omitempty" jsonschema:"such as enter or ctrl+a"`
+	Count  int     `json:"count,omitempty" jsonschema:"of clicks or key presses"`
+	Button string  `json:"button,omitempty"`
+	To     *target `json:"to,omitempty" jsonschema:"drag: where to drop"`
+	DX     int     `json:"dx,omitempty"`
+	DY     int     `json:"dy,omitempty" jsonschema:"scroll, drag: pixels down"`
+	Path   string  `json:"path,omitempty" jsonschema:"the file to upload"`
+	SaveTo string  `json:"save_to,omitempty" jsonschema:"a new file, or a folder, for a download"`
+	Accept *bool   `json:"accept,omitempty"`
+	Gone   bool    `json:"gone,omitempty" jsonschema:"wait for text to go"`
+	MS     int     `json:"ms,omitempty" jsonschema:"longest wait"`
+	Tab    int     `json:"tab,omitempty"`
+	Offset int     `json:"offset,omitempty" jsonschema:"read: the byte to begin at"`
+}
+
+// target is how a call names an element.
+type target struct {
+	Ref  int    `json:"ref,omitempty"`
+	Name string `json:"name,omitempty"`
+	Nth  int    `json:"nth,omitempty"`
+}
+
+type field struct {
+	target
+	Text *string `json:"text"`
 }
 
 // Tool returns the tool.
 func Tool() tools.Tool {
-	tool := tools.Define[browse]("browser", hitl.Net, "Work a web browser. Most actions return the page as text, with its links and fields numbered.")
+	tool := tools.Define[browse]("browser", hitl.Net, "Work a web browser. A new page comes as text, its controls numbered; later actions return what changed.")
 	tool.SendsInput, tool.Desktop = true, tools.AnyDesktop
 	return tool
 }
 
 func (b browse) is(names ...string) bool { return slices.Contains(names, b.Action) }
 
-func (b browse) Check(tools.View) (err error) {
+func (b browse) target() target { return target{Ref: b.Ref, Name: b.Name, Nth: b.Nth} }
+
+// fields returns all that a fill is to fill.
+func (b browse) fields() []field {
+	if len(b.Fields) > 0 {
+		return b.Fields
+	}
+	return []field{{b.target(), b.Text}}
+}
+
+// text returns "" if the call has none.
+func (b browse) text() string { return *cmp.Or(b.Text, new("")) }
+
+// sought is what find or wait looks for.
+func (b browse) sought() string { return strings.TrimSpace(cmp.Or(b.text(), b.Name)) }
+
+func (b browse) upload() files.Transfer { return files.Transfer{Path: b.Path, Kind: hitl.Read} }
+
+func (b browse) download() files.Transfer { return files.Transfer{Path: b.SaveTo, Kind: hitl.Files} }
+
+func (t target) given() bool { return t != target{} }
+
+func (t target) check() error {
+	if t.Ref < 0 || t.Nth < 0 || (t.Ref == 0) == (strings.TrimSpace(t.Name) == "") || t.Ref > 0 && t.Nth > 0 {
+		return errors.New("needs ref, the element's number, or else its name")
+	}
+	return nil
+}
+
+func (t target) String() string {
+	switch {
+	case t.Nth > 0:
+		return fmt.Sprintf("%s (number %d)", tools.Quote(t.Name), t.Nth)
+	case t.Name != "":
+		return tools.Quote(t.Name)
+	}
+	return fmt.Sprint("element ", t.Ref)
+}
+
+func (b browse) Check(tools.View) error {
 	switch {
 	case !b.is(actions...):
 		return fmt.Errorf("action must be one of %s", strings.Join(actions, ", "))
-	case b.is("navigate", "new_tab"):
-		_, err = web.ParseURL(b.URL)
-	case b.is("click", "fill") && (b.Ref < 1) == (b.Name == ""):
-		return errors.New("needs ref, the element's number, or else its name")
-	case b.is("fill") && b.Text == nil:
-		return errors.New("needs text")
-	case b.is("fill"):
-		_, err = tools.Typeable(*b.Text)
 	case b.is("switch_tab") && b.Tab < 1, b.Offset < 0:
 		return errors.New("tab counts from 1, and offset from 0")
+	case b.SaveTo != "" && !b.is("click", "navigate", "new_tab", "key", "fill", "dialog"):
+		return fmt.Errorf("%s starts no download, so it takes no save_to", b.Action)
+	case b.SaveTo != "" && b.download().Check() != nil:
+		return errors.New("save_to holds a NUL")
+	case b.is("click", "hover", "drag"), b.is("key", "scroll", "upload") && b.target().given():
+		return cmp.Or(b.target().check(), b.checkAction())
 	}
-	return err
+	return b.checkAction()
+}
+
+// checkAction checks the arguments that belong to one action.
+func (b browse) checkAction() (err error) {
+	switch b.Action {
+	case "navigate", "new_tab":
+		_, err = web.ParseURL(b.URL)
+		return err
+	case "fill":
+		return b.checkFill()
+	case "click":
+		return need(b.Count >= 0 && b.Count <= 3 && slices.Contains([]string{"", "left", "right", "middle"}, b.Button), "a count of 1 to 3, and the button left, right or middle")
+	case "key":
+		_, err = b.chords()
+		return cmp.Or(need((b.Keys == "") != (b.text() == ""), "keys, or else text"), err, need(b.Count >= 0 && b.Count <= maxPresses, fmt.Sprint("a count of 1 to ", maxPresses)))
+	case "drag":
+		if b.To != nil {
+			return b.To.check()
+		}
+		return need(b.DX != 0 || b.DY != 0, "to, or dx and dy")
+	case "upload":
+		return b.upload().Check()
+	case "dialog":
+		return need(b.Accept != nil, "accept: true or false")
+	case "find":
+		return need(b.sought() != "", "text")
+	case "wait":
+		return cmp.Or(need(b.sought() != "" || b.MS > 0, "text, or ms"), need(b.MS >= 0 && b.MS <= maxWaitMS, "ms of at most a day"))
+	}
+	return nil
+}
+
+func need(met bool, what string) error {
+	if met {
+		return nil
+	}
+	return errors.New("needs " + what)
+}
+
+func (b browse) checkFill() error {
+	if len(b.Fields) > 0 && (b.target().given() || b.Text != nil) {
+		return errors.New("takes fields, or else one element and its text, but not both")
+	}
+	if len(b.Fields) > maxFields {
+		return fmt.Errorf("fills at most %d fields at once", maxFields)
+	}
+	for i, f := range b.fields() {
+		err := cmp.Or(f.check(), need(f.Text != nil, "text"))
+		if err == nil {
+			_, err = tools.Typeable(*f.Text)
+		}
+		if err != nil && len(b.Fields) > 0 {
+			return fmt.Errorf("field %d: %w", i+1, err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b browse) Describe() string {
-	switch {
-	case b.is("navigate", "new_tab"):
+	if b.SaveTo != "" {
+		return b.describeAction() + ", and save the download to " + tools.Quote(b.SaveTo)
+	}
+	return b.describeAction()
+}
+
+func (b browse) describeAction() string {
+	place := "the browser"
+	if b.target().given() {
+		place = b.target().String() + " in the browser"
+	}
+	if b.Count > 1 {
+		place += fmt.Sprintf(", %d times", b.Count)
+	}
+	switch b.Action {
+	case "navigate", "new_tab":
 		return "Open " + tools.Visible(b.URL) + " in the browser"
-	case b.is("click"):
-		return "Click " + b.element() + " in the browser"
-	case b.is("fill"):
-		return "Fill " + b.element() + " in the browser with " + tools.Quote(*b.Text)
+	case "click":
+		if b.Button != "" {
+			place += ", with the " + b.Button + " button"
+		}
+		return "Click " + place
+	case "hover":
+		return "Point at " + place
+	case "fill":
+		var parts []string
+		for _, f := range b.fields() {
+			parts = append(parts, f.String()+" in the browser with "+tools.Quote(*f.Text))
+		}
+		return "Fill " + strings.Join(parts, "; ")
+	case "key":
+		if b.Keys == "" {
+			return "Type " + tools.Quote(b.text()) + " on " + place
+		}
+		chord, _ := keys.Parse(b.Keys)
+		return "Press " + keys.Format(chord) + " on " + place
+	case "drag":
+		if b.To != nil {
+			return "Drag " + place + " to " + b.To.String()
+		}
+		return fmt.Sprintf("Drag %s by %d,%d", place, b.DX, b.DY)
+	case "scroll":
+		return "Scroll " + place
+	case "upload":
+		return "Upload " + tools.Quote(b.Path) + " to " + place
+	case "dialog":
+		return b.describeAnswer()
+	case "find", "wait":
+		return "Browser: " + b.Action + " " + tools.Quote(b.sought())
 	}
 	return "Browser: " + strings.ReplaceAll(b.Action, "_", " ")
 }
 
-func (b browse) Scopes(*tools.Env) ([]hitl.Scope, error) {
+func (b browse) describeAnswer() string {
 	switch {
-	case b.is("click", "fill"):
-		return []hitl.Scope{hitl.Net, hitl.Input}, nil
+	case !*b.Accept:
+		return "Cancel the page's dialog"
+	case b.Text != nil:
+		return "Answer the page's dialog with " + tools.Quote(*b.Text)
+	}
+	return "Accept the page's dialog"
+}
+
+func (b browse) Scopes(env *tools.Env) ([]hitl.Scope, error) {
+	scopes := []hitl.Scope{hitl.Net}
+	switch {
+	case b.is(inputActions...):
+		scopes = append(scopes, hitl.Input)
 	case b.is("screenshot"):
-		return []hitl.Scope{hitl.Net, hitl.Screen}, nil
+		scopes = append(scopes, hitl.Screen)
 	}
-	return []hitl.Scope{hitl.Net}, nil
-}
-
-func (b browse) Run(ctx context.Context, env *tools.Env) (result tools.Result, err error) {
-	c := browsers.Of(env.Resources)
-	c.callMu.Lock()
-	defer c.callMu.Unlock()
-	defer c.allowForCall("")
-	if b.is("navigate", "new_tab") {
-		address, _ := web.ParseURL(b.URL)
-		b.URL = address.String()
-		_, err = web.Resolve(ctx, web.HostPort(address), func(ctx context.Context, scope hitl.Scope) error {
-			err := env.Confirm(ctx, scope)
-			if err == nil {
-				c.allowForCall(scope)
-			}
-			return err
-		})
+	if !b.is("upload") && b.SaveTo == "" {
+		return scopes, nil
 	}
-	if err == nil {
-		err = c.start(ctx, env)
+	transfer := b.download()
+	if b.is("upload") {
+		transfer = b.upload()
 	}
-	if err == nil {
-		_, err = c.refresh(ctx)
-	}
-	if err == nil {
-		result, err = b.perform(ctx, c, env)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	result.Text, c.notices = strings.TrimSpace(strings.Join(append(c.notices, result.Text), "\n")), nil
-	if err != nil {
-		err = cmp.Or(context.Cause(ctx), err)
-	}
-	return result, err
-}
-
-func (b browse) perform(ctx context.Context, c *chrome, env *tools.Env) (tools.Result, error) {
-	if err := b.changeTabs(ctx, c); err != nil {
-		return tools.Result{}, err
-	}
-	if err := b.act(ctx, c.tabs[c.current].ctx, env); err != nil {
-		return tools.Result{}, err
-	}
-	titles, err := c.refresh(ctx)
-	if err != nil || b.is("tabs") {
-		return tools.Result{Text: tools.Cap(strings.Join(titles, "\n"))}, err
-	}
-	tab, cancel := tabContext(ctx, c.tabs[c.current].ctx)
-	defer cancel()
-	if _, err := chromedp.Call(tab, page.BringToFront, cdp.Empty{}); err != nil {
-		return tools.Result{}, err
-	}
-	if err := awaitLoad(tab); err != nil {
-		return tools.Result{}, err
-	}
-	if b.is("screenshot") {
-		// Capture the whole desktop, so that coordinates mean the same as in every other tool.
-		return env.Look(ctx, tools.WholeScreen)
-	}
-	text, err := callPage[string](tab, "read()")
-	return tools.Result{Text: tools.Page(text, b.Offset)}, err
-}
-
-func (b browse) changeTabs(ctx context.Context, c *chrome) (err error) {
-	first, cancel := tabContext(ctx, c.first)
-	defer cancel()
-	switch {
-	case b.is("switch_tab") && b.Tab > len(c.tabs):
-		return fmt.Errorf("there are only %d tabs", len(c.tabs))
-	case b.is("switch_tab"):
-		c.current = b.Tab - 1
-	case b.is("close_tab") && len(c.tabs) == 1:
-		return errors.New("the last tab stays open until the run ends")
-	case b.is("close_tab"):
-		_, err = chromedp.CallBrowser(first, target.CloseTarget, target.CloseTargetParams{TargetID: c.tabs[c.current].id})
-		for before := len(c.tabs); err == nil && len(c.tabs) >= before; time.Sleep(pagePoll) {
-			_, err = c.refresh(ctx)
-		}
-	case b.is("new_tab"):
-		_, err = chromedp.CallBrowser(first, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
-		if err == nil {
-			_, err = c.refresh(ctx)
-		}
-	}
-	return err
-}
-
-func (b browse) act(ctx, whole context.Context, env *tools.Env) (err error) {
-	tab, cancel := tabContext(ctx, whole)
-	defer cancel()
-	switch {
-	case b.is("navigate", "new_tab"):
-		defer env.Seat.Navigated()
-		// At a timeout the browser lives on, and its request must not.
-		defer context.AfterFunc(ctx, func() { _, _ = chromedp.Call(whole, page.StopLoading, cdp.Empty{}) })()
-		outcome, err := chromedp.Call(tab, page.Navigate, page.NavigateParams{URL: b.URL})
-		if err == nil && outcome.ErrorText != "" {
-			err = fmt.Errorf("the page did not load: %s", outcome.ErrorText)
-		}
-		return err
-	case b.is("back"):
-		_, err = chromedp.Run(tab, chromedp.Evaluate[bool]("(history.back(), true)"))
-		if err == nil {
-			env.Seat.Navigated()
-		}
-	case b.is("click", "fill"):
-		err = b.press(ctx, tab, env)
-	default:
-		return nil
-	}
-	return cmp.Or(err, env.Seat.Quiet(ctx))
-}
-
-func (b browse) press(ctx, tab context.Context, env *tools.Env) error {
-	env.Seat.Looked() // the element is found anew, wherever it is by now
-	b.Ref = env.Aim.PageElement
-	at, element, err := aimAt(ctx, tab, env, b.Ref)
-	if err == nil {
-		err = env.Seat.Click(ctx, at, desktop.Left, 1, nil)
-	}
-	if err != nil || b.is("click") {
-		return err
-	}
-	return b.fill(ctx, tab, env, element)
+	scope, err := transfer.Scope(env)
+	return append(scopes, scope), err
 }

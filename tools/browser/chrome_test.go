@@ -9,14 +9,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/chromedp"
+	cdptarget "github.com/chromedp/cdproto/target"
+
+	"reins/tools/browser/devtools"
 )
 
 func TestTheBrowserAsksForNothingButThePage(t *testing.T) {
 	var hosts sync.Map
+	loaded := make(chan struct{})
 	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		hosts.Store(r.URL.Hostname(), true)
+		if _, known := hosts.Swap(r.URL.Hostname(), true); !known && r.URL.Hostname() == "page.test" {
+			close(loaded)
+		}
 		_, _ = io.WriteString(w, "<html><form><input name=email><input name=name><input name=address><input type=password></form>")
 	}))
 	defer gateway.Close()
@@ -33,20 +37,23 @@ func TestTheBrowserAsksForNothingButThePage(t *testing.T) {
 	}
 	defer os.RemoveAll(profile)
 	environ := []string{"HOME=" + profile, "DBUS_SESSION_BUS_ADDRESS=disabled:", "DBUS_SYSTEM_BUS_ADDRESS=disabled:", "PATH=" + os.Getenv("PATH")}
-	options := append(flags(path, profile, gateway.Listener.Addr().String(), environ), chromedp.Flag("ozone-platform", "headless"))
-	allocator, release := chromedp.NewExecAllocator(t.Context(), options...)
-	defer release()
-	tab, _ := chromedp.NewContext(allocator)
-	if err := chromedp.Do(tab); err != nil {
+	process, err := start(path, append(flags(profile, gateway.Listener.Addr().String()), "--ozone-platform=headless"), environ)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := chromedp.Call(tab, page.Navigate, page.NavigateParams{URL: "http://page.test/"}); err != nil {
+	defer process.Kill()
+	conn := devtools.NewConn(process)
+	go conn.Serve(func(devtools.Event) {})
+	if _, err := devtools.Call(t.Context(), devtools.Session{Conn: conn}, cdptarget.CreateTarget, cdptarget.CreateTargetParams{URL: "http://page.test/"}); err != nil {
 		t.Fatal(err)
+	}
+	select {
+	case <-loaded:
+	case <-time.After(2 * time.Minute):
+		t.Fatal("the page was not asked for")
 	}
 	time.Sleep(5 * time.Second) // its services start a little later
-	if _, loaded := hosts.LoadAndDelete("page.test"); !loaded {
-		t.Error("the page was not asked for")
-	}
+	hosts.Delete("page.test")
 	hosts.Delete(nowhere)
 	for host := range hosts.Range {
 		t.Errorf("it asked for %s", host)

@@ -1,73 +1,128 @@
 package browser
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"reins/tools"
-	"reins/tools/desktop"
 )
 
-// fieldWait is how long a field gets to take the keyboard, or to show what was typed.
-const fieldWait = time.Second
+// filler makes one kind of field hold a text. It returns a check that fails, saying what the field holds, once that is something else.
+type filler func(s *step, ctx context.Context, el *element, text string) (check, error)
 
-// awaitValue asks the page again and again, up to fieldWait, and returns the last answer.
-func awaitValue[T comparable](tab context.Context, want T, function string, ref int) (got T, err error) {
-	ended := poll(tab, fieldWait, func(late bool) bool {
-		got, err = callPage[T](tab, function+"(%d)", ref)
-		return err != nil || got == want || late
-	})
-	return got, cmp.Or(ended, err)
+type check func(context.Context) error
+
+// fillerOf returns the filler for the kind of field that an element is.
+func fillerOf(el *element) (filler, error) {
+	n := el.node
+	kind := n.InputType()
+	writable := (n.Tag == "input" || n.Tag == "textarea" || n.IsEditor()) && !n.Has("readonly")
+	switch {
+	case n.Role == "file":
+		return nil, problem("takes a file: use upload")
+	case slices.Contains([]string{"checkbox", "switch", "menuitemcheckbox", "radio", "menuitemradio"}, n.Role):
+		return (*step).fillBox, nil
+	case n.Tag == "select", slices.Contains([]string{"date", "time", "datetime-local", "month", "week", "color", "range"}, kind):
+		return (*step).fillBySetting, nil
+	case !n.IsField():
+		return nil, problem("is no field. To type into it all the same, click it, and then use key with text")
+	case !writable && (n.Role == "combobox" || n.Role == "listbox" || n.Role == "button"):
+		return (*step).fillByChoosing, nil
+	case !writable && (n.Role == "slider" || n.Role == "spinbutton" && n.Tag != "input"):
+		return (*step).fillByArrows, nil
+	}
+	return (*step).fillText, nil
 }
 
-// fill types into the field that has just been clicked, and checks what it then holds.
-func (b browse) fill(ctx, tab context.Context, env *tools.Env, element elementPosition) error {
-	typed, _ := tools.Typeable(*b.Text)
-	want, submits := strings.CutSuffix(string(typed), "\n")
-	var err error
-	if element.Select {
-		err = chooseOption(ctx, env, want)
-	} else {
-		err = replaceText(ctx, tab, env, b.Ref, want)
-	}
-	if err != nil {
-		return err
-	}
-	// The error does not quote the value, as it may be a password.
-	if got, err := awaitValue(tab, want, "value", b.Ref); err == nil && got != want {
-		return fmt.Errorf("the text was typed, but element %d now holds something else, and Enter was not pressed: read the page", b.Ref)
-	}
-	if submits && !element.Select {
-		return pressKeys(ctx, env, desktop.Return)
-	}
-	return context.Cause(ctx)
+// filled is a field that has been given its text.
+type filled struct {
+	field *aimed
+	check check
 }
 
-// chooseOption picks an entry by typing it into the list that the click has opened.
-func chooseOption(ctx context.Context, env *tools.Env, option string) error {
-	if err := env.Seat.Quiet(ctx); err != nil {
-		return err
+// fill fills the fields in their order, and stops at the first that fails.
+func (s *step) fill(ctx context.Context, p prepared) error {
+	var unchecked []filled
+	fields := p.fields()
+	for i, f := range fields {
+		typed, _ := tools.Typeable(*f.Text)
+		text, submits := strings.CutSuffix(string(typed), "\n")
+		field := &p.elements[i]
+		err := s.use(ctx, field, func(el *element) error {
+			fill, err := fillerOf(el)
+			if err != nil {
+				return err
+			}
+			check, err := fill(s, ctx, el, text)
+			if err == nil && i+1 < len(fields) && !submits {
+				check, err = s.takeSuggestion(ctx, el, text, check)
+			}
+			if err == nil {
+				unchecked = append(unchecked, filled{field, check})
+			}
+			return err
+		})
+		// A line break after an option has always only chosen it.
+		if err == nil && submits && field.node.Tag != "select" {
+			err, unchecked = s.submit(ctx, field, unchecked), nil
+		}
+		if err != nil && len(fields) > 1 {
+			return fmt.Errorf("%d of %d fields were filled: %w", i, len(fields), err)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return env.Seat.Type(ctx, []rune(option+"\n"), 0)
+	if len(unchecked) == 0 {
+		return nil
+	}
+	if err := s.settle(ctx); err != nil {
+		return reacted(err)
+	}
+	s.settled = true
+	return recheck(ctx, unchecked)
 }
 
-// replaceText selects all of a field's text, and types over it.
-func replaceText(ctx, tab context.Context, env *tools.Env, ref int, text string) error {
-	if focused, _ := awaitValue(tab, true, "focused", ref); !focused {
-		return fmt.Errorf("element %d did not take the keyboard, so nothing was typed", ref)
+// submit presses Enter in a field, if it and those before it hold what they should.
+func (s *step) submit(ctx context.Context, field *aimed, before []filled) error {
+	if err := recheck(ctx, before); err != nil {
+		return fmt.Errorf("%w, so Enter was not pressed", err)
 	}
-	if err := pressKeys(ctx, env, desktop.Ctrl, 'a'); err != nil {
-		return err
-	}
-	if text == "" {
-		return pressKeys(ctx, env, desktop.Backspace)
-	}
-	return env.Seat.Type(ctx, []rune(text), 0)
+	return s.use(ctx, field, func(el *element) error { return s.pressKeys(ctx, el, []chord{enter}, true) })
 }
 
-func pressKeys(ctx context.Context, env *tools.Env, chord ...desktop.Key) error {
-	return env.Seat.Key(ctx, chord, 0, 1)
+// recheck finds a field that the page has changed since it was filled, as it may when the field loses the focus, or when another is filled.
+func recheck(ctx context.Context, fields []filled) error {
+	var failures []error
+	for i, f := range fields {
+		filledAgain := slices.ContainsFunc(fields[i+1:], func(later filled) bool { return later.field.node.Key == f.field.node.Key })
+		if err := reacted(f.check(ctx)); err != nil && !filledAgain {
+			failures = append(failures, f.field.named(err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// holds returns the check that a field's text passes a test.
+func (s *step) holds(el *element, isRight func(got string) bool) check {
+	return func(ctx context.Context) error {
+		got, err := query[string](ctx, el, "holds")
+		if err != nil || isRight(got) {
+			return err
+		}
+		if s.env.Secret {
+			return notYet{problem("now holds something else than it was given")}
+		}
+		return notYet{problem("now holds " + quote(got))}
+	}
+}
+
+func quote(text string) string { return fmt.Sprintf("%q", tools.Shorten(text, 300)) }
+
+// await gives the page a moment to make the check pass. A field that has gone, or a dialog, is the page's reaction to a value that it took.
+func (c check) await(ctx context.Context) (check, error) {
+	return c, reacted(poll(ctx, valueWait, pagePoll, func() error { return c(ctx) }))
 }
