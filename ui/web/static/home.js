@@ -44,9 +44,11 @@ onPress(button("demo"), async () => {
 });
 
 onSubmit(button("save-key"), async () => {
-  await request("POST", "keys", { provider: provider.value, key: key.value });
+  /** @type {{unchecked?: string}} */
+  const kept = await request("POST", "keys", { provider: provider.value, key: key.value });
   key.value = "";
   await reloadProviders();
+  if (kept.unchecked) setText(box("key-state"), `The key is saved, but could not be checked: ${kept.unchecked}`);
   goal.focus();
 });
 
