@@ -58,7 +58,7 @@ func locate(home string) (address, error) {
 	case strings.Contains(desktop, "KDE"):
 		a.Kind = onKDE
 	default:
-		return a, errors.New("this is a Wayland session of another kind than GNOME, KDE or sway, where reins cannot be sure of a stop chord: log in with X11")
+		return a, errors.New("this is a Wayland session of another kind than GNOME, KDE or sway, where reins cannot be sure of a stop chord: log in to one of those or to an X11 desktop")
 	}
 	return a, nil
 }
