@@ -22,7 +22,7 @@ func BenchmarkMCP(b *testing.B) {
 		return timed(func() { rig.Equal(b, "the screenshot", ours.call("screenshot", `{}`), "[1280x720]") })
 	})
 	click := median(20, func(int) time.Duration {
-		return timed(func() { rig.Equal(b, "the click", ours.call("click", mcpClick), "[1280x720]") })
+		return timed(func() { rig.Equal(b, "the click", pictureOf(ours.call("click", mcpClick)), "[1280x720]") })
 	})
 	rig.Must(b, ours.Close())
 	peerClick := median(5, func(int) time.Duration {

@@ -36,7 +36,7 @@ func newOffice(t *testing.T, env ...string) office {
 	screen.Env = append(screen.Env, append(env, "SAL_USE_VCLPLUGIN=gtk3")...)
 
 	bridge := exec.Command(rig.Binary, "mcp", "--allow", "input,screen,launch,read:"+o.home)
-	bridge.Env = screen.Serve().Env
+	bridge.Env = rig.NewHome(t, screen.Env, "clocks: {mcp_call: 5m}").Serve().Env
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "chores", Version: "1"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: bridge}, nil)
 	rig.Must(t, err)
 	t.Cleanup(func() { _ = session.Close() })

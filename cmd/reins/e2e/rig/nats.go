@@ -32,7 +32,7 @@ type NATS struct {
 	// program is empty for the current release, which runs inside the test.
 	program string
 	stop    func()
-	t        testing.TB
+	t       testing.TB
 }
 
 // DebianNATS is the server of Debian's package, which is older than the one that the tests link.
