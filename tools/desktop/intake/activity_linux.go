@@ -43,13 +43,17 @@ func (a *activity) Working(apps []int) (workers []Worker) {
 func (*activity) WorkingIn(pids []int) (workers []Worker) {
 	for _, pid := range pids {
 		for _, thread := range threadStates(pid) {
-			if thread.working() {
+			if thread.working() && (thread.pid == pid || !drivesReins(pid)) {
 				workers = append(workers, workerOf(pid, thread))
 			}
 		}
 	}
 	return workers
 }
+
+// drivesReins reports whether a process has started this one. Its requests and its other threads
+// are then likely to be following the run, and waiting for them would be waiting for ourselves.
+func drivesReins(pid int) bool { return pid == os.Getppid() }
 
 func workerOf(pid int, thread process) Worker {
 	if thread.pid == pid {

@@ -21,7 +21,8 @@ type tcpSocket struct {
 }
 
 func (*activity) Requests(apps []int, span time.Duration) (requests []Connection) {
-	if !slices.ContainsFunc(apps, func(app int) bool { return app > 0 }) {
+	apps = slices.DeleteFunc(slices.Clone(apps), drivesReins)
+	if len(apps) == 0 {
 		return nil
 	}
 	sockets, listening := slices.Concat(listTCP(unix.AF_INET), listTCP(unix.AF_INET6)), map[uint16]bool{}
