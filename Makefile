@@ -6,7 +6,7 @@ LINTER := .tools/golangci-lint-v2.15.0
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 20m
 
-.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-toolkits test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
@@ -58,6 +58,11 @@ TIMES ?= 1
 test-chores:
 	@.ci/install demo test
 	CGO_ENABLED=0 go test -count $(TIMES) -timeout 0 -tags chores ./cmd/reins/e2e/chores
+
+# Typing in every toolkit, with and without an input method.
+test-toolkits:
+	@.ci/install demo test toolkits
+	REINS_ALL_TOOLKITS=1 CGO_ENABLED=0 $(GO_TEST) -run 'TestTextArrivesWholeAndInOrder|TestFillMakes' ./cmd/reins/e2e
 
 # Windows under Wine, sway, GNOME and KDE.
 test-platforms:
