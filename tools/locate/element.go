@@ -130,7 +130,7 @@ func findByName(ctx context.Context, env *tools.Env, want tools.ElementName, win
 
 // recognizedAs returns the labels of a name that canvases show. One that cannot be read has none.
 func recognizedAs(ctx context.Context, env *tools.Env, trees []WindowTree, name string, purpose Purpose) (hits []tools.Listed) {
-	words := newWords(name, lookalikes)
+	words := seenWords(name)
 	for _, tree := range trees {
 		labels, _ := tree.Labels(ctx, env)
 		for _, label := range labels {

@@ -28,7 +28,7 @@ func (labelLocator) describe(anchor Anchor) string { return "the text " + tools.
 
 func (labelLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (SearchFunc, error) {
 	l := &labelSearch{
-		env: env, anchor: anchor, purpose: purpose, told: NewWords(anchor.Label), seen: newWords(anchor.Label, lookalikes),
+		env: env, anchor: anchor, purpose: purpose, told: toldWords(anchor.Label), seen: seenWords(anchor.Label),
 		doubtAt: time.Now().Add(firstDoubt),
 	}
 	return l.find, nil

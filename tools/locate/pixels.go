@@ -41,7 +41,11 @@ func (t WindowTree) Phrases(ctx context.Context, env *tools.Env) (phrases []ocr.
 		if err != nil {
 			return nil, err
 		}
-		phrases = append(phrases, slices.Concat(lines...)...)
+		if t.Err == nil {
+			phrases = append(phrases, ocr.Captions(lines)...)
+		} else {
+			phrases = append(phrases, slices.Concat(lines...)...) // a whole window's labels may be centred too
+		}
 	}
 	return phrases, nil
 }

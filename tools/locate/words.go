@@ -19,17 +19,20 @@ var (
 // Words finds a text inside others, in any letter case and with any white space, but never as a part of a longer word or number.
 type Words struct{ pattern *regexp.Regexp }
 
-// NewWords returns the Words for a text that an application tells.
-func NewWords(text string) Words { return newWords(text, typography) }
+// toldWords returns the Words for a text that an application tells.
+func toldWords(text string) Words { return newWords(text, typography, "") }
 
-func newWords(text string, alike []string) Words {
+// seenWords returns the Words for a text that is recognized in pixels, where a line may wrap inside a word.
+func seenWords(text string) Words { return newWords(text, lookalikes, `\n?`) }
+
+func newWords(text string, alike []string, betweenLetters string) Words {
 	var words []string
-	for word := range strings.FieldsSeq(strings.ReplaceAll(text, "…", "...")) {
-		var pattern strings.Builder
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, "...", "…")) {
+		var letters []string
 		for _, r := range word {
-			pattern.WriteString(anyOf(r, alike))
+			letters = append(letters, anyOf(r, alike))
 		}
-		words = append(words, strings.ReplaceAll(pattern.String(), strings.Repeat(anyOf('.', alike), 3), `(?:\.\.\.|…)`))
+		words = append(words, strings.Join(letters, betweenLetters))
 	}
 	return Words{regexp.MustCompile("(?i)" + strings.Join(words, `[\s\p{Z}]+`))}
 }
@@ -40,6 +43,9 @@ func anyOf(r rune, alike []string) string {
 			// With case folded, the I would also stand for an i.
 			return "(?:" + regexp.QuoteMeta(string(r)) + "|(?-i:[" + group + "]))"
 		}
+	}
+	if r == '…' {
+		return `(?:…|\.\.\.)`
 	}
 	if r > 0xffff {
 		return string(r) + `\x{feff}?` // as Firefox pads it

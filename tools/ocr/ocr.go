@@ -26,17 +26,24 @@ var ErrNotInstalled = errors.New("reading text from pixels needs tesseract, whic
 type Word struct {
 	Text   string
 	Bounds image.Rectangle
+	// Wrapped says that it begins a new line, and may be the rest of the word before it.
+	Wrapped bool
 }
 
 // Phrase is words that stand together on a line, as a label's do.
 type Phrase []Word
 
 func (p Phrase) String() string {
-	words := make([]string, len(p))
+	var text strings.Builder
 	for i, word := range p {
-		words[i] = word.Text
+		if word.Wrapped {
+			text.WriteByte('\n')
+		} else if i > 0 {
+			text.WriteByte(' ')
+		}
+		text.WriteString(word.Text)
 	}
-	return strings.Join(words, " ")
+	return text.String()
 }
 
 // Bounds returns the place of all its words.
@@ -149,7 +156,7 @@ func parse(table string, origin image.Point, zoom int) (lines []Line) {
 			continue
 		}
 		box := image.Rect(0, 0, number(width)+zoom-1, number(height)+zoom-1).Add(image.Pt(number(left), number(top)))
-		words = append(words, Word{word, image.Rectangle{box.Min.Div(zoom), box.Max.Div(zoom)}.Add(origin)})
+		words = append(words, Word{Text: word, Bounds: image.Rectangle{Min: box.Min.Div(zoom), Max: box.Max.Div(zoom)}.Add(origin)})
 	}
 	endLine()
 	return lines
@@ -167,4 +174,26 @@ func phrases(words []Word) Line {
 		line[len(line)-1] = append(line[len(line)-1], word)
 	}
 	return line
+}
+
+// Captions returns all the phrases, with those joined that wrap as a name under an icon does: close below each other, and centred.
+func Captions(lines []Line) (captions []Phrase) {
+	for _, phrase := range slices.Concat(lines...) {
+		below := phrase.Bounds()
+		above := slices.IndexFunc(captions, func(caption Phrase) bool {
+			const slack = 4
+			all, last := caption.Bounds(), caption[len(caption)-1].Bounds
+			offCentre, indent := all.Min.X+all.Max.X-below.Min.X-below.Max.X, all.Min.X-below.Min.X
+			gap := below.Min.Y - last.Max.Y
+			return gap >= 0 && gap <= max(below.Dy(), last.Dy()) && max(offCentre, -offCentre) <= 2*slack && max(indent, -indent) > 1
+		})
+		if above < 0 {
+			captions = append(captions, phrase)
+			continue
+		}
+		wrapsAt := len(captions[above])
+		captions[above] = slices.Concat(captions[above], phrase)
+		captions[above][wrapsAt].Wrapped = true
+	}
+	return captions
 }

@@ -134,13 +134,9 @@ func (r *reading) table(table *part) string {
 		return r.contents(table)
 	}
 	var lines []string
-	for _, header := range table.outermost(func(p *part) bool { return isOneOf(p.Role, "table column header", "column header") }) {
-		lines = append(lines, header.Name)
-	}
-	if heading := tabbed(lines); heading != "" {
+	heading := tabbed(concurrentMap(columns, func(column int32) []string { return []string{r.name(r.header(table.node, column))} }))
+	if heading != "" {
 		lines = []string{heading}
-	} else {
-		lines = nil
 	}
 	size := 0
 	for from := int32(0); from < rows && r.err() == nil; from += rowBatch {

@@ -75,6 +75,11 @@ func (w *walk) cellAt(table node, c cell) (n node) {
 	return n
 }
 
+func (w *walk) header(table node, column int32) (n node) {
+	w.call(table, tableInterface+".GetColumnHeader", &n, column)
+	return n
+}
+
 func (w *walk) nodeAt(parent node, at image.Point) (n node) {
 	w.call(parent, component+".GetAccessibleAtPoint", &n, int32(at.X), int32(at.Y), screenCoordinates)
 	return n

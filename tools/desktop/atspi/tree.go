@@ -139,11 +139,7 @@ func (w *walk) rowsInView(table node, view image.Rectangle) []*part {
 		showing, _ := w.withState(table, stateShowing, false) // it is no table, and this is the one other way
 		return concurrentMap(showing, visit)
 	}
-	found := concurrentMap(columns, func(column int32) []*part {
-		var header node
-		w.call(table, tableInterface+".GetColumnHeader", &header, column)
-		return visit(header)
-	})
+	found := concurrentMap(columns, func(column int32) []*part { return visit(w.header(table, column)) })
 	var index, inView int32
 	for _, y := range []int{view.Dy() / 2, belowHeader} {
 		// A header, or the room beside the last column, is no row.
