@@ -10,13 +10,14 @@ import (
 )
 
 const (
-	// longRun is more pixels than any letter has in a straight line.
-	longRun = 40
+	// No letter has as many pixels in a straight line as these.
+	longAcross, longDown = 26, 40
 	// sameShade is how far the pixels of one run may differ.
 	sameShade = 6
 	// faint is the most contrast that a gradient or a shadow has.
-	faint = 24
-	white = 0xff
+	faint        = 24
+	white        = 0xff
+	cornerRadius = 3
 	// margin is the white that tesseract needs around text.
 	margin = 8
 )
@@ -37,9 +38,16 @@ func inkOf(frame desktop.Frame) *image.Gray {
 	for x := range ground {
 		ground[x] = commonest
 	}
+	var corners []image.Point
 	for y := range height {
 		row := shades.Pix[y*width:][:width]
-		eachLongRun(row, 1, width, func(x int) { ground[x] = row[x] })
+		isEdge := make([]bool, width+1)
+		eachLongRun(row, 1, width, longAcross, func(x int) { isEdge[x], ground[x] = distance(ground[x], row[x]) > faint, row[x] })
+		for x := range width {
+			if isEdge[x] != isEdge[x+1] {
+				corners = append(corners, frame.Area.Min.Add(image.Pt(x+1, y)))
+			}
+		}
 		for x, shade := range row {
 			ink.Pix[y*width+x] = white
 			if contrast := distance(shade, ground[x]); contrast > faint {
@@ -48,7 +56,11 @@ func inkOf(frame desktop.Frame) *image.Gray {
 		}
 	}
 	for x := range width {
-		eachLongRun(shades.Pix[x:], width, height, func(y int) { ink.Pix[y*width+x] = white })
+		eachLongRun(shades.Pix[x:], width, height, longDown, func(y int) { ink.Pix[y*width+x] = white })
+	}
+	// A rounded corner would be read as a quotation mark.
+	for _, corner := range corners {
+		erase(ink, image.Rectangle{Min: corner, Max: corner}.Inset(-cornerRadius))
 	}
 	eraseBars(ink)
 	return ink
@@ -96,7 +108,7 @@ func commonestShade(shades []byte) (commonest byte) {
 }
 
 // eachLongRun visits the places of a row or a column that lie in a long run of one shade.
-func eachLongRun(shades []byte, stride, count int, visit func(int)) {
+func eachLongRun(shades []byte, stride, count, longRun int, visit func(int)) {
 	for start, end := 0, 0; start < count; start = end {
 		for end < count && distance(shades[end*stride], shades[start*stride]) <= sameShade {
 			end++

@@ -149,8 +149,7 @@ func parse(table string, origin image.Point, zoom int) (lines []Line) {
 			n, _ := strconv.ParseFloat(fields[field], 64) // these columns hold only numbers
 			return int(n)
 		}
-		// A box's rounded corner is taken for a quotation mark.
-		word := strings.TrimLeft(strings.TrimSpace(fields[text]), "‘")
+		word := strings.TrimSpace(fields[text])
 		isMark := !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 		if word == "" || isMark && number(confidence) < sureOfMark {
 			continue

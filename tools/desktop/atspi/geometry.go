@@ -113,7 +113,7 @@ func (p *part) place(m mapping, clip image.Rectangle, inPage bool) {
 		case child.Role == rolePage && m.scale != 1 && fills(child.Bounds, 1, placed):
 			// Chromium gives a page in the screen's pixels, and the window around it in its own.
 			inner = mapping{from: child.Bounds.Min, to: placed.Min, scale: 1}
-		case len(p.children) == 1 && !own.Empty() && child.Bounds.Size() == own.Size():
+		case desktop.IsLayout(p.Role) && len(p.children) == 1 && !child.popsUp() && !own.Empty() && child.Bounds.Size() == own.Size():
 			// An only child of its parent's size lies on it, whatever it says. Where LibreOffice's
 			// own widgets and GTK's hold each other, they disagree by the height of the menu bar.
 			inner = mapping{from: child.Bounds.Min, to: placed.Min, scale: m.scale}

@@ -3,6 +3,7 @@ package atspi
 import (
 	"cmp"
 	"context"
+	"image"
 	"slices"
 	"strings"
 
@@ -133,6 +134,9 @@ func (r *reading) pieces(parent *part) (pieces []desktop.Piece) {
 		case p.Role == roleMenuBar || p.InToolBar && p.Role == desktop.RoleButton:
 		case p.Role == "tab": // GTK puts a page inside its tab
 			pieces = slices.Concat(pieces, []desktop.Piece{{Text: p.Name, Bounds: p.Bounds}}, r.pieces(p))
+		case r.isLongTable(p.node, p.state):
+			// It goes last, or all that stands beside it would come only after its last row.
+			pieces = append(pieces, desktop.Piece{Text: r.text(p), Bounds: p.Bounds.Add(image.Pt(0, everywhere.Max.Y))})
 		default:
 			pieces = append(pieces, desktop.Piece{Text: r.text(p), Bounds: p.Bounds})
 		}
