@@ -13,7 +13,7 @@ import (
 
 const (
 	dimensions = 32
-	// trainedContext is generous, as each byte of a prompt is a token.
+	// trainedContext is generous, as a token holds two bytes at most.
 	trainedContext = 65_536
 	lastWords      = "Finished."
 )
@@ -65,6 +65,13 @@ func vocabulary(call string) []token {
 	}
 	for value := range 256 {
 		tokens = append(tokens, token{text: fmt.Sprintf("<0x%02X>", value), kind: byteToken})
+	}
+	// Pairs halve a prompt, and the servers' time grows with the square of its length.
+	const common = `abcdefghijklmnopqrstuvwxyz▁":,{}`
+	for _, first := range common {
+		for _, second := range common {
+			tokens = append(tokens, token{text: string(first) + string(second), kind: normalToken})
+		}
 	}
 	return tokens
 }

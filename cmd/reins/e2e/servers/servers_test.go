@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"reins/agent"
 	"reins/agent/planner/model/chat"
@@ -78,8 +79,13 @@ func onEachServer(t *testing.T, call string, test func(t *testing.T, reins *rig.
 	})
 }
 
+// runTask waits for as long as reins's own clocks do, as a server on busy cores outlasts the rig's patience.
 func runTask(reins *rig.Reins, model, ending string) store.TaskDetail {
-	return reins.Ended(reins.Submit(agent.Request{Goal: "Write", Model: model, Allow: []string{"input"}}), ending)
+	id := reins.Submit(agent.Request{Goal: "Write", Model: model, Allow: []string{"input"}})
+	for reins.Task(id).Status.Live() {
+		time.Sleep(100 * time.Millisecond)
+	}
+	return reins.Ended(id, ending)
 }
 
 // The model ends only once the server has put the call's result into its prompt.
