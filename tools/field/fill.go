@@ -152,6 +152,12 @@ func (f *filler) awaitArrival(ctx context.Context) error {
 
 func (f *filler) isExact(ctx context.Context) (exact bool, err error) {
 	f.held, err = f.text(ctx, f.subject())
+	if errors.Is(err, desktop.ErrNoText) && f.field.Role == roleParagraph {
+		// A document has no text but that of its paragraphs.
+		var whole desktop.Reading
+		whole, err = desktop.Read(ctx, f.env.Access, f.window, desktop.ReadOptions{Ref: f.target.Ref, Enough: len(f.want) + longestQuote})
+		f.held = desktop.Text{Content: whole.Text, Caret: -1}
+	}
 	if errors.Is(err, desktop.ErrNoText) {
 		return false, errors.New("the field cannot be read back, so what it holds is not known")
 	}

@@ -20,8 +20,6 @@ const (
 	busyLimit = 30 * time.Second
 	// terminalLimit is how long input may lie unread in a terminal before its action fails.
 	terminalLimit = time.Minute
-	// bufferTimer is a little longer than LibreOffice keeps characters back.
-	bufferTimer = 30 * time.Millisecond
 	// surveyInterval spares a run of short steps from looking for the application's terminals at each.
 	surveyInterval = 50 * time.Millisecond
 	// explainAfter is how long a wait lasts before the person is told of it.
@@ -91,15 +89,6 @@ func (p *pacer) awaitRemap() error {
 	return nil
 }
 
-// outwaitBuffer waits until an application that keeps characters back for a timer has inserted them.
-func (p *pacer) outwaitBuffer() error {
-	return inOrder(
-		func() error { return p.catchUp(0) },
-		func() error { return control.Sleep(p.pass, bufferTimer) },
-		func() error { return p.catchUp(0) },
-	)
-}
-
 // quirks returns those of the window's toolkit.
 func (p *pacer) quirks() intake.Quirks {
 	queue := &p.session.seat.queue
@@ -118,7 +107,11 @@ func (p *pacer) attach(queue *inputQueue) {
 	pid, inputMethod := processOf(p.session.desk, p.window), inputMethodOf(p.session.desk)
 	if queue.app == nil || queue.window != p.window || queue.pid != pid || queue.inputMethod != inputMethod {
 		queue.window, queue.pid, queue.inputMethod = p.window, pid, inputMethod
-		queue.app, queue.quirks = intake.FollowThrough(pid, inputMethod), intake.QuirksOf(pid, inputMethod != 0)
+		queue.app, queue.quirks = intake.FollowThrough(pid, inputMethod), intake.Quirks{}
+		// The remedies need keys that only X11 is sure to carry.
+		if _, isX11 := p.session.desk.(desktop.InputMethodFinder); isX11 {
+			queue.quirks = intake.QuirksOf(pid, inputMethod != 0)
+		}
 		queue.presses, queue.lineEnded, queue.surveyed = 0, false, time.Time{}
 	}
 	// A shortcut, or the person between two runs, may have switched away from the terminal tab in which presses wait.

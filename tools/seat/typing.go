@@ -74,11 +74,17 @@ func (t *typist) findTarget(ctx context.Context) (*actionTarget, error) {
 
 func (t *typist) done() bool { return int(t.sent.Load()) == len(t.text) }
 
+// noKey is the keysym that means nothing.
+const noKey desktop.Key = 0xffffff
+
 // keysFor returns the one or two keys that type a character.
 func keysFor(r rune, quirks intake.Quirks) []desktop.Key {
-	if quirks.ShortCharacters && isLong(r) {
+	switch {
+	case isLong(r) && quirks.ShortCharacters:
 		high, low := utf16.EncodeRune(r)
 		return []desktop.Key{desktop.KeyFor(high), desktop.KeyFor(low)}
+	case isLong(r) && quirks.BuffersText:
+		return []desktop.Key{noKey, desktop.KeyFor(r)} // any key that is no character empties the buffer
 	}
 	return []desktop.Key{desktop.KeyFor(r)}
 }
@@ -132,14 +138,13 @@ func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
 	if err := t.proofreading.before(keys, t.text, int(at)); err != nil {
 		return err
 	}
-	if quirks.BuffersText && isLong(t.text[at]) && (at == 0 || !isLong(t.text[at-1])) {
-		if err := keys.pacer.outwaitBuffer(); err != nil {
-			return err
-		}
-	}
 	left := keysFor(t.text[at], quirks)
 	if t.halfSent {
 		left = left[len(left)-1:]
+		// An input method hands a character back sooner than a key that it has no use for.
+		if err := keys.pacer.catchUp(0); err != nil {
+			return err
+		}
 	}
 	stroke, err := keys.stroke(left[0], t.upcoming(quirks))
 	if err != nil {
