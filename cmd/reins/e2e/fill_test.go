@@ -141,3 +141,49 @@ func TestCalcGetsWhatWasMeant(t *testing.T) {
 	rig.Contains(t, saved, ">Ann<", ">&quot;teh&quot; (c) - 1/2 teh<", ">007<", `office:value="12.5"`, `"of:=[.A5]*2"`, ">two<", ">Lines<")
 	rig.Equal(t, "Annabel is left", strings.Contains(saved, "Annabel"), false)
 }
+
+func TestAModelsFillIsExportedByNameAndWithoutThePassword(t *testing.T) {
+	t.Parallel()
+	d := busDesk(t, image.Pt(1280, 800))
+	d.Serve()
+	fields := d.screen.Fields("gtk3")
+	d.Complete("wait: {for: {name: Notes}}")
+	client := overHTTP(t, d.Reins, "allow=input")
+	list := client.call("elements", `{}`)
+	client.call("fill", fmt.Sprintf(`{"element":%s,"text":"Ann"}`, numberIn(t, list, `field "Name"`)))
+	client.call("fill", fmt.Sprintf(`{"element":%s,"text":%q}`, numberIn(t, list, `password "Password"`), password))
+	id := latestTask(t, d.Reins).ID
+	d.Control(id, "stop")
+	d.Ended(id, userStop)
+	d.neverLogged(t, id, password)
+
+	d.Complete(fillStep("Name", "other"))
+	script := d.CLI("export", id).Succeed()
+	rig.Contains(t, script, "fill: {element: {role: field, name: Name}", "{{password}}")
+	d.CLI("run", "--script", rig.WriteFile(t, "again.yaml", script), "--allow", "input", "--set", "password=another one").Succeed()
+	d.Complete(tellValues)
+	got := fields.Next()
+	rig.Equal(t, "the replay", got["Name"]+"|"+got["Password"], "Ann|another one")
+}
+
+func TestAStopInAPasteGivesTheClipboardBack(t *testing.T) {
+	t.Parallel()
+	d := busDesk(t, image.Pt(1280, 800))
+	d.Serve()
+	d.screen.Fields("chromium")
+	d.Complete("wait: {for: {name: Notes}}")
+	owner := d.screen.Copy("the person's own")
+	// This field lets nothing be pasted, so the text stays on offer.
+	id := d.Script(fillStep("Locked", strings.Repeat("lent text ", 20)))
+	rig.Eventually(t, "the clipboard to be taken", owner.Exited)
+	reader := d.screen.Start("xclip", "-o", "-selection", "clipboard")
+	reader.Code()
+	rig.Equal(t, "another program got the text", strings.Contains(reader.Out.String(), "lent"), false)
+	d.StopAll()
+	d.Ended(id, userStop)
+	d.awaitNothingHeld(t)
+	rig.Eventually(t, "the clipboard to come back", func() bool {
+		reader := d.screen.Start("xclip", "-o", "-selection", "clipboard")
+		return reader.Code() == 0 && reader.Out.String() == "the person's own"
+	})
+}

@@ -54,3 +54,14 @@ func TestTextArrivesWholeAndInOrder(t *testing.T) {
 		}
 	}
 }
+
+// Chromium shows a page's title before it has painted the page, and drops keys until then.
+func TestTextWaitsForAPageThatHasJustOpened(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	id := d.Script("wait: {for: {window: Sink}}", rig.Type("first keys\n"))
+	_, lines := d.screen.Sink("chromium")
+	d.Ended(id, "completed")
+	rig.Eventually(t, "the line", func() bool { return lines() != "" })
+	rig.Equal(t, "the line", lines(), "first keys\n")
+}
