@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -188,64 +187,6 @@ func (f *filler) mismatch() error {
 	return fmt.Errorf("the field now holds %s", quote(f.held.Content))
 }
 
-// retype sends no Enter or Tab, as they might submit a form or leave the field.
-func (f *filler) retype(ctx context.Context) error {
-	if strings.ContainsAny(f.want, "\n\t") {
-		return errors.ErrUnsupported
-	}
-	if err := f.selectAll(ctx); err != nil {
-		return err
-	}
-	if f.want == "" {
-		return f.press(ctx, desktop.Backspace)
-	}
-	return f.env.Seat.Type(ctx, []rune(f.want), 0)
-}
-
-func (f *filler) set(ctx context.Context) error {
-	if f.editor() == nil {
-		return errors.ErrUnsupported
-	}
-	return f.env.Seat.Edit(ctx, f.window.ID, func(ctx context.Context) error { return f.editor().SetText(ctx, f.subject().Ref, f.want) })
-}
-
-func (f *filler) paste(ctx context.Context) error {
-	if f.want == "" {
-		return errors.ErrUnsupported
-	}
-	if err := f.selectAll(ctx); err != nil {
-		return err
-	}
-	return f.env.Seat.Paste(ctx, f.window.ID, f.want, f.awaitArrival)
-}
-
-func (f *filler) selectAll(ctx context.Context) error {
-	switch {
-	case f.field.Role == desktop.RoleCell:
-		// Its editor opens with the caret at the end. Ctrl+A would come late, and select the whole sheet.
-		return f.press(ctx, desktop.Ctrl, desktop.Shift, desktop.Home)
-	case runtime.GOOS == "darwin":
-		return f.press(ctx, desktop.Super, 'a')
-	}
-	return f.press(ctx, desktop.Ctrl, 'a')
-}
-
-// press refuses to send a key to another window, such as a dialog that the last one has opened.
-func (f *filler) press(ctx context.Context, chord ...desktop.Key) error {
-	now, err := f.env.Seat.IntendedWindow(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if now.ID != f.window.ID {
-		return fmt.Errorf("the window %q took the focus", now.Title)
-	}
-	if err := f.env.Seat.Key(ctx, chord, 0, 1); err != nil {
-		return err
-	}
-	// LibreOffice acts on a shortcut only after the keys that came with it.
-	return f.env.Seat.AwaitHandled(ctx)
-}
-
 // fillPassword uses keys alone, and can check only the length.
 func (f *filler) fillPassword(ctx context.Context) error {
 	err := f.retype(ctx)
@@ -264,41 +205,6 @@ func (f *filler) fillPassword(ctx context.Context) error {
 		return errors.New("the password field does not hold as many characters as were typed")
 	}
 	return err
-}
-
-// fillSpin leaves the field and comes back, as only then does a spin box take its text for its value, or correct it.
-func (f *filler) fillSpin(ctx context.Context) (remark string, err error) {
-	err = f.retype(ctx)
-	if errors.Is(err, errors.ErrUnsupported) {
-		return "", errors.New("a spin box takes no tab or line break")
-	}
-	if err == nil {
-		err = f.press(ctx, desktop.Tab)
-	}
-	if err != nil {
-		return "", err
-	}
-	// In a window with no other control the focus stays, and that is no failure.
-	if _, err := await(ctx, shortLag, func() (bool, error) {
-		now, _ := f.focused(ctx) // it may be on a control that tells nothing
-		return now.Ref != f.field.Ref, nil
-	}); err != nil {
-		return "", err
-	}
-	if _, err := f.moveTo(ctx, f.target); err != nil {
-		return "", err
-	}
-	same, err := await(ctx, longLag, func() (bool, error) {
-		exact, err := f.isExact(ctx)
-		return exact || sameNumber(withoutUnit(f.held.Content), withoutUnit(f.want)), err
-	})
-	switch {
-	case err != nil:
-		return "", err
-	case !same:
-		return "", f.mismatch()
-	}
-	return f.remark(), nil
 }
 
 func (f *filler) remark() string {
