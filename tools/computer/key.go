@@ -57,12 +57,12 @@ func (k key) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 
 func (k key) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	chord, _ := keys.Parse(k.Keys)
-	if commits(chord) {
-		if err := field.RefuseCompletion(ctx, env); err != nil {
-			return tools.Result{}, err
-		}
+	press := func() error { return env.Seat.Key(ctx, chord, millis(k.HoldMS), orOne(k.Repeat)) }
+	if !commits(chord) {
+		return tools.Result{}, press()
 	}
-	return tools.Result{}, env.Seat.Key(ctx, chord, millis(k.HoldMS), orOne(k.Repeat))
+	notes, err := field.Commit(ctx, env, press)
+	return tools.Result{Text: notes}, err
 }
 
 // commits reports whether a chord commonly makes an application take a field's text as it stands.

@@ -49,20 +49,22 @@ func (t typeText) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 
 func (t typeText) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	text, _ := tools.Typeable(t.Text) // Check has passed it
+	unchecked := func() error { return env.Seat.Type(ctx, text, millis(t.DelayMS)) }
 	if t.Verify != nil && !*t.Verify {
-		field.LeaveUncommitted(env, "")
-		return tools.Result{}, env.Seat.Type(ctx, text, millis(t.DelayMS))
+		field.ForgetUncommitted(env)
+		return tools.Result{}, unchecked()
 	}
-	typed := string(text)
-	if strings.IndexAny(typed, "\n\t") == 0 {
+	commitsFirst := strings.IndexAny(string(text), "\n\t") == 0
+	if commitsFirst && len(text) == 1 {
+		notes, err := field.Commit(ctx, env, unchecked)
+		return tools.Result{Text: notes}, err
+	}
+	if commitsFirst {
 		if err := field.RefuseCompletion(ctx, env); err != nil {
 			return tools.Result{}, err
 		}
 	}
 	reader := field.NewProofreader(env, env.Aim.Window)
 	err := env.Seat.TypeChecked(ctx, text, millis(t.DelayMS), reader)
-	if err == nil {
-		field.LeaveUncommitted(env, typed[strings.LastIndexAny(typed, "\n\t")+1:])
-	}
 	return tools.Result{Text: reader.Notes()}, err
 }

@@ -39,6 +39,7 @@ func NewProofreader(env *tools.Env, window desktop.Window) *Proofreader {
 
 // Begin notes where a line is about to go. It returns false once it is plain that no more can be checked.
 func (p *Proofreader) Begin(ctx context.Context) bool {
+	ForgetUncommitted(p.env)
 	var err error
 	p.before = desktop.Text{}
 	p.element, err = p.focused(ctx)
@@ -54,6 +55,9 @@ func (p *Proofreader) Begin(ctx context.Context) bool {
 // Check compares a line with what its field holds. commits says that the next key is Enter or Tab.
 func (p *Proofreader) Check(ctx context.Context, typed string, commits bool) error {
 	p.typed = typed
+	if !commits {
+		uncommitted.Of(p.env.Resources).Store(p)
+	}
 	// The tree of a browser follows its page with a delay.
 	agrees := func() (bool, error) {
 		p.found = p.compare(ctx, typed)
@@ -73,7 +77,7 @@ func (p *Proofreader) Check(ctx context.Context, typed string, commits bool) err
 // the cell's last word, and a word processor takes the key as a yes to the word that it offers.
 func (p *Proofreader) Committed(ctx context.Context) error {
 	element, inCell := p.found.element, p.element.Role == desktop.RoleCell
-	if p.found.verdict != same || element.Role != roleParagraph {
+	if !p.mayChangeAtCommit() {
 		return nil
 	}
 	if inCell {
@@ -91,6 +95,10 @@ func (p *Proofreader) Committed(ctx context.Context) error {
 		return p.report(p.describe(element, p.typed, p.typed+added)+", as the next key accepted a completion", true)
 	}
 	return nil
+}
+
+func (p *Proofreader) mayChangeAtCommit() bool {
+	return p.found.verdict == same && p.found.element.Role == roleParagraph
 }
 
 func (p *Proofreader) report(difference string, certain bool) error {

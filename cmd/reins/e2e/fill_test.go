@@ -135,6 +135,7 @@ func TestCalcGetsWhatWasMeant(t *testing.T) {
 	d.Complete(fillStep("A1", ""))
 	d.Complete(fillStep("Name Box", "B1"), "key: {keys: enter}")
 	rig.Contains(t, d.failure(rig.Type("here\nadn\n")), "as the cell was left")
+	rig.Contains(t, d.failure(rig.Type("adn"), "key: {keys: enter}"), "as the cell was left")
 	d.Complete("key: {keys: ctrl+s}")
 	rig.Eventually(t, "the saved sheet", func() bool { return strings.Contains(rig.ReadFile(sheet), "ere</text:p>") })
 	saved := rig.MustRead(t, sheet)
