@@ -82,7 +82,8 @@ func (b *batch) run(ctx context.Context) error {
 			break
 		}
 	}
-	if ctx.Err() != nil || errors.Is(b.result.Err, planner.ErrWithdrawn) {
+	nobodyWillLook := context.Cause(ctx) != nil || errors.Is(b.result.Err, planner.ErrWithdrawn)
+	if nobodyWillLook {
 		return nil
 	}
 	if line := b.windows.summary(ctx, b.executor.workspace.env(b.from)); line != "" {
