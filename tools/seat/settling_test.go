@@ -29,7 +29,7 @@ var (
 // span is a stretch of time. The zero value is none.
 type span struct{ from, to time.Time }
 
-func spanFromNow(from, to time.Duration) span { return span{time.Now().Add(from), time.Now().Add(to)} }
+func spanFromNow(length time.Duration) span { return span{time.Now(), time.Now().Add(length)} }
 
 func (s span) isNow() bool { return !time.Now().Before(s.from) && time.Now().Before(s.to) }
 
@@ -115,7 +115,7 @@ func TestSettleWaitsForAnApplicationBehindAStillScreen(t *testing.T) {
 			withApp(t, desktop.Ordinary, func(_ *testing.T, f *fixture, window *memory.Window, app *processes) {
 				f.settlesIn(c.after, c.want, func() {
 					window.Paint(field, red)
-					app.busy[c.worker], app.request = spanFromNow(0, c.works), spanFromNow(0, c.request)
+					app.busy[c.worker], app.request = spanFromNow(c.works), spanFromNow(c.request)
 				})
 			})
 		})
@@ -124,12 +124,12 @@ func TestSettleWaitsForAnApplicationBehindAStillScreen(t *testing.T) {
 
 func TestBackgroundWorkHoldsUpOneStepOnly(t *testing.T) {
 	withApp(t, desktop.Ordinary, func(_ *testing.T, f *fixture, window *memory.Window, app *processes) {
-		app.busy[pool] = spanFromNow(0, time.Minute)
+		app.busy[pool] = spanFromNow(time.Minute)
 		f.settlesIn(700*ms, seat.Busy, func() { window.Paint(field, red) })
 		f.settlesIn(100*ms, seat.Still, func() { window.Paint(field, color.RGBA{}) })
 
 		time.Sleep(time.Minute)
-		f.settlesIn(2000*ms, seat.Still, func() { window.Paint(field, red); app.busy[pool] = spanFromNow(0, 2000*ms) })
+		f.settlesIn(2000*ms, seat.Still, func() { window.Paint(field, red); app.busy[pool] = spanFromNow(2000*ms) })
 	})
 }
 
@@ -145,7 +145,7 @@ func TestAVideoHoldsUpOneStepOnly(t *testing.T) {
 func TestASpinnerTurnsForAsLongAsTheServerTakes(t *testing.T) {
 	withApp(t, desktop.Ordinary, func(_ *testing.T, f *fixture, window *memory.Window, app *processes) {
 		f.settlesIn(4200*ms, seat.Still, func() {
-			app.request = spanFromNow(0, 4000*ms)
+			app.request = spanFromNow(4000*ms)
 			animate(f, window, spinner, 4200*ms)
 		})
 	})
@@ -153,7 +153,7 @@ func TestASpinnerTurnsForAsLongAsTheServerTakes(t *testing.T) {
 
 func TestALaterLookSaysWhetherTheApplicationIsStillBusy(t *testing.T) {
 	withApp(t, desktop.Ordinary, func(t *testing.T, f *fixture, _ *memory.Window, app *processes) {
-		f.settlesIn(5000*ms, seat.Busy, func() { app.request = spanFromNow(0, 6500*ms) })
+		f.settlesIn(5000*ms, seat.Busy, func() { app.request = spanFromNow(6500*ms) })
 		for _, want := range []seat.Stillness{seat.Busy, seat.Still} {
 			time.Sleep(time.Second)
 			got, err := f.Settle(f.ctx)
