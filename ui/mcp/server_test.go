@@ -14,8 +14,8 @@ import (
 	"reins/ui/wire"
 )
 
-// callScreenshot calls a tool with the SDK's own client. run stands in for the daemon.
-func callScreenshot(t *testing.T, run func(wire.ToolCall) wire.ToolResult) (*sdk.CallToolResult, error) {
+// connect returns a session of the SDK's own client. run stands in for the daemon.
+func connect(t *testing.T, run func(wire.ToolCall) wire.ToolResult) *sdk.ClientSession {
 	server := newServer("test", func(_ context.Context, _ *sdk.CallToolRequest, call wire.ToolCall) wire.ToolResult { return run(call) }, sdk.ServerOptions{})
 	serverEnd, clientEnd := sdk.NewInMemoryTransports()
 	if _, err := server.Connect(t.Context(), serverEnd, nil); err != nil {
@@ -25,8 +25,19 @@ func callScreenshot(t *testing.T, run func(wire.ToolCall) wire.ToolResult) (*sdk
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer session.Close()
-	return session.CallTool(t.Context(), &sdk.CallToolParams{Name: "screenshot", Arguments: json.RawMessage(`{"a":1,"wait_for_previous":true}`)})
+	t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+func TestTheToolListStaysUnder16KB(t *testing.T) {
+	list, err := connect(t, nil).ListTools(t.Context(), nil)
+	if sent, _ := json.Marshal(list); err != nil || len(sent) > 16_000 {
+		t.Errorf("the list, which goes with every request to a model, has %d bytes: %v", len(sent), err)
+	}
+}
+
+func callScreenshot(t *testing.T, run func(wire.ToolCall) wire.ToolResult) (*sdk.CallToolResult, error) {
+	return connect(t, run).CallTool(t.Context(), &sdk.CallToolParams{Name: "screenshot", Arguments: json.RawMessage(`{"a":1,"wait_for_previous":true}`)})
 }
 
 func TestACallIsPassedOnAndItsResultComesBack(t *testing.T) {
