@@ -46,3 +46,37 @@ func TestConcurrentMapKeepsTheOrder(t *testing.T) {
 		t.Errorf("the results are %v", got)
 	}
 }
+
+func TestAPageIsPlacedAtEveryScale(t *testing.T) {
+	for _, scale := range []float64{0.9, 1, 106.0 / 96, 1.25, 1.4, 2} {
+		own := mapping{scale: 1 / scale}.apply(editor.Bounds)
+		want := image.Rect(700, 700, 720, 716)
+		button := &part{Element: desktop.Element{Bounds: want}}
+		page := &part{Element: desktop.Element{Role: rolePage, Bounds: editor.Bounds}, children: []*part{button}}
+		window := &part{Element: desktop.Element{Role: "filler", Bounds: own}, children: []*part{page}}
+		window.place(topLevel{toolkit: toolkitChromium, Element: desktop.Element{Bounds: own}}.mapping(editor), everywhere, false)
+		if button.Bounds != want {
+			t.Errorf("at %.2f it is at %v, want %v", scale, button.Bounds, want)
+		}
+	}
+}
+
+func TestACellsAddressIsReadAsItIsWritten(t *testing.T) {
+	for address, want := range map[string]cell{"A1": {0, 0}, "Z9": {8, 25}, "AA10": {9, 26}, "XFD1048576": {1048575, 16383}} {
+		if got, ok := parseAddress("Cell " + address); !ok || got != want || want.address() != address {
+			t.Errorf("%s is %v, and %v is %s", address, got, want, want.address())
+		}
+	}
+}
+
+func TestChildrenAreWovenIntoTheirParentsText(t *testing.T) {
+	words := func(text string) passage {
+		return passage{role: desktop.RoleLabel, text: text, inline: true, leaf: true}
+	}
+	link := passage{role: "link", text: "terms", inline: true, leaf: true}
+	for browser, children := range map[string][]passage{"Firefox": {link}, "Chromium": {words("Read the "), link, words(" first.")}} {
+		if got := weave("Read the "+embedded+" first.", children); got != "Read the terms first." {
+			t.Errorf("%s: %q", browser, got)
+		}
+	}
+}
