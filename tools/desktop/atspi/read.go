@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,8 @@ func (r *Reader) Read(ctx context.Context, window desktop.Window, options deskto
 	}
 	return rd.Reading, cmp.Or(rd.failure, w.err())
 }
+
+var spaceAtLineEnd = regexp.MustCompile(`(?m) +$`)
 
 // reading is one call of Read. It reads the parts one after another.
 type reading struct {
@@ -106,7 +109,9 @@ func (r *reading) text(p *part) string {
 		return cmp.Or(p.Value, r.contents(p), p.Name)
 	case isOneOf(p.Role, "check box", "radio button"):
 		return checkMark(p.Checked) + " " + p.Name
-	case p.Role == rolePage || p.inPage || strings.Contains(p.text, embedded):
+	case p.Role == rolePage:
+		return spaceAtLineEnd.ReplaceAllString(r.prose(p.node), "")
+	case p.inPage || strings.Contains(p.text, embedded):
 		return r.prose(p.node)
 	case p.state&stateManages != 0 && isOneOf(p.Role, "table", "tree table", "tree", "list"):
 		return r.table(p)
