@@ -28,6 +28,7 @@ func (s *step) capture(ctx context.Context) (page *outline.Page, err error) {
 		if err == nil {
 			if t.refsOf != document.Source {
 				t.refs, t.refsOf = new(outline.Refs), document.Source
+				clear(t.scripted)
 			}
 			page, err = outline.Build(document, t.refs, func(nodes []*outline.Node) error { return t.lookUp(ctx, nodes) })
 		}

@@ -21,10 +21,16 @@ import (
 var pageScript string
 
 // caller runs one of page.js's functions on a node. All that varies goes in as an argument, never as source.
-var caller = "function (name, ...args) {\n" + pageScript + "\nreturn globalThis.reins.call(name, this, args);\n}"
+const caller = "function (name, ...args) { return globalThis.reins.call(name, this, args); }"
 
 // objectGroup names the browser's references to a step's elements, so that they can be let go of together.
 const objectGroup = "reins"
+
+// worldKey names the world in which page.js runs in one document.
+type worldKey struct {
+	source string
+	id     runtime.ExecutionContextID
+}
 
 // element is a node of a page, to call page.js on.
 type element struct {
@@ -42,6 +48,10 @@ func (t *tab) element(ctx context.Context, n *outline.Node) (*element, error) {
 	world, err := ask(ctx, r, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(n.Document.Frame), WorldName: "reins"})
 	if err != nil {
 		return nil, goneIfRefused(err)
+	}
+	if key := (worldKey{n.Key.Source, world.ExecutionContextID}); !t.scripted[key] {
+		t.scripted[key] = true
+		devtools.Send(r.session, runtime.Evaluate, runtime.EvaluateParams{Expression: pageScript, ContextID: world.ExecutionContextID})
 	}
 	resolved, err := ask(ctx, r, dom.ResolveNode, dom.ResolveNodeParams{
 		BackendNodeID: cdp.BackendNodeID(n.Key.ID), ExecutionContextID: world.ExecutionContextID, ObjectGroup: objectGroup,

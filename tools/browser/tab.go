@@ -45,6 +45,8 @@ type tab struct {
 	// refsOf is the source of the document that refs numbers.
 	refsOf string
 	shown  shownPage
+	// scripted has the worlds to which page.js has been sent.
+	scripted map[worldKey]bool
 }
 
 // renderer is the process that shows a tab's own frame, or one of its cross-origin frames, with the frames of the same site inside.
@@ -63,7 +65,7 @@ type renderer struct {
 }
 
 func newTab(session devtools.Session, info *cdptarget.Info) *tab {
-	t := &tab{id: info.TargetID, opener: info.OpenerID, renderers: map[string]*renderer{}}
+	t := &tab{id: info.TargetID, opener: info.OpenerID, renderers: map[string]*renderer{}, scripted: map[worldKey]bool{}}
 	t.dialogs.session, t.activity.top = session, cdp.FrameID(info.TargetID)
 	if info.OpenerID != "" {
 		t.activity.begin(startingNavigation, startWait)
