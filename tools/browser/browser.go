@@ -36,7 +36,7 @@ type browse struct {
 	Nth    int    `json:"nth,omitempty" jsonschema:"among namesakes, from 1"`
 
 	Text   *string `json:"text,omitempty" jsonschema:"to fill (or an option, an ISO date, true to tick; a final line break presses Enter), type by key, find, wait for or answer"`
-	Fields []field `json:"fields,omitempty" jsonschema:"fill many at once"`
+	Fields []entry `json:"fields,omitempty" jsonschema:"fill many at once"`
 	Keys   string  `json:"keys,omitempty" jsonschema:"such as enter or ctrl+a"`
 	Count  int     `json:"count,omitempty" jsonschema:"of clicks or key presses"`
 	Button string  `json:"button,omitempty"`
@@ -59,7 +59,8 @@ type target struct {
 	Nth  int    `json:"nth,omitempty"`
 }
 
-type field struct {
+// entry is one field of a fill, with its text.
+type entry struct {
 	target
 	Text *string `json:"text"`
 }
@@ -76,11 +77,11 @@ func (b browse) is(names ...string) bool { return slices.Contains(names, b.Actio
 func (b browse) target() target { return target{Ref: b.Ref, Name: b.Name, Nth: b.Nth} }
 
 // fields returns all that a fill is to fill.
-func (b browse) fields() []field {
+func (b browse) fields() []entry {
 	if len(b.Fields) > 0 {
 		return b.Fields
 	}
-	return []field{{b.target(), b.Text}}
+	return []entry{{b.target(), b.Text}}
 }
 
 // text returns "" if the call has none.

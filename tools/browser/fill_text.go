@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 
 	"reins/control"
+	"reins/tools/field"
 	"reins/tools/seat"
 )
 
@@ -72,7 +73,7 @@ func (s *step) textCheck(el *element, text string) check {
 		if s.env.Secret && got != text {
 			s.tab.refs.Conceal(el.node)
 		}
-		return isReformatted(text, got)
+		return field.IsReformatted(text, got)
 	})
 }
 
