@@ -15,8 +15,11 @@ import (
 	"reins/tools/browser/devtools"
 )
 
-// quitWait is how long a browser gets to write its profile as it quits.
-const quitWait = 5 * time.Second
+const (
+	// quitWait is how long a browser gets to write its profile as it quits.
+	quitWait       = 5 * time.Second
+	cookieInterval = time.Second
+)
 
 // chrome is a running browser.
 type chrome struct {
@@ -40,6 +43,19 @@ func (c *chrome) ended() bool {
 		return true
 	default:
 		return false
+	}
+}
+
+// watchOver cleans up once the browser has ended. Until then it saves a kept profile's cookies, as the person may log in between calls.
+func (c *chrome) watchOver() {
+	defer c.close()
+	for {
+		select {
+		case <-c.process.Ended():
+			return
+		case <-time.After(cookieInterval):
+			_ = c.profile.saveCookies(context.Background(), c.session) // the next call tells of a lasting fault
+		}
 	}
 }
 
@@ -79,10 +95,7 @@ func (t *taskBrowser) open(ctx context.Context, env *tools.Env) (*chrome, error)
 	if err != nil {
 		return nil, err
 	}
-	go func() {
-		<-c.process.Ended()
-		c.close()
-	}()
+	go c.watchOver()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.closed {

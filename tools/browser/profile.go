@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -91,6 +93,11 @@ func (p *profile) saveCookies(ctx context.Context, browser devtools.Session) err
 	if err != nil {
 		return err
 	}
+	// In one order, so that only a change is written.
+	identity := func(cookie map[string]any) string {
+		return fmt.Sprint(cookie["domain"], cookie["path"], cookie["name"])
+	}
+	slices.SortFunc(jar.Cookies, func(a, b map[string]any) int { return strings.Compare(identity(a), identity(b)) })
 	data, err := json.Marshal(jar)
 	if err != nil || bytes.Equal(data, p.saved) {
 		return err
