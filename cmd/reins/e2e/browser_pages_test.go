@@ -35,11 +35,14 @@ func TestTheBrowserFillsEveryKindOfField(t *testing.T) {
 			v.refused("fill", args{"name": "Code", "text": "12345\n"}, `now holds "123"`)
 			v.refused("fill", fields("Cents", "12.50", "Code", "1"), `"Cents" now holds "1250"`)
 			v.refused("fill", args{"name": "Volume", "text": "11"}, "from 0 to 10")
+			v.do("key", args{"name": "Email", "text": "nobody"}, `= "nobody"`)
+			v.click("Sign in", "did not send the form", "Email")
 			v.do("fill", args{"name": "Password", "text": "hunter2-hunter2"}, "filled")
 			lacks(v.t, v.click("Show")+v.do("read", nil), "hunter2", "redacted")
 			v.do("fill", fields("Time", "14:30", "Volume", "7", "Accept the terms and conditions of sale", "true", "Newsletter", "yes", "Size", "Large",
-				"Toppings", "Ham\nLeek", "Phone", "5551234567", "Spaced", "", "Land", "Canada", "Province", "Ontario", "Nickname", "Ziggy\n"), "Received")
-			v.received("cents=1250&code=1&day=2020-01-02&land=Canada&nick=Ziggy&password=hunter2-hunter2&phone=(555) 123-4567&province=Ontario" +
+				"Toppings", "Ham\nLeek", "Phone", "5551234567", "Spaced", "", "Email", "", "Tea", "true",
+				"Land", "Canada", "Province", "Ontario", "Nickname", "Ziggy\n"), "Received")
+			v.received("cents=1250&code=1&day=2020-01-02&drink=tea&land=Canada&nick=Ziggy&password=hunter2-hunter2&phone=(555) 123-4567&province=Ontario" +
 				"&removed=on&size=l&spaced=&styled=on&time=14:30&toppings=Ham&toppings=Leek&volume=7")
 			logged, err := json.Marshal(d.Task(latestTask(t, d.Reins).ID))
 			rig.Must(v.t, err)
