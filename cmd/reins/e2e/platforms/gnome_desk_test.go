@@ -171,4 +171,3 @@ func startGNOME(t testing.TB) *platform {
 	g := newGNOME(t)
 	return g.platform(g.install())
 }
-
