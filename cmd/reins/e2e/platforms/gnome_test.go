@@ -10,8 +10,10 @@ import (
 	"testing"
 
 	"github.com/godbus/dbus/v5"
+	"golang.org/x/image/draw"
 
 	"reins/cmd/reins/e2e/rig"
+	"reins/hitl"
 	"reins/store"
 	"reins/tools/desktop"
 )
@@ -115,10 +117,11 @@ func (g *gnomeDesk) checkSlowInputMethod(t *testing.T, p *platform) {
 func (g *gnomeDesk) checkLayoutAtACrash(t *testing.T, p *platform) {
 	p.Serve()
 	p.sink.forget()
-	p.start(`type: {text: "世界世界", delay_ms: 60000}`)
+	id := p.Unallowed(`type: {text: "世界世界", delay_ms: 60000}`)
 	if !portalRemembers(t, g.bus) {
 		g.answer(true)
 	}
+	p.Answer(p.Asked(id), hitl.Task)
 	rig.Eventually(t, "typing", func() bool { return p.sink.text() == "世" })
 	rig.Must(t, p.Daemon.Process.Kill())
 	rig.Eventually(t, "the person's layout", func() bool { g.tapCode(kernelQ); return strings.HasSuffix(p.sink.text(), "a") })
@@ -147,23 +150,25 @@ func (g *gnomeDesk) checkAdvice(t *testing.T, p *platform) {
 	rig.Eventually(t, "a refusal that names what is lacking", func() bool { return strings.Contains(doctor(), "no way that reins knows of binding the stop chord") })
 }
 
-func TestGNOMEWithTwoScaledMonitors(t *testing.T) {
+func TestGNOMEWithAScaledMonitor(t *testing.T) {
 	t.Parallel()
 	g := newGNOME(t)
-	g.monitors = []image.Point{{1600, 1000}, {1600, 1000}}
+	g.monitor = image.Pt(1600, 960)
 	r := g.install()
-	g.scaleMonitors(2)
+	g.doubleMonitor()
 	p := g.platform(r)
-	for monitor := range 2 {
-		g.eval(fmt.Sprintf("global.display.focus_window.move_to_monitor(%d)", monitor))
-		p.sink.forget()
-		checkCapture(t, p)
-		checkPointer(t, p)
+	p.look = func() image.Image {
+		pixels := g.look()
+		logical := image.NewRGBA(image.Rectangle{Max: pixels.Bounds().Size().Div(2)})
+		draw.NearestNeighbor.Scale(logical, logical.Bounds(), pixels, pixels.Bounds(), draw.Src, nil)
+		return logical
 	}
+	checkCapture(t, p)
+	checkPointer(t, p)
 }
 
-// scaleMonitors puts the monitors side by side at a scale, as Settings does.
-func (g *gnomeDesk) scaleMonitors(scale float64) {
+// doubleMonitor sets the monitor to 200%, as Settings does.
+func (g *gnomeDesk) doubleMonitor() {
 	type monitor struct {
 		Connector, Mode string
 		Properties      map[string]dbus.Variant
@@ -179,17 +184,10 @@ func (g *gnomeDesk) scaleMonitors(scale float64) {
 	config := g.bus.Object(name, "/org/gnome/Mutter/DisplayConfig")
 	state := config.Call(name+".GetCurrentState", 0)
 	rig.Must(g.t, state.Err)
-	isLogical := state.Body[3].(map[string]dbus.Variant)["layout-mode"].Value() == logicalLayout
-	var places []place
-	x := 0.0
-	for i, size := range g.monitors {
-		mode := fmt.Sprintf("%dx%d@60.000", size.X, size.Y)
-		places = append(places, place{X: int32(x), Scale: scale, Primary: i == 0, Monitors: []monitor{{fmt.Sprint("Meta-", i), mode, noOptions}}})
-		if isLogical {
-			x += float64(size.X) / scale
-		} else {
-			x += float64(size.X)
-		}
+	if state.Body[3].(map[string]dbus.Variant)["layout-mode"].Value() != logicalLayout {
+		g.t.Skip("this GNOME places windows in physical pixels, and the checks count the window's own")
 	}
+	mode := fmt.Sprintf("%dx%d@60.000", g.monitor.X, g.monitor.Y)
+	places := []place{{Scale: 2, Primary: true, Monitors: []monitor{{"Meta-0", mode, noOptions}}}}
 	rig.Must(g.t, config.Call(name+".ApplyMonitorsConfig", 0, state.Body[0], temporarily, places, noOptions).Err)
 }

@@ -68,14 +68,19 @@ func newKDE(t testing.TB, options ...string) *kdeDesk {
 	}
 	k.kwin = k.startKWin(bus, env, append([]string{output}, options...)...)
 	logIfFailed(t, "KWin", k.kwin)
-	// The person cannot answer a dialog before they have hands, so KDE's setting for unattended sessions lets them in.
-	const permissions = "org.freedesktop.impl.portal.PermissionStore"
-	rig.Must(t, bus.Object(permissions, "/org/freedesktop/impl/portal/PermissionStore").
-		Call(permissions+".SetPermission", 0, "kde-authorized", true, "remote-desktop", "person", []string{"yes"}).Err)
-	k.do("CreateSession", request, hands, "person", noOptions)
-	k.do("SelectDevices", request, hands, "person", map[string]dbus.Variant{"types": dbus.MakeVariant(uint32(3))})
+	// The person cannot answer a dialog before they have hands. An older portal lets in any program that has
+	// no name, and a newer one those that its setting for unattended sessions lists.
+	name := ""
+	if portalRemembers(t, bus) {
+		const permissions = "org.freedesktop.impl.portal.PermissionStore"
+		name = "person"
+		rig.Must(t, bus.Object(permissions, "/org/freedesktop/impl/portal/PermissionStore").
+			Call(permissions+".SetPermission", 0, "kde-authorized", true, "remote-desktop", name, []string{"yes"}).Err)
+	}
+	k.do("CreateSession", request, hands, name, noOptions)
+	k.do("SelectDevices", request, hands, name, map[string]dbus.Variant{"types": dbus.MakeVariant(uint32(3))})
 	// The portal refuses until it has heard of the monitors.
-	rig.Eventually(t, "the person's session", func() bool { return k.do("Start", request, hands, "person", "", noOptions)[0] == uint32(0) })
+	rig.Eventually(t, "the person's session", func() bool { return k.do("Start", request, hands, name, "", noOptions)[0] == uint32(0) })
 	return k
 }
 
