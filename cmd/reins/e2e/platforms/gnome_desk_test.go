@@ -28,12 +28,10 @@ type gnomeDesk struct {
 	bus   *dbus.Conn
 	shell *rig.Process
 	hands dbus.BusObject
-	// monitor is the size in pixels of the one that the next login has.
-	monitor image.Point
 }
 
 func newGNOME(t testing.TB) *gnomeDesk {
-	g := &gnomeDesk{t: t, monitor: screenSize, env: append(rig.Environ(t), "XDG_RUNTIME_DIR="+rig.ShortTempDir(t), "XDG_SESSION_TYPE=wayland", "XDG_CURRENT_DESKTOP=GNOME",
+	g := &gnomeDesk{t: t, env: append(rig.Environ(t), "XDG_RUNTIME_DIR="+rig.ShortTempDir(t), "XDG_SESSION_TYPE=wayland", "XDG_CURRENT_DESKTOP=GNOME",
 		"WAYLAND_DISPLAY=wayland-0", "GSETTINGS_BACKEND=keyfile", "GSK_RENDERER=cairo", "GIO_USE_VFS=local", "GTK_USE_PORTAL=0")}
 	// Buses that start only what the tests need: GNOME would otherwise start its calendar, its accounts and more.
 	system, _ := rig.StartBusOf(t, g.env)
@@ -70,7 +68,7 @@ func (g *gnomeDesk) logIn() {
 		g.logOut()
 	}
 	g.shell = rig.Command(g.t, g.env, "gnome-shell", "--headless", "--wayland", "--no-x11", "--unsafe-mode", "--wayland-display=wayland-0",
-		fmt.Sprintf("--virtual-monitor=%dx%d", g.monitor.X, g.monitor.Y)).Begin()
+		fmt.Sprintf("--virtual-monitor=%dx%d", screenSize.X, screenSize.Y)).Begin()
 	logIfFailed(g.t, "the shell", g.shell)
 	rig.Eventually(g.t, "the shell", func() bool { return g.eval("Main.layoutManager._startingUp") == "false" })
 	var session dbus.ObjectPath

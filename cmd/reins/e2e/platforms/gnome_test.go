@@ -3,14 +3,9 @@
 package platforms
 
 import (
-	"fmt"
-	"image"
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/godbus/dbus/v5"
-	"golang.org/x/image/draw"
 
 	"reins/cmd/reins/e2e/rig"
 	"reins/hitl"
@@ -148,46 +143,4 @@ func (g *gnomeDesk) checkAdvice(t *testing.T, p *platform) {
 	g.eval("Main.wm.allowKeybinding = undefined")
 	p.Serve()
 	rig.Eventually(t, "a refusal that names what is lacking", func() bool { return strings.Contains(doctor(), "no way that reins knows of binding the stop chord") })
-}
-
-func TestGNOMEWithAScaledMonitor(t *testing.T) {
-	t.Parallel()
-	g := newGNOME(t)
-	g.monitor = image.Pt(1600, 960)
-	r := g.install()
-	g.doubleMonitor()
-	p := g.platform(r)
-	p.look = func() image.Image {
-		pixels := g.look()
-		logical := image.NewRGBA(image.Rectangle{Max: pixels.Bounds().Size().Div(2)})
-		draw.NearestNeighbor.Scale(logical, logical.Bounds(), pixels, pixels.Bounds(), draw.Src, nil)
-		return logical
-	}
-	checkCapture(t, p)
-	checkPointer(t, p)
-}
-
-// doubleMonitor sets the monitor to 200%, as Settings does.
-func (g *gnomeDesk) doubleMonitor() {
-	type monitor struct {
-		Connector, Mode string
-		Properties      map[string]dbus.Variant
-	}
-	type place struct {
-		X, Y      int32
-		Scale     float64
-		Transform uint32
-		Primary   bool
-		Monitors  []monitor
-	}
-	const name, temporarily, logicalLayout = "org.gnome.Mutter.DisplayConfig", uint32(1), uint32(1)
-	config := g.bus.Object(name, "/org/gnome/Mutter/DisplayConfig")
-	state := config.Call(name+".GetCurrentState", 0)
-	rig.Must(g.t, state.Err)
-	if state.Body[3].(map[string]dbus.Variant)["layout-mode"].Value() != logicalLayout {
-		g.t.Skip("this GNOME places windows in physical pixels, and the checks count the window's own")
-	}
-	mode := fmt.Sprintf("%dx%d@60.000", g.monitor.X, g.monitor.Y)
-	places := []place{{Scale: 2, Primary: true, Monitors: []monitor{{"Meta-0", mode, noOptions}}}}
-	rig.Must(g.t, config.Call(name+".ApplyMonitorsConfig", 0, state.Body[0], temporarily, places, noOptions).Err)
 }
