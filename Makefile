@@ -103,7 +103,8 @@ lint: $(LINTER)
 	CGO_ENABLED=0 GOOS=windows $(LINTER) run --timeout 15m $(call packages,windows)
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 GOFLAGS="'-gcflags=all=-N -l'" $(LINTER) run --timeout 15m $(call packages,darwin)
 	cd ui/web && npm ci --silent --no-audit --no-fund && npm run --silent lint
-	ui/web/node_modules/.bin/eslint --config ui/web/eslint.config.js tools/browser/page.js tools/desktop/wayland/gnome/extension.js tools/desktop/wayland/kde/script.js
+	ui/web/node_modules/.bin/eslint --config ui/web/eslint.config.js tools/browser/*.js tools/desktop/wayland/gnome/extension.js tools/desktop/wayland/kde/script.js
+	ui/web/node_modules/.bin/tsc --allowJs --checkJs --noEmit --strict --target es2023 --lib es2023,dom,dom.iterable --skipLibCheck tools/browser/*.js
 
 # Spends real tokens: MODELS is a list such as anthropic/claude-haiku-5-5,ollama/qwen3-vl.
 test-live:

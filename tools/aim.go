@@ -32,8 +32,6 @@ type Aim struct {
 	Raise bool
 	// Element is the one that was found in Window, for an action that works on it and not at a point.
 	Element desktop.Element
-	// PageElement is the number of the element that was found on a web page, or 0.
-	PageElement int
 	// Prepared is the action with all that it has found, for a tool whose findings are of use to itself alone.
 	Prepared Action
 	// Application is the installed one that a name was found to mean, or nil.

@@ -18,13 +18,6 @@ const (
 // detach gives cmd a session of its own, out of reach of the terminal's signals.
 func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
-// DetachGroup is for the browser, which its library starts. It gives cmd a session of its own, and has the
-// end of its context kill its whole group: a browser writes over its environment, and so loses a tree's mark.
-func DetachGroup(cmd *exec.Cmd) {
-	detach(cmd)
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-}
-
 // openTree has nothing to do: the mark is all that a tree is.
 func openTree(string) error { return nil }
 

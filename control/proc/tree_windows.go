@@ -22,9 +22,6 @@ func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP}
 }
 
-// DetachGroup is for the browser, which its library starts. A browser ends its own children as it is killed.
-func DetachGroup(cmd *exec.Cmd) { detach(cmd) }
-
 func jobName(tag string) *uint16 { return windows.StringToUTF16Ptr(`Local\reins-` + tag) }
 
 func openTree(tag string) error {
