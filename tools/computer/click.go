@@ -7,6 +7,7 @@ import (
 
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/field"
 )
 
 type click struct {
@@ -35,6 +36,9 @@ func (c click) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 
 func (c click) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	at, err := uncoverTarget(ctx, env)
+	if err == nil {
+		err = field.RefuseCompletionAt(ctx, env, at)
+	}
 	if err != nil {
 		return tools.Result{}, err
 	}

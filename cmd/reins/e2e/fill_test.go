@@ -82,6 +82,8 @@ func TestTypeReadsBackAndRaisesNoFalseAlarm(t *testing.T) {
 		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann\t12")), "3 of 6 characters sent")
 		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann"), "key: {keys: enter}"), `"Ann" was typed, and became "Annabel"`)
 		rig.Contains(t, d.failure(clear("Name"), rig.Type("Bob\t123456\n")), "another text than was typed", "10 of 11 characters sent")
+		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann"), clickField("Notes")), "which this step would commit")
+		d.Complete(clear("Name"), rig.Type("Ann"), clickField("Name"))
 		secret := d.Ended(d.Script(clear("Code"), "type: {text: zq9xkw, secret: true}"), "failed/error")
 		if told := lastStep(secret).Error; strings.Contains(told, "zq9") || !strings.Contains(told, "another text") {
 			t.Errorf("a secret that was cut: %s", told)
