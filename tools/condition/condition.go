@@ -109,7 +109,7 @@ func (c Condition) search(env *tools.Env) (locate.SearchFunc, error) {
 	}
 	return func(context.Context) (locate.Match, error) {
 		// A file that is still being written is neither there nor gone.
-		if err := c.Content.Unmet(env); err != nil {
+		if err := c.Unmet(env); err != nil {
 			return locate.Match{}, locate.NotFound{Hint: err.Error(), Unsure: c.Equals == nil && !errors.Is(err, fs.ErrNotExist)}
 		}
 		return locate.Match{}, nil

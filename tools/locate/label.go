@@ -59,15 +59,33 @@ func (l *labelSearch) find(ctx context.Context) (Match, error) {
 	}
 	survey.Pick = func(_ desktop.Element, text string) []desktop.Span { return l.told.In(text) }
 	trees := survey.Trees(ctx, l.env)
-	found := l.inTrees(trees)
+	found, blind := l.addPixels(ctx, trees, l.inTrees(trees))
+	noTree := !slices.ContainsFunc(trees, func(t WindowTree) bool { return !errors.Is(t.Err, desktop.ErrNoTree) })
+	switch {
+	case len(found) > 0:
+		return l.choose(found, trees)
+	case ctx.Err() != nil:
+		return Match{}, context.Cause(ctx)
+	case errors.Is(blind, ocr.ErrNotInstalled) && noTree && l.anchor.Window != "":
+		return Match{}, blind // waiting cannot help
+	case blind != nil:
+		return Match{}, NotFound{Hint: blind.Error(), Unsure: true}
+	}
+	return Match{}, NotFound{Hint: "the read tool gives the text that there is"}
+}
+
+// addPixels adds what the pixels show to what the trees have told. blind says why some text could not be seen, if so.
+func (l *labelSearch) addPixels(ctx context.Context, trees []WindowTree, told []sighting) (found []sighting, blind error) {
 	// Pixels are slow to read, and cannot change the outcome once a menu has the label, or any spot will do.
-	settled := slices.ContainsFunc(found, func(s sighting) bool { return l.purpose == ToWait || s.Whole && s.Element.InMenu })
-	var blind error
+	if slices.ContainsFunc(told, func(s sighting) bool { return l.purpose == ToWait || s.Whole && s.Element.InMenu }) {
+		return told, nil
+	}
+	found = told
 	for _, tree := range trees {
 		if tree.Err != nil && !errors.Is(tree.Err, desktop.ErrNoTree) {
 			blind = cmp.Or(blind, tree.Failure())
 		}
-		if settled || l.purpose == ToAct && len(found) > 0 && blocked(trees, tree.Window) {
+		if l.purpose == ToAct && len(found) > 0 && blocked(trees, tree.Window) {
 			continue
 		}
 		seen, err := l.inPixels(ctx, tree)
@@ -84,18 +102,7 @@ func (l *labelSearch) find(ctx context.Context) (Match, error) {
 		found, _ = l.inPixels(ctx, WindowTree{Window: trees[0].Window, InFront: trees[0].InFront, Err: desktop.ErrNoTree})
 		l.doubtAt = time.Now().Add(laterDoubt)
 	}
-	noTree := !slices.ContainsFunc(trees, func(t WindowTree) bool { return !errors.Is(t.Err, desktop.ErrNoTree) })
-	switch {
-	case len(found) > 0:
-		return l.choose(found, trees)
-	case ctx.Err() != nil:
-		return Match{}, context.Cause(ctx)
-	case errors.Is(blind, ocr.ErrNotInstalled) && noTree && l.anchor.Window != "":
-		return Match{}, blind // waiting cannot help
-	case blind != nil:
-		return Match{}, NotFound{Hint: blind.Error(), Unsure: true}
-	}
-	return Match{}, NotFound{Hint: "the read tool gives the text that there is"}
+	return found, blind
 }
 
 // ErrCovered says that a window's text is only in its pixels, and that those do not all show.

@@ -53,10 +53,10 @@ func (t WindowTree) Phrases(ctx context.Context, env *tools.Env) (phrases []ocr.
 // Labels returns what the window's canvases show, as elements with no Ref. Of a window with no tree there are none:
 // it may be any window at all, and recognizing each would make every look at the elements slow.
 func (t WindowTree) Labels(ctx context.Context, env *tools.Env) (labels []tools.Listed, err error) {
-	if t.Err != nil {
-		return nil, nil
+	var phrases []ocr.Phrase
+	if t.Err == nil {
+		phrases, err = t.Phrases(ctx, env)
 	}
-	phrases, err := t.Phrases(ctx, env)
 	for _, phrase := range phrases {
 		labels = append(labels, tools.Listed{Window: t.Window, Element: desktop.Element{Role: desktop.RoleLabel, Name: phrase.String(), Bounds: phrase.Bounds()}})
 	}

@@ -77,7 +77,8 @@ func TestLibreOfficeIsListedAndRead(t *testing.T) {
 	}
 	sheet := "Name,Amount\n" + numbered("Person %d,%[1]d", 70) + "\n\n\n,,,,,,,,,,,,,,,,,,far"
 	open("--infilter=CSV:44,34,76", rig.WriteFile(t, "people.csv", sheet))
-	list := d.output("wait: {for: {text: Person 9}, ms: 90000}", "elements")
+	d.screen.AwaitWindow("people.csv")
+	list := d.output("wait: {for: {text: Person 9}}", "elements")
 	rig.Equal(t, "how many File menus", strings.Count(list, `menu "File"`), 1)
 	rig.Contains(t, list, `table cell "A1" = "Name"`, `table cell "B20" = "19"`)
 	for line := range strings.Lines(list) {
@@ -92,7 +93,8 @@ func TestLibreOfficeIsListedAndRead(t *testing.T) {
 
 	document := numbered("This is paragraph %d.", 200)
 	open(rig.WriteFile(t, "letter.txt", document))
-	rig.Equal(t, "the document", d.output("wait: {for: {text: paragraph 1., window: Writer}, ms: 90000}", "wait: {for: {text: Page 1 of 4}}", "read: {window: Writer}"), document)
+	d.screen.AwaitWindow("letter.txt")
+	rig.Equal(t, "the document", d.output("wait: {for: {text: Page 1 of 4}}", "read: {window: Writer}"), document)
 }
 
 func TestAFirefoxThatThePersonStartedIsRead(t *testing.T) {
@@ -107,7 +109,9 @@ func TestAFirefoxThatThePersonStartedIsRead(t *testing.T) {
 	profile := rig.ShortTempDir(t)
 	rig.Must(t, os.CopyFS(profile, os.DirFS("../../../tools/private/firstrun/firefox")))
 	rig.Command(t, append(slices.Clone(d.screen.Env), "http_proxy="+site.URL, "https_proxy="+site.URL), "firefox-esr", "--no-remote", "--profile", profile, site.URL).Begin()
-	rig.Contains(t, d.output("wait: {for: {window: Order}, ms: 90000}", "wait: {for: {role: link}}", "read"), "Read the terms first.\nPIN\nTotal\t12.50\nThe end")
+	d.screen.AwaitWindow("Firefox")
+	d.screen.AwaitWindow("Order")
+	rig.Contains(t, d.output("wait: {for: {role: link}}", "read"), "Read the terms first.\nPIN\nTotal\t12.50\nThe end")
 	d.Complete(clickLabel("the terms"), "wait: {for: {window: Terms}}")
 	rig.Contains(t, d.screen.Run("dbus-send", "--print-reply", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.freedesktop.DBus.Properties.Get", "string:org.a11y.Status", "string:IsEnabled"), "false")
 }

@@ -107,11 +107,11 @@ func (v *view) addMenu(menu *part) {
 	for _, item := range items {
 		item.InMenu, area = true, area.Union(item.Bounds)
 	}
-	v.listed = append(items, slices.DeleteFunc(v.listed, func(p *part) bool {
+	v.listed = slices.Concat(items, slices.DeleteFunc(v.listed, func(p *part) bool {
 		const maxControlHeight = 64 // what is higher shows around the menu, and is worth listing
 		middle := p.Bounds.Min.Add(p.Bounds.Size().Div(2))
 		return middle.In(area) && (p.Bounds.Dy() <= maxControlHeight || p.Bounds.In(area))
-	})...)
+	}))
 }
 
 // markCurrentCell moves the focus from a sheet to its current cell.

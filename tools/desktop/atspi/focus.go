@@ -76,8 +76,9 @@ func (r *Reader) FocusedElement(ctx context.Context, window desktop.Window) (des
 func (w *walk) findFocus(window node, last *lastFocus) node {
 	if w.inBrowser() {
 		// A page may have a million nodes. Elsewhere this query would make the application create every cell of its tables.
-		if found, ok := w.withState(window, stateFocused, true); ok {
-			return innermost(concurrentMap(found, func(n node) []candidate { return []candidate{{n, w.state(n)}} }))
+		// The first is the right one, as a page goes on claiming the focus while the address bar has it.
+		if found, ok := w.collect(window, stateFocused, 1, true); ok {
+			return lastOf(found)
 		}
 	}
 	// LibreOffice's document goes on claiming the focus while a field in a tool bar has it.

@@ -106,7 +106,7 @@ func weave(own string, children []passage) string {
 			out = append(out, "\t")
 		case p.text == "" && !isCell:
 			return
-		case len(out) > 0 && !(p.inline && last.inline) && !strings.HasSuffix(out[len(out)-1], "\n"):
+		case len(out) > 0 && (!p.inline || !last.inline) && !strings.HasSuffix(out[len(out)-1], "\n"):
 			out = append(out, "\n")
 		case p.role != "" && last.role != "" && len(out) > 0 && p.inline && last.inline:
 			out = append(out, " ") // two controls with nothing between them

@@ -57,7 +57,6 @@ func (w *walk) describe(n node, state uint32) *part {
 		p.text, _ = w.textOf(n, maxShownText)
 	}
 	text := strings.ReplaceAll(unpadded(p.text), embedded, "")
-	takesInput := state&(stateFocusable|stateEditable) != 0 && !desktop.IsLayout(p.Role)
 	switch {
 	case p.Role == desktop.RoleTerminal:
 		p.Value = lastLines(text)
@@ -71,15 +70,21 @@ func (w *walk) describe(n node, state uint32) *part {
 		// Firefox adds to a label's name what the field inside it holds.
 		p.Name = desktop.ShortenValue(strings.TrimSpace(text))
 	}
+	w.findName(p)
+	return p
+}
+
+// findName gives a control the name of its label, or failing that of its tool tip.
+func (w *walk) findName(p *part) {
+	takesInput := p.state&(stateFocusable|stateEditable) != 0 && !desktop.IsLayout(p.Role)
 	// A browser has already worked out the name from the label, and without what the field holds.
 	if takesInput && (p.Name == "" || p.Editable && !w.inBrowser()) && !isOneOf(p.Role, roleParagraph, desktop.RoleCell) {
-		p.Name = cmp.Or(w.name(w.related(n, labelledBy)), p.Name)
+		p.Name = cmp.Or(w.name(w.related(p.node, labelledBy)), p.Name)
 		if p.Name == "" {
-			w.call(n, property, &p.Name, accessible, "Description") // GTK puts the tool tip there
+			w.call(p.node, property, &p.Name, accessible, "Description") // GTK puts the tool tip there
 			p.nameless = true
 		}
 	}
-	return p
 }
 
 // lastLines shortens a terminal's text, of which the end matters most. It cuts between lines, so that a secret stays whole for the redactor.
@@ -136,7 +141,7 @@ func (w *walk) rowsInView(table node, view image.Rectangle) []*part {
 	columns := numbers(0, min(w.number(table, tableInterface, "NColumns"), maxColumns))
 	rowCount := w.number(table, tableInterface, "NRows")
 	if len(columns) == 0 {
-		showing, _ := w.withState(table, stateShowing, false) // it is no table, and this is the one other way
+		showing, _ := w.collect(table, stateShowing, 0, false) // it is no table, and this is the one other way
 		return concurrentMap(showing, visit)
 	}
 	found := concurrentMap(columns, func(column int32) []*part { return visit(w.header(table, column)) })

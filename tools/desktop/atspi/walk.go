@@ -206,11 +206,11 @@ type matchRule struct {
 	Invert         bool
 }
 
-// withState has the application pick the children, or all the descendants, that are in a state. Qt and GTK 4 cannot.
-func (w *walk) withState(parent node, state int32, descend bool) (found []node, ok bool) {
-	const all, inOrder, noLimit = 1, uint32(1), int32(0)
+// collect has the application pick up to limit nodes that are in a state, or all with a limit of 0. Qt and GTK 4 cannot.
+func (w *walk) collect(parent node, state, limit int32, descend bool) (found []node, ok bool) {
+	const all, inOrder = 1, uint32(1)
 	rule := matchRule{States: []int32{state, 0}, StateMatch: all, AttributeMatch: all, Roles: make([]int32, 4), RoleMatch: all, InterfaceMatch: all}
-	ok = w.call(parent, "org.a11y.atspi.Collection.GetMatches", &found, rule, inOrder, noLimit, descend)
+	ok = w.call(parent, "org.a11y.atspi.Collection.GetMatches", &found, rule, inOrder, limit, descend)
 	return found, ok
 }
 
@@ -219,12 +219,14 @@ const manyChildren = 100
 
 // childrenInView may also return children that do not show.
 func (w *walk) childrenInView(parent node) []node {
-	children := w.children(parent)
-	if len(children) <= manyChildren {
-		return children
+	count := w.number(parent, accessible, "ChildCount")
+	if count == 0 {
+		return nil
 	}
-	if showing, ok := w.withState(parent, stateShowing, false); ok {
-		return showing
+	if count > manyChildren {
+		if showing, ok := w.collect(parent, stateShowing, 0, false); ok {
+			return showing
+		}
 	}
-	return children
+	return w.children(parent)
 }
