@@ -124,7 +124,7 @@ func TestCalcGetsWhatWasMeant(t *testing.T) {
 	d.Complete("key: {keys: esc}")
 	client := overHTTP(t, d.Reins, "allow=input")
 	rig.Contains(t, client.call("type", `{"text":"Anna\n"}`), `"Anna" was typed, and became "Annabel"`)
-	rig.Must(t, client.Close())
+	d.Control(latestTask(t, d.Reins).ID, "stop") // or the session would keep the desktop
 
 	cells := []string{"Ann", `"teh" (c) - 1/2 teh`, "007", "12.50", "=A5*2", "two\nLines", ""}
 	for i, text := range cells {
