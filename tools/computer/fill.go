@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"reins/hitl"
 	"reins/tools"
@@ -53,9 +54,11 @@ func (f fill) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 		match = locate.Beside(ctx, env, match)
 	}
 	aim := tools.Aim{Window: match.Window, Element: match.Element, Raise: true, Layout: env.Seat.Desktop().Layout()}
-	if match.Element.Role == desktop.RolePassword {
+	switch {
+	// GTK 4 calls an empty password field a plain one.
+	case match.Element.Role == desktop.RolePassword || strings.Contains(strings.ToLower(match.Element.Name), "passw"):
 		aim.Secrets = splitAtFieldChanges(f.Text)
-	} else if match.Element.Role == desktop.RoleLabel {
+	case match.Element.Role == desktop.RoleLabel:
 		aim.Secrets, aim.Unsure = splitAtFieldChanges(f.Text), true // it may stand for a password field
 	}
 	window := locate.WindowName(env, match.Window)

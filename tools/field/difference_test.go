@@ -51,7 +51,7 @@ func TestWhatCountsAsADifference(t *testing.T) {
 		"the first keys lost":       {typed: "hello", after: "llo|", want: damaged},
 		"letters lost":              {typed: "Grüße", after: "Gre|", multiLine: true, want: damaged},
 		"out of order":              {typed: "Thanks👍", after: "Thank👍s|", multiLine: true, want: damaged},
-		"corrected":                 {typed: "teh end", after: "the end|", multiLine: true, want: damaged},
+		"corrected":                 {typed: "me (c)", after: "me ©|", multiLine: true, want: damaged},
 	} {
 		a := attempt{typed: c.typed, before: marked(c.before), after: marked(c.after), multiLine: c.multiLine, moved: c.moved}
 		if got, became := a.judge(); got != c.want {

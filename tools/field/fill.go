@@ -56,7 +56,11 @@ func Fill(ctx context.Context, env *tools.Env, window desktop.Window, target des
 	case f.field.Role == desktop.RolePassword:
 		return "", f.fillPassword(ctx)
 	}
-	return "", f.fillText(ctx)
+	err = f.fillText(ctx)
+	if errors.Is(err, desktop.ErrPassword) {
+		return "", f.fillPassword(ctx) // GTK 4 shows that a field hides its text only once it has some
+	}
+	return "", err
 }
 
 // routes puts keys first where they are quick, as they are what an application expects, and the clipboard, which is the person's, last.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"reins/control"
 	"reins/tools/desktop"
@@ -20,7 +21,8 @@ type keyboard struct {
 	keymap  desktop.Keymap // nil until the first key
 	pacer   pacer
 	held    []uint32
-	bound   bool // spare key codes are in use
+	recent  []uint32 // the codes that may have been pressed in the server's current millisecond
+	bound   bool     // spare key codes are in use
 }
 
 func (s *Session) keyboard(pass *control.Pass, window desktop.WindowID) *keyboard {
@@ -119,6 +121,9 @@ func (k *keyboard) hold(chord []desktop.Key, sent func()) error {
 }
 
 func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
+	if err := k.spaceOut(stroke.Code); err != nil {
+		return err
+	}
 	for _, code := range []uint32{stroke.Shift, stroke.Code} {
 		if code == 0 || slices.Contains(k.held, code) {
 			continue
@@ -136,6 +141,18 @@ func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
 		k.held = append(k.held, code)
 	}
 	return nil
+}
+
+// spaceOut gives a key's next press a later time stamp than its last, where the application needs that.
+func (k *keyboard) spaceOut(code uint32) (err error) {
+	if !k.pacer.quirks().MergesRepeats {
+		return nil
+	}
+	if slices.Contains(k.recent, code) {
+		k.recent, err = nil, control.Sleep(k.pass, 2*time.Millisecond)
+	}
+	k.recent = append(k.recent, code)
+	return err
 }
 
 // release lets go of the held keys, the last pressed first.

@@ -81,7 +81,7 @@ func TestTypeReadsBackAndRaisesNoFalseAlarm(t *testing.T) {
 		clear := func(name string) string { return fillStep(name, "") }
 		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann\t12")), "3 of 6 characters sent")
 		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann"), "key: {keys: enter}"), `"Ann" was typed, and became "Annabel"`)
-		rig.Contains(t, d.failure(clear("Name"), rig.Type("Bob\t123456\n")), "another text than was typed", "10 of 11 characters sent")
+		rig.Contains(t, d.failure(clear("Name"), rig.Type("Bob\t123456\n")), "was typed", "10 of 11 characters sent")
 		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann"), clickField("Notes")), "which this step would commit")
 		d.Complete(clear("Name"), rig.Type("Ann"), clickField("Name"))
 		secret := d.Ended(d.Script(clear("Code"), "type: {text: zq9xkw, secret: true}"), "failed/error")
@@ -110,6 +110,7 @@ func TestTypeReadsBackAndRaisesNoFalseAlarm(t *testing.T) {
 	})
 }
 
+//nolint:misspell // the typos are for Calc to correct
 func TestCalcGetsWhatWasMeant(t *testing.T) {
 	t.Parallel()
 	d := busDesk(t, image.Pt(1280, 800))

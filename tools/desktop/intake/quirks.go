@@ -10,6 +10,8 @@ import (
 type Quirks struct {
 	// ReversesKeys is GTK 4 with IBus. It takes the next key while it waits for IBus's answer to one, so keys that arrive together come out backwards.
 	ReversesKeys bool
+	// MergesRepeats is Firefox with an input method. It takes two presses of one key in one millisecond for the same event.
+	MergesRepeats bool
 	// BuffersText is LibreOffice. It keeps characters back for a timer, but inserts one beyond U+FFFF at once, ahead of them.
 	BuffersText bool
 	// ShortCharacters is Java, which keeps 16 bits of a key's character. It takes a longer one as two surrogates.
@@ -22,6 +24,7 @@ func QuirksOf(pid int, hasInputMethod bool) Quirks {
 	loaded := func(library string) bool { return strings.Contains(string(maps), "/"+library) }
 	return Quirks{
 		ReversesKeys:    hasInputMethod && loaded("libgtk-4."),
+		MergesRepeats:   hasInputMethod && loaded("libxul."),
 		BuffersText:     loaded("libvclplug_"),
 		ShortCharacters: loaded("libawt_xawt."),
 	}

@@ -10,13 +10,18 @@ from gi.repository import Gdk, GLib, Gtk
 
 Gtk.init(*([] if version == "4.0" else [[]]))
 window, grid = Gtk.Window(title="Fields"), Gtk.Grid(row_spacing=4, column_spacing=8)
-names = Gtk.ListStore(str)
-names.append(["Annabel"])
-completion = Gtk.EntryCompletion(model=names, inline_completion=True)
-completion.set_text_column(0)
+
+
+def complete(entry, word, **how):
+    words = Gtk.ListStore(str)
+    words.append([word])
+    entry.set_completion(Gtk.EntryCompletion(model=words, **how))
+    entry.get_completion().set_text_column(0)
+
+
 name, code, password, city = Gtk.Entry(), Gtk.Entry(max_length=4), Gtk.Entry(visibility=False), Gtk.ComboBoxText.new_with_entry()
-name.set_completion(completion)
-city.append_text("Bonn")
+complete(name, "Annabel", inline_completion=True, popup_completion=False)
+complete(city.get_child(), "Bonn")
 amount, notes = Gtk.SpinButton.new_with_range(0, 100, 0.01), Gtk.TextView(width_request=300, height_request=80)
 text = notes.get_buffer()
 for row, (label, field) in enumerate({"Name": name, "Code": code, "Password": password, "City": city, "Amount": amount, "Notes": notes}.items()):
