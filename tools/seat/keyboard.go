@@ -145,7 +145,7 @@ func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
 
 // spaceOut gives a key's next press a later time stamp than its last, where the application needs that.
 func (k *keyboard) spaceOut(code uint32) (err error) {
-	if !k.pacer.quirks().MergesRepeats {
+	if !k.pacer.attached || !k.pacer.quirks().MergesRepeats {
 		return nil
 	}
 	if slices.Contains(k.recent, code) {

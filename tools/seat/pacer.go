@@ -38,6 +38,7 @@ type pacer struct {
 	maxBacklog intake.Backlog
 
 	attached bool
+	pressed  bool
 	relay    *func(context.Context) // nil until it has been looked for
 }
 
@@ -46,7 +47,8 @@ func (p *pacer) beforePress(endsLine bool) error {
 	queue := &p.session.seat.queue
 	queue.mu.Lock()
 	defer queue.mu.Unlock()
-	first := !p.attached
+	first := !p.pressed
+	p.pressed = true
 	p.attach(queue)
 	var err error
 	if queue.presses >= queue.batch(p.session.desk) || queue.lineEnded {
