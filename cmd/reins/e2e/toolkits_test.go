@@ -38,11 +38,11 @@ func TestTextArrivesWholeAndInOrder(t *testing.T) {
 				title, lines := d.screen.Sink(toolkit)
 				d.screen.AwaitWindow(title)
 				keymap, text := d.screen.Keymap(), strings.Join(mixedLines, "")
-				steps := []string{"focus: {title: " + title + "}"}
+				d.Complete("focus: {title: " + title + "}")
 				for _, line := range mixedLines {
-					steps = append(steps, rig.Type(strings.TrimSuffix(line, "\n")), "key: {keys: enter}")
+					d.Complete(rig.Type(strings.TrimSuffix(line, "\n")), "key: {keys: enter}")
 				}
-				d.Complete(append(steps, rig.Type(text))...)
+				d.Complete(rig.Type(text))
 				defer func() {
 					for i, line := range slices.Collect(strings.Lines(lines())) {
 						rig.Equal(t, "a line", line, mixedLines[i%len(mixedLines)])
