@@ -12,6 +12,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"github.com/go-shiori/dom"
 	"golang.org/x/net/html"
@@ -67,6 +68,10 @@ func pageText(data []byte, encoding string, address *url.URL) (string, error) {
 		return "", err
 	}
 	dom.RemoveNodes(dom.QuerySelectorAll(page, unseen), nil)
+	// Markdown has no raised text, and 10² must not read as 102.
+	for _, raised := range dom.GetElementsByTagName(page, "sup") {
+		dom.PrependChild(raised, dom.CreateTextNode("^"))
+	}
 	heading := ""
 	if title := dom.QuerySelector(page, "title"); title != nil {
 		heading = "# " + strings.Join(strings.Fields(dom.TextContent(title)), " ") + "\n\n"
@@ -78,9 +83,10 @@ func pageText(data []byte, encoding string, address *url.URL) (string, error) {
 		}
 	}
 	markdown := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
-		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)),
+		base.NewBasePlugin(), strikethrough.NewStrikethroughPlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)),
 		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithNewlineBehavior(table.NewlineBehaviorPreserve), table.WithHeaderPromotion(true)),
 	))
+	markdown.Register.TagType("button", converter.TagTypeBlock, converter.PriorityStandard)
 	text, err := markdown.ConvertNode(page, converter.WithDomain(address.String()))
 	return heading + string(text), err
 }

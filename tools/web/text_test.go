@@ -48,6 +48,7 @@ func TestWhatIsKeptOfAPage(t *testing.T) {
 			page: `<nav><a href=next?page=2>Next</a></nav><table><tr><th>Item<th>Price<tr><td>Nuts & bolts_2<td>5 * 6</table><select><option>Peru</select>`,
 			kept: []string{"[Next](https://example.org/news/next?page=2)", "| Nuts & bolts_2 | 5 * 6 |"}, leftOut: []string{"Peru"},
 		},
+		"marks that change the meaning": {page: `<p>10<sup>2</sup> at <del>$20</del> $15<button>Buy</button><button>Ask</button>`, kept: []string{"10^2 at ~~$20~~ $15", "Buy\n"}},
 		"a page that names no encoding": {page: `<p>Grüße aus Köln`, kept: []string{"Grüße aus Köln"}},
 	} {
 		text, err := pageText([]byte(c.page), "", address)

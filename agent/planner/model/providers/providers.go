@@ -131,7 +131,8 @@ func Open(model string, settings config.Config, keys *config.Keys, registry tool
 	case options.Settings.URL != "":
 		options.BaseURL = options.Settings.URL
 	case options.BaseURL == "":
-		return nil, fmt.Errorf("%w: give its server's address in config.yaml, as in models: {%s: {url: \"http://127.0.0.1:8080/v1\"}}", planner.ErrNotSetUp, model)
+		return nil, fmt.Errorf("%w: give its server's address in config.yaml, as in models: {%s: {url: \"http://127.0.0.1:8080/v1\"}}. "+
+			"OPENAI_BASE_URL counts only if it was set when the daemon started: `reins quit` ends that one", planner.ErrNotSetUp, model)
 	default:
 		// The two variables are a pair. OpenAI's key goes to no other address.
 		options.Key = cmp.Or(options.Key, os.Getenv("OPENAI_API_KEY"))
