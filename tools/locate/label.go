@@ -68,6 +68,8 @@ func (l *labelSearch) find(ctx context.Context) (Match, error) {
 		return Match{}, context.Cause(ctx)
 	case errors.Is(blind, ocr.ErrNotInstalled) && noTree && l.anchor.Window != "":
 		return Match{}, blind // waiting cannot help
+	case blind == nil && hasOpenMenu(trees):
+		return Match{}, NotFound{Hint: "a menu is open, and if it is a long one, scroll brings more of it into view"}
 	case blind != nil:
 		return Match{}, NotFound{Hint: blind.Error(), Unsure: true}
 	}
@@ -192,9 +194,11 @@ func (l *labelSearch) choose(found []sighting, trees []WindowTree) (Match, error
 }
 
 func behindMenu(hit sighting, trees []WindowTree) bool {
-	if hit.Element.InMenu || strings.HasPrefix(hit.Element.Role, "menu") {
-		return false // a menu bar still works
-	}
+	// A menu bar still works.
+	return hasOpenMenu(trees) && !hit.Element.InMenu && !strings.HasPrefix(hit.Element.Role, "menu")
+}
+
+func hasOpenMenu(trees []WindowTree) bool {
 	return slices.ContainsFunc(trees, func(tree WindowTree) bool {
 		return slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool { return e.InMenu && strings.HasSuffix(e.Role, "menu item") })
 	})

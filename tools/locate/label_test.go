@@ -56,3 +56,19 @@ func TestALabelUnderAnotherWindowDoesNotShow(t *testing.T) {
 		tooltest.WantError(t, err, "was not found")
 	})
 }
+
+func TestAnItemUnderALongMenusScrollArrowDoesNotShow(t *testing.T) {
+	withEditor(t, func(t *testing.T, desk *memory.Desktop, editor *memory.Window, env *tools.Env) {
+		bottom := desk.Bounds().Max.Y
+		items := []desktop.Element{element("menu item", "First", 0), element("menu item", "Shown", bottom-50), element("menu item", "Hidden", bottom-22), element("menu item", "Last", bottom+200)}
+		for i := range items {
+			items[i].InMenu = true
+		}
+		editor.SetElements(items...)
+		if _, err := locate.Await(tooltest.RunContext(t), env, locate.Anchor{Label: "Shown"}, 0, locate.ToAct); err != nil {
+			t.Error(err)
+		}
+		_, err := locate.Await(tooltest.RunContext(t), env, locate.Anchor{Label: "Hidden"}, 0, locate.ToAct)
+		tooltest.WantError(t, err, "scroll brings more")
+	})
+}

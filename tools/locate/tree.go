@@ -84,11 +84,18 @@ func (s Survey) tree(ctx context.Context, env *tools.Env, window desktop.Window)
 		middle := image.Rect(0, 0, 1, 1).Add(Center(bounds))
 		return bounds.Empty() || !s.IncludeCovered && !inMenu && t.covers(middle)
 	}
-	for i := range t.Elements {
-		t.Elements[i].Bounds = t.Elements[i].Bounds.Intersect(screen)
+	menus := scrollingMenus(env, t.Elements, s.All)
+	room := func(e desktop.Element) image.Rectangle {
+		if menu, scrolls := menus[e.Bounds.Min.X]; scrolls && e.InMenu {
+			return menu
+		}
+		return screen
 	}
-	for i := range t.Spots {
-		t.Spots[i].Bounds = t.Spots[i].Bounds.Intersect(screen)
+	for i, element := range t.Elements {
+		t.Elements[i].Bounds = element.Bounds.Intersect(room(element))
+	}
+	for i, spot := range t.Spots {
+		t.Spots[i].Bounds = spot.Bounds.Intersect(room(spot.Element))
 	}
 	t.Elements = slices.DeleteFunc(t.Elements, func(e desktop.Element) bool {
 		return hidden(e.Bounds, e.InMenu) && e.Role != desktop.RoleCanvas // a part of it may show

@@ -120,7 +120,8 @@ func isField(state uint32) bool { return state&stateEditable != 0 && state&state
 // innermost returns the field that claims the focus, or else the last node that does.
 func innermost(candidates []candidate) (found node) {
 	for _, c := range candidates {
-		if c.state&stateFocused == 0 {
+		// Qt's editor shares the claim with the viewport inside it, which cannot take the focus.
+		if c.state&stateFocused == 0 || c.state&stateFocusable == 0 && found.exists() {
 			continue
 		}
 		if isField(c.state) {

@@ -12,6 +12,7 @@ import (
 const (
 	toolkitGTK3     = "gtk"
 	toolkitGTK4     = "GTK"
+	toolkitQt       = "Qt"
 	toolkitChromium = "Chromium"
 	toolkitFirefox  = "Gecko"
 )

@@ -150,6 +150,10 @@ func (w *walk) state(n node) uint32 {
 	if w.toolkit == toolkitGTK4 && state&stateVisible != 0 {
 		state |= stateShowing
 	}
+	// In Qt the current tab or item claims the focus, wherever the keyboard is.
+	if w.toolkit == toolkitQt && state&stateFocused != 0 && isOneOf(w.role(n), "tab", "list item", "tree item", "table cell") {
+		state &^= stateFocused &^ w.state(w.parent(n))
+	}
 	return state
 }
 
