@@ -99,7 +99,7 @@ func checkPointer(t *testing.T, p *platform) {
 }
 
 func checkText(t *testing.T, p *platform) {
-	id := p.Script(rig.Type(rig.Awkward), "key: {keys: ctrl+e}", "key: {keys: shift+a}")
+	id := p.start(rig.Type(rig.Awkward), "key: {keys: ctrl+e}", "key: {keys: shift+a}")
 	// On busy cores the whole text can take longer than one wait, so each part of it gets its own.
 	for part := 0; part < len(rig.Awkward); part += 200 {
 		rig.Eventually(t, "more text", func() bool { return len(p.sink.text()) > part || p.Task(id).Status == store.Failed })

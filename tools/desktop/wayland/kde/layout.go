@@ -47,12 +47,13 @@ func (d *Display) group() (number uint32) {
 // putLayout lays reins's characters over the person's keymap, whose modifiers thus stay where their fingers know them.
 func (d *Display) putLayout(layout *xkb.Layout, personLayout *xkb.Compiled, group uint32) (*xkb.Compiled, error) {
 	symbols, settings, mark := filepath.Join(d.folder, "layout"), filepath.Join(d.folder, settingsName), "reins "+rand.Text()
-	// XKB looks for a layout from its own folder on.
+	// XKB looks for a layout from its own folder on. It is listed twice, as with one layout KWin 5
+	// drops the D-Bus object by which dropLayout switches back to the person's.
 	name := strings.Repeat("../", 8) + symbols[1:]
 	layout.Base = fmt.Sprintf("%s\nname[Group1]=%q;\n%s", personLayout.Symbols, mark, probeAsModifier)
 	err := errors.Join(d.Sync(), d.loosen(),
 		os.WriteFile(symbols, []byte(layout.Symbols()), 0o600),
-		os.WriteFile(settings, fmt.Appendf(nil, groupLine+"[Layout]\nLayoutList[$i]=%s\nVariantList[$i]=\nModel[$i]=pc105\nOptions[$i]=\nResetOldOptions[$i]=true\n", group, name), 0o600))
+		os.WriteFile(settings, fmt.Appendf(nil, groupLine+"[Layout]\nLayoutList[$i]=%[2]s,%[2]s\nVariantList[$i]=\nModel[$i]=pc105\nOptions[$i]=\nResetOldOptions[$i]=true\n", group, name), 0o600))
 	if err == nil && !d.layoutIsOurs() {
 		err = errors.Join(os.MkdirAll(filepath.Dir(overridePath()), 0o700), os.Symlink(settings, overridePath()))
 	}
