@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"reins/control"
 	"reins/hitl"
 	"reins/tools"
 	"reins/tools/desktop"
@@ -46,12 +47,9 @@ func (f fill) Passwords() []string {
 }
 
 func (f fill) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
-	match, err := f.place().awaitAnchor(ctx, env)
+	match, err := f.awaitField(ctx, env)
 	if err != nil {
 		return tools.Aim{Secrets: splitAtFieldChanges(f.Text), Unsure: true}, err
-	}
-	if match.Element.Role == desktop.RoleLabel {
-		match = locate.Beside(ctx, env, match)
 	}
 	aim := tools.Aim{Window: match.Window, Element: match.Element, Raise: true, Layout: env.Seat.Desktop().Layout()}
 	switch {
@@ -68,6 +66,19 @@ func (f fill) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	}
 	aim.Replay = func() tools.Replay { return tools.NewReplay("", f, window) }
 	return aim, nil
+}
+
+func (f fill) awaitField(ctx context.Context, env *tools.Env) (locate.Match, error) {
+	control.ExtendClocks(ctx, anchorWait)
+	// The previous page may have a field of the same name.
+	if _, err := env.Seat.Settle(ctx); err != nil {
+		return locate.Match{}, err
+	}
+	match, err := locate.AwaitField(ctx, env, f.place().Anchor, anchorWait)
+	if err == nil {
+		env.Seat.Observed()
+	}
+	return match, err
 }
 
 func (f fill) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {

@@ -2,6 +2,7 @@ package computer_test
 
 import (
 	"image"
+	"strings"
 	"testing"
 
 	"reins/tools/computer"
@@ -16,7 +17,9 @@ func TestFillClicksAndTypesWhereItCannotSetText(t *testing.T) {
 	window := desk.Open(desktop.Window{Title: "Form", Bounds: image.Rect(0, 0, 400, 200)})
 	code := desktop.Element{Role: desktop.RoleField, Name: "Code", Value: "old", Bounds: image.Rect(10, 10, 200, 40)}
 	send := desktop.Element{Role: desktop.RoleButton, Name: "Send", Bounds: image.Rect(10, 100, 200, 140)}
-	window.SetElements(code, send)
+	header := desktop.Element{Role: "table column header", Name: "Code", Bounds: image.Rect(10, 150, 200, 170)}
+	kind := desktop.Element{Role: "combo box", Name: "Kind", Bounds: image.Rect(210, 150, 300, 170)}
+	window.SetElements(code, send, header, kind)
 	window.OnEvent(func(e memory.Event) {
 		switch {
 		case e.Kind == desktop.ButtonDown:
@@ -26,7 +29,7 @@ func TestFillClicksAndTypesWhereItCannotSetText(t *testing.T) {
 		case len(code.Value) < 4:
 			code.Value += e.Text
 		}
-		window.SetElements(code, send)
+		window.SetElements(code, send, header, kind)
 	})
 	tool, _ := computer.Tools().Find("fill")
 	fill := func(args string) error {
@@ -39,7 +42,19 @@ func TestFillClicksAndTypesWhereItCannotSetText(t *testing.T) {
 	tooltest.WantError(t, fill(`{"element":{"name":"Code"},"text":"123456"}`), `now holds "1234"`)
 	tooltest.WantError(t, fill(`{"element":{"name":"Code"},"text":"a\tb"}`), "use type")
 	tooltest.WantError(t, fill(`{"element":{"name":"Send"},"text":"x"}`), "takes no text")
+	tooltest.WantError(t, fill(`{"element":{"name":"Kind"},"text":"x"}`), "takes no text")
 	if clicks := len(window.Clicks()); clicks != 1 {
 		t.Errorf("there were %d clicks", clicks)
+	}
+}
+
+func TestTypeSaysWhenItCouldNotReadBack(t *testing.T) {
+	desk, env := tooltest.NewDesktop(t)
+	window := desk.Open(desktop.Window{Title: "Sheet", Bounds: image.Rect(0, 0, 400, 200)})
+	window.SetElements(desktop.Element{Role: desktop.RoleCanvas, Focused: true, Bounds: image.Rect(0, 0, 400, 200)})
+	tool, _ := computer.Tools().Find("type")
+	told, err := tooltest.Call(tooltest.RunContext(t), env, tool, `{"text":"Ann\n"}`)
+	if err != nil || !strings.Contains(told, "could not be read back") {
+		t.Errorf("got %q, %v", told, err)
 	}
 }

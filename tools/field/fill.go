@@ -35,7 +35,7 @@ type route func(context.Context) error
 // It returns a remark if the application shows the same value in another form.
 func Fill(ctx context.Context, env *tools.Env, window desktop.Window, target desktop.Element, text string) (remark string, err error) {
 	f := &filler{form: form{env: env, window: window}, target: target, want: text}
-	if err := f.checkFillable(target); err != nil {
+	if err := f.checkFillable(ctx, target); err != nil {
 		return "", err
 	}
 	if err := env.Seat.Focus(ctx, window); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"reins/tools/desktop"
 	"reins/tools/locate"
@@ -18,14 +19,21 @@ const (
 var errNoFocus = errors.New("it does not take the keyboard focus")
 
 // checkFillable refuses an element that takes no text, before anything is sent to it.
-func (f form) checkFillable(target desktop.Element) error {
+func (f form) checkFillable(ctx context.Context, target desktop.Element) error {
 	switch {
-	case f.takesText(target) || target.Role == roleCombo:
-		return nil // a combo box may have a field inside
+	case f.takesText(target) || target.Role == roleCombo && f.holdsField(ctx, target):
+		return nil
+	case target.Role == roleCombo:
+		return errors.New("this combo box takes no text: click it, and then the choice")
 	case target.Role == desktop.RoleField:
 		return errors.New("the field is read-only")
 	}
 	return fmt.Errorf("it is a %s, which takes no text", target.Role)
+}
+
+func (f form) holdsField(ctx context.Context, combo desktop.Element) bool {
+	tree, _ := f.env.Access.Elements(ctx, f.window, false) // the combo box was found in it a moment ago
+	return slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool { return f.takesText(e) && locate.Center(e.Bounds).In(combo.Bounds) })
 }
 
 // moveTo gives an element the keyboard, with a click only if it cannot be asked. It returns the element or the field inside it.

@@ -30,6 +30,8 @@ type Proofreader struct {
 	typed string
 	found finding
 	notes []string
+	// unchecked says that a line went to something that does not tell what it holds.
+	unchecked bool
 }
 
 // NewProofreader returns one for text that goes to a window.
@@ -67,6 +69,7 @@ func (p *Proofreader) Check(ctx context.Context, typed string, commits bool) err
 	if err == nil && p.found.verdict == damaged {
 		_, err = await(ctx, longLag, agrees)
 	}
+	p.unchecked = p.unchecked || p.found.noField && len(letters(typed)) > 0
 	if err != nil || p.found.verdict == same {
 		return err
 	}
@@ -115,13 +118,18 @@ func (p *Proofreader) Notes() string {
 	if more := len(p.notes) - mostNotes; more > 0 {
 		notes += fmt.Sprintf(" There are %d more differences.", more)
 	}
-	return notes
+	if p.unchecked {
+		notes += " The text could not be read back, as the focus is on no editable field: the application may have changed or ignored it."
+	}
+	return strings.TrimSpace(notes)
 }
 
 // finding is the outcome of one comparison.
 type finding struct {
 	verdict verdict
 	words   string
+	// noField says that no field had the keyboard, before the line or after it.
+	noField bool
 	// element is the field that was read, and text what it held. They are zero if none could be.
 	element desktop.Element
 	text    desktop.Text
@@ -131,7 +139,8 @@ type finding struct {
 func (p *Proofreader) compare(ctx context.Context, typed string) finding {
 	now, err := p.focused(ctx)
 	if err != nil || !p.takesText(now) || now.Role == desktop.RoleCell {
-		return finding{}
+		// A field that was full may have passed the focus on to a button.
+		return finding{noField: !p.takesText(p.element)}
 	}
 	a := attempt{typed: typed, moved: now.Ref != p.element.Ref}
 	a.after, err = p.text(ctx, now)
