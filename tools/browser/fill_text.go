@@ -114,10 +114,10 @@ func (s *step) replaceText(ctx context.Context, el *element, pasted, typed strin
 	})
 }
 
-// selectForReplacing finishes what focus has begun. With clear, it also deletes what is selected.
-func (s *step) selectForReplacing(turn *seat.Turn, el *element, clear bool) error {
+// selectForReplacing finishes what focus has begun. With erase, it also deletes what is selected.
+func (s *step) selectForReplacing(turn *seat.Turn, el *element, erase bool) error {
 	// Editors keep a selection of their own, and masks move the caret once they have the focus. Both follow the keys.
-	if el.node.IsEditor() || clear || el.renderer != s.tab.top {
+	if el.node.IsEditor() || erase || el.renderer != s.tab.top {
 		if _, err := el.renderer.nextFrame(turn); err != nil {
 			return err
 		}
@@ -130,7 +130,7 @@ func (s *step) selectForReplacing(turn *seat.Turn, el *element, clear bool) erro
 			return err
 		}
 	}
-	if !clear && !el.node.IsEditor() {
+	if !erase && !el.node.IsEditor() {
 		return nil
 	}
 	// In an empty field of tags, Backspace would delete the last of those.

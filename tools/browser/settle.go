@@ -21,6 +21,10 @@ const (
 	movingWait = 500 * time.Millisecond
 )
 
+const frameDrawWait = time.Second
+
+var errNoFrame = errors.New("no frame was drawn")
+
 // scripts is what activity.js says of a page's scripts.
 type scripts struct {
 	Timers bool `json:"timers"`
@@ -31,9 +35,15 @@ type scripts struct {
 
 // nextFrame waits for the renderer to draw, and tells what its scripts were doing meanwhile.
 func (r *renderer) nextFrame(ctx context.Context) (busy scripts, err error) {
-	answer, err := ask(ctx, r, runtime.Evaluate, runtime.EvaluateParams{
+	// A frame that may run no scripts never answers.
+	patience, cancel := context.WithTimeoutCause(ctx, frameDrawWait, errNoFrame)
+	defer cancel()
+	answer, err := ask(patience, r, runtime.Evaluate, runtime.EvaluateParams{
 		Expression: `window[Symbol.for("reins.busy")]()`, AwaitPromise: new(true), ReturnByValue: new(true),
 	})
+	if errors.Is(err, errNoFrame) {
+		return busy, nil
+	}
 	if errors.As(err, new(*devtools.Refusal)) {
 		return scripts{Moving: true}, nil // one document is taking another's place
 	}

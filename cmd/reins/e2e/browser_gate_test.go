@@ -35,6 +35,16 @@ func TestAllThatActivatesInTheBrowserWaitsBehindTheRing(t *testing.T) {
 	v.open("form.html")
 	v.do("fill", fields("City", "Rome", "Country", "Guinea"))
 
+	// But it waits at the gate while the person holds a key.
+	v.open("bare.html")
+	d.person.Down(rig.Shift)
+	told := v.client.begin(t.Context(), "browser", `{"action":"fill","name":"Search","text":"q"}`)
+	d.Await(latestTask(t, d.Reins).ID, store.RunHeld)
+	v.received()
+	d.person.Up(rig.Shift)
+	rig.Contains(t, <-told, `"Search" = "q"`)
+	v.received("key q")
+
 	v.open("dashboard.html")
 	v.refused("fill", args{"name": "Answer", "text": "yes"}, "dashboard")
 	v.refused("key", args{"keys": "tab"}, "dashboard")

@@ -115,6 +115,7 @@ func TestTheBrowserUsesAllThatAPersonCan(t *testing.T) {
 			v.open("frames.html", `button "Slotted"`, `button "Send Near"`, `button "Send Far"`)
 			v.click("Slotted")
 			v.do("fill", fields("Near field", "one", "Far field", "two"))
+			v.do("fill", fields("Boxed", "in", "Ticked", "true"), `"Boxed" = "in"`, `"Ticked" checked`)
 			v.click("Send Near", "Sent")
 			v.click("Send Far", "Sent")
 			v.click("Log in", "Welcome", "tab 2 of 2", "Allow")

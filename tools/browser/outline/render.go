@@ -142,17 +142,13 @@ func (w *writer) write(n *Node, named bool) {
 	w.separate(n)
 	defer w.separate(n)
 	if n.style.display == "table-cell" && n.Tag != "" {
-		if n != firstElement(n.Parent) {
-			w.gap = strings.TrimRight(w.gap, " ") + " | "
-		}
-		defer func(was bool) { w.inRow = was }(w.inRow)
-		w.inRow = len(n.Text()) <= longestName
+		defer w.beginCell(n)()
 	}
 	switch {
 	case n.IsControl() && w.page == nil:
 	case n.IsControl():
 		w.addWord(n, w.page.Describe(n))
-		if n.IsEditor() || n.Tag == "select" || n.Tag == "textarea" {
+		if showsOnlyItsValue(n) {
 			return
 		}
 		named = n.Role != scrollable && isTold(n)
@@ -168,13 +164,27 @@ func (w *writer) write(n *Node, named bool) {
 		w.addText(n)
 	case n.Tag == "img" && n.Attribute("alt") != "":
 		w.addWord(n, "image "+quote(n.Attribute("alt"), longestName))
-	case len(n.Tag) == 2 && n.Tag[0] == 'h' && n.Tag != "hr":
+	case slices.Contains(headings, n.Tag):
 		w.prefix = "# "
 		defer func() { w.prefix = "" }()
 	}
 	for _, child := range n.Children {
 		w.write(child, named)
 	}
+}
+
+var headings = strings.Fields("h1 h2 h3 h4 h5 h6")
+
+func showsOnlyItsValue(n *Node) bool { return n.IsEditor() || n.Tag == "select" || n.Tag == "textarea" }
+
+// beginCell parts a table's cell from the one before it.
+func (w *writer) beginCell(cell *Node) (end func()) {
+	if cell != firstElement(cell.Parent) {
+		w.gap = strings.TrimRight(w.gap, " ") + " | "
+	}
+	was := w.inRow
+	w.inRow = len(cell.Text()) <= longestName
+	return func() { w.inRow = was }
 }
 
 func firstElement(parent *Node) *Node {
