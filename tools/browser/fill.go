@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"reins/tools"
+	"reins/tools/seat"
 )
 
 // filler makes one kind of field hold a text. It returns a check that fails, saying what the field holds, once that is something else.
@@ -46,6 +47,7 @@ type filled struct {
 // fill fills the fields in their order, and stops at the first that fails.
 func (s *step) fill(ctx context.Context, p prepared) error {
 	var unchecked []filled
+	leave := func() error { return nil }
 	fields := p.fields()
 	for i, f := range fields {
 		typed, _ := tools.Typeable(*f.Text)
@@ -56,9 +58,13 @@ func (s *step) fill(ctx context.Context, p prepared) error {
 			if err != nil {
 				return err
 			}
+			isLast := i+1 == len(fields)
+			if isLast && !submits && s.mayLeave(ctx, el) {
+				leave = func() error { return s.leave(ctx, el, text) }
+			}
 			check, err := fill(s, ctx, el, text)
-			if err == nil && i+1 < len(fields) && !submits {
-				check, err = s.takeSuggestion(ctx, el, text, check)
+			if err == nil && !submits {
+				check, err = s.takeSuggestion(ctx, el, text, isLast, check)
 			}
 			if err == nil {
 				unchecked = append(unchecked, filled{field, check})
@@ -82,8 +88,46 @@ func (s *step) fill(ctx context.Context, p prepared) error {
 	if err := s.settle(ctx); err != nil {
 		return reacted(err)
 	}
+	if err := leave(); err != nil {
+		return reacted(err)
+	}
 	s.settled = true
 	return recheck(ctx, unchecked)
+}
+
+// mayLeave reports whether a field is a plain one that can lose the focus for a moment. One that the page
+// itself has focused may be an editor in place, which would close.
+func (s *step) mayLeave(ctx context.Context, el *element) bool {
+	n := el.node
+	if n.Tag != "input" && n.Tag != "textarea" || n.Role != "textbox" && n.Role != "spinbutton" || n.Has("aria-autocomplete") {
+		return false
+	}
+	hasFocus, err := query[bool](ctx, el, "hasFocus")
+	wasFilled := s.tab.lastFilled == n.Key
+	s.tab.lastFilled = n.Key
+	return err == nil && (!hasFocus || wasFilled)
+}
+
+// leave takes the focus from the last field and gives it back, as many a page corrects or takes a value only then.
+// It does not if that would close suggestions.
+func (s *step) leave(ctx context.Context, el *element, text string) error {
+	page, err := s.capture(ctx)
+	if err != nil || !page.SameDocument(s.tab.shown.page) || page.Suggests(text, s.tab.shown.page) {
+		return err
+	}
+	return s.input.Do(ctx, func(turn *seat.Turn) error {
+		if _, err := through[struct{}](turn, turn.Change, el, "blur"); err != nil {
+			return err
+		}
+		if err := s.settle(turn); err != nil {
+			return err
+		}
+		// The page may have disabled the field, or put a dialog over it.
+		if _, err := through[struct{}](turn, turn.Prepare, el, "focus", false); !errors.As(err, new(problem)) {
+			return err
+		}
+		return nil
+	})
 }
 
 // submit presses Enter in a field, if it and those before it hold what they should.

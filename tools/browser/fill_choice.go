@@ -129,8 +129,9 @@ func (s *step) fillByChoosing(ctx context.Context, el *element, text string) (ch
 }
 
 // takeSuggestion clicks the suggestion that is exactly what was typed into a combo box, as moving on to the next field could drop it.
-// For any other field, or if there is none, it returns typed.
-func (s *step) takeSuggestion(ctx context.Context, el *element, text string, typed check) (check, error) {
+// For any other field, or if there is none, it returns typed. A call's last field may be a search box, whose suggestions
+// are the planner's to choose from, so there it does so only if the box stands in for a list.
+func (s *step) takeSuggestion(ctx context.Context, el *element, text string, isLast bool, typed check) (check, error) {
 	if el.node.Role != "combobox" || el.node.Tag != "input" || el.node.Has("readonly") || el.node.Has("list") || text == "" {
 		return typed, nil
 	}
@@ -141,8 +142,12 @@ func (s *step) takeSuggestion(ctx context.Context, el *element, text string, typ
 	if err != nil {
 		return nil, err
 	}
-	if found := page.Options(el.node.Key, text); len(found) == 1 && found[0].Role == "option" {
+	found := page.Options(el.node.Key, text)
+	if len(found) == 1 && found[0].Role == "option" && (!isLast || page.HidesListWith(found[0].Name)) {
 		return s.choose(ctx, el, found[0])
+	}
+	if now := page.ByKey(el.node.Key); isLast && now != nil && now.Is("expanded") {
+		s.chrome.notices.add("The text is only typed: no suggestion has been chosen.")
 	}
 	return typed, nil
 }

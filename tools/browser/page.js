@@ -367,6 +367,9 @@
     hasFocus,
 
     /** @param {HTMLElement} field */
+    blur: (field) => field.blur(),
+
+    /** @param {HTMLElement} field */
     hasText: (field) => ("value" in field ? field.value !== "" || field.matches(":invalid") : field.childNodes.length > 0),
 
     /**

@@ -45,6 +45,8 @@ type tab struct {
 	// refsOf is the source of the document that refs numbers.
 	refsOf string
 	shown  shownPage
+	// lastFilled is the plain field in which a fill last ended.
+	lastFilled outline.Key
 	// scripted has the worlds to which page.js has been sent.
 	scripted map[worldKey]bool
 }

@@ -33,6 +33,7 @@ func TestTheBrowserFillsEveryKindOfField(t *testing.T) {
 			v.open("fields.html", `= "a   b"`)
 			v.refused("fill", args{"name": "Day", "text": "31/12/2024"}, "2024-12-31", `still holds "2020-01-02"`)
 			v.refused("fill", args{"name": "Code", "text": "12345\n"}, `now holds "123"`)
+			v.refused("fill", args{"name": "Cents", "text": "3.5"}, `now holds "35"`)
 			v.refused("fill", fields("Cents", "12.50", "Code", "1"), `"Cents" now holds "1250"`)
 			v.refused("fill", args{"name": "Volume", "text": "11"}, "from 0 to 10")
 			v.do("key", args{"name": "Email", "text": "nobody"}, `= "nobody"`)
@@ -60,6 +61,14 @@ func TestTheBrowserWorksWidgetLibraries(t *testing.T) {
 			v.do("fill", fields("Name", "Ada", "Born", "1815-12-10", "Plan", "Pro", "News", "true"))
 			v.click("Save")
 			v.received(`{"name":"Ada","born":"1815-12-10","plan":"Pro","news":true}`)
+		},
+		"a list that reuses its rows": func(v visitor) {
+			page := v.open("list.html", `eggs [2] button "Remove"`, "~~$20~~ $15 for 10^2", "4. four")
+			v.do("click", args{"ref": 1}, "- milk")
+			v.refused("click", args{"ref": 1}, "no element 1")
+			v.do("click", args{"ref": 2}, "- eggs")
+			v.do("click", args{"ref": refBefore(v.t, page, `clickable <span class="icon star">`)})
+			v.received("removed milk", "removed eggs", "icon star")
 		},
 		"jQuery UI": func(v visitor) {
 			v.open("jquery.html")

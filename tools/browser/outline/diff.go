@@ -42,20 +42,18 @@ func Diff(before, after []Line) string {
 	return strings.Join(told, "\n")
 }
 
-func controlsOf(lines []Line) map[Key]bool {
-	keys := map[Key]bool{}
+func controlsOf(lines []Line) map[int]bool {
+	refs := map[int]bool{}
 	for _, line := range lines {
-		for _, n := range line.nodes {
-			if n.IsControl() {
-				keys[n.Key] = true
-			}
+		for _, ref := range line.refs {
+			refs[ref] = true
 		}
 	}
-	return keys
+	return refs
 }
 
-func (l Line) hasAny(controls map[Key]bool) bool {
-	return slices.ContainsFunc(l.nodes, func(n *Node) bool { return controls[n.Key] })
+func (l Line) hasAny(controls map[int]bool) bool {
+	return slices.ContainsFunc(l.refs, func(ref int) bool { return controls[ref] })
 }
 
 // pair is the two places of one line.

@@ -29,9 +29,8 @@ func TestADiffTellsOnlyWhatChanged(t *testing.T) {
 }
 
 func TestAControlThatChangedIsToldOnce(t *testing.T) {
-	box := []*Node{{Key: Key{ID: 1}, Accessible: Accessible{Role: "checkbox"}}}
-	before := []Line{{Text: "Terms"}, {Text: "[1] checkbox", nodes: box}}
-	after := []Line{{Text: "Terms"}, {Text: "[1] checkbox checked", nodes: box}}
+	before := []Line{{Text: "Terms"}, {Text: "[1] checkbox", refs: []int{1}}}
+	after := []Line{{Text: "Terms"}, {Text: "[1] checkbox checked", refs: []int{1}}}
 	if got := Diff(before, after); got != "+ [1] checkbox checked" {
 		t.Errorf("got %q", got)
 	}

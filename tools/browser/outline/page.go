@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -23,6 +24,8 @@ type Refs struct {
 	known map[Key]Accessible
 	// passwords stay secret when a page shows them in the clear.
 	passwords map[Key]bool
+	// meanings are those of the last snapshot.
+	meanings map[meaning]Key
 }
 
 // Lookup asks the browser's accessibility tree about nodes, and sets their Accessible.
@@ -63,11 +66,23 @@ func Build(document *Document, refs *Refs, lookUp Lookup) (*Page, error) {
 	// From the inside out, as what a node is depends on what it holds.
 	for _, n := range slices.Backward(candidates) {
 		p.settleRole(n)
-		for above := n.Parent; n.IsControl() && above != nil && !above.holdsControls; above = above.Parent {
-			above.holdsControls = true
+		markAbove(n)
+	}
+	for _, n := range p.nodes {
+		if isIcon(n) {
+			n.Role, n.Name = clickable, cmp.Or(n.Attribute("aria-label"), n.Attribute("alt"), n.Attribute("title"))
+			markAbove(n)
 		}
 	}
+	refs.followMeanings(p.meanings())
 	return p, nil
+}
+
+// markAbove tells a control's ancestors that they hold one.
+func markAbove(n *Node) {
+	for above := n.Parent; n.IsControl() && above != nil && !above.holdsControls; above = above.Parent {
+		above.holdsControls = true
+	}
 }
 
 func (p *Page) settleRole(n *Node) {
@@ -108,7 +123,7 @@ func (p *Page) Ref(n *Node) int {
 
 // ByRef returns nil if no node that shows has that number.
 func (p *Page) ByRef(ref int) *Node {
-	if ref < 1 || ref > len(p.refs.keys) {
+	if ref < 1 || ref > len(p.refs.keys) || p.refs.keys[ref-1] == (Key{}) {
 		return nil
 	}
 	return p.ByKey(p.refs.keys[ref-1])

@@ -22,6 +22,8 @@ type Line struct {
 	Text string
 	// nodes are the controls and the pieces of text on it.
 	nodes []*Node
+	// refs are the numbers of its controls.
+	refs []int
 }
 
 // Lines returns the page as text, under its title and address, and numbers its controls.
@@ -63,7 +65,13 @@ type writer struct {
 
 func (w *writer) endLine() {
 	if w.line.Len() > 0 {
-		w.lines = append(w.lines, Line{Text: w.line.String(), nodes: w.nodes})
+		line := Line{Text: w.line.String(), nodes: w.nodes}
+		for _, n := range w.nodes {
+			if n.IsControl() && w.page != nil {
+				line.refs = append(line.refs, w.page.Ref(n))
+			}
+		}
+		w.lines = append(w.lines, line)
 	}
 	w.line.Reset()
 	w.nodes, w.gap = nil, ""
@@ -164,16 +172,34 @@ func (w *writer) write(n *Node, named bool) {
 		w.addText(n)
 	case n.Tag == "img" && n.Attribute("alt") != "":
 		w.addWord(n, "image "+quote(n.Attribute("alt"), longestName))
-	case slices.Contains(headings, n.Tag):
-		w.prefix = "# "
-		defer func() { w.prefix = "" }()
+	default:
+		defer w.mark(n)()
 	}
 	for _, child := range n.Children {
 		w.write(child, named)
 	}
 }
 
-var headings = strings.Fields("h1 h2 h3 h4 h5 h6")
+// marks stand around the text of elements whose look has a meaning.
+var marks = map[string]struct{ before, after string }{
+	"h1": {before: "# "}, "h2": {before: "# "}, "h3": {before: "# "}, "h4": {before: "# "}, "h5": {before: "# "}, "h6": {before: "# "},
+	"sup": {before: "^"}, "del": {"~~", "~~"}, "s": {"~~", "~~"}, "strike": {"~~", "~~"},
+}
+
+// mark begins an element's marks, which are written only if it has some text.
+func (w *writer) mark(n *Node) (end func()) {
+	marks, isMarked := marks[n.Tag]
+	if !isMarked || w.page == nil {
+		return func() {}
+	}
+	w.prefix = marks.before
+	return func() {
+		if w.prefix == "" && w.line.Len() > 0 {
+			w.line.WriteString(marks.after)
+		}
+		w.prefix = ""
+	}
+}
 
 func showsOnlyItsValue(n *Node) bool { return n.IsEditor() || n.Tag == "select" || n.Tag == "textarea" }
 
@@ -184,7 +210,13 @@ func (w *writer) beginCell(cell *Node) (end func()) {
 	}
 	was := w.inRow
 	w.inRow = len(cell.Text()) <= longestName
-	return func() { w.inRow = was }
+	return func() {
+		const widest = 50
+		w.inRow = was
+		if columns, _ := strconv.Atoi(cell.Attribute("colspan")); columns > 1 && cell != cell.Parent.Children[len(cell.Parent.Children)-1] {
+			w.gap = strings.TrimRight(w.gap, " ") + strings.Repeat(" |", min(columns, widest)-1)
+		}
+	}
 }
 
 func firstElement(parent *Node) *Node {
@@ -213,6 +245,11 @@ func (p *Page) Describe(n *Node) string {
 	}
 	if value := n.Shown(); value != "" {
 		words = append(words, "=", quote(value, longestValue))
+	}
+	// With no role, an element can show its state only by a class, as in "seat taken".
+	const mostClasses, longestClasses = 3, 40
+	if classes := strings.Fields(n.Attribute("class")); n.Role == clickable && n.Name != "" && len(classes) > 1 && len(classes) <= mostClasses {
+		words = append(words, tools.Shorten("."+strings.Join(classes[1:], "."), longestClasses))
 	}
 	if n.secret && n.value != "" {
 		words = append(words, "filled")

@@ -136,6 +136,20 @@ func roleOfTag(n *Node) string {
 	return "textbox"
 }
 
+// isIcon reports whether a node is a small picture among other things that share one click handler. Having no text, it could not be named.
+func isIcon(n *Node) bool {
+	const smallest, largest = 6, 48
+	isSmall := min(n.box.width, n.box.height) >= smallest && max(n.box.width, n.box.height) <= largest
+	isPicture := n.Tag == "img" || n.Tag == "svg" || n.Has("class") && !slices.ContainsFunc(n.Children, func(child *Node) bool { return !child.generated })
+	if !isSmall || !isPicture || n.Role != "" || !n.visible || n.holdsControls || n.Text() != "" || !isExposed(n) {
+		return false
+	}
+	belongsToControl := n.closest(func(above *Node) bool {
+		return isLabel(above) || above.IsControl() && above.Role != scrollable && (above.Role != clickable || above.Text() == "")
+	})
+	return belongsToControl == nil && n.closest(func(above *Node) bool { return above.listens && !isRoot(above) }) != nil
+}
+
 // isRow reports whether a node with a handler is likely an entry of a list, and not a container that handles the clicks on its controls.
 func isRow(n *Node) bool {
 	const tallest = 100

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"reins/tools"
 )
@@ -18,6 +19,29 @@ func (p *Page) Shows(text string) bool {
 	text = fold(text)
 	return strings.Contains(fold(p.Root.Text()), text) || slices.ContainsFunc(p.nodes, func(n *Node) bool {
 		return n.IsControl() && strings.Contains(fold(n.Name+" "+n.Shown()), text)
+	})
+}
+
+// Suggests reports whether the page has gained options, or text that begins as what was typed does, since an earlier one.
+func (p *Page) Suggests(typed string, earlier *Page) bool {
+	const enough = 3
+	start := fold(typed)
+	if runes := []rune(start); len(runes) > enough && unicode.IsLetter(runes[0]) {
+		start = string(runes[:enough])
+	}
+	known := map[Key]bool{}
+	for _, n := range earlier.nodes {
+		known[n.Key] = true
+	}
+	return slices.ContainsFunc(p.nodes, func(n *Node) bool {
+		return !known[n.Key] && (n.Role == "option" || start != "" && strings.Contains(fold(n.text), start))
+	})
+}
+
+// HidesListWith reports whether a list that has an option is tucked away, as it is behind a widget that stands in for it.
+func (p *Page) HidesListWith(option string) bool {
+	return slices.ContainsFunc(p.nodes, func(n *Node) bool {
+		return n.Tag == "select" && !hasRoom(n) && slices.Contains(options(n, false), option)
 	})
 }
 

@@ -110,6 +110,9 @@ func (s Snapshot) addLayout(raw *snapshotDocument, nodes []Node) {
 		if n.Tag == "::before" || n.Tag == "::after" {
 			n.text, n.generated = n.text+s.text(raw.Layout.Text[i]), true
 		}
+		if marker := s.text(raw.Layout.Text[i]); n.Tag == "::marker" && strings.Contains(marker, ".") {
+			n.text, n.generated = marker, true // a number, and no bullet
+		}
 		if n.laidOut {
 			continue
 		}
