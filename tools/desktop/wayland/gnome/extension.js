@@ -63,7 +63,7 @@ function missingFeatures() {
   return Object.keys(features).filter((name) => {
     try {
       return !features[name]();
-    } catch (_) {
+    } catch {
       return true;
     }
   });
@@ -81,7 +81,7 @@ function composite(always) {
 function bypassInputMethod() {
   const method = Main.inputMethod;
   let source = method._currentSource;
-  Object.defineProperty(method, "_currentSource", { configurable: true, get: () => null, set: (chosen) => (source = chosen) });
+  Object.defineProperty(method, "_currentSource", { configurable: true, get: () => null, set(chosen) { source = chosen; } });
   return () => {
     delete method._currentSource;
     method._currentSource = source;
