@@ -42,7 +42,7 @@ func TestWriterReplacesANameInALetterAndSavesIt(t *testing.T) {
 	rig.Contains(t, o.call("launch", `{"command":"LibreOffice Writer"}`), "Untitled 1")
 	o.batch("screen", typed("Dear Mr Smith,\nGrüße aus Köln. Thanks👍\n"), key("ctrl+h"))
 	o.batch("screen", fill("Find", "Mr Smith"), fill("Replace", "Ms Müller"), click("Replace All"))
-	o.batch("none", key("enter"), click("Close"), key("ctrl+s"), awaitWindow("Save"), typed(saved), key("enter"))
+	o.batch("none", click("Close"), key("ctrl+s"), awaitWindow("Save"), typed(saved), key("enter"))
 	rig.Contains(t, o.call("read", `{"window":"letter.odt"}`), "Dear Ms Müller,")
 
 	archive, err := zip.OpenReader(saved)
