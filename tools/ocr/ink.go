@@ -62,8 +62,34 @@ func inkOf(frame desktop.Frame) *image.Gray {
 	for _, corner := range corners {
 		erase(ink, image.Rectangle{Min: corner, Max: corner}.Inset(-cornerRadius))
 	}
+	eraseCursors(ink)
 	eraseBars(ink)
 	return ink
+}
+
+// eraseCursors removes a terminal's cursor, solid or hollow, which tesseract would join with the word above it.
+// Unlike a letter, it is an upright rectangle whose outline is all of one shade.
+func eraseCursors(ink *image.Gray) {
+	const minWidth, minHeight = 5, 11
+	for i, shade := range ink.Pix {
+		if shade == white || i%ink.Stride > 0 && ink.Pix[i-1] == shade {
+			continue
+		}
+		length := func(from, step image.Point) (n int) {
+			for ; from.In(ink.Rect) && ink.GrayAt(from.X, from.Y).Y == shade; from = from.Add(step) {
+				n++
+			}
+			return n
+		}
+		corner, right, down := ink.Rect.Min.Add(image.Pt(i%ink.Stride, i/ink.Stride)), image.Pt(1, 0), image.Pt(0, 1)
+		width, height := length(corner, right), length(corner, down)
+		if width < minWidth || height < minHeight || height > 3*width {
+			continue
+		}
+		if length(corner.Add(right.Mul(width-1)), down) >= height && length(corner.Add(down.Mul(height-1)), right) >= width {
+			erase(ink, image.Rect(0, 0, width, height).Add(corner))
+		}
+	}
 }
 
 // eraseBars removes carets and the sides of boxes. Unlike a letter's stem, they end where no other ink does.

@@ -33,6 +33,7 @@ func TestOnlyLetteringIsInkWhateverItsGround(t *testing.T) {
 	fill(image.Rect(40, 20, 120, 50), 0x30) // a selected item
 	fill(letter, 0xff)
 	fill(image.Rect(150, 60, 152, 78), 0) // a caret
+	fill(image.Rect(10, 70, 16, 83), 0)   // a terminal's cursor
 	if inked := inkedArea(inkOf(desktop.FrameOf(picture))); inked != letter {
 		t.Errorf("the ink is at %v, want %v", inked, letter)
 	}

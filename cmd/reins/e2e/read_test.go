@@ -172,6 +172,13 @@ func TestAWindowWithNoTreeIsReadFromItsPixelsAndALabelIsExported(t *testing.T) {
 	d.Complete("key: {keys: f9}", "wait: {for: {text: Add, gone: true}}", "wait: {for: {text: Save, window: Ledger}}")
 }
 
+func TestAWordAboveAnXtermsCursorIsRead(t *testing.T) {
+	t.Parallel()
+	d := plainDesk(t)
+	d.screen.Start("xterm", "-e", "sh", "-c", "echo Order 4711 shipped; sleep 600")
+	rig.Contains(t, d.output("wait: {for: {text: 4711 shipped}}", "read"), "Order 4711 shipped\n", "tesseract")
+}
+
 // withTesseract starts a daemon whose PATH has a shell, and a script in tesseract's place unless that is empty.
 func withTesseract(t *testing.T, script string) desk {
 	d, programs := busDesk(t, image.Pt(1280, 800)), t.TempDir()

@@ -189,7 +189,7 @@ func (p *part) tells(holdsOthers bool) bool {
 	case desktop.IsLayout(p.Role) || p.Role == desktop.RoleCell && (holdsOthers || !p.Editable):
 		return false
 	}
-	return p.state&(stateFocusable|stateEditable) != 0
+	return p.takesInput()
 }
 
 // isCanvas reports whether a part is a large area that the application draws by itself, and tells nothing of.

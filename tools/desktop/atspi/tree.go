@@ -74,17 +74,28 @@ func (w *walk) describe(n node, state uint32) *part {
 	return p
 }
 
+func (p *part) takesInput() bool {
+	return p.state&(stateFocusable|stateEditable) != 0 && !desktop.IsLayout(p.Role) || isOneOf(p.Role, desktop.RoleButton, "check box", "radio button", "combo box")
+}
+
 // findName gives a control the name of its label, or failing that of its tool tip.
 func (w *walk) findName(p *part) {
-	takesInput := p.state&(stateFocusable|stateEditable) != 0 && !desktop.IsLayout(p.Role)
 	// A browser has already worked out the name from the label, and without what the field holds.
-	if takesInput && (p.Name == "" || p.Editable && !w.inBrowser()) && !isOneOf(p.Role, roleParagraph, desktop.RoleCell) {
+	if p.takesInput() && (p.Name == "" || p.Editable && !w.inBrowser()) && !isOneOf(p.Role, roleParagraph, desktop.RoleCell) {
 		p.Name = cmp.Or(w.name(w.related(p.node, labelledBy)), p.Name)
 		if p.Name == "" {
-			w.call(p.node, property, &p.Name, accessible, "Description") // GTK puts the tool tip there
-			p.nameless = true
+			p.Name, p.nameless = w.toolTip(p), true
 		}
 	}
+}
+
+// toolTip returns a control's description, where GTK puts that. A tool bar's button has it on the item around it.
+func (w *walk) toolTip(p *part) (tip string) {
+	w.call(p.node, property, &tip, accessible, "Description")
+	if tip == "" && p.Role == desktop.RoleButton && w.toolkit == toolkitGTK3 {
+		w.call(w.parent(p.node), property, &tip, accessible, "Description")
+	}
+	return tip
 }
 
 // lastLines shortens a terminal's text, of which the end matters most. It cuts between lines, so that a secret stays whole for the redactor.
