@@ -129,7 +129,7 @@ func TestBackgroundWorkHoldsUpOneStepOnly(t *testing.T) {
 		f.settlesIn(100*ms, seat.Still, func() { window.Paint(field, color.RGBA{}) })
 
 		time.Sleep(time.Minute)
-		f.settlesIn(2000*ms, seat.Still, func() { window.Paint(field, red); app.busy[pool] = spanFromNow(2000*ms) })
+		f.settlesIn(2000*ms, seat.Still, func() { window.Paint(field, red); app.busy[pool] = spanFromNow(2000 * ms) })
 	})
 }
 
@@ -145,7 +145,7 @@ func TestAVideoHoldsUpOneStepOnly(t *testing.T) {
 func TestASpinnerTurnsForAsLongAsTheServerTakes(t *testing.T) {
 	withApp(t, desktop.Ordinary, func(_ *testing.T, f *fixture, window *memory.Window, app *processes) {
 		f.settlesIn(4200*ms, seat.Still, func() {
-			app.request = spanFromNow(4000*ms)
+			app.request = spanFromNow(4000 * ms)
 			animate(f, window, spinner, 4200*ms)
 		})
 	})
@@ -153,7 +153,7 @@ func TestASpinnerTurnsForAsLongAsTheServerTakes(t *testing.T) {
 
 func TestALaterLookSaysWhetherTheApplicationIsStillBusy(t *testing.T) {
 	withApp(t, desktop.Ordinary, func(t *testing.T, f *fixture, _ *memory.Window, app *processes) {
-		f.settlesIn(5000*ms, seat.Busy, func() { app.request = spanFromNow(6500*ms) })
+		f.settlesIn(5000*ms, seat.Busy, func() { app.request = spanFromNow(6500 * ms) })
 		for _, want := range []seat.Stillness{seat.Busy, seat.Still} {
 			time.Sleep(time.Second)
 			got, err := f.Settle(f.ctx)
