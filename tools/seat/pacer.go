@@ -228,5 +228,14 @@ func catchUp(ctx context.Context, desk desktop.Desktop, window desktop.WindowID,
 			return err
 		}}
 	}
-	return app.AwaitIdle(ctx, probe)
+	err = app.AwaitIdle(ctx, probe)
+	relayed, isRelayed := app.(intake.Relayed)
+	if err != nil || !isRelayed {
+		return err
+	}
+	server := 0
+	if finder, ok := desk.(desktop.InputMethodFinder); ok {
+		server = finder.Server()
+	}
+	return relayed.AwaitCarriers(ctx, desk.Sync, server)
 }

@@ -12,12 +12,12 @@ import (
 )
 
 // carrierLimit ends the wait for carriers that are never idle.
-const carrierLimit = 5 * time.Second
+const carrierLimit = 10 * time.Second
 
-// relayed is an application whose keys pass through more than its first thread, as on their round trip
-// through an input method. Meanwhile that thread is idle and answers pings.
+// relayed is a Relayed application.
 type relayed struct {
 	App
+	pid int
 	// carriers are those other threads, of its own process and of the input method's.
 	carriers []int
 }
@@ -35,7 +35,7 @@ func FollowThrough(pid, inputMethod int) App {
 	if len(carriers) == 0 {
 		return Follow(pid)
 	}
-	return relayed{App: Follow(pid), carriers: carriers}
+	return relayed{App: Follow(pid), pid: pid, carriers: carriers}
 }
 
 // inputMethodProcesses returns the server and the buses that it is on. IBus has its own: a daemon that leads the process group, with the engines as children.
@@ -79,25 +79,47 @@ func numberedIn(folder string) (numbers []int) {
 	return numbers
 }
 
-// AwaitIdle returns once the application was found idle while no carrier woke, as no key can then be on its way.
-func (r relayed) AwaitIdle(ctx context.Context, probe Probe) error {
-	for began := time.Now(); ctx.Err() == nil && time.Since(began) < carrierLimit; pause(time.Since(began)) {
+// AwaitCarriers implements Relayed. It sends no ping, as the answer to one may wake the input method.
+func (r relayed) AwaitCarriers(ctx context.Context, sync func() error, server int) error {
+	// An application that animates never rests, so for it more rounds with quiet carriers must do.
+	const restingRounds, quietRounds = 2, 5
+	resting, quiet := 0, 0
+	for began := time.Now(); ctx.Err() == nil && time.Since(began) < carrierLimit; {
 		before := r.readCarriers()
 		if slices.ContainsFunc(before, func(t thread) bool { return t.working() }) {
+			resting, quiet = 0, 0
+			pause(time.Since(began))
 			continue
 		}
-		if err := r.App.AwaitIdle(ctx, probe); err != nil {
+		rested, err := r.rests(ctx, sync, server)
+		if err != nil {
 			return err
 		}
-		// What the application sent last may still be in the X server.
-		if err := probe.Send(); err != nil {
-			return err
+		switch {
+		case !slices.Equal(before, r.readCarriers()):
+			resting, quiet = 0, 0
+		case rested:
+			resting, quiet = resting+1, quiet+1
+		default:
+			resting, quiet = 0, quiet+1
 		}
-		if slices.Equal(before, r.readCarriers()) {
+		if resting == restingRounds || quiet == quietRounds {
 			return nil
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// rests reports whether the application stays asleep until the server sleeps too, which it does only once it has passed everything on.
+func (r relayed) rests(ctx context.Context, sync func() error, server int) (bool, error) {
+	if err := r.AwaitIdle(ctx, Probe{Send: sync}); err != nil {
+		return false, err
+	}
+	main := readMainThread(r.pid)
+	for began := time.Now(); readMainThread(server).working() && time.Since(began) < maxPatience && ctx.Err() == nil; {
+		pause(time.Since(began))
+	}
+	return !main.working() && main == readMainThread(r.pid), nil
 }
 
 func (r relayed) readCarriers() []thread {

@@ -19,3 +19,6 @@ func (d *Display) InputMethod() int {
 	}
 	return 0
 }
+
+// Server returns the process that owns the root window.
+func (d *Display) Server() int { return d.ProcessOf(desktop.WindowID(d.root)) }
