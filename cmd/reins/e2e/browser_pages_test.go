@@ -63,10 +63,12 @@ func TestTheBrowserWorksWidgetLibraries(t *testing.T) {
 			v.received(`{"name":"Ada","born":"1815-12-10","plan":"Pro","news":true}`)
 		},
 		"a list that reuses its rows": func(v visitor) {
-			page := v.open("list.html", `eggs [2] button "Remove"`, "~~$20~~ $15 for 10^2", "4. four")
+			page := v.open("list.html", `eggs [2] button "Remove"`, "~~$20~~ $15 for 10^2", "4. four", "\n| c | d\nTotal | | 9", `"2" current`)
 			v.do("click", args{"ref": 1}, "- milk")
 			v.refused("click", args{"ref": 1}, "no element 1")
 			v.do("click", args{"ref": 2}, "- eggs")
+			v.click("Next page")
+			v.refused("click", args{"ref": 3}, "no element 3")
 			v.do("click", args{"ref": refBefore(v.t, page, `clickable <span class="icon star">`)})
 			v.received("removed milk", "removed eggs", "icon star")
 		},
@@ -85,7 +87,7 @@ func TestTheBrowserWorksWidgetLibraries(t *testing.T) {
 		},
 		"Quill": func(v visitor) {
 			v.open("quill.html", `= "Old text\nand more"`)
-			v.do("fill", args{"name": "Message", "text": "Dear <Ann>\nHello"})
+			v.do("fill", args{"name": "Your message", "text": "Dear <Ann>\nHello"})
 			v.do("key", args{"keys": "ctrl+a"})
 			v.click("bold")
 			v.click("Post")
@@ -93,6 +95,7 @@ func TestTheBrowserWorksWidgetLibraries(t *testing.T) {
 		},
 		"Shoelace": func(v visitor) {
 			v.open("shoelace.html")
+			v.do("wait", args{"text": "Pet", "ms": 40_000}) // it comes in hundreds of files
 			v.do("fill", fields("Pet", "Rex", "Kind", "Dog", "Tame", "true", "Age", "Old"))
 			v.click("Adopt", "Received")
 			v.received("age=old&kind=dog&pet=Rex&tame=on")

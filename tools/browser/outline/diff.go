@@ -16,10 +16,10 @@ func Diff(before, after []Line) string {
 	var told []string
 	removed, nextBefore, nextAfter := 0, 0, 0
 	stillThere := controlsOf(after)
-	wasThere := controlsOf(before)
 	for _, same := range append(unchanged(before, after), pair{len(before), len(after)}) {
 		gone, added := before[nextBefore:same.before], after[nextAfter:same.after]
-		if len(added) > 0 && nextAfter > 0 && !added[0].hasAny(wasThere) {
+		changedInPlace := len(added) > 0 && len(gone) > 0 && added[0].hasAny(controlsOf(gone))
+		if len(added) > 0 && nextAfter > 0 && !changedInPlace {
 			told = append(told, "  "+tools.Shorten(after[nextAfter-1].Text, longestExcerpt))
 		}
 		for _, line := range gone {

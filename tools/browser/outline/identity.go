@@ -1,5 +1,10 @@
 package outline
 
+import (
+	"slices"
+	"strings"
+)
+
 // meaning is what a control is to a reader: its role and name and, if others share those, the text of its row.
 type meaning struct{ role, name, row string }
 
@@ -16,6 +21,7 @@ func (r *Refs) followMeanings(now map[meaning]Key) {
 			moves = append(moves, move{from: was, to: key, number: r.numbers[was]})
 		}
 	}
+	r.retireReused(now)
 	for _, m := range moves {
 		if displaced := r.numbers[m.to]; displaced > 0 {
 			r.keys[displaced-1] = Key{}
@@ -26,6 +32,33 @@ func (r *Refs) followMeanings(now map[meaning]Key) {
 		r.numbers[m.to], r.keys[m.number-1] = m.number, m.to
 	}
 	r.meanings = now
+}
+
+// retireReused takes the number from each element that now stands in another row, as on a list's next page.
+// A row that has only gained or lost some words is the same row.
+func (r *Refs) retireReused(now map[meaning]Key) {
+	rows := map[Key]string{}
+	for meaning, key := range r.meanings {
+		rows[key] = meaning.row
+	}
+	for meaning, key := range now {
+		isTypedInto := meaning.role == "textbox" || meaning.role == "spinbutton" // its own value may show in its row
+		if number := r.numbers[key]; number > 0 && !isTypedInto && !hasAllWords(rows[key], meaning.row) && !hasAllWords(meaning.row, rows[key]) {
+			r.keys[number-1] = Key{}
+			delete(r.numbers, key)
+		}
+	}
+}
+
+func hasAllWords(text, of string) bool {
+	if text == of {
+		return true
+	}
+	words := map[string]bool{}
+	for word := range strings.FieldsSeq(text) {
+		words[word] = true
+	}
+	return !slices.ContainsFunc(strings.Fields(of), func(word string) bool { return !words[word] })
 }
 
 // meanings returns the controls that mean something which no other does.

@@ -208,7 +208,8 @@ func (p *Page) fieldBeside(caption *Node) *Node {
 		if n.IsField() && (isExposed(n) || !isExposed(caption)) {
 			return n
 		}
-		if hasWords(n) && n.closest(func(above *Node) bool { return isLabel(above) || above.Tag == "select" }) == nil {
+		// An editor's toolbar stands between it and its caption.
+		if hasWords(n) && n.closest(func(above *Node) bool { return isLabel(above) || above.Tag == "select" || above.Role == "button" }) == nil {
 			break
 		}
 	}

@@ -107,6 +107,9 @@ func (p *Page) settleRole(n *Node) {
 			n.States = append(n.States, "checked")
 		}
 	}
+	if current := n.Attribute("aria-current"); current != "" && current != "false" && !n.Is("current") {
+		n.States = append(slices.Clip(n.States), "current")
+	}
 	if n.Name == "" && namedByContent(n) {
 		n.Name = n.Text()
 	}

@@ -208,6 +208,9 @@ func (w *writer) beginCell(cell *Node) (end func()) {
 	if cell != firstElement(cell.Parent) {
 		w.gap = strings.TrimRight(w.gap, " ") + " | "
 	}
+	if covered := cellsAbove(cell); covered > 0 {
+		w.gap = strings.TrimRight(w.gap, " ") + strings.Repeat(" |", covered) + " "
+	}
 	was := w.inRow
 	w.inRow = len(cell.Text()) <= longestName
 	return func() {
@@ -217,6 +220,24 @@ func (w *writer) beginCell(cell *Node) (end func()) {
 			w.gap = strings.TrimRight(w.gap, " ") + strings.Repeat(" |", min(columns, widest)-1)
 		}
 	}
+}
+
+// cellsAbove counts, for the first cell of a row, the cells of the rows just above that reach down to its left.
+func cellsAbove(cell *Node) (count int) {
+	const mostRows, spacing = 30, 8
+	row := cell.Parent
+	if cell != firstElement(row) || row.Parent == nil || cell.box.x-row.box.x < spacing {
+		return 0
+	}
+	at := slices.Index(row.Parent.Children, row)
+	for _, above := range row.Parent.Children[max(0, at-2*mostRows):at] {
+		for _, other := range above.Children {
+			if other.Has("rowspan") && other.box.x < cell.box.x && sideBySide(other.box, cell.box) {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 func firstElement(parent *Node) *Node {
