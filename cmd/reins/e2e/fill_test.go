@@ -78,26 +78,26 @@ func TestFillMakesAFieldHoldExactlyTheText(t *testing.T) {
 
 func TestTypeReadsBackAndRaisesNoFalseAlarm(t *testing.T) {
 	inEachToolkit(t, func(t *testing.T, d desk, fields *rig.Fields, inBrowser bool) {
-		clear := func(name string) string { return fillStep(name, "") }
-		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann\t12")), "3 of 6 characters sent")
-		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann"), "key: {keys: enter}"), `"Ann" was typed, and became "Annabel"`)
-		rig.Contains(t, d.failure(clear("Name"), rig.Type("Bob\t123456\n")), "was typed", "10 of 11 characters sent")
-		rig.Contains(t, d.failure(clear("Name"), rig.Type("Ann"), clickField("Notes")), "which this step would commit")
-		d.Complete(clear("Name"), rig.Type("Ann"), clickField("Name"))
-		secret := d.Ended(d.Script(clear("Code"), "type: {text: zq9xkw, secret: true}"), "failed/error")
+		empty := func(name string) string { return fillStep(name, "") }
+		rig.Contains(t, d.failure(empty("Name"), rig.Type("Ann\t12")), "3 of 6 characters sent")
+		rig.Contains(t, d.failure(empty("Name"), rig.Type("Ann"), "key: {keys: enter}"), `"Ann" was typed, and became "Annabel"`)
+		rig.Contains(t, d.failure(empty("Name"), rig.Type("Bob\t123456\n")), "was typed", "10 of 11 characters sent")
+		rig.Contains(t, d.failure(empty("Name"), rig.Type("Ann"), clickField("Notes")), "which this step would commit")
+		d.Complete(empty("Name"), rig.Type("Ann"), clickField("Name"))
+		secret := d.Ended(d.Script(empty("Code"), "type: {text: zq9xkw, secret: true}"), "failed/error")
 		if told := lastStep(secret).Error; strings.Contains(told, "zq9") || !strings.Contains(told, "another text") {
 			t.Errorf("a secret that was cut: %s", told)
 		}
 
 		harmless := []string{
-			clear("Name"), rig.Type("Ann"), "key: {keys: delete}", "key: {keys: tab}",
-			clear("Code"), "type: {text: '123456', verify: false}",
-			clear("Password"), rig.Type(password + "\t"),
+			empty("Name"), rig.Type("Ann"), "key: {keys: delete}", "key: {keys: tab}",
+			empty("Code"), "type: {text: '123456', verify: false}",
+			empty("Password"), rig.Type(password + "\t"),
 			fillStep("Amount", "1"), "key: {keys: ctrl+a}", rig.Type("7.5\t"),
-			clear("Notes"), rig.Type("say \"hi\"\nand go"),
+			empty("Notes"), rig.Type("say \"hi\"\nand go"),
 		}
 		if inBrowser {
-			harmless = append(harmless, clear("Phone"), rig.Type("5551234\t1234"))
+			harmless = append(harmless, empty("Phone"), rig.Type("5551234\t1234"))
 		}
 		task := d.Complete(append(harmless, tellValues)...)
 		for _, step := range task.Steps {
