@@ -56,8 +56,8 @@ func TestABrowserSessionIsExportedByNamesAndReplays(t *testing.T) {
 	page := v.open("form.html")
 	v.do("fill", args{"fields": []args{{"ref": refBefore(t, page, `textbox "City"`), "text": "Rome"}, {"name": "I agree", "text": "true"}}})
 	v.do("click", args{"ref": refBefore(t, page, `button "Place order"`)})
-	page = v.open("bare.html")
-	v.do("click", args{"ref": refBefore(t, page[strings.Index(page, "Bob"):], `button "Delete"`)})
+	_, fromBob, _ := strings.Cut(v.open("bare.html"), "Bob")
+	v.do("click", args{"ref": refBefore(t, fromBob, `button "Delete"`)})
 	want := []string{"city=Rome&country=France&delivery=&email=&first=&last=old&notes=&phone=&street=&terms=on", "click Bob"}
 	v.received(want...)
 	id := latestTask(t, d.Reins).ID
