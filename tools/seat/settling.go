@@ -96,7 +96,8 @@ func (s *settling) await(ctx context.Context, goal goal) (Stillness, error) {
 		polled := time.Now()
 		// The next step needs no pixels, but a long wait does, to tell an animation from work.
 		if goal != handled || polled.Sub(began) > quietFor {
-			if err := s.motion.sample(); err != nil {
+			// On a desktop that takes no pictures, the next step can still go by the application's work.
+			if err := s.motion.sample(); err != nil && goal != handled {
 				return Still, err
 			}
 		}
