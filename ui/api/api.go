@@ -53,6 +53,14 @@ type Options struct {
 // Providers are the sources of models.
 type Providers interface {
 	List(ctx context.Context) wire.Providers
+	// FindService returns the model provider or search service of a name.
+	FindService(name string) (KeyedService, error)
+}
+
+// KeyedService is a service that takes an API key.
+type KeyedService interface {
+	// Keep saves a key, unless the service refuses it.
+	Keep(ctx context.Context, keys *config.Keys, key string) (wire.KeyKept, error)
 }
 
 // Desktop is the person's desktop.

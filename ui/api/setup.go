@@ -7,7 +7,6 @@ import (
 	"reins/agent"
 	"reins/store/config"
 	"reins/ui/demo"
-	"reins/ui/login"
 	"reins/ui/wire"
 )
 
@@ -20,7 +19,7 @@ func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	service, err := login.Find(key.Provider)
+	service, err := s.Providers.FindService(key.Provider)
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}

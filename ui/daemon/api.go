@@ -9,6 +9,7 @@ import (
 	"reins/tools/spelling"
 	"reins/ui/api"
 	"reins/ui/mcp"
+	"reins/ui/login"
 	"reins/ui/wire"
 )
 
@@ -30,6 +31,8 @@ type providerList struct {
 	home config.Home
 	keys *config.Keys
 }
+
+func (providerList) FindService(name string) (api.KeyedService, error) { return login.Find(name) }
 
 func (l providerList) List(ctx context.Context) wire.Providers {
 	settings, _ := l.home.Load(spelling.Hint) // a fault in it is reported when a task starts
