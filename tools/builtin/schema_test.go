@@ -48,6 +48,9 @@ var acceptedCalls = map[string][]string{
 	"browser": {
 		`{"action":"navigate","url":"https://example.org"}`, `{"action":"read","offset":1}`, `{"action":"click","ref":1}`,
 		`{"action":"fill","name":"a","text":"b"}`, `{"action":"switch_tab","tab":1}`,
+		`{"action":"fill","fields":[{"ref":1,"text":"a"},{"name":"b","nth":2,"text":""}]}`, `{"action":"click","name":"a","nth":1,"count":2,"button":"left","save_to":"b"}`,
+		`{"action":"drag","ref":1,"to":{"name":"a"},"dx":1,"dy":1}`, `{"action":"key","keys":"enter"}`, `{"action":"upload","path":"a"}`,
+		`{"action":"dialog","accept":false}`, `{"action":"wait","text":"a","gone":true,"ms":1}`,
 	},
 	"skill":    {`{"name":"a","file":"b","offset":1}`},
 	"retrieve": {`{"query":"a"}`},

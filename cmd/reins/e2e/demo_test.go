@@ -30,7 +30,7 @@ func demoNotes(r *rig.Reins) (text string) {
 func TestTheDemoCompletesOnlyOnceItsNoteIsSaved(t *testing.T) {
 	for _, editor := range []struct{ name, saves, ending, says, note string }{
 		{"slow", `sleep 2; printf "%s\n" "$line" > "$0"`, "completed", "", demo.Text},
-		{"wrong", `echo "$line?" > "$0"`, "failed/timeout", "bytes are not that text", strings.Replace(demo.Text, "\n", "?\n", 1)},
+		{"wrong", `echo "$line?" > "$0"`, "failed/error", "bytes are not that text", strings.Replace(demo.Text, "\n", "?\n", 1)},
 	} {
 		t.Run(editor.name, func(t *testing.T) {
 			t.Parallel()

@@ -84,7 +84,10 @@ func TestAFailedRunAlsoWaitsForItsPrograms(t *testing.T) {
 	t.Parallel()
 	reins := rig.NewHome(t, rig.Environ(t), "").Serve()
 	dir, steps := slowSaver(t)
-	id := reins.Submit(privately(t, append(steps, shellStep("false"))...))
+	// This step fails at once, where most would first wait for the busy program.
+	request := privately(t, append(steps, fmt.Sprintf("wait: {ms: 1, for: {file: %q}}", filepath.Join(dir, "never")))...)
+	request.Allow = append(request.Allow, "read:"+dir)
+	id := reins.Submit(request)
 	rig.Contains(t, reins.Await(id, store.Notice).Text, "waiting for the programs")
 	rig.Must(t, os.WriteFile(filepath.Join(dir, "go-on"), nil, 0o600))
 	reins.Ended(id, "failed/error")
