@@ -24,8 +24,8 @@ import (
 	"time"
 )
 
-// Patience is how long a test waits for something that should happen at once.
-const Patience = 30 * time.Second
+// Patience is how long a test waits for something that should happen at once. On busy cores, a browser takes half of it to start.
+const Patience = 90 * time.Second
 
 // Binary is the reins under test.
 var Binary string
