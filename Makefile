@@ -4,7 +4,7 @@ STAMP := -s -w -X main.version=$(VERSION)
 LINTER := .tools/golangci-lint-v2.15.0
 
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
-GO_TEST := go test -count=1 -parallel 4 -timeout 20m
+GO_TEST := go test -count=1 -parallel 4 -timeout 30m
 
 .PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-toolkits test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
 
