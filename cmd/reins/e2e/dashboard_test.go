@@ -185,6 +185,7 @@ func TestAReloadOrADroppedConnectionShowsWhatAnUnbrokenStreamDid(t *testing.T) {
 		page.Until(`!$(".approval") && $("#history").innerText.includes("Stopped")`)
 		page.Eval(`$("#timeline").scrollTop = 0`)
 		page.Shows("#row-0", "You")
+		page.Shows("body", "Ctrl+Alt+Esc") // it comes with the status, in a request of its own
 		return page.Text("body")
 	}
 	want := view(unbroken)

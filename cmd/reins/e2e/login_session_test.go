@@ -14,6 +14,7 @@ import (
 
 	"reins/agent"
 	"reins/cmd/reins/e2e/rig"
+	"reins/hitl"
 	"reins/store"
 )
 
@@ -52,6 +53,17 @@ func valueIn(env []string, name string) (value string) {
 	return value
 }
 
+// approveUntil is Eventually for a task that has to ask, as it comes soon after a stop.
+func approveUntil(t *testing.T, r *rig.Reins, what string, done func() bool) {
+	t.Helper()
+	rig.Eventually(t, what, func() bool {
+		for _, request := range r.Approvals() {
+			r.Answer(request, hitl.Task)
+		}
+		return done()
+	})
+}
+
 // isFollowed checks that every part of the daemon has come to a login. It ends with a stop.
 func (l loggedIn) isFollowed(t *testing.T, r *rig.Reins) {
 	t.Helper()
@@ -59,13 +71,14 @@ func (l loggedIn) isFollowed(t *testing.T, r *rig.Reins) {
 	r.Complete(`wait: {for: {role: button, name: Send}}`, clickField("Name"), rig.Type("here"), clickSend)
 	rig.Equal(t, "what the form got", form.Sent(1).Name, "here")
 	tell := r.Submit(agent.Request{Script: rig.Steps(t, `shell: {command: "echo $DISPLAY $DBUS_SESSION_BUS_ADDRESS > '`+said+`'"}`), Allow: []string{"shell"}})
+	approveUntil(t, r, "the command's end", func() bool { return !r.Task(tell).Status.Live() })
 	r.Ended(tell, "completed")
 	rig.Equal(t, "a command's session", rig.MustRead(t, said), l.Address.Display+" "+valueIn(l.Env, "DBUS_SESSION_BUS_ADDRESS")+"\n")
 
 	menu := trayMenu{t, l.bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", r.Info.PID), "/StatusNotifierItem/menu")}
 	menu.await("(No task is running)||(Pause)|(Resume)|Stop all||Open dashboard|Quit")
 	id := r.Script(`key: {keys: shift, hold_ms: 600000}`)
-	rig.Eventually(t, "the key", func() bool { return len(l.Held()) == 1 })
+	approveUntil(t, r, "the key", func() bool { return len(l.Held()) == 1 })
 	rig.Must(t, l.bus.Emit("/org/freedesktop/ScreenSaver", "org.freedesktop.ScreenSaver.ActiveChanged", true))
 	r.Await(id, store.RunPaused)
 	menu.await("Paused: ")
