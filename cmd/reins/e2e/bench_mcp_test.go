@@ -21,8 +21,10 @@ func BenchmarkMCP(b *testing.B) {
 		d.window.Paint(uint32(round))
 		return timed(func() { rig.Equal(b, "the screenshot", ours.call("screenshot", `{}`), "[1280x720]") })
 	})
-	click := median(20, func(int) time.Duration {
-		return timed(func() { rig.Equal(b, "the click", pictureOf(ours.call("click", mcpClick)), "[1280x720]") })
+	click := median(20, func(round int) time.Duration {
+		// A second click at one point would wait, so as not to make a double click.
+		point := []string{mcpClick, `{"x":250,"y":250}`}[round&1]
+		return timed(func() { rig.Equal(b, "the click", pictureOf(ours.call("click", point)), "[1280x720]") })
 	})
 	rig.Must(b, ours.Close())
 	peerClick := median(5, func(int) time.Duration {
