@@ -8,8 +8,8 @@ import (
 	"reins/tools/builtin"
 	"reins/tools/spelling"
 	"reins/ui/api"
-	"reins/ui/mcp"
 	"reins/ui/login"
+	"reins/ui/mcp"
 	"reins/ui/wire"
 )
 
