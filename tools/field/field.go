@@ -65,20 +65,11 @@ func (f form) mayQuote() bool { return !f.env.Secret && f.env.Has(hitl.Screen) }
 
 func quote(text string) string { return tools.Quote(tools.Shorten(text, longestQuote)) }
 
-// await calls done until it reports true or limit has passed, and returns its last answer. Time spent paused does not count.
+// await is control.Poll at a pace that leaves an application time between two questions.
 func await(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
 	const longestInterval = 50 * time.Millisecond
-	patience, cancel := control.WithTimeout(ctx, limit, nil)
-	defer cancel()
-	for interval := longestInterval / 16; ; interval = min(2*interval, longestInterval) {
-		late := patience.Err() != nil
-		if ok, err := done(); ok || err != nil || late {
-			return ok, firstCause(ctx, err)
-		}
-		if err := control.Wait(ctx, interval); err != nil {
-			return false, err
-		}
-	}
+	ok, err := control.Poll(ctx, limit, longestInterval, done)
+	return ok, firstCause(ctx, err)
 }
 
 // firstCause prefers the end of ctx to the error that it led to.

@@ -199,19 +199,8 @@ func (s *Session) update(change func()) {
 	change()
 }
 
-// poll calls done until it reports true or limit has passed, and returns its last answer.
-// Time for which the run is paused does not count.
+// poll is control.Poll at the pace of a key press.
 func poll(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
 	const longestInterval = 8 * time.Millisecond
-	patience, cancel := control.WithTimeout(ctx, limit, nil)
-	defer cancel()
-	for interval := longestInterval / 16; ; interval = min(2*interval, longestInterval) {
-		late := patience.Err() != nil && ctx.Err() == nil
-		if ok, err := done(); ok || err != nil || late {
-			return ok, err
-		}
-		if err := control.Wait(ctx, interval); err != nil {
-			return false, err
-		}
-	}
+	return control.Poll(ctx, limit, longestInterval, done)
 }
