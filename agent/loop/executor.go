@@ -90,7 +90,9 @@ func (e *Executor) executeStep(ctx context.Context, from *Loop, asked planner.Ca
 	if title, covered := e.window.coveredFor(from, asked); covered {
 		_, _ = e.Execute(ctx, from, e.tracker.CallToRaise(title)) // if that fails, the call itself says what is missing
 	}
-	inBatch.begin(ctx, e.workspace.env(from))
+	if inBatch != nil {
+		inBatch.begin(ctx, e.workspace.env(from))
+	}
 	c, err := e.resolve(ctx, from, asked, inBatch)
 	if err == nil {
 		err = inBatch.admit(ctx, c)

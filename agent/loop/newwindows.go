@@ -23,7 +23,7 @@ type newWindows struct {
 
 // begin notes the windows that were there before the batch's first step on the desktop.
 func (n *newWindows) begin(ctx context.Context, env *tools.Env) {
-	if n == nil || n.start != nil || env.Seat == nil {
+	if n.start != nil || env.Seat == nil {
 		return
 	}
 	mark, _ := control.Abandonable(ctx, func() (tools.Mark, error) { return env.Mark(ctx), nil }) // a stop fails the step
