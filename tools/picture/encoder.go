@@ -41,13 +41,11 @@ type band struct {
 
 // Encode scales a frame to size, and encodes it.
 func Encode(frame desktop.Frame, size image.Point) *Picture {
-	p, _ := new(Encoder).Encode(frame, size)
-	return p
+	return new(Encoder).Encode(frame, size)
 }
 
-// Encode also returns the frame's Fingerprint. For an unchanged frame it
-// returns the same pointer as before.
-func (e *Encoder) Encode(frame desktop.Frame, size image.Point) (p *Picture, fingerprint uint64) {
+// Encode returns the same pointer as before for an unchanged frame.
+func (e *Encoder) Encode(frame desktop.Frame, size image.Point) *Picture {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	strips := hashStrips(frame)
@@ -55,7 +53,7 @@ func (e *Encoder) Encode(frame desktop.Frame, size image.Point) (p *Picture, fin
 		e.columns, e.rows = spans(frame.Area.Dx(), size.X), spans(frame.Area.Dy(), size.Y)
 		e.bands = make([]band, (size.Y+bandRows-1)/bandRows)
 	} else if slices.Equal(strips, e.strips) {
-		return e.last, join(strips)
+		return e.last
 	}
 	inParallel(len(e.bands), func(i int) {
 		b, rows := &e.bands[i], e.rows[i*bandRows:min((i+1)*bandRows, size.Y)]
@@ -68,7 +66,7 @@ func (e *Encoder) Encode(frame desktop.Frame, size image.Point) (p *Picture, fin
 		scale(b.rgb, frame, e.columns, rows)
 		*b = band{rgb: b.rgb, detail: detailOf(b.rgb)}
 	})
-	p = &Picture{MIME: "image/png", Size: size, Area: frame.Area}
+	p := &Picture{MIME: "image/png", Size: size, Area: frame.Area}
 	detail := 0
 	for _, b := range e.bands {
 		detail += b.detail
@@ -81,7 +79,7 @@ func (e *Encoder) Encode(frame desktop.Frame, size image.Point) (p *Picture, fin
 		p.MIME, p.Data = "image/jpeg", encodeJPEG(e.bands, size)
 	}
 	e.last, e.strips = p, strips
-	return p, join(strips)
+	return p
 }
 
 // detailOf estimates how many pixels differ from the one before.
@@ -97,21 +95,11 @@ func detailOf(rgb []byte) (changes int) {
 
 var hashSeed = maphash.MakeSeed()
 
-// Fingerprint is a hash of a frame's pixels, good within this process.
-func Fingerprint(frame desktop.Frame) uint64 { return join(hashStrips(frame)) }
-
 func hashStrips(frame desktop.Frame) []uint64 {
 	strips := slices.Collect(slices.Chunk(frame.Pix, 4*frame.Area.Dx()*stripRows))
 	hashes := make([]uint64, len(strips))
 	inParallel(len(strips), func(i int) { hashes[i] = maphash.Bytes(hashSeed, strips[i]) })
 	return hashes
-}
-
-func join(hashes []uint64) (all uint64) {
-	for _, hash := range hashes {
-		all = maphash.Comparable(hashSeed, [2]uint64{all, hash})
-	}
-	return all
 }
 
 // inParallel does jobs 0 to count-1, on every core.

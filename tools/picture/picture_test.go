@@ -63,18 +63,18 @@ func TestAnEncoderThatRemembersGivesWhatAFreshOneDoes(t *testing.T) {
 		sizes := rapid.SampledFrom([]image.Point{from, image.Pt(5, rapid.IntRange(1, 400).Draw(t, "new height"))})
 		frame := frameOf(from, func(x, y int) color.RGBA { return color.RGBA{R: byte(x), G: byte(y)} })
 		var encoder Encoder
-		var before uint64
+		var before *Picture
 		for range 8 {
 			frame.Pix[4*rapid.IntRange(0, from.X*from.Y-1).Draw(t, "pixel")] ^= 0xff
 			size := sizes.Draw(t, "size")
-			got, fingerprint := encoder.Encode(frame, size)
+			got := encoder.Encode(frame, size)
 			if _, _, err := image.Decode(bytes.NewReader(got.Data)); err != nil || !bytes.Equal(got.Data, Encode(frame, size).Data) {
 				t.Fatalf("the picture is stale or broken: %v", err)
 			}
-			if again, _ := encoder.Encode(frame, size); again != got || fingerprint == before || fingerprint != Fingerprint(frame) {
+			if encoder.Encode(frame, size) != got || got == before {
 				t.Fatal("a change was missed, or seen where there was none")
 			}
-			before = fingerprint
+			before = got
 		}
 	})
 }
@@ -89,7 +89,7 @@ func TestAPhotographBecomesAJPEG(t *testing.T) {
 	encoder.Encode(frameOf(size, func(int, int) color.RGBA { return color.RGBA{} }), size)
 	for round := range 2 {
 		frame.Pix[0]++
-		encoded, _ := encoder.Encode(frame, size)
+		encoded := encoder.Encode(frame, size)
 		decoded, format, err := image.Decode(bytes.NewReader(encoded.Data))
 		if err != nil || encoded.MIME != "image/jpeg" || format != "jpeg" || decoded.Bounds().Size() != size {
 			t.Fatalf("round %d gave %s, %s, %v", round, encoded.MIME, format, err)

@@ -109,7 +109,7 @@ func (o *observer) Picture(ctx context.Context, area image.Rectangle, size image
 		return nil, err
 	}
 	err = o.screen.Capture(area, func(frame desktop.Frame) {
-		taken, _ = o.encoder.Encode(frame, size)
+		taken = o.encoder.Encode(frame, size)
 		o.offer(frame)
 	})
 	return taken, err

@@ -56,7 +56,7 @@ func BenchmarkScreenshot(b *testing.B) {
 			var shot *picture.Picture
 			ours := func() time.Duration {
 				return timed(func() {
-					rig.Must(b, display.Capture(display.Bounds(), func(frame desktop.Frame) { shot, _ = encoder.Encode(frame, size) }))
+					rig.Must(b, display.Capture(display.Bounds(), func(frame desktop.Frame) { shot = encoder.Encode(frame, size) }))
 				})
 			}
 			peerIn := func(format string) float64 {
