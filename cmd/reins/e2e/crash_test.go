@@ -66,7 +66,8 @@ func TestAWatchdogThatIsKilledIsReplaced(t *testing.T) {
 	}
 	rig.Must(t, syscall.Kill(first, syscall.SIGKILL))
 	rig.Eventually(t, "another", func() bool { next := watchdogOf(d.Reins); return next != 0 && next != first })
-	d.Grants() // a moment for the notes to be handed over
+	// A command is noted with the watchdog too, which waits until the earlier notes have been handed over.
+	d.Complete("shell: {command: 'true'}")
 	d.Daemon.Signal(syscall.SIGKILL)
 	d.awaitNothingHeld(t)
 }
