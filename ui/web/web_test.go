@@ -54,3 +54,17 @@ func TestOnlyStaticFilesAreServed(t *testing.T) {
 		}
 	}
 }
+
+// All pages are in one document, so one page's ID could hide another's.
+func TestNoIDIsUsedTwice(t *testing.T) {
+	seen := map[string]bool{}
+	for _, match := range regexp.MustCompile(` id="([^"]+)"`).FindAllStringSubmatch(pageWith(t, ""), -1) {
+		if seen[match[1]] {
+			t.Errorf("#%s is there twice", match[1])
+		}
+		seen[match[1]] = true
+	}
+	if !seen["goal"] {
+		t.Error("the pages are missing")
+	}
+}

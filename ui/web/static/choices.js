@@ -69,7 +69,7 @@ export const model = new Choice(modelField);
 export const desktop = new Choice(part("desktop", HTMLSelectElement));
 export const worker = new Choice(workerField);
 
-/** @type {{status?: DaemonStatus, providers?: Provider[], fleet?: Fleet}} Each is absent until it has loaded. */
+/** @type {{status?: DaemonStatus, providers?: wire.Provider[], fleet?: Fleet}} Each is absent until it has loaded. */
 const known = {};
 
 /** @param {DaemonStatus} status */
@@ -80,7 +80,7 @@ export function offerDesktops(status) {
 }
 
 /**
- * @param {Providers} offer
+ * @param {wire.Providers} offer
  * @param {string[]} usable the models that would work now
  */
 export function offerModels(offer, usable) {

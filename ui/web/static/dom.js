@@ -1,7 +1,7 @@
 // Small helpers for building the page. Text is only ever set as text.
 
 /**
- * Finds an element of index.html.
+ * Finds an element of the markup.
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} kind

@@ -2,25 +2,24 @@
 
 import { refresher, request } from "./api.js";
 import { onPress } from "./buttons.js";
+import { onConnected, onEvent } from "./daemon.js";
 import { box, button, make, part, showText, syncList } from "./dom.js";
+import { onDraw, openTaskID, redraw } from "./pages.js";
 import { oneLine } from "./visible.js";
 import { showStatus, whenText } from "./format.js";
 
 const pageSize = 50;
 const search = part("search", HTMLInputElement);
 
-export class History {
+class History {
   /** @type {Task[]} */
   tasks = [];
   loaded = false;
   #more = false;
   /** @type {Map<string, Status>} What the stream has said since a load began: it is newer than the answer may be. */
   #heard = new Map();
-  #redraw;
 
-  /** @param {() => void} redraw */
-  constructor(redraw) {
-    this.#redraw = redraw;
+  constructor() {
     search.oninput = this.reload;
     onPress(button("older"), () => this.#load(this.tasks));
   }
@@ -39,7 +38,7 @@ export class History {
     this.tasks = [...before, ...page.map((task) => ({ ...task, status: this.#heard.get(task.id) ?? task.status }))];
     this.#more = page.length === pageSize;
     this.loaded = true;
-    this.#redraw();
+    redraw();
   }
 
   /** @param {LogEvent} event */
@@ -67,3 +66,10 @@ export class History {
     showText(box("no-tasks"), !this.loaded || this.tasks.length ? "" : search.value ? "No task matches." : "No tasks yet.");
   }
 }
+
+export const history = new History();
+
+onEvent(({ event }) => history.receive(event));
+onDraw(() => history.draw(openTaskID()));
+onConnected(history.reload);
+void history.reload(); // for the first paint, which need not wait for the stream

@@ -7,7 +7,7 @@ import { box, button, showText } from "./dom.js";
  * @param {() => unknown} work
  */
 export async function attempt(work) {
-  box("problem").hidden = true;
+  dismiss();
   try {
     await work();
   } catch (error) {
@@ -21,4 +21,8 @@ export function report(error) {
   box("problem").hidden = false;
 }
 
-button("problem-close").onclick = () => (box("problem").hidden = true);
+export function dismiss() {
+  box("problem").hidden = true;
+}
+
+button("problem-close").onclick = dismiss;

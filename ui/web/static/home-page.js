@@ -2,9 +2,14 @@
 
 import { refresher, request } from "./api.js";
 import { onPress, onSubmit } from "./buttons.js";
-import { desktop, model, offerModels, worker } from "./choices.js";
+import { desktop, model, offerDesktops, offerModels, worker } from "./choices.js";
+import { onConnected, onStatus, poll } from "./daemon.js";
 import { box, button, make, part, setText, showText, syncList } from "./dom.js";
+import { clearDraft } from "./drafts.js";
 import { sentence } from "./format.js";
+import { addPage, current } from "./pages.js";
+
+const providersEvery = 5000;
 
 const composer = part("composer", HTMLFormElement);
 const goal = part("goal", HTMLTextAreaElement);
@@ -19,7 +24,7 @@ const keyPlaces = {
   environment: "reins was started with a key in its environment, and uses that one.",
 };
 
-/** @type {Provider[]} */
+/** @type {wire.Provider[]} */
 let providers = [];
 /** @type {boolean | undefined} */
 let firstRun;
@@ -29,8 +34,8 @@ onSubmit(button("start"), async () => {
   const task = { goal: goal.value, model: model.value, desktop: desktop.value, on: worker.value, allow: allow.map((choice) => choice.value) };
   /** @type {Started} */
   const started = await request("POST", "tasks", task);
-  if (!task.on) location.hash = started.id;
-  goal.value = "";
+  location.hash = task.on ? "/fleet" : started.id;
+  clearDraft(goal);
   allow.forEach((choice) => (choice.checked = false)); // a permission is for one task
 });
 goal.addEventListener("keydown", (event) => {
@@ -63,11 +68,11 @@ function drawKeyState() {
 }
 provider.onchange = drawKeyState;
 
-/** @param {Provider} source */
+/** @param {wire.Provider} source */
 const modelsOf = (source) => source.models.map((name) => `${source.id}/${name}`);
 
 async function loadProviders() {
-  /** @type {Providers} */
+  /** @type {wire.Providers} */
   const answer = await request("GET", "providers");
   providers = answer.providers;
   const [keyed, local] = [providers.filter((p) => p.needs_key), providers.filter((p) => !p.needs_key)];
@@ -89,5 +94,10 @@ async function loadProviders() {
   }
 }
 
-export const reloadProviders = refresher(loadProviders);
+const reloadProviders = refresher(loadProviders);
 button("local-refresh").onclick = reloadProviders;
+
+addPage("home", {});
+onStatus(offerDesktops);
+onConnected(reloadProviders);
+poll(providersEvery, () => current.name === "home" && reloadProviders());

@@ -1,0 +1,5 @@
+// The library of scripts.
+
+import { addPage } from "./pages.js";
+
+addPage("scripts", {});

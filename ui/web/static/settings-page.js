@@ -1,0 +1,5 @@
+// The settings.
+
+import { addPage } from "./pages.js";
+
+addPage("settings", {});
