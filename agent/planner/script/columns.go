@@ -88,8 +88,8 @@ func (m match) checkDefaults() error {
 	for _, name := range m.defaulted {
 		for _, column := range m.unused {
 			if spelling.Resembles(name, column) {
-				return fmt.Errorf("has %q but no %q, so {{%[2]s}} would take its default: rename the column to %[2]q or, if it is something else, give the value with --set %[3]s",
-					column, name, setExample(name))
+				return &ChoiceError{Option: SetOption, Cure: "give the value with --set " + setExample(name),
+					Problem: fmt.Sprintf("has %q but no %q, so {{%[2]s}} would take its default: rename the column to %[2]q or, if it is something else, ", column, name)}
 			}
 		}
 	}

@@ -6,80 +6,42 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 // csvTable sorts each line of a file into the header, the rows, and the lines that are passed over.
-type csvTable struct {
-	Table
-	lines  []string
-	header header
-	// used has the index of each column that the script uses.
-	used map[string]int
-	// hasSecrets keeps the text of lines out of messages.
-	hasSecrets bool
-	records    []record
-}
-
-// record is a table's row with all its cells, used or not.
-type record struct {
-	line  int
-	cells []string
-}
+type csvTable struct{ *grid }
 
 func csvRows(lines []string, columns Columns) (Table, error) {
 	if last := len(lines) - 1; lines[last] == "" {
 		lines = lines[:last] // the file's last line break begins no line
 	}
-	t := &csvTable{lines: lines, header: findHeader(lines, columns), used: map[string]int{}}
-	matched, err := t.header.check(columns)
+	g, err := newGrid(lines, findHeader(lines, columns), columns)
 	if err != nil {
 		return Table{}, err
 	}
-	for _, name := range matched.used {
-		t.used[name] = slices.Index(t.header.names, name)
-		t.hasSecrets = t.hasSecrets || slices.Contains(columns.Secret, name)
-	}
+	t := &csvTable{g}
 	if err := t.readTitles(); err != nil {
 		return Table{}, err
 	}
 	if err := t.readRecords(); err != nil {
 		return Table{}, err
 	}
-	t.Unused = slices.Concat(matched.unused, t.unnamedColumns())
-	return t.Table, t.checkMargins()
+	return t.finish()
 }
 
-func (t *csvTable) pass(line int, why string) {
-	passed := PassedLine{Line: line, Why: why}
-	if !t.hasSecrets && why != isEmpty {
-		passed.Text = t.lines[line-1]
-	}
-	t.Passed = append(t.Passed, passed)
-}
-
-// fault names a line, says what is wrong with it and how to mend that, and quotes it.
-func (t *csvTable) fault(line int, problem, fix string) error {
-	if t.hasSecrets {
-		return fmt.Errorf("line %d %s: %s", line, problem, fix)
-	}
-	return fmt.Errorf("line %d %s (%s): %s", line, problem, excerpt(t.lines[line-1]), fix)
-}
-
-// readTitles passes over what stands above the header. Sorting a sheet can leave rows there.
 func (t *csvTable) readTitles() error {
 	h := t.header
 	for index, text := range t.lines[:h.index] {
-		cells := h.cells(text)
-		isProse := strings.HasPrefix(text, "# ") || isSpaced(text, h.separator) && !h.spaced
 		switch {
 		case isBlank(strings.ReplaceAll(text, string(h.separator), "")):
 			t.pass(index+1, isEmpty)
-		case index == h.index-1 && len(h.names) > 1 && filled(cells) == len(h.names) && !isProse:
-			return t.fault(index+1, "looks like a row, but stands above the header", "move the header to the top or, if this is a title, put an empty line under it")
+		case strings.HasPrefix(text, "# ") || isSpaced(text, h.separator) && !h.spaced:
+			t.pass(index+1, isTitle) // its separators are a sentence's
 		default:
-			t.pass(index+1, isTitle)
+			if err := t.passTitle(record{index + 1, h.cells(text)}); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -150,53 +112,15 @@ func (t *csvTable) take(r record, spansLines bool) error {
 	case !fits:
 		return t.fault(r.line, fmt.Sprintf("has %d values for %d columns", len(withoutEmptyEnd(r.cells)), width),
 			fmt.Sprintf("put a value that holds %q in quotes, or name each column in the header", t.header.separator))
-	case t.namesColumns(r):
-		return t.takeRepeatedHeader(r)
+	case t.namesColumns(r) && !t.isQuotedValue(r):
+		return t.passRepeatedHeader(r, "write it in quotes and the header without")
 	default:
 		return t.takeRow(r)
 	}
 	return nil
 }
 
-// namesColumns reports whether a record has the header's names, in any order.
-func (t *csvTable) namesColumns(r record) bool {
-	if !slices.Contains(t.header.names, foldAll(r.cells[:1])[0]) {
-		return false
-	}
-	names := foldAll(r.cells[:len(t.header.names)])
-	return slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(t.header.names)))
-}
-
-func (t *csvTable) takeRepeatedHeader(r record) error {
-	h := t.header
-	isQuoted := func(line int) bool { return strings.HasPrefix(t.lines[line-1], `"`) }
-	switch {
-	case !slices.Equal(foldAll(r.cells[:len(h.names)]), h.names):
-		return t.fault(r.line, "is a header with the columns in another order", "give all rows one order, and remove this line")
-	case len(h.names) > 1:
-		t.pass(r.line, isHeaderToo)
-		return nil
-	case isQuoted(r.line) && !isQuoted(h.index+1):
-		return t.takeRow(r)
-	}
-	return t.fault(r.line, "could be the header again or a row", "remove it or, if it is a row, write it in quotes and the header without")
-}
-
-func (t *csvTable) takeRow(r record) error {
-	row := make(map[string]Text, len(t.used))
-	for name, index := range t.used {
-		row[name] = Text(r.cells[index])
-	}
-	t.records = append(t.records, r)
-	return t.add(r.line, row)
-}
-
-// unnamedColumns lists those that have values but no name.
-func (t *csvTable) unnamedColumns() (names []string) {
-	for index, name := range t.header.names {
-		if name == "" && slices.ContainsFunc(t.records, func(r record) bool { return !isBlank(r.cells[index]) }) {
-			names = append(names, fmt.Sprintf("column %d", index+1))
-		}
-	}
-	return names
+// isQuotedValue reports whether quotes set a record of one column apart from a header that has none.
+func (t *csvTable) isQuotedValue(r record) bool {
+	return len(t.header.names) == 1 && strings.HasPrefix(t.lines[r.line-1], `"`) && !strings.HasPrefix(t.lines[t.header.index], `"`)
 }

@@ -34,24 +34,33 @@ func (h header) cells(line string) []string {
 	return cells
 }
 
-// findHeader takes the first line that names the most of the script's columns, and among those the widest.
 func findHeader(lines []string, columns Columns) (best header) {
 	for index, line := range lines[:min(len(lines), maxAbove)] {
 		for _, separator := range ",;\t|" {
 			h := header{index: index, separator: separator, spaced: isSpaced(line, separator)}
-			h.written = withoutEmptyEnd(h.cells(line))
-			h.names = foldAll(h.written)
-			for _, name := range columns.Used {
-				if slices.Contains(h.names, name) {
-					h.known++
-				}
-			}
-			if h.known > best.known || h.known == best.known && filled(h.names) > filled(best.names) {
-				best = h
-			}
+			best = best.orBetter(h.withCells(h.cells(line), columns))
 		}
 	}
 	return best
+}
+
+func (h header) withCells(cells []string, columns Columns) header {
+	h.written = withoutEmptyEnd(cells)
+	h.names = foldAll(h.written)
+	for _, name := range columns.Used {
+		if slices.Contains(h.names, name) {
+			h.known++
+		}
+	}
+	return h
+}
+
+// orBetter prefers a later line only if it names more of the script's columns, or as many and is wider.
+func (h header) orBetter(later header) header {
+	if later.known > h.known || later.known == h.known && filled(later.names) > filled(h.names) {
+		return later
+	}
+	return h
 }
 
 func isSpaced(line string, separator rune) bool {

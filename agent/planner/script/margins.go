@@ -23,36 +23,36 @@ var (
 
 // checkMargins refuses the units, totals and notes that frame a spreadsheet's
 // data, as they would be entered like any other row.
-func (t *csvTable) checkMargins() error {
-	if len(t.records) < 2 {
+func (g *grid) checkMargins() error {
+	if len(g.records) < 2 {
 		return nil
 	}
-	first, last := t.records[0], t.records[len(t.records)-1]
-	above := t.records[:len(t.records)-1]
-	if first.givesUnitsOf(t.records[1:]) {
-		return t.fault(first.line, "looks like units", "remove it or, if it is a row, move it down")
+	first, last := g.records[0], g.records[len(g.records)-1]
+	above := g.records[:len(g.records)-1]
+	if first.givesUnitsOf(g.records[1:]) {
+		return g.fault(first.line, "looks like units", "remove it or, if it is a row, move it down")
 	}
-	sums := make([]float64, len(t.header.names))
-	for i, r := range t.records {
+	sums := make([]float64, len(g.header.names))
+	for i, r := range g.records {
 		words := r.words()
 		labelled := len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !totalLabel.MatchString(word) })
 		isLast, addsUp := i == len(above), i > 1 && r.hasAnyOf(sums)
 		switch {
 		case len(words) > 0 && len(words) <= 2 && summaryLabel.MatchString(words[0]):
-			return t.fault(r.line, "looks like a total", "remove it or, if it is a row, give the table as JSON")
+			return g.fault(r.line, "looks like a total", "remove it or, if it is a row, give the table as JSON")
 		case labelled && (isLast || addsUp), isLast && addsUp && len(words) == 0 && r.isEmptierThan(above):
-			return t.fault(r.line, "looks like a total", "remove it or, if it is a row, move it up")
+			return g.fault(r.line, "looks like a total", "remove it or, if it is a row, move it up")
 		}
 		r.addTo(sums)
 	}
-	if filled(last.cells) == 1 && last.isEmptierThan(above) && t.followsEmptyLine(last) {
-		return t.fault(last.line, "looks like a note under the table", "remove it or, if it is a row, remove the empty line above it")
+	if filled(last.cells) == 1 && last.isEmptierThan(above) && g.followsEmptyLine(last) {
+		return g.fault(last.line, "looks like a note under the table", "remove it or, if it is a row, remove the empty line above it")
 	}
 	return nil
 }
 
-func (t *csvTable) followsEmptyLine(r record) bool {
-	return slices.Contains(t.Passed, PassedLine{Line: r.line - 1, Why: isEmpty})
+func (g *grid) followsEmptyLine(r record) bool {
+	return slices.Contains(g.Passed, PassedLine{Line: r.line - 1, Why: isEmpty})
 }
 
 // words returns the cells that are neither empty nor amounts.

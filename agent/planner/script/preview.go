@@ -21,7 +21,11 @@ func (t Table) Preview(s Script, set map[string]Text) []string {
 	columns := s.Columns(set)
 	p := preview{table: t, columns: columns, set: folded(set), defaults: s.Defaults()}
 	p.secrets = redact.New(p.secretValues()...)
-	lines := []string{p.row("First", 0)}
+	var lines []string
+	if t.Sheet != "" {
+		lines = append(lines, "Sheet "+p.quote(t.Sheet))
+	}
+	lines = append(lines, p.row("First", 0))
 	if len(t.Rows) > 1 {
 		lines = append(lines, p.row("Last", len(t.Rows)-1))
 	}

@@ -2,11 +2,17 @@ package script
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"reins/tools/document/xlsx"
 )
 
 // Table is the rows of a file, with an account of all in it that no row holds.
@@ -16,6 +22,8 @@ type Table struct {
 	Passed []PassedLine
 	// Unused are the columns that the script has no mark for.
 	Unused []string
+	// Sheet names the sheet that was read, if the file is a workbook.
+	Sheet string
 }
 
 // PassedLine is a line that was passed over.
@@ -32,51 +40,117 @@ const (
 	isTitle     = "above the header"
 	isComment   = "a comment"
 	isHeaderToo = "the header again"
+	isHidden    = "hidden, or filtered out"
 )
 
 var errNoRows = errors.New("there are no rows")
 
-// ReadRows reads a table in CSV or JSON, and keeps the columns that are used.
-func ReadRows(path string, columns Columns) (Table, error) {
+// RowFormat settles what a file leaves open. Its zero value suits most files.
+type RowFormat struct {
+	// Encoding is that of a text file that is not UTF-8 and has no byte-order mark.
+	Encoding string `json:"encoding,omitempty"`
+	// Sheet is for a workbook in which several have the script's columns.
+	Sheet string `json:"sheet,omitempty"`
+}
+
+// The options that a ChoiceError can call for.
+const (
+	EncodingOption = "encoding"
+	SheetOption    = "sheet"
+	SetOption      = "set"
+)
+
+// ChoiceError refuses a file that the person can have read by giving an option.
+type ChoiceError struct {
+	Option string
+	// Problem and Cure make up the message. Cure speaks of the command line, so a page puts its own in its place.
+	Problem, Cure string
+}
+
+func (e *ChoiceError) Error() string { return e.Problem + e.Cure }
+
+func needsEncoding(format string, args ...any) error {
+	return &ChoiceError{Option: EncodingOption, Problem: fmt.Sprintf(format, args...) + ": save the file as UTF-8, or ", Cure: "name its encoding, as in --encoding windows-1252"}
+}
+
+func needsSheet(format string, args ...any) error {
+	return &ChoiceError{Option: SheetOption, Problem: fmt.Sprintf(format, args...) + ": ", Cure: "name one with --sheet"}
+}
+
+// ReadRows reads a table that needs no option.
+func ReadRows(path string, columns Columns) (Table, error) { return RowFormat{}.Read(path, columns) }
+
+// Read reads a table in CSV, JSON or .xlsx, and keeps the columns that are used.
+func (f RowFormat) Read(path string, columns Columns) (Table, error) {
 	data, err := readLimited(path)
 	if err != nil {
 		return Table{}, err
 	}
-	table, err := ParseRows(data, columns)
+	table, err := f.Parse(data, columns)
 	if err != nil {
 		return table, fmt.Errorf("%s: %w", path, err)
 	}
 	return table, nil
 }
 
-// ParseRows is ReadRows for a file's bytes.
-func ParseRows(data []byte, columns Columns) (table Table, err error) {
-	if len(columns.Used) == 0 {
+// Parse is Read for a file's bytes.
+func (f RowFormat) Parse(data []byte, columns Columns) (table Table, err error) {
+	switch {
+	case len(columns.Used) == 0:
 		return table, errors.New("the script has no {{name}} for a column to fill")
+	case len(data) > MaxBytes:
+		return table, errTooLarge
+	case xlsx.IsOfficeFile(data):
+		table, err = workbookRows(data, f.Sheet, columns)
+	default:
+		table, err = f.textRows(data, columns)
 	}
-	if data, err = decodeText(data); err != nil {
+	if err == nil && len(table.Rows) == 0 {
+		err = errNoRows
+	}
+	return table, err
+}
+
+// decode returns a text file as UTF-8, and refuses bytes that are no text in its encoding.
+func (f RowFormat) decode(data []byte) ([]byte, error) {
+	name := cmp.Or(f.Encoding, "UTF-8")
+	named, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, needsEncoding("%q is no known encoding", name)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), data)
+	if err != nil {
+		return nil, err
+	}
+	// A decoder leaves U+FFFD for bytes that it cannot read. In a file that is sound UTF-8, it is the file's own.
+	unreadable := "\x00\uFFFD"
+	if named == unicode.UTF8 && utf8.Valid(data) {
+		unreadable = "\x00"
+	}
+	if at := bytes.IndexAny(text, unreadable); at >= 0 {
+		return nil, needsEncoding("line %d is not %s text, or holds a NUL", len(linesOf(text[:at])), name)
+	}
+	return text, nil
+}
+
+func linesOf(text []byte) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
+}
+
+func (f RowFormat) textRows(data []byte, columns Columns) (table Table, err error) {
+	if data, err = f.decode(data); err != nil {
 		return table, err
 	}
-	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
-		return table, errors.New("this is a spreadsheet's own format: save it as CSV")
-	}
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
-	if at := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }); at >= 0 {
-		return table, fmt.Errorf("line %d is not UTF-8 text, or holds a NUL: save the file as UTF-8", at+1)
-	}
+	lines := linesOf(data)
 	if strings.HasPrefix(lines[0], "```") {
 		return table, errors.New("line 1 is a Markdown fence: remove it, and the one at the end")
 	}
 	if plain, isJSON := withoutComments(data); isJSON {
 		table, err = jsonRows(plain, columns)
 		table.Passed = append(table.Passed, commentsIn(data, plain)...)
-	} else {
-		table, err = csvRows(lines, columns)
+		return table, err
 	}
-	if err == nil && len(table.Rows) == 0 {
-		err = errNoRows
-	}
-	return table, err
+	return csvRows(lines, columns)
 }
 
 func (t *Table) add(line int, row map[string]Text) error {

@@ -34,7 +34,7 @@ func TestRowsAsPeopleSaveThem(t *testing.T) {
 		"JSON":                       "// mine\n" + `[{"Zip": "00501", "first name": "Zo\u00eb"}, {}, {"first name": "Smith, \"Al\"", "zip": 1.10, "age": null},]`,
 		"JSON lines":                 `{"zip": "00501", "first name": "Zoë"}` + "\n" + `{"first name": "Smith, \"Al\"", "zip": 1.10}`,
 	} {
-		if got, err := ParseRows([]byte(text), people); err != nil || fmt.Sprint(got.Rows) != want {
+		if got, err := new(RowFormat).Parse([]byte(text), people); err != nil || fmt.Sprint(got.Rows) != want {
 			t.Errorf("%s gave %v, %v", name, got.Rows, err)
 		}
 	}
@@ -54,18 +54,18 @@ func TestFaultsInRowsNameTheirLine(t *testing.T) {
 		"zip,first name\n1,Zo\xeb\n":       "line 2 is not UTF-8",
 		"first name,zip\nA,1\nTotal:,1\n":  "line 3 looks like a total",
 		"first name,zip\n,kg\nA,1\nB,2\n":  "line 2 looks like units",
-		"PK\x03\x04":                       "save it as CSV",
+		"PK\x03\x04":                       "save it as .xlsx with no password, or as CSV",
 		"[\n{\"zip\": 1}]":                 `line 2 has no "first name"`,
 		`[{"zip": [1], "first name": ""}]`: `line 1 has a list or an object as "zip"`,
 	} {
-		if _, err := ParseRows([]byte(text), people); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := new(RowFormat).Parse([]byte(text), people); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", text, err)
 		}
 	}
 }
 
 func TestRowsThatOnlyResembleUnitsOrTotals(t *testing.T) {
-	if got, err := ParseRows([]byte("first name,zip,city\nA,none,\nTotal,1,\nTotal,2,Paris\n"), people); err != nil || len(got.Rows) != 3 {
+	if got, err := new(RowFormat).Parse([]byte("first name,zip,city\nA,none,\nTotal,1,\nTotal,2,Paris\n"), people); err != nil || len(got.Rows) != 3 {
 		t.Errorf("got %v, %v", got.Rows, err)
 	}
 }
@@ -99,7 +99,7 @@ func FuzzRowsHaveTheirColumnsOrAreRefused(f *testing.F) {
 	f.Add(cleanRows)
 	f.Add(`[{"zip":1,"first name":"a"}]`)
 	f.Fuzz(func(t *testing.T, text string) {
-		rows, err := ParseRows([]byte(text), people)
+		rows, err := new(RowFormat).Parse([]byte(text), people)
 		for _, row := range rows.Rows {
 			if err == nil && (len(row) != 2 || len(rows.RowLines) != len(rows.Rows)) {
 				t.Errorf("%q gave %v", text, rows)

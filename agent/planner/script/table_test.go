@@ -28,7 +28,7 @@ func readTrips(t *testing.T, text string, alsoSet ...string) (rows, preview stri
 	for _, name := range alsoSet {
 		set[name] = "Oslo"
 	}
-	table, err := ParseRows([]byte(text), s.Columns(set))
+	table, err := new(RowFormat).Parse([]byte(text), s.Columns(set))
 	if err != nil {
 		return "", "", err
 	}
@@ -141,7 +141,7 @@ func FuzzEveryLineIsTheHeaderOrARowOrPassedOver(f *testing.F) {
 	f.Add("Title\n\na,b\n1,2\n# c\n,\na,b\n#3,4\n\n")
 	f.Add("a\n1\n \n2")
 	f.Fuzz(func(t *testing.T, text string) {
-		table, err := ParseRows([]byte(text), Columns{Used: []string{"a"}})
+		table, err := new(RowFormat).Parse([]byte(text), Columns{Used: []string{"a"}})
 		// Quotes and JSON let a row take several lines.
 		if err != nil || !utf8.ValidString(text) || strings.ContainsAny(text, "\"\r") {
 			return
