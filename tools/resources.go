@@ -22,6 +22,8 @@ type RunResources struct {
 	// Key returns a service's API key, or "".
 	Key func(service string) (string, error)
 
+	sandbox atomic.Pointer[Sandbox] // nil unless the run is in one
+
 	mu      sync.Mutex
 	closers []func()
 	closed  bool
@@ -52,9 +54,14 @@ func (r *RunResources) Close() {
 	wg.Wait()
 }
 
-// NewTree returns a process tree that ends with the run, or at once when kill is called.
+// NewTree returns a process tree in the run's world that ends with the run, or at once when kill is called.
 func (r *RunResources) NewTree(ctx context.Context) (tree *proc.Tree, kill func(), err error) {
-	tree, err = r.Watchdog.NewTree()
+	return r.NewTreeIn(ctx, r.World())
+}
+
+// NewTreeIn is NewTree for a program that runs in another world than the run's.
+func (r *RunResources) NewTreeIn(ctx context.Context, world proc.World) (tree *proc.Tree, kill func(), err error) {
+	tree, err = r.Watchdog.NewTreeIn(world)
 	if err != nil {
 		return nil, nil, err
 	}

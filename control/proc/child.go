@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
 )
 
@@ -32,6 +31,8 @@ type Child struct {
 	// Tree, if not nil, puts the child under a root process, which keeps all
 	// its descendants in the tree, even those that clear their environment.
 	Tree *Tree
+	// World is where a child with no Tree runs; nil means Host. One in a tree runs in the tree's.
+	World World
 	// OnTreeEnd, if not nil, is called once the child and all its descendants have
 	// ended. It needs a Tree, and is never called on Windows, which does not tell.
 	OnTreeEnd func()
@@ -46,6 +47,7 @@ type Process struct {
 	// Reaped is closed once the process, or its root, has ended and all its output has been copied.
 	Reaped <-chan struct{}
 
+	pid int
 	cmd *exec.Cmd
 	err error // set before Reaped is closed
 }
@@ -54,16 +56,16 @@ type Process struct {
 // the process, and a program that cannot be run shows as exit code 127, as in a shell.
 func (c Child) Start() (*Process, error) {
 	if c.Tree == nil {
-		return startAlone(c.command())
+		return startAlone(c.world(), c.command())
 	}
 	if len(c.ExtraFiles) > 0 {
 		return nil, errors.New("a child in a tree cannot be given extra files")
 	}
-	process, err := startRoot(c.command(), c.OnTreeEnd)
+	process, err := startRoot(c.world(), c.command(), c.OnTreeEnd)
 	if err != nil {
 		return nil, err
 	}
-	c.Tree.awaitMember(process.cmd.Process.Pid)
+	c.Tree.awaitMember(process.pid)
 	return process, nil
 }
 
@@ -73,26 +75,30 @@ func (c Child) Launch() (*Process, error) {
 	if c.Tree == nil {
 		return c.Start()
 	}
-	lookup := exec.Command(c.Program)
-	c.Program = lookup.Path
-	if !filepath.IsAbs(c.Program) {
-		c.Program = filepath.Join(c.Dir, c.Program)
+	path, err := c.world().LookPath(c.Program, c.Dir)
+	if err != nil {
+		return nil, err
 	}
-	if _, err := exec.LookPath(c.Program); err != nil {
-		return nil, cmp.Or(lookup.Err, err)
-	}
+	c.Program = path
 	return c.Start()
 }
 
 // NotInstalled reports whether the program is a name that is not in this process's PATH.
 func (c Child) NotInstalled() bool { return errors.Is(exec.Command(c.Program).Err, exec.ErrNotFound) }
 
+func (c Child) world() World {
+	if c.Tree != nil {
+		return c.Tree.world
+	}
+	return cmp.Or(c.World, Host)
+}
+
 // command decides the program, the environment and the session of every child.
 func (c Child) command() *exec.Cmd {
 	program, args := c.Program, c.Args
 	env := append([]string{}, c.Env...) // os/exec takes nil to mean "inherit"
 	if c.Tree != nil {
-		program, args = Executable(), append([]string{rootArg, c.Program}, c.Args...)
+		program, args = c.world().Executable(), append([]string{rootArg, c.Program}, c.Args...)
 		env = append(env, c.Tree.Mark())
 	}
 	cmd := exec.Command(program, args...)
@@ -103,19 +109,24 @@ func (c Child) command() *exec.Cmd {
 }
 
 // startAlone starts a process whose own exit code is the program's.
-func startAlone(cmd *exec.Cmd) (*Process, error) {
-	if err := cmd.Start(); err != nil {
+func startAlone(world World, cmd *exec.Cmd) (*Process, error) {
+	running, err := world.Start(cmd)
+	if err != nil {
 		return nil, err
 	}
 	exited, reaped := make(chan int, 1), make(chan struct{})
-	process := &Process{Exited: exited, Reaped: reaped, cmd: cmd}
+	process := &Process{Exited: exited, Reaped: reaped, pid: running.PID(), cmd: cmd}
 	go func() {
-		process.err = cmd.Wait()
+		code, err := running.Wait()
+		process.err = err
 		close(reaped)
-		exited <- cmd.ProcessState.ExitCode()
+		exited <- code
 	}()
 	return process, nil
 }
+
+// PID is the id of the program's process or, in a tree, of its root.
+func (p *Process) PID() int { return p.pid }
 
 // Wait waits until the process has been reaped. For a child that is in no
 // tree, it returns an error unless the exit code was 0.

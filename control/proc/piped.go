@@ -31,11 +31,11 @@ func (c Child) StartPiped(nameHandles func(in, out uintptr) string) (*Piped, err
 	defer childOut.Close()
 	cmd := c.command()
 	inheritPipes(cmd, childIn, childOut, nameHandles)
-	process, err := startAlone(cmd)
+	process, err := startAlone(c.world(), cmd)
 	if err != nil {
 		return nil, errors.Join(err, toChild.Close(), fromChild.Close())
 	}
-	return &Piped{Reader: fromChild, Writer: toChild, PID: cmd.Process.Pid, process: process, ends: []*os.File{toChild, fromChild}}, nil
+	return &Piped{Reader: fromChild, Writer: toChild, PID: process.pid, process: process, ends: []*os.File{toChild, fromChild}}, nil
 }
 
 // Ended is closed once the child has been reaped.
@@ -46,7 +46,7 @@ func (p *Piped) Kill() {
 	select {
 	case <-p.Ended(): // its ID may be another's by now
 	default:
-		killGroup(p.process.cmd.Process)
+		killGroup(p.process)
 	}
 	for _, end := range p.ends {
 		_ = end.Close() // nothing more is wanted from it

@@ -12,6 +12,8 @@ func inheritPipes(cmd *exec.Cmd, in, out *os.File, _ func(in, out uintptr) strin
 	cmd.ExtraFiles = []*os.File{in, out}
 }
 
-func killGroup(leader *os.Process) {
-	_ = syscall.Kill(-leader.Pid, syscall.SIGKILL) // it may just have ended
+func killGroup(leader *Process) {
+	if leader.pid > 1 { // 0 and -1 would mean our own group, and every process
+		_ = syscall.Kill(-leader.pid, syscall.SIGKILL) // it may just have ended
+	}
 }

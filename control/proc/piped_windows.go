@@ -14,6 +14,6 @@ func inheritPipes(cmd *exec.Cmd, in, out *os.File, nameHandles func(in, out uint
 }
 
 // killGroup kills the browser alone, which ends its own children as it goes.
-func killGroup(leader *os.Process) {
-	_ = leader.Kill() // it may just have ended
+func killGroup(leader *Process) {
+	_ = leader.cmd.Process.Kill() // it may just have ended
 }

@@ -38,7 +38,7 @@ func (t *Tree) Programs(others []int) (programs []Program) {
 		programs = append(programs, describe(nameOf(namedAfter), family))
 	}
 	// A root counts even with no child, as it may not have started its program yet.
-	for _, pid := range children[os.Getpid()] {
+	for _, pid := range children[t.world.ParentPID()] {
 		if isRoot(pid) && t.marks(pid) {
 			add(pid, append(children[pid], pid)[0])
 		}

@@ -14,13 +14,14 @@ import (
 )
 
 // startRoot starts a tree's root. The root outlives the program, so it reports the exit code through a pipe.
-func startRoot(cmd *exec.Cmd, onTreeEnd func()) (*Process, error) {
+func startRoot(world World, cmd *exec.Cmd, onTreeEnd func()) (*Process, error) {
 	report, reportEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	cmd.ExtraFiles = []*os.File{reportEnd}
-	if err := errors.Join(cmd.Start(), reportEnd.Close()); err != nil {
+	root, err := world.Start(cmd)
+	if err := errors.Join(err, reportEnd.Close()); err != nil {
 		return nil, errors.Join(err, report.Close())
 	}
 	exited, reaped := make(chan int, 1), make(chan struct{})
@@ -29,13 +30,13 @@ func startRoot(cmd *exec.Cmd, onTreeEnd func()) (*Process, error) {
 		_, _ = fmt.Fscanln(report, &code)
 		_ = report.Close()
 		exited <- code
-		_ = cmd.Wait() // the root's own status says nothing
+		_, _ = root.Wait() // the root's own status says nothing
 		close(reaped)
 		if onTreeEnd != nil {
 			onTreeEnd()
 		}
 	}()
-	return &Process{Exited: exited, Reaped: reaped, cmd: cmd}, nil
+	return &Process{Exited: exited, Reaped: reaped, pid: root.PID(), cmd: cmd}, nil
 }
 
 // Shell returns the program and the arguments that run a command line.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"os"
 	"time"
 )
 
@@ -23,15 +22,22 @@ const (
 // Tree is a family of processes that end together, also after a crash.
 type Tree struct {
 	tag      string
+	world    World
 	scratch  []string
 	watchdog *Watchdog
 	held     []held // in the order in which they were suspended
 }
 
-// NewTree announces a tree to the watchdog. The caller must call Kill. The
+// NewTree is NewTreeIn for this machine.
+func (w *Watchdog) NewTree(scratch ...string) (*Tree, error) { return w.NewTreeIn(Host, scratch...) }
+
+// NewTreeIn announces a tree to the watchdog. The caller must call Kill. The
 // scratch paths are removed once the tree has ended, also after a crash.
-func (w *Watchdog) NewTree(scratch ...string) (*Tree, error) {
-	t := &Tree{tag: rand.Text(), scratch: scratch, watchdog: w}
+func (w *Watchdog) NewTreeIn(world World, scratch ...string) (*Tree, error) {
+	t := &Tree{tag: rand.Text(), world: world, scratch: scratch, watchdog: w}
+	if world != Host {
+		scratch = nil // the watchdog would take them for this machine's, and a crash ends a sandbox with its files
+	}
 	note, err := json.Marshal(scratch)
 	if err != nil {
 		return nil, err
@@ -58,14 +64,14 @@ func (t *Tree) End() {
 }
 
 func (t *Tree) kill(grace time.Duration) error {
-	return errors.Join(endTree(t.tag, grace, t.scratch), t.watchdog.Tell(treePrefix+t.tag, nil))
+	return errors.Join(endTree(t.world, t.tag, grace, t.scratch), t.watchdog.Tell(treePrefix+t.tag, nil))
 }
 
 // endTree removes the scratch paths last, as a program may write there while it ends.
-func endTree(tag string, grace time.Duration, scratch []string) error {
+func endTree(files Files, tag string, grace time.Duration, scratch []string) error {
 	err := killTree(tag, grace)
 	for _, path := range scratch {
-		err = errors.Join(err, os.RemoveAll(path))
+		err = errors.Join(err, files.RemoveAll(path))
 	}
 	return err
 }

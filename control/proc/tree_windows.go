@@ -49,7 +49,7 @@ func killTree(tag string, _ time.Duration) error {
 
 // startRoot starts a tree's root, which ends with its program. What that leaves
 // behind stays in the job until the tree is killed, so the tree's end is never reported.
-func startRoot(cmd *exec.Cmd, _ func()) (*Process, error) { return startAlone(cmd) }
+func startRoot(world World, cmd *exec.Cmd, _ func()) (*Process, error) { return startAlone(world, cmd) }
 
 const shellFlags = "/d /s /c"
 

@@ -151,7 +151,7 @@ func Watch(pipe io.Reader, undo func(note []byte) error) error {
 			if tag, ok := strings.CutPrefix(key, treePrefix); ok {
 				var scratch []string
 				err := json.Unmarshal(note, &scratch)
-				failures <- errors.Join(err, endTree(tag, termGrace, scratch))
+				failures <- errors.Join(err, endTree(Host, tag, termGrace, scratch))
 			} else {
 				failures <- undo(note)
 			}

@@ -76,7 +76,8 @@ func (s Server) open(ctx context.Context, resources *tools.RunResources, environ
 		return &sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: transport}, DisableStandaloneSSE: true, MaxRetries: -1},
 			transport.cut, func() string { return "" }, nil
 	}
-	tree, kill, err := resources.NewTree(ctx)
+	// A server is the person's own program, with their keys, so it stays outside a sandbox.
+	tree, kill, err := resources.NewTreeIn(ctx, proc.Host)
 	if err != nil {
 		return nil, nil, nil, err
 	}
