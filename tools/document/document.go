@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"reins/tools"
+	"reins/tools/document/xlsx"
 )
 
 // MaxBytes is the size of the largest document that is read.
@@ -21,12 +22,8 @@ const MaxBytes = 64 << 20
 // ErrTooLarge refuses a document beyond MaxBytes.
 var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", MaxBytes>>20)
 
-// The bytes that each container begins with. Older Microsoft Office files, and newer ones that have a password, are compound files.
-var (
-	pdfMark      = []byte("%PDF-")
-	zipMark      = []byte("PK\x03\x04")
-	compoundMark = []byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
-)
+// pdfMark is what a PDF begins with.
+var pdfMark = []byte("%PDF-")
 
 // reader gives the text of one kind of document.
 type reader func(c *converter, ctx context.Context, extension string, data []byte) (string, error)
@@ -43,7 +40,7 @@ func readerOf(extension string, start []byte) reader {
 	switch {
 	case bytes.HasPrefix(start, pdfMark):
 		return (*converter).pdf
-	case bytes.HasPrefix(start, zipMark), bytes.HasPrefix(start, compoundMark):
+	case xlsx.IsOfficeFile(start):
 		return officeReaders[extension]
 	}
 	return nil

@@ -67,12 +67,12 @@ func TestADocumentThatCannotBeReadSaysWhy(t *testing.T) {
 	env, whole := newEnv(t), sampleWorkbook(t)
 	_, err := Text(t.Context(), env, "half.xlsx", whole[:len(whole)/2])
 	tooltest.WantError(t, err, "cannot be read as a workbook")
-	_, err = Text(t.Context(), env, "locked.xlsx", compoundMark)
+	_, err = Text(t.Context(), env, "locked.xlsx", []byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"))
 	tooltest.WantError(t, err, "has a password")
 	t.Setenv("PATH", t.TempDir())
 	_, err = Text(t.Context(), env, "a.pdf", pdfMark)
 	tooltest.WantError(t, err, "install poppler-utils")
-	_, err = Text(t.Context(), env, "a.docx", zipMark)
+	_, err = Text(t.Context(), env, "a.docx", []byte("PK\x03\x04"))
 	tooltest.WantError(t, err, "needs LibreOffice")
 }
 

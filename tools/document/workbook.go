@@ -1,30 +1,22 @@
 package document
 
 import (
-	"bytes"
 	"context"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 
 	"reins/tools"
+	"reins/tools/document/xlsx"
 )
-
-// maxUnpacked keeps a small file from unpacking into gigabytes.
-const maxUnpacked = 256 << 20
 
 // workbook gives each sheet's cells as they are shown: a line for each row, from row 1, and a tab between columns.
 func (*converter) workbook(ctx context.Context, _ string, data []byte) (string, error) {
-	if bytes.HasPrefix(data, compoundMark) {
-		return "", errors.New("it has a password, or is an .xls file under another name")
-	}
-	// With the two limits equal, nothing is unpacked to the disk.
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
+	book, err := xlsx.Open(data)
 	if err != nil {
-		return "", fmt.Errorf("it cannot be read as a workbook: %w", err)
+		return "", err
 	}
 	defer book.Close()
 	var text strings.Builder
@@ -33,9 +25,6 @@ func (*converter) workbook(ctx context.Context, _ string, data []byte) (string, 
 		if err := writeSheet(ctx, &text, book, sheet); err != nil {
 			return "", fmt.Errorf("sheet %q: %w", sheet, err)
 		}
-	}
-	if text.Len() == 0 {
-		return "", errors.New("it is not a workbook")
 	}
 	return text.String(), nil
 }

@@ -3,6 +3,7 @@
 package x11
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"net"
@@ -11,13 +12,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"reins/tools/desktop"
 )
 
 const (
 	cookieProtocol = "MIT-MAGIC-COOKIE-1"
 	familyLocal    = 256
 	familyWild     = 65535
-	// dialWait bounds the connection and its handshake.
+	// dialWait bounds the handshake.
 	dialWait = 3 * time.Second
 )
 
@@ -25,7 +28,11 @@ const (
 type Address struct {
 	Display   string `json:"display"`
 	Authority string `json:"authority"` // the Xauthority file; it need not exist
+	// Machine is where the server runs; nil means this one.
+	Machine desktop.Machine `json:"-"`
 }
+
+func (a Address) machine() desktop.Machine { return cmp.Or(a.Machine, desktop.Local) }
 
 // AddressFromEnv returns the person's X server. Display is empty if there is none.
 func AddressFromEnv() Address {
@@ -54,15 +61,15 @@ func (a Address) split() (host string, number, screen int, err error) {
 	return host, number, screen, nil
 }
 
-func dialServer(host string, number int) (net.Conn, error) {
+func (a Address) dialServer(host string, number int) (net.Conn, error) {
 	if host != "" {
-		return net.DialTimeout("tcp", net.JoinHostPort(host, strconv.Itoa(6000+number)), dialWait)
+		return a.machine().Dial("tcp", net.JoinHostPort(host, strconv.Itoa(6000+number)))
 	}
 	path := "/tmp/.X11-unix/X" + strconv.Itoa(number)
-	conn, err := net.DialTimeout("unix", path, dialWait)
+	conn, err := a.machine().Dial("unix", path)
 	if err != nil {
 		// Sandboxes hide /tmp, and leave the abstract socket of the same name.
-		if abstract, again := net.DialTimeout("unix", "@"+path, dialWait); again == nil {
+		if abstract, again := a.machine().Dial("unix", "@"+path); again == nil {
 			return abstract, nil
 		}
 	}
@@ -71,7 +78,7 @@ func dialServer(host string, number int) (net.Conn, error) {
 
 // cookie finds the display's secret, or nil: a server may well ask for none.
 func (a Address) cookie(host string, number int) []byte {
-	data, _ := os.ReadFile(a.Authority)
+	data, _ := a.machine().ReadFile(a.Authority)
 	thisHost, _ := os.Hostname()
 	field := func() string {
 		if len(data) < 2 || len(data) < 2+int(binary.BigEndian.Uint16(data)) {

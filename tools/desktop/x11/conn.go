@@ -41,7 +41,7 @@ func Dial(address Address, handle func(event []byte)) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket, err := dialServer(host, number)
+	socket, err := address.dialServer(host, number)
 	if err != nil {
 		return nil, fmt.Errorf("no X server answers at DISPLAY=%s: %w", address.Display, err)
 	}

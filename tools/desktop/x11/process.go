@@ -20,5 +20,5 @@ func (d *Display) ProcessOf(id desktop.WindowID) int {
 	if err != nil || len(reply.Ids) == 0 || len(reply.Ids[0].Value) == 0 {
 		return 0
 	}
-	return int(reply.Ids[0].Value[0])
+	return d.address.machine().HostPID(int(reply.Ids[0].Value[0]))
 }
