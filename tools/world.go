@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 
 	"reins/control/proc"
-	"reins/hitl"
 )
 
 // Sandbox is what a run's tools know of the sandbox that they work in.
@@ -14,8 +13,8 @@ type Sandbox struct {
 	Environ []string
 	// Profile is where the task's kept profile is in it, or "".
 	Profile string
-	// Bars fails for a scope that no approval can give, such as a file outside the sandbox's folders.
-	Bars func(hitl.Scope) error
+	// Outside says why a path is none of the task's, or is nil for one in its folders.
+	Outside func(path string) error
 }
 
 // Enter puts the run into a sandbox. It must come before the first tool is used.
