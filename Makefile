@@ -44,6 +44,7 @@ demo:
 test-tools:
 	@.ci/install demo test
 	@cd cmd/reins/e2e/tsclient && npm ci --silent --no-audit --no-fund
+	@cd cmd/reins/e2e/axe && npm ci --silent --no-audit --no-fund
 	@cd cmd/reins/e2e/widgets && npm ci --silent --no-audit --no-fund
 
 test: test-tools

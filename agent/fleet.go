@@ -29,6 +29,11 @@ func (g *FleetPolicy) permits(scope hitl.Scope) error {
 	return &control.Cause{Reason: control.Denied, Message: fmt.Sprintf("this worker allows no remote task %s: it would have to be in its --fleet-allow", scope)}
 }
 
+// Permits fails for a scope that the policy's task could not hold. Another machine may then not do the like by hand either.
+func (r *Runner) Permits(policy FleetPolicy, scope hitl.Scope) error {
+	return policy.permits(scope)
+}
+
 func (g *FleetPolicy) check(p *plan) error {
 	scopes := p.allow
 	if p.Knowledge != "" {

@@ -36,8 +36,9 @@ const (
 	// MCPChanged belongs to no task: MCP has been stopped, or may go on.
 	MCPChanged  EventType = "mcp_changed"
 	TaskDeleted EventType = "task_deleted"
-	// LogFailed is the one event that is sent without being stored.
-	LogFailed EventType = "log_failed"
+	// TaskChanged stands for the events of a fleet's task, which are in its worker's log. Like LogFailed, it is sent without being stored.
+	TaskChanged EventType = "task_changed"
+	LogFailed   EventType = "log_failed"
 )
 
 // Event is the data of one entry in the stream.

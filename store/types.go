@@ -71,6 +71,8 @@ type Task struct {
 	Usage      Usage     `json:"usage"`
 	CreatedAt  time.Time `json:"created_at"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
+	// On is set for a fleet's task that this log lacks, or is behind on. It names the worker, or what the task is queued for.
+	On string `json:"on,omitempty"`
 	// Cursor is nil for a model's task, and for a script that has not begun.
 	Cursor *Cursor `json:"cursor,omitempty"`
 }

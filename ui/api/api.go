@@ -76,8 +76,10 @@ type Server struct {
 	Options
 	// pages are the dashboard's files. They hold no data and need no credential, as a browser
 	// sends none when it loads a page.
-	pages    *http.ServeMux
-	mux      *http.ServeMux
+	pages *http.ServeMux
+	mux   *http.ServeMux
+	// callMux has the routes that other members of the fleet may call.
+	callMux  *http.ServeMux
 	sessions sessions
 	bridges  bridges
 }
@@ -93,7 +95,11 @@ func New(options Options) *Server {
 		"GET /static/{file}": web.ServeFile,
 		"GET " + loginPath:   s.login,
 	})
-	s.mux = newMux(s.routes())
+	routes, callRoutes := s.routes(), map[string]route{}
+	for pattern := range forwarded {
+		callRoutes[pattern], routes[pattern] = routes[pattern], s.orOnWorker(routes[pattern])
+	}
+	s.mux, s.callMux = newMux(routes), newMux(callRoutes)
 	return s
 }
 
@@ -114,44 +120,45 @@ func Routes() []string { return slices.Sorted(maps.Keys(new(Server).routes())) }
 
 func (s *Server) routes() map[string]route {
 	return map[string]route{
-		"POST /api/tasks":                 s.personOnly(s.startTask),
-		"GET /api/tasks":                  s.listTasks,
-		"GET /api/tasks/{id}":             s.getTask,
-		"DELETE /api/tasks/{id}":          s.personOnly(s.deleteTask),
-		"POST /api/tasks/{id}/control":    s.controlTask,
-		"POST /api/tasks/{id}/messages":   s.personOnly(s.followUp),
-		"POST /api/tasks/stop-all":        s.stopAll,
-		"POST /api/tasks/pause-all":       s.pauseAll,
-		"POST /api/tasks/resume-all":      s.personOnly(s.resumeAll),
-		"GET /api/fleet":                  s.inFleet(s.getFleet),
-		"POST /api/fleet/stop-all":        s.inFleet(s.stopFleet),
-		"POST /api/fleet/resume":          s.personOnly(s.inFleet(s.resumeFleet)),
-		"GET /api/fleet/tasks/{id}":       s.inFleet(s.getFleetTask),
-		"GET /api/approvals":              s.listApprovals,
-		"POST /api/approvals/{id}":        s.answerApproval,
-		"GET /api/grants":                 s.listGrants,
-		"GET /api/events":                 s.streamEvents,
-		"GET /api/socket":                 s.streamOverWebSocket,
-		"GET /api/screenshots/{id}":       s.getScreenshot,
-		"GET /api/status":                 s.getStatus,
-		"POST /api/links":                 s.createLink,
-		"DELETE /api/grants/{id}/{scope}": s.revokeGrant,
-		"GET /api/tasks/{id}/events":      s.listEvents,
-		"GET /api/tasks/{id}/export":      s.exportTask,
-		"GET /api/tasks/{id}/screen":      s.watchScreen,
-		"POST /api/tasks/{id}/gestures":   s.personOnly(s.takeOver),
-		"GET /api/providers":              s.listProviders,
-		"POST /api/keys":                  s.personOnly(s.setKey),
-		"POST /api/demo":                  s.personOnly(s.startDemo),
-		"POST /api/mcp/sessions":          s.personOnly(s.openBridge),
-		"POST /api/mcp/sessions/{id}":     s.callBridge,
-		"POST /api/mcp/resume":            s.resumeMCP,
-		"POST /mcp":                       s.serveMCP,
-		"GET /mcp":                        s.serveMCP,
-		"DELETE /mcp":                     s.serveMCP,
-		"POST /api/hotkey":                s.rearm,
-		"POST /api/session":               s.offerSession,
-		"POST /api/quit":                  s.quit,
+		"POST /api/tasks":                     s.personOnly(s.startTask),
+		"GET /api/tasks":                      s.listTasks,
+		"GET /api/tasks/{id}":                 s.getTask,
+		"DELETE /api/tasks/{id}":              s.personOnly(s.deleteTask),
+		"POST /api/tasks/{id}/control":        s.controlTask,
+		"POST /api/tasks/{id}/messages":       s.personOnly(s.followUp),
+		"POST /api/tasks/stop-all":            s.stopAll,
+		"POST /api/tasks/pause-all":           s.pauseAll,
+		"POST /api/tasks/resume-all":          s.personOnly(s.resumeAll),
+		"GET /api/fleet":                      s.inFleet(s.getFleet),
+		"POST /api/fleet/stop-all":            s.inFleet(s.stopFleet),
+		"POST /api/fleet/resume":              s.personOnly(s.inFleet(s.resumeFleet)),
+		"GET /api/fleet/tasks/{id}":           s.inFleet(s.getFleetTask),
+		"GET /api/approvals":                  s.listApprovals,
+		"POST /api/approvals/{id}":            s.answerApproval,
+		"GET /api/grants":                     s.listGrants,
+		"GET /api/events":                     s.streamEvents,
+		"GET /api/socket":                     s.streamOverWebSocket,
+		"GET /api/tasks/{id}/screenshots/{n}": s.getScreenshot,
+		"GET /api/screenshots/{n}":            s.getScreenshot,
+		"GET /api/status":                     s.getStatus,
+		"POST /api/links":                     s.createLink,
+		"DELETE /api/grants/{id}/{scope}":     s.revokeGrant,
+		"GET /api/tasks/{id}/events":          s.listEvents,
+		"GET /api/tasks/{id}/export":          s.exportTask,
+		"GET /api/tasks/{id}/screen":          s.watchScreen,
+		"POST /api/tasks/{id}/gestures":       s.personOnly(s.takeOver),
+		"GET /api/providers":                  s.listProviders,
+		"POST /api/keys":                      s.personOnly(s.setKey),
+		"POST /api/demo":                      s.personOnly(s.startDemo),
+		"POST /api/mcp/sessions":              s.personOnly(s.openBridge),
+		"POST /api/mcp/sessions/{id}":         s.callBridge,
+		"POST /api/mcp/resume":                s.resumeMCP,
+		"POST /mcp":                           s.serveMCP,
+		"GET /mcp":                            s.serveMCP,
+		"DELETE /mcp":                         s.serveMCP,
+		"POST /api/hotkey":                    s.rearm,
+		"POST /api/session":                   s.offerSession,
+		"POST /api/quit":                      s.quit,
 	}
 }
 

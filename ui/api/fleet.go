@@ -2,7 +2,9 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
+	"time"
 
 	"reins/agent"
 	"reins/control"
@@ -15,7 +17,13 @@ import (
 type Fleet interface {
 	Overview(ctx context.Context) fleetinfo.Overview
 	Task(ctx context.Context, id string) (fleetinfo.Task, error)
-	Detail(ctx context.Context, id string) (store.TaskDetail, error)
+	// Detail may leave out the task's runs and steps if brief is set.
+	Detail(ctx context.Context, id string, brief bool) (store.TaskDetail, error)
+	// Sent lists the tasks that this member has queued, newest first.
+	Sent(ctx context.Context) []store.Task
+	// Follow reports the tasks of which there is news, until ctx ends or report fails.
+	Follow(ctx context.Context, report func(id string, status store.Status) error)
+	Call(ctx context.Context, id string, call fleetinfo.Call) (fleetinfo.Response, error)
 	Submit(ctx context.Context, request agent.Request) (id string, err error)
 	Continue(ctx context.Context, id string, followUp agent.FollowUp) error
 	Pause(ctx context.Context, id string, paused bool) error
@@ -63,4 +71,19 @@ func (s *Server) stopFleet(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) resumeFleet(w http.ResponseWriter, _ *http.Request) error {
 	s.Fleet.Resume()
 	return replyDone(w, nil)
+}
+
+// announceFleetTasks tells a page of each change in a task whose events are in another machine's log.
+func (s *Server) announceFleetTasks(ctx context.Context, send func([]store.Entry) error) {
+	if s.Fleet == nil {
+		return
+	}
+	s.Fleet.Follow(ctx, func(id string, status store.Status) error {
+		// This worker's own events say more, and sooner.
+		if !isElsewhere(ctx, s.Store, id) {
+			return nil
+		}
+		notice, _ := json.Marshal(store.Event{Type: store.TaskChanged, TaskID: id, At: time.Now(), Status: status}) // plain data cannot fail
+		return send([]store.Entry{{Data: notice}})
+	})
 }

@@ -85,8 +85,8 @@ func (s *Server) deleteTask(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) getScreenshot(w http.ResponseWriter, r *http.Request) error {
-	id, _ := strconv.ParseInt(r.PathValue("id"), 10, 64) // 0 is not found either
-	picture, err := s.Store.Screenshot(r.Context(), id)
+	number, _ := strconv.ParseInt(r.PathValue("n"), 10, 64) // 0 is not found either
+	picture, err := s.Store.TaskScreenshot(r.Context(), r.PathValue("id"), number)
 	if err != nil {
 		return err
 	}

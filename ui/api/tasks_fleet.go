@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"reins/agent"
 	"reins/control"
@@ -85,15 +86,40 @@ func (f fleetTasks) send(ctx context.Context, arrival *agent.Arrival, submit fun
 	return id, nil
 }
 
-// Get prefers this machine's log, which has the tasks that it ran as a worker. The fleet has no brief form.
+// isElsewhere reports whether a task is the fleet's, and not in this machine's log.
+func isElsewhere(ctx context.Context, log *store.Store, id string) bool {
+	if !fleetinfo.IsTask(id) {
+		return false
+	}
+	_, err := log.Task(ctx, id)
+	return err != nil
+}
+
+// Get prefers this machine's log, which has the tasks that it ran as a worker.
 func (f fleetTasks) Get(ctx context.Context, id string, brief bool) (TaskView, error) {
-	if fleetinfo.IsTask(id) {
-		if _, err := f.log.Task(ctx, id); err != nil {
-			detail, err := f.fleet.Detail(ctx, id)
-			return TaskView{TaskDetail: detail}, err
+	if isElsewhere(ctx, f.log, id) {
+		detail, err := f.fleet.Detail(ctx, id, brief)
+		return TaskView{TaskDetail: detail, Brief: brief}, err
+	}
+	view, err := f.Tasks.Get(ctx, id, brief)
+	if err == nil && fleetinfo.IsTask(id) && !view.Status.Live() {
+		// The log knows nothing of a follow-up that is still in the fleet's queue.
+		if latest, err := f.fleet.Task(ctx, id); err == nil && latest.Turn > view.Run && latest.Status == store.Queued {
+			view.Outcome, view.On = latest.Outcome, latest.On
 		}
 	}
-	return f.Tasks.Get(ctx, id, brief)
+	return view, err
+}
+
+// Delete leaves alone what a worker has logged, as that is its own record of what was done on its desktop.
+func (f fleetTasks) Delete(ctx context.Context, id string) error {
+	if !isElsewhere(ctx, f.log, id) {
+		return f.Tasks.Delete(ctx, id)
+	}
+	if _, err := f.fleet.Task(ctx, id); err != nil {
+		return err
+	}
+	return refuse(http.StatusConflict, "task %s is the fleet's: only its worker can delete its log, and the fleet forgets it after 30 days", id)
 }
 
 func (f fleetTasks) Pause(ctx context.Context, id, why string) error {

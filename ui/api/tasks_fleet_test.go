@@ -51,7 +51,7 @@ func (f *fakeFleet) Continue(_ context.Context, id string, _ agent.FollowUp) err
 	return nil
 }
 
-func (f *fakeFleet) Detail(_ context.Context, id string) (store.TaskDetail, error) {
+func (f *fakeFleet) Detail(_ context.Context, id string, _ bool) (store.TaskDetail, error) {
 	return store.TaskDetail{Task: store.Task{ID: id, Title: "remote"}}, nil
 }
 

@@ -14,7 +14,6 @@ import (
 	"reins/store"
 	"reins/tools"
 	"reins/ui/client"
-	"reins/ui/fleet"
 	"reins/ui/fleet/fleetinfo"
 )
 
@@ -102,7 +101,7 @@ func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Clien
 			lastProblem = err.Error()
 			continue
 		}
-		t.showChange(ctx, c, shown, task)
+		t.showChange(shown, task)
 		if shown.Approval != nil && (task.Approval == nil || task.Approval.ID != shown.Approval.ID) {
 			prompt.withdraw()
 		}
@@ -117,15 +116,7 @@ func (t *Terminal) followInFleet(ctx, interrupt context.Context, c *client.Clien
 	}
 }
 
-func (t *Terminal) showChange(ctx context.Context, c *client.Client, before, now fleetinfo.Task) {
-	if before.ID == "" && now.Worker == "" && now.On != fleet.Any {
-		overview, _ := c.Fleet(ctx) // without it, the warning errs on the safe side
-		if !slices.ContainsFunc(overview.Workers, func(w fleetinfo.Worker) bool {
-			return w.State != "offline" && (w.Name == now.On || slices.Contains(w.Labels, now.On))
-		}) {
-			t.printStatus("No worker is online for %q. The task waits for one.", now.On)
-		}
-	}
+func (t *Terminal) showChange(before, now fleetinfo.Task) {
 	if now.Status == store.Queued && now.Detail != before.Detail && now.Detail != "" {
 		t.printStatus("Still queued: %s", now.Detail)
 	}

@@ -20,10 +20,14 @@ func (d *daemon) newAPI(host, token string, quit func()) *api.Server {
 		Tools: builtin.All(), Providers: providerList{home: d.Home, keys: d.keys}, Keys: d.keys,
 		Desktop: d.desktops, Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch), Status: d.status, Offer: d.desktops.Offer, Quit: quit,
 	}
-	if member := d.fleet.Load(); member != nil {
-		options.Fleet, options.Tasks = member, api.WithFleet(options.Tasks, d.store, member)
+	member := d.fleet.Load()
+	if member == nil {
+		return api.New(options)
 	}
-	return api.New(options)
+	options.Fleet, options.Tasks = member, api.WithFleet(options.Tasks, d.store, member)
+	server := api.New(options)
+	member.AnswerCalls(server.AnswerCall)
+	return server
 }
 
 // providerList is the api.Providers of a home.

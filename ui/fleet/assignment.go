@@ -184,14 +184,15 @@ func (a *assignment) start(ctx context.Context) (handle agent.Handle, err error)
 	if cause != nil {
 		return handle, cause
 	}
-	policy := agent.FleetPolicy{TaskID: a.ID, Ceiling: w.ceiling, Arrived: func(arrived agent.Handle) {
+	policy := w.policyFor(a.ID)
+	policy.Arrived = func(arrived agent.Handle) {
 		w.update(func() {
 			cause, a.handle, a.lease = a.cause, &arrived, time.AfterFunc(leaseLength, a.leaseRanOut)
 		})
 		if cause != nil {
 			arrived.Stop(cause, 0)
 		}
-	}}
+	}
 	if a.Turn > 1 {
 		return w.Runner.HostAgain(ctx, *a.FollowUp, policy)
 	}

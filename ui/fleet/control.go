@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -52,26 +51,6 @@ func (m *Member) controllableTask(ctx context.Context, id string) (Task, error) 
 		err = notYours(m.Name, id)
 	}
 	return task, err
-}
-
-// Detail returns a task with its steps, as far as its worker will tell this member.
-func (m *Member) Detail(ctx context.Context, id string) (detail store.TaskDetail, err error) {
-	task, err := m.Task(ctx, id)
-	if err != nil {
-		return detail, err
-	}
-	detail = store.TaskDetail{Task: store.Task{ID: id, Title: task.Title, CreatedAt: task.CreatedAt}, Replies: []store.Reply{}, Steps: []store.Step{}}
-	detail.Runs = []store.Run{{N: task.Turn, Outcome: task.Outcome}}
-	if task.Yours && task.Worker != "" {
-		told, err := m.ask(ctx, task.Worker, order{Do: doShow, turn: latestTurn(task)})
-		if err != nil {
-			detail.Runs[0].Detail = strings.TrimSpace(fmt.Sprintf("%s (its steps are not shown: %v)", task.Detail, err))
-		} else if told.Task != nil {
-			detail = *told.Task
-		}
-	}
-	detail.Outcome, detail.Run = task.Outcome, task.Turn
-	return detail, nil
 }
 
 func (m *Member) ask(ctx context.Context, worker string, o order) (told answer, err error) {
@@ -130,7 +109,7 @@ func (m *Member) Approvals(ctx context.Context) (requests []hitl.Request) {
 			}
 			if approval := v.withText(task).Approval; approval != nil {
 				request := *approval
-				request.Worker = task.Worker
+				request.Worker, request.Picture = task.Worker, v.latestText(latestTurn(task)).Picture
 				requests = append(requests, request)
 			}
 		}

@@ -38,6 +38,7 @@ func (w *worker) heartbeat() heartbeat {
 	for _, request := range w.Runner.Approvals() {
 		if request.TaskID == a.ID {
 			told.Approval, _ = forOthers(request)
+			told.Picture = request.Picture
 		}
 	}
 	h.Run = &liveRun{turn: a.turn, Status: status, storedText: a.sealText(told)}
@@ -50,7 +51,7 @@ const largestRequest = 256 << 10
 // forOthers returns a request as other members see it. whole is false if it had
 // to be cut, and then they can only deny it.
 func forOthers(request hitl.Request) (shared *hitl.Request, whole bool) {
-	request.Picture = nil               // it is in this worker's log only
+	request.Picture = nil               // taskText has it
 	encoded, _ := json.Marshal(request) // plain data cannot fail
 	if len(encoded) <= largestRequest {
 		return &request, true

@@ -13,6 +13,7 @@ import (
 
 	"reins/control"
 	"reins/hitl"
+	"reins/store"
 	"reins/ui/fleet/fleetinfo"
 )
 
@@ -79,10 +80,9 @@ func (w *worker) executeOrder(caller string, o order) (answer, error) {
 	case !fleetinfo.IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
 		return answer{}, notYours(caller, o.ID)
 	case o.Do == doShow:
-		ctx, cancel := context.WithTimeout(w.ctx, callLimit)
-		defer cancel()
-		task, err := w.Runner.TaskDetail(ctx, o.ID)
-		return answer{Task: &task}, err
+		return w.show(o)
+	case o.Do == doCall:
+		return w.answerCall(caller, o)
 	case o.Do == doStop:
 		return w.stopReports.report(stopFlag(caller, o.turn), func() control.Report {
 			if a == nil || a.turn != o.turn {
@@ -94,6 +94,17 @@ func (w *worker) executeOrder(caller string, o order) (answer, error) {
 		return answer{}, errEnded
 	}
 	return answer{}, w.executeRunOrder(a, caller, o)
+}
+
+func (w *worker) show(o order) (answer, error) {
+	ctx, cancel := context.WithTimeout(w.ctx, callLimit)
+	defer cancel()
+	if o.Brief {
+		task, err := w.Runner.Task(ctx, o.ID)
+		return answer{Task: &store.TaskDetail{Task: task}}, err
+	}
+	task, err := w.Runner.TaskDetail(ctx, o.ID)
+	return answer{Task: &task}, err
 }
 
 func (w *worker) executeRunOrder(a *assignment, caller string, o order) error {

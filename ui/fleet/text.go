@@ -18,7 +18,9 @@ type taskText struct {
 	Title    string        `json:"title,omitempty"`
 	Step     string        `json:"step,omitempty"`
 	Approval *hitl.Request `json:"approval,omitempty"`
-	Detail   string        `json:"detail,omitempty"`
+	// Picture is the approval's. It stands apart, as a member that cannot call the worker would look for it in its own log.
+	Picture *hitl.Picture `json:"picture,omitempty"`
+	Detail  string        `json:"detail,omitempty"`
 }
 
 // storedText is a taskText as the server has it: plain or sealed.

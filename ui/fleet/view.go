@@ -44,16 +44,17 @@ type view struct {
 	name string
 	keys keyPair
 
-	mu        sync.Mutex
-	loaded    bool
-	revision  uint64
-	workers   map[string]seenWorker
-	tasks     map[string]map[int]*record // by ID and turn
-	bulkStops map[bulkStop]uint64        // the last job that each covers
+	mu         sync.Mutex
+	loaded     bool
+	revision   uint64
+	workers    map[string]seenWorker
+	tasks      map[string]map[int]*record // by ID and turn
+	lastWrites map[string]uint64          // the revision of the last entry about each task
+	bulkStops  map[bulkStop]uint64        // the last job that each covers
 }
 
 func (v *view) init(name string, keys keyPair) {
-	v.name, v.keys = name, keys
+	v.name, v.keys, v.lastWrites = name, keys, map[string]uint64{}
 	v.workers, v.tasks, v.bulkStops = map[string]seenWorker{}, map[string]map[int]*record{}, map[bulkStop]uint64{}
 }
 
@@ -124,9 +125,15 @@ func (v *view) apply(entry jetstream.KeyValueEntry) {
 		v.bulkStops[stop] = max(v.bulkStops[stop], upTo)
 	}
 	t, isTurn := turnOf(parts[len(parts)-2:])
+	if isTurn {
+		v.lastWrites[t.ID] = entry.Revision()
+	}
 	switch {
 	case kind == "worker":
 		v.workers[name] = seenWorker{decoded[heartbeat](entry), at}
+		if run := v.workers[name].Run; run != nil {
+			v.lastWrites[run.ID] = entry.Revision()
+		}
 	case !isTurn:
 	case kind == "task":
 		notice, r := decoded[queued](entry), v.record(t)
@@ -240,7 +247,7 @@ func (v *view) resolveStatus(t *Task, r *record, queuedBy string) {
 		} else if v.needsSubmitter(r.queued[queuedBy], queuedBy) {
 			t.Detail = "waits for " + queuedBy + " to come online: it was sealed before its worker joined"
 		} else {
-			t.Detail = v.problemsOfWorkersFor(t.On)
+			t.Detail = v.whyWaiting(t.On)
 		}
 	case !justClaimed && (!w.alive() || w.InstanceID != r.claim.InstanceID):
 		t.Outcome = store.Outcome{Status: store.Failed, Reason: WorkerLost, Detail: "the worker " + t.Worker + " was lost in the middle of the task, which is not run again"}
@@ -253,13 +260,26 @@ func (v *view) resolveStatus(t *Task, r *record, queuedBy string) {
 	}
 }
 
-// problemsOfWorkersFor says what is wrong with the online workers that serve a target.
-func (v *view) problemsOfWorkersFor(target string) string {
+// isSuspended follows a worker's name.
+const isSuspended = "takes no tasks since a stop there, until somebody at that machine lets it go on"
+
+// whyWaiting says what keeps the workers that serve a target from taking a task, unless they are only busy.
+func (v *view) whyWaiting(target string) string {
 	var problems []string
+	online := false
 	for name, w := range v.workers {
-		if w.Problem != "" && w.alive() && w.serves(name, target) {
+		if !w.alive() || !w.serves(name, target) {
+			continue
+		}
+		online = true
+		if w.Suspended {
+			problems = append(problems, name+" "+isSuspended)
+		} else if w.Problem != "" {
 			problems = append(problems, name+" "+w.Problem)
 		}
+	}
+	if !online {
+		return fmt.Sprintf("no worker is online for %q", target)
 	}
 	slices.Sort(problems)
 	return strings.Join(problems, "; ")
@@ -284,18 +304,27 @@ func (m *Member) Overview(ctx context.Context) Overview {
 	return o
 }
 
-// listed returns the live tasks and the latest that have ended, newest first.
-func (v *view) listed() []Task {
-	var all []Task
+// newestFirst returns the tasks of the members for whom wanted is true, without their text.
+func (v *view) newestFirst(wanted func(owner string) bool) (all []Task) {
 	for id := range v.tasks {
+		if !wanted(ownerOf(id)) {
+			continue
+		}
 		task, found := v.task(id, v.name)
 		if found && time.Since(task.CreatedAt) > waitsFor {
 			delete(v.tasks, id) // as the server has
+			delete(v.lastWrites, id)
 		} else if found {
 			all = append(all, task)
 		}
 	}
 	slices.SortFunc(all, func(a, b Task) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	return all
+}
+
+// listed returns the live tasks and the latest that have ended, newest first.
+func (v *view) listed() []Task {
+	all := v.newestFirst(func(string) bool { return true })
 	shown, ended := []Task{}, 0
 	for _, task := range all {
 		if !task.Status.Live() {

@@ -174,6 +174,7 @@ const (
 	doAnswer  = "answer"
 	doSay     = "say"
 	doShow    = "show"
+	doCall    = "call"
 	doKey     = "key"
 	doPing    = "ping"
 )
@@ -185,6 +186,11 @@ type order struct {
 	Approval string        `json:"approval,omitempty"`
 	Decision hitl.Decision `json:"decision,omitempty"`
 	Text     string        `json:"text,omitempty"`
+	// Brief asks to be shown a task without its steps.
+	Brief bool `json:"brief,omitempty"`
+	// Call begins a call, and More goes on with one.
+	Call *fleetinfo.Call `json:"call,omitempty"`
+	More string          `json:"more,omitempty"`
 	// Key is a job's, as its submitter wrapped it for itself. It is to be wrapped anew For the worker that asks.
 	Key []byte    `json:"key,omitempty"`
 	For publicKey `json:"for,omitempty"`
@@ -198,4 +204,5 @@ type answer struct {
 	Frozen bool              `json:"frozen,omitempty"`
 	Task   *store.TaskDetail `json:"task,omitempty"`
 	Key    []byte            `json:"key,omitempty"`
+	Part   *callPart         `json:"part,omitempty"`
 }

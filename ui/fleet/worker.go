@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"reins/agent"
 	"reins/control"
 	"reins/control/latch"
 	"reins/ui/fleet/fleetinfo"
@@ -38,6 +39,7 @@ type worker struct {
 	jobQueued, changed broadcast
 	claimed            map[turn]bool // all that this daemon has ever claimed
 	stopReports        stopReports
+	calls              openCalls
 
 	mu        sync.Mutex
 	suspended *latch.Latch        // changed under mu, so that no job is taken past a stop
@@ -47,6 +49,7 @@ type worker struct {
 
 func (w *worker) init(m *Member) {
 	w.Member, w.stoppedTo, w.claimed = m, map[bulkStop]uint64{}, map[turn]bool{}
+	w.calls.byName = map[string]*openCall{}
 	w.suspended = fleetinfo.SuspendedLatch(w.Home)
 }
 
@@ -222,6 +225,10 @@ func (w *worker) claim(t turn) (mine bool, err error) {
 		w.claimed[t] = true
 	}
 	return mine, err
+}
+
+func (w *worker) policyFor(id string) agent.FleetPolicy {
+	return agent.FleetPolicy{TaskID: id, Ceiling: w.ceiling}
 }
 
 func (w *worker) assignment() (a *assignment) {

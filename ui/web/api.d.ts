@@ -45,6 +45,11 @@ declare namespace agent {
     dir?: string;
     knowledge?: string;
   };
+  type SandboxLayout = {
+    folders?: string[];
+    links?: Record<string, string>;
+    desktop?: boolean;
+  };
 }
 
 declare namespace config {
@@ -63,6 +68,12 @@ declare namespace desktop {
 }
 
 declare namespace fleetinfo {
+  type Call = {
+    method: string;
+    target: string;
+    if_none_match?: string;
+    body?: string;
+  };
   type Overview = {
     name: string;
     problem?: string;
@@ -70,6 +81,11 @@ declare namespace fleetinfo {
     unconfirmed?: string[];
     workers: fleetinfo.Worker[];
     tasks: fleetinfo.Task[];
+  };
+  type Response = {
+    status: number;
+    header?: Record<string, string[]>;
+    body?: string;
   };
   type Task = store.Outcome & {
     id: string;
@@ -198,7 +214,7 @@ declare namespace store {
     approval?: store.Approval;
     screenshot?: store.Screenshot;
   };
-  type EventType = "run_queued" | "run_started" | "reply_started" | "reply_text" | "reply_finished" | "model_retry" | "notice" | "message" | "step_started" | "approval_requested" | "approval_answered" | "grant_revoked" | "step_output" | "step_finished" | "run_held" | "run_released" | "run_paused" | "run_resumed" | "run_stopping" | "run_finished" | "mcp_changed" | "task_deleted" | "log_failed";
+  type EventType = "run_queued" | "run_started" | "reply_started" | "reply_text" | "reply_finished" | "model_retry" | "notice" | "message" | "step_started" | "approval_requested" | "approval_answered" | "grant_revoked" | "step_output" | "step_finished" | "run_held" | "run_released" | "run_paused" | "run_resumed" | "run_stopping" | "run_finished" | "mcp_changed" | "task_deleted" | "task_changed" | "log_failed";
   type Outcome = {
     status: store.Status;
     reason: string;
@@ -265,6 +281,7 @@ declare namespace store {
     usage: store.Usage;
     created_at: string;
     finished_at?: string;
+    on?: string;
     cursor?: store.Cursor;
   };
   type TaskDetail = store.Task & {

@@ -21,6 +21,9 @@ const (
 // ErrNotYours refuses to control another member's task.
 var ErrNotYours = errors.New("only its submitter, its worker or an operator may control it")
 
+// ErrNotBegun says that no worker has a log of the task.
+var ErrNotBegun = errors.New("no worker has begun the task")
+
 var validID = regexp.MustCompile(`^[a-z0-9-]+_[a-z0-9]+$`)
 
 // IsTask reports whether an ID is of a fleet's task.
@@ -63,4 +66,12 @@ type Task struct {
 	CreatedAt time.Time     `json:"created_at"`
 	// Yours says that this member may control it.
 	Yours bool `json:"yours"`
+}
+
+// LogHolder names the worker that has the task's log, or is empty if none has begun it. A follow-up is queued for that worker.
+func (t Task) LogHolder() string {
+	if t.Worker == "" && t.Turn > 1 {
+		return t.On
+	}
+	return t.Worker
 }

@@ -1,4 +1,4 @@
-// The fleet's workers and tasks, on the first page.
+// The fleet's workers and tasks.
 
 import { refresher, request } from "./api.js";
 import { Question } from "./buttons.js";
@@ -27,7 +27,7 @@ function createRow({ id, owner }) {
   controlsTask(stop, "stop", () => id);
   // It takes the place of Pause, and a new task moves it.
   new Question(resume).onAnswer(resume, () => request("POST", `tasks/${id}/control`, { action: "resume" }).then(reloadFleet));
-  const row = make("li", "", make("span", "pill"), make("div", "", make("p", "title"), make("p", "hint")), make("div", "buttons", pause, resume, stop));
+  const row = make("li", "", make("span", "pill"), make("div", "", make("p", "title", make("a", "")), make("p", "hint")), make("div", "buttons", pause, resume, stop));
   Object.assign(row.dataset, { id, owner });
   return row;
 }
@@ -37,10 +37,12 @@ function createRow({ id, owner }) {
  * @param {FleetTask} task
  */
 function updateRow(row, task) {
-  const [pill, title, hint] = [".pill", ".title", ".hint"].map((selector) => /** @type {HTMLElement} */ (row.querySelector(selector)));
+  const [pill, title, hint] = [".pill", ".title a", ".hint"].map((selector) => /** @type {HTMLElement} */ (row.querySelector(selector)));
   if (pill) showStatus(pill, task.status);
   // A title changes once its worker has found a password in it.
   if (title) setText(title, oneLine(task.title));
+  // Only those who may control a task can read it.
+  if (task.yours) title?.setAttribute("href", `#${task.id}`);
   if (hint) setText(hint, [`From ${task.owner}`, task.worker ? `on ${task.worker}` : `for ${task.on}`, task.step ?? task.detail].filter(Boolean).join(" · "));
   for (const control of row.querySelectorAll("button")) {
     const fits = { pause: task.worker && task.status !== "paused", resume: task.status === "paused", stop: true }[control.dataset.action ?? ""];
