@@ -2,33 +2,13 @@ package agent
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"image"
 	"sync"
 
 	"reins/control"
 	"reins/tools"
-	"reins/tools/desktop"
-	"reins/tools/keys"
 	"reins/tools/picture"
 	"reins/tools/seat"
 )
-
-// Gesture is one thing that a person does on a private desktop that they have
-// taken over. None of it is logged: it may well be a password.
-type Gesture struct {
-	// Kind is move, down, up, scroll, key or text.
-	Kind string `json:"kind"`
-	X    int    `json:"x,omitempty"`
-	Y    int    `json:"y,omitempty"`
-	// Button is 1, 2 or 3 for the left, middle or right one.
-	Button desktop.Button `json:"button,omitempty"`
-	DX     int            `json:"dx,omitempty"`
-	DY     int            `json:"dy,omitempty"`
-	// Text is a chord for key, and what to type for text.
-	Text string `json:"text,omitempty"`
-}
 
 // takeover is the person's turn at a task's desktop. To the gate it is a
 // run of its own, so that its end lets go of all that it held.
@@ -37,7 +17,11 @@ type takeover struct {
 
 	mu       sync.Mutex
 	registry control.Registry
-	run      *control.Run // nil until the first gesture of a pause
+	run      *control.Run // nil until the first gesture of a turn
+	// sent is nil unless gestures are on their way. It is closed when they have been sent.
+	sent chan struct{}
+	// postponed is a Resume that waits for those gestures, or nil.
+	postponed func()
 }
 
 // privateDesk is a task's private desktop, as the person may watch it and take it over.
@@ -64,8 +48,10 @@ func (r *Runner) privateDesk(ctx context.Context, id string) (privateDesk, error
 	if live.plan.Desktop != PrivateDesktop || session == nil {
 		return privateDesk{}, refuse(NotNow, "task %s has no private desktop at the moment", id)
 	}
-	isPaused := func() bool { return live.control.State() == control.Paused }
-	return privateDesk{session: session, takeover: &live.takeover, isFree: isPaused, life: live.control.Context(), scripted: live.plan.isScript()}, nil
+	waitsForPerson := func() bool { return live.control.State() == control.Paused || live.consent.Asking() }
+	// An action that waits for approval has been aimed already, and must be checked against the screen that it was aimed at.
+	scripted := live.plan.isScript() && !live.consent.Asking()
+	return privateDesk{session: session, takeover: &live.takeover, isFree: waitsForPerson, life: live.control.Context(), scripted: scripted}, nil
 }
 
 // Watch returns a private desktop as it is now; for an unchanged one, the same pointer.
@@ -78,7 +64,7 @@ func (r *Runner) Watch(ctx context.Context, id string) (*picture.Picture, error)
 	return control.Abandonable(ctx, func() (*picture.Picture, error) { return desk.session.Picture(ctx, screen, picture.Fit(screen.Size())) })
 }
 
-// TakeOver sends a person's gestures to the private desktop of a task that is paused, or waits for an answer.
+// TakeOver sends a person's gestures to the private desktop of a task that is paused, or waits for an approval or an answer.
 func (r *Runner) TakeOver(ctx context.Context, id string, gestures []Gesture) error {
 	desk, err := r.privateDesk(ctx, id)
 	if err != nil {
@@ -90,19 +76,24 @@ func (r *Runner) TakeOver(ctx context.Context, id string, gestures []Gesture) er
 	if err != nil {
 		return err
 	}
+	defer desk.takeover.noteSent()
 	if desk.scripted {
 		desk.session.Looked()
 	}
 	view := tools.ViewOf(desk.session.Desktop(), tools.ScreenPixels)
 	for _, gesture := range gestures {
-		if err := gesture.send(turn, desk.session.ManualInput(), view); err != nil {
+		err := gesture.send(turn, desk.session.ManualInput(), view)
+		if err != nil && turn.Err() != nil {
+			return refuse(NotNow, "the task was stopped, or went on, before all of your input had been sent")
+		}
+		if err != nil {
 			return &Refusal{Kind: Invalid, Err: err}
 		}
 	}
 	return nil
 }
 
-// begin returns the context of the person's turn at a desktop.
+// begin returns the context of the person's turn at a desktop. The caller must call noteSent.
 func (t *takeover) begin(desk privateDesk) (context.Context, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -118,7 +109,44 @@ func (t *takeover) begin(desk privateDesk) (context.Context, error) {
 		context.AfterFunc(desk.life, func() { _ = t.registry.Finish(turn) })
 		t.run = turn
 	}
+	t.sent = make(chan struct{})
 	return t.run.Context(), nil
+}
+
+// noteSent lets go on whatever has waited for the gestures.
+func (t *takeover) noteSent() {
+	t.mu.Lock()
+	close(t.sent)
+	resume := t.postponed
+	t.sent, t.postponed = nil, nil
+	t.mu.Unlock()
+	if resume != nil {
+		resume()
+	}
+}
+
+// awaitSent returns once no gesture is on its way, or ctx has ended.
+func (t *takeover) awaitSent(ctx context.Context) {
+	t.mu.Lock()
+	sent := t.sent
+	t.mu.Unlock()
+	if sent != nil {
+		select {
+		case <-sent:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// postpone has resume called after the gestures that are on their way, and reports whether there are any.
+// It does not wait, as a Resume may come from the goroutine that also hears the stop chord. nil takes a Resume back.
+func (t *takeover) postpone(resume func()) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.sent != nil {
+		t.postponed = resume
+	}
+	return t.sent != nil
 }
 
 // end releases the person's input, and then calls resume under the lock, so that no gesture slips in between.
@@ -132,33 +160,13 @@ func (t *takeover) end(resume func() bool) bool {
 	return resume()
 }
 
-func (g Gesture) send(ctx context.Context, hands seat.ManualInput, view tools.View) error {
-	const maxNotches = 100
-	at := image.Pt(g.X, g.Y)
-	if err := view.Check(at); err != nil {
-		return err
+// awaitApproval begins a wait for approval, during which no run may send input to the person's desktop and the
+// person may take over a private one. The function that it returns takes that desktop back, with nothing held.
+func (r *run) awaitApproval() (answered func()) {
+	release := r.runner.options.Desktops.HoldPersonsDesktop()
+	return func() {
+		release()
+		r.takeover.awaitSent(r.control.Context())
+		r.takeover.end(func() bool { return true })
 	}
-	switch g.Kind {
-	case "move":
-		return hands.Move(ctx, at)
-	case "down", "up":
-		if g.Button < desktop.Left || g.Button > desktop.Right {
-			return errors.New("button must be 1, 2 or 3")
-		}
-		return hands.Button(ctx, at, g.Button, g.Kind == "down")
-	case "scroll":
-		if !image.Pt(g.DX, g.DY).In(image.Rect(-maxNotches, -maxNotches, maxNotches, maxNotches)) {
-			return fmt.Errorf("dx and dy must be under %d notches", maxNotches)
-		}
-		return hands.Scroll(ctx, at, image.Pt(g.DX, g.DY))
-	case "key":
-		chord, err := keys.Parse(g.Text)
-		if err != nil {
-			return err
-		}
-		return hands.Key(ctx, chord)
-	case "text":
-		return hands.Type(ctx, g.Text)
-	}
-	return fmt.Errorf("a gesture is move, down, up, scroll, key or text, not %q", g.Kind)
 }
