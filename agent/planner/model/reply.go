@@ -52,6 +52,7 @@ func (p *Planner) askOnce(turnCtx context.Context) ([]planner.Call, string, erro
 	ctx, clock := control.StartClock(turnCtx, "chunk", p.options.Clocks.Chunk)
 	defer clock.Stop()
 	stream := &replyStream{journal: log, clock: clock, turn: turnCtx, compaction: p.options.Clocks.Compaction, reply: reply, masked: log.Secrets().Stream()}
+	stream.silence = watchSilence(p.options.Clocks.Chunk, stream.Note)
 	// The model's own history has the news from here on, also if the call fails.
 	news, model := p.unheard, p.model
 	p.unheard = planner.News{}
@@ -85,6 +86,7 @@ type replyStream struct {
 	clock      *control.Clock
 	turn       context.Context
 	compaction time.Duration
+	silence    *silence
 
 	mu     sync.Mutex
 	reply  store.Reply
@@ -93,7 +95,10 @@ type replyStream struct {
 	closed bool
 }
 
-func (s *replyStream) Alive() { s.clock.Reset() }
+func (s *replyStream) Alive() {
+	s.clock.Reset()
+	s.silence.noteBytes()
+}
 
 func (s *replyStream) Text(piece string) {
 	s.mu.Lock()
@@ -107,6 +112,7 @@ func (s *replyStream) show(piece string) {
 	if piece == "" {
 		return
 	}
+	s.silence.noteText()
 	s.text.WriteString(piece)
 	s.journal.NoteEvent(store.Event{Type: store.ReplyText, Text: piece, Reply: &s.reply})
 }
@@ -135,6 +141,7 @@ func (s *replyStream) close() store.Reply {
 	defer s.mu.Unlock()
 	s.closed = true
 	s.show(s.masked.Close())
+	s.silence.stop()
 	reply := s.reply
 	reply.Text = s.text.String()
 	return reply
