@@ -37,6 +37,7 @@ func (s *Server) streamOverWebSocket(w http.ResponseWriter, r *http.Request) err
 		defer cancel()
 		return wsjson.Write(ctx, socket, numbered(entries))
 	}}
+	go s.announceFleetTasks(following, stream.send)
 	stream.follow(following, change)
 	return nil
 }
