@@ -35,6 +35,7 @@ import (
 type bench struct {
 	*agent.Runner
 	t      *testing.T
+	log    *store.Store
 	desk   *memory.Desktop
 	editor *memory.Window
 	host   *host
@@ -54,7 +55,7 @@ func inHome(t *testing.T, home config.Home, test func(b *bench)) {
 		log, err := store.Open(t.Context(), home.Path("reins.db"), store.Options{ScreenshotBytes: 1 << 20})
 		must(t, err)
 		defer log.Close()
-		b := &bench{t: t, desk: memory.New(), model: new(fakeModel)}
+		b := &bench{t: t, log: log, desk: memory.New(), model: new(fakeModel)}
 		b.editor = b.desk.Open(desktop.Window{Title: "Notes", App: "editor"})
 		b.host = &host{desk: b.desk, seat: seat.New("test", b.desk, func(control.Ledger) error { return nil })}
 		must(t, b.desk.Watch(b.host.seat.Saw))

@@ -133,6 +133,7 @@ func (s *Server) routes() map[string]route {
 		"POST /api/fleet/stop-all":            s.inFleet(s.stopFleet),
 		"POST /api/fleet/resume":              s.personOnly(s.inFleet(s.resumeFleet)),
 		"GET /api/fleet/tasks/{id}":           s.inFleet(s.getFleetTask),
+		"GET /api/live":                       s.listLive,
 		"GET /api/approvals":                  s.listApprovals,
 		"POST /api/approvals/{id}":            s.answerApproval,
 		"GET /api/grants":                     s.listGrants,
