@@ -14,6 +14,7 @@ import (
 	"reins/control/proc"
 	"reins/hitl"
 	"reins/store"
+	"reins/store/changes"
 	"reins/store/config"
 	"reins/tools"
 	"reins/tools/desktops"
@@ -31,6 +32,7 @@ type Options struct {
 	Watchdog *proc.Watchdog
 	Tools    Toolbox
 	Models   Models
+	Changes  changes.Options
 }
 
 // Models are those that a task can name.
@@ -66,6 +68,7 @@ type ServerSetup struct {
 // Runner owns every live run.
 type Runner struct {
 	options       Options
+	changes       *changes.Store
 	broker        hitl.Broker
 	conversations conversations
 	ended         endings
@@ -90,6 +93,7 @@ type Runner struct {
 func NewRunner(options Options) *Runner {
 	return &Runner{
 		options:       options,
+		changes:       changes.Open(string(options.Home), options.Changes),
 		closing:       make(chan struct{}),
 		live:          map[string]*run{},
 		heldElsewhere: map[string]*control.Shell{},

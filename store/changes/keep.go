@@ -1,0 +1,205 @@
+package changes
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Keep applies a task's changes at and below the given real paths, or all if there are none.
+// A conflict is reported and goes on waiting.
+func (s *Store) Keep(id string, paths []string) (report Report, err error) {
+	err = s.with(id, func(t *task) error {
+		if s.isInUse(id) {
+			return ErrInUse
+		}
+		report, err = t.keep(paths)
+		return err
+	})
+	return report, err
+}
+
+func (t *task) keep(paths []string) (Report, error) {
+	report := Report{Conflicts: []Conflict{}}
+	state, err := t.readState()
+	if err != nil {
+		return report, err
+	}
+	all, err := t.compare(state)
+	if err != nil {
+		return report, err
+	}
+	defer all.close()
+	changes := all.list()
+	chosen, err := all.choose(changes, paths)
+	if err != nil || len(chosen) == 0 && t.store.summary(t.id).Waiting == 0 {
+		return report, err
+	}
+	changes = slices.DeleteFunc(changes, func(change listed) bool { return !chosen[change.items[0]] })
+	for _, change := range changes {
+		if change.Conflict != "" {
+			report.Conflicts = append(report.Conflicts, change.asConflict())
+			for _, i := range change.items {
+				delete(chosen, i)
+			}
+		}
+	}
+	var plan []batch
+	for _, c := range all {
+		if steps := c.steps(chosen); len(steps) > 0 {
+			plan = append(plan, batch{ID: newBatchID(), Folder: c.Folder, Steps: steps})
+		}
+	}
+	if err := errors.Join(t.markUnsettled(durable), writeRecord(t.draftPath(keepingFile), plan, durable)); err != nil {
+		return report, errors.Join(err, ignoreMissing(os.Remove(t.draftPath(keepingFile))))
+	}
+	failed, err := t.carryOut(state, plan, false)
+	report.Conflicts = append(report.Conflicts, failed...)
+	report.Done, report.Waiting = countDone(changes, failed), t.store.summary(t.id).Waiting
+	return report, err
+}
+
+func (l listed) asConflict() Conflict {
+	conflict := Conflict{Path: l.Path, Reason: l.Conflict}
+	i := l.items[0]
+	if l.Kind == Renamed && i.conflict() == "" {
+		conflict.Path = l.From
+	}
+	if i.draft.isFile() {
+		conflict.Copy = filepath.Join(i.layer.Upper, i.path)
+	}
+	return conflict
+}
+
+func countDone(changes []listed, failed []Conflict) (done int) {
+	left := map[string]bool{}
+	for _, conflict := range failed {
+		left[conflict.Path] = true
+	}
+	for _, change := range changes {
+		if change.Conflict == "" && !left[change.Path] && !left[change.From] {
+			done++
+		}
+	}
+	return done
+}
+
+// choose returns the items that the paths name, with the other half of each rename and the new folders that they need.
+func (all comparisons) choose(changes []listed, paths []string) (map[*item]bool, error) {
+	// A name that is not UTF-8 has come through JSON with replacement characters.
+	asInJSON := func(path string) string { return string([]rune(path)) }
+	named, used := map[string]bool{}, map[string]bool{}
+	for _, path := range paths {
+		named[asInJSON(filepath.Clean(path))] = true
+	}
+	chosen := map[*item]bool{}
+	for _, c := range all {
+		for _, i := range c.items {
+			if i.differs && len(paths) == 0 {
+				chosen[i] = true
+			}
+			for path := range upFrom(asInJSON(i.fullPath())) {
+				if i.differs && named[path] {
+					chosen[i], used[path] = true, true
+				}
+			}
+		}
+	}
+	for _, path := range paths {
+		if !used[asInJSON(filepath.Clean(path))] {
+			return nil, fmt.Errorf("%w at %s", ErrNoChange, path)
+		}
+	}
+	for _, change := range changes {
+		if change.Kind == Renamed && (chosen[change.items[0]] || chosen[change.items[1]]) {
+			chosen[change.items[0]], chosen[change.items[1]] = true, true
+		}
+	}
+	for _, c := range all {
+		needed := map[string]bool{}
+		for _, i := range slices.Backward(c.items) {
+			if needed[i.path] && !i.real.isDir() {
+				chosen[i] = true
+			}
+			if chosen[i] && i.draft.Exists {
+				needed[filepath.Dir(i.path)] = true
+			}
+		}
+	}
+	return chosen, nil
+}
+
+// upFrom yields a path and each folder above it.
+func upFrom(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := path; yield(at) && at != filepath.Dir(at); {
+			at = filepath.Dir(at)
+		}
+	}
+}
+
+// steps returns those of the chosen items, and one that changes nothing for each real folder on the way to them.
+func (c *comparison) steps(chosen map[*item]bool) (steps []step) {
+	onTheWay := map[string]bool{}
+	for _, i := range slices.Backward(c.items) {
+		from := i.real
+		from.Changed = 0 // a backup by a hard link moves it
+		switch {
+		case chosen[i]:
+			if i.draft.isFile() {
+				i.draftSum()
+			}
+			steps = append(steps, step{Path: i.path, From: from, To: i.draft, Number: len(steps)})
+		case onTheWay[i.path] && from.isDir():
+			steps = append(steps, step{Path: i.path, From: from, To: from})
+		case !onTheWay[i.path]:
+			continue
+		}
+		onTheWay[filepath.Dir(i.path)] = true
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	top, _, _ := look(c.real, ".") // if that fails, so does each step
+	steps = append(steps, step{Path: ".", From: top, To: top})
+	slices.Reverse(steps)
+	return steps
+}
+
+// carryOut takes the steps of a keep whose plan is on disk, and then takes what was kept out of the draft.
+func (t *task) carryOut(s *state, plan []batch, resumed bool) (conflicts []Conflict, err error) {
+	layers := t.layers(s)
+	for _, planned := range plan {
+		layer := layers[slices.IndexFunc(layers, func(layer Layer) bool { return layer.Folder == planned.Folder })]
+		if err := os.MkdirAll(t.undoPath(), ownerAll); err != nil {
+			return nil, err
+		}
+		outcome := (&applier{task: t, batch: planned, resumed: resumed, upperDir: layer.Upper}).run()
+		conflicts = append(conflicts, outcome.conflicts...)
+		done := planned
+		done.Steps = slices.Clone(planned.Steps)
+		for at, reached := range outcome.reached {
+			taken := &done.Steps[at]
+			taken.To = reached
+			if taken.changes() {
+				s.Bases[filepath.Join(planned.Folder, taken.Path)] = base{Entry: reached}
+			}
+		}
+		if err := t.record(done, durable); err != nil {
+			return nil, err
+		}
+	}
+	t.store.backups.remeasure(t.id)
+	t.makeRoom()
+	// The plan goes before the draft is pruned, as its steps could not be taken again after that.
+	if err := writeRecord(t.draftPath(stateFile), s, durable); err != nil {
+		return nil, err
+	}
+	if err := os.Remove(t.draftPath(keepingFile)); err != nil {
+		return nil, err
+	}
+	return conflicts, t.settle(s)
+}
