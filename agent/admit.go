@@ -145,7 +145,7 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	})
 	approval := loop.ApproverOptions{
 		Consent: next.consent, Control: controls, Journal: next.journal, Title: p.title, Desktop: p.Desktop, Rehearse: p.Rehearse, AfterStop: afterStop,
-		Limit: p.config.Clocks.Approval, Permits: a.fleet.permits, HoldInput: options.Desktops.HoldPersonsDesktop,
+		Limit: p.config.Clocks.Approval, Permits: a.fleet.permits, HoldInput: next.awaitApproval,
 		Approved: func() { options.Registry.Approved(controls) },
 	}
 	// Any call can reach the logins of the desktop's profile, if only by looking.

@@ -35,6 +35,8 @@ type run struct {
 	inbox     loop.Inbox
 	takeover  takeover
 
+	stopPicture stopPicture
+
 	outcome store.Outcome // set before done is closed
 	done    chan struct{} // closed once the ending has been offered to the log
 }
@@ -44,6 +46,7 @@ func (r *run) live() {
 	ctx := r.control.Context()
 	// Announced beside the loop, which may take a moment to notice.
 	context.AfterFunc(ctx, r.journal.AnnounceStop)
+	r.pictureAtStop()
 	// What the tools have started ends with the context, without waiting for the loop.
 	closeResources := sync.OnceFunc(r.resources.Close)
 	context.AfterFunc(ctx, closeResources)
@@ -116,6 +119,7 @@ func (r *run) hasDesktop() bool { return r.workspace.Lease().Held() }
 
 // pause reports whether the run was not paused yet; why is for its log.
 func (r *run) pause(why string) bool {
+	r.takeover.postpone(nil)
 	if !r.control.Pause() {
 		return false
 	}
@@ -128,7 +132,12 @@ func (r *run) pause(why string) bool {
 
 // resume reports whether the run was paused. Its event comes before the next step's.
 func (r *run) resume() bool {
-	return r.journal.NoteIf(store.Event{Type: store.RunResumed}, func() bool { return r.takeover.end(r.control.Resume) })
+	if r.control.State() == control.Paused && r.takeover.postpone(func() { r.resume() }) {
+		return true
+	}
+	return r.journal.NoteIf(store.Event{Type: store.RunResumed}, func() bool {
+		return r.control.State() == control.Paused && r.takeover.end(r.control.Resume)
+	})
 }
 
 // revoke takes a grant back, and ends a call that is using it. It reports whether the run held the grant.
@@ -136,6 +145,7 @@ func (r *run) revoke(scope hitl.Scope) bool {
 	if !r.consent.Revoke(scope) {
 		return false
 	}
+	r.stopPicture.noteRevoked(scope)
 	r.executor.Interrupt(fmt.Errorf("the grant of %s was revoked", scope), func(used []hitl.Scope) bool {
 		// A call on the web may have gone on to a private address.
 		return slices.Contains(used, scope.Kind()) || slices.ContainsFunc(used, scope.Covers)

@@ -59,6 +59,9 @@ func (w *waitingTasks) take(id string) tools.Lasting {
 
 // handTo gives a follow-up run what its task's last run left open.
 func (w *waitingTasks) handTo(next *run) {
+	if task := w.find(next.taskID); task != nil {
+		task.takeover.awaitSent(next.control.Context())
+	}
 	if open := w.take(next.taskID); open != nil {
 		next.resources.Adopt(open)
 	}

@@ -44,7 +44,7 @@ func (r *run) windDown(failure error, closeResources func()) {
 	close(r.done)
 
 	closeResources()
-	r.workspace.Close()
+	r.leaveDesktop()
 	for !saved {
 		select {
 		case <-time.After(saveRetry):
