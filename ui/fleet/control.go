@@ -61,11 +61,7 @@ func (m *Member) ask(ctx context.Context, worker string, o order) (told answer, 
 	if err != nil {
 		return told, fmt.Errorf("the worker %s does not answer: %w", worker, err)
 	}
-	err = json.Unmarshal(reply.Data, &told)
-	if err == nil && told.Error != "" {
-		err = errors.New(told.Error)
-	}
-	return told, err
+	return decodeAnswer(reply.Data)
 }
 
 func (m *Member) sendOrder(ctx context.Context, task Task, o order) (err error) {

@@ -36,7 +36,7 @@ func (m *Member) Detail(ctx context.Context, id string, brief bool) (detail stor
 	summary := summaryOf(task)
 	detail = store.TaskDetail{Task: summary, Runs: []store.Run{{N: task.Turn, Outcome: task.Outcome}}, Replies: []store.Reply{}, Steps: []store.Step{}}
 	if task.Yours && task.LogHolder() != "" {
-		told, err := m.ask(ctx, task.LogHolder(), order{Do: doShow, turn: latestTurn(task), Brief: brief})
+		told, err := m.askAtLength(ctx, task.LogHolder(), order{Do: doShow, turn: latestTurn(task), Brief: brief})
 		if err != nil {
 			detail.Runs[0].Detail = strings.TrimSpace(fmt.Sprintf("%s (its steps are not shown: %v)", task.Detail, err))
 		} else if told.Task != nil {

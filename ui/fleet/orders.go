@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,17 +27,18 @@ func (w *worker) handleOrder(message *nats.Msg) {
 		return
 	}
 	go func() {
-		reply, err := w.executeOrder(parts[2], o)
-		reply.Worker = w.Name
-		if err != nil {
-			reply.Error = err.Error()
-		}
-		data, _ := json.Marshal(reply) // plain data cannot fail
-		if errors.Is(message.Respond(data), nats.ErrMaxPayload) {
-			data, _ = json.Marshal(answer{Worker: w.Name, Error: "the task is too long to send: look at it on its worker"})
-			_ = message.Respond(data) // the caller stops waiting in time
-		}
+		data, _ := json.Marshal(w.sign(w.executeOrder(parts[2], o))) // plain data cannot fail
+		_ = message.Respond(data)                                    // the caller stops waiting in time
 	}()
+}
+
+// sign completes an answer with the worker's name, and with its failure if there is one.
+func (w *worker) sign(reply answer, err error) answer {
+	reply.Worker = w.Name
+	if err != nil {
+		reply.Error = err.Error()
+	}
+	return reply
 }
 
 // stopReports makes sure that a stop is counted once. A stop arrives both as a stored flag and as a
@@ -80,9 +80,11 @@ func (w *worker) executeOrder(caller string, o order) (answer, error) {
 	case !fleetinfo.IsTask(o.ID) || !mayControl(caller, o.ID, w.Name, w.Operators):
 		return answer{}, notYours(caller, o.ID)
 	case o.Do == doShow:
-		return w.show(o)
+		return w.answerAtLength(caller, func() (answer, error) { return w.show(o) })
 	case o.Do == doCall:
-		return w.answerCall(caller, o)
+		return w.answerAtLength(caller, func() (answer, error) { return w.answerCall(o) })
+	case o.Do == doMore:
+		return w.nextPart(o.More, caller)
 	case o.Do == doStop:
 		return w.stopReports.report(stopFlag(caller, o.turn), func() control.Report {
 			if a == nil || a.turn != o.turn {
@@ -97,13 +99,11 @@ func (w *worker) executeOrder(caller string, o order) (answer, error) {
 }
 
 func (w *worker) show(o order) (answer, error) {
-	ctx, cancel := context.WithTimeout(w.ctx, callLimit)
-	defer cancel()
 	if o.Brief {
-		task, err := w.Runner.Task(ctx, o.ID)
+		task, err := w.Runner.Task(w.ctx, o.ID)
 		return answer{Task: &store.TaskDetail{Task: task}}, err
 	}
-	task, err := w.Runner.TaskDetail(ctx, o.ID)
+	task, err := w.Runner.TaskDetail(w.ctx, o.ID)
 	return answer{Task: &task}, err
 }
 

@@ -1,6 +1,8 @@
 package fleet
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -175,6 +177,7 @@ const (
 	doSay     = "say"
 	doShow    = "show"
 	doCall    = "call"
+	doMore    = "more"
 	doKey     = "key"
 	doPing    = "ping"
 )
@@ -187,10 +190,10 @@ type order struct {
 	Decision hitl.Decision `json:"decision,omitempty"`
 	Text     string        `json:"text,omitempty"`
 	// Brief asks to be shown a task without its steps.
-	Brief bool `json:"brief,omitempty"`
-	// Call begins a call, and More goes on with one.
-	Call *fleetinfo.Call `json:"call,omitempty"`
-	More string          `json:"more,omitempty"`
+	Brief bool           `json:"brief,omitempty"`
+	Call  fleetinfo.Call `json:"call,omitzero"`
+	// More names the answer of which the next part is wanted.
+	More string `json:"more,omitempty"`
 	// Key is a job's, as its submitter wrapped it for itself. It is to be wrapped anew For the worker that asks.
 	Key []byte    `json:"key,omitempty"`
 	For publicKey `json:"for,omitempty"`
@@ -201,8 +204,20 @@ type answer struct {
 	Error   string `json:"error,omitempty"`
 	Stopped int    `json:"stopped,omitempty"`
 	// Frozen says that the worker's desktop has not confirmed its releases.
-	Frozen bool              `json:"frozen,omitempty"`
-	Task   *store.TaskDetail `json:"task,omitempty"`
-	Key    []byte            `json:"key,omitempty"`
-	Part   *callPart         `json:"part,omitempty"`
+	Frozen   bool               `json:"frozen,omitempty"`
+	Task     *store.TaskDetail  `json:"task,omitempty"`
+	Key      []byte             `json:"key,omitempty"`
+	Response fleetinfo.Response `json:"response,omitzero"`
+	// Part is a piece of a long answer's JSON. More names that answer while there is more of it.
+	Part []byte `json:"part,omitempty"`
+	More string `json:"more,omitempty"`
+}
+
+// decodeAnswer returns a worker's failure as the error.
+func decodeAnswer(data []byte) (told answer, err error) {
+	err = json.Unmarshal(data, &told)
+	if err == nil && told.Error != "" {
+		err = errors.New(told.Error)
+	}
+	return told, err
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -39,7 +40,8 @@ type worker struct {
 	jobQueued, changed broadcast
 	claimed            map[turn]bool // all that this daemon has ever claimed
 	stopReports        stopReports
-	calls              openCalls
+	longAnswers        longAnswers
+	callHandler        atomic.Pointer[fleetinfo.CallHandler]
 
 	mu        sync.Mutex
 	suspended *latch.Latch        // changed under mu, so that no job is taken past a stop
@@ -49,7 +51,7 @@ type worker struct {
 
 func (w *worker) init(m *Member) {
 	w.Member, w.stoppedTo, w.claimed = m, map[bulkStop]uint64{}, map[turn]bool{}
-	w.calls.byName = map[string]*openCall{}
+	w.longAnswers.byName = map[string]*longAnswer{}
 	w.suspended = fleetinfo.SuspendedLatch(w.Home)
 }
 

@@ -85,7 +85,7 @@ func TestAFleetTaskIsRunWatchedAndSteeredFromOtherMachines(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t)
 	run := tm.ann.CLI("run", "--on", "lab", "--script", rig.WriteFile(t, "s.yaml", "name: <b>Report</b>\n"+rig.ScriptText(rig.Type("a"), longWait)))
-	page := tm.cy.Browse("")
+	page := tm.cy.Browse("/fleet")
 	page.Shows("#approvals", `Type "a"`, "on the desktop of bo")
 	page.Shows("#fleet", "bo busy · lab · big", "ann idle", "<b>Report</b>", "Waiting for you", "From ann · on bo")
 	page.Shot("fleet")

@@ -21,7 +21,7 @@ func TestAWorkerThatDoesNotConfirmIsNamedWhereThePersonLooks(t *testing.T) {
 	rig.AwaitName(t, bus, "org.freedesktop.Notifications")
 	tm.ann.Env = append(slices.Clone(tm.ann.screen.Env), "REINS_HOME="+string(tm.ann.Home))
 	joined(tm.ann.Serve(), t)
-	page := tm.ann.Browse("")
+	page := tm.ann.Browse("/fleet")
 	page.Shows("#fleet", "bo idle")
 	typing, behind := tm.typeOnBo(t)
 	tm.bo.Daemon.Signal(syscall.SIGSTOP)
