@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -60,7 +61,7 @@ func TestALogOfFormatOneOpensWholeWithItsScriptsCursors(t *testing.T) {
 				must(t, err)
 			}
 		}
-		if *detail.Cursor != want[task.Title].cursor || steps != want[task.Title].steps {
+		if !reflect.DeepEqual(*detail.Cursor, want[task.Title].cursor) || steps != want[task.Title].steps {
 			t.Errorf("%s: the cursor is %+v, and the steps are %q", task.Title, *detail.Cursor, steps)
 		}
 	}
