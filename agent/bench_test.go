@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 	"sync"
@@ -161,7 +160,7 @@ func (*host) Armed() error             { return nil }
 func (*host) Environ() []string        { return nil }
 func (*host) CheckPrivate() error      { return errNoDisplay }
 
-func (*host) Private(context.Context, image.Point, string) (desktops.Desk, error) {
+func (*host) Private(context.Context, desktops.Want) (desktops.Desk, error) {
 	return desktops.Desk{}, errNoDisplay
 }
 

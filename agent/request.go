@@ -30,6 +30,10 @@ type Request struct {
 	Desktop  string   `json:"desktop,omitempty"`
 	// Profile names the kept profile that a private desktop's applications use.
 	Profile string `json:"profile,omitempty"`
+	// Sandbox confines the task, and holds its changes to files for review.
+	Sandbox bool `json:"sandbox,omitempty"`
+	// Layout is what the log keeps of the sandbox for a follow-up. A new task's is replaced.
+	Layout *SandboxLayout `json:"sandbox_layout,omitempty"`
 	// On names a worker of the fleet, a label, or any.
 	On string `json:"on,omitempty"`
 	// Dir is where relative paths start.

@@ -160,7 +160,7 @@ func (all packages) checkProcessStarts(t *testing.T) {
 		t.Errorf("the check finds nothing even in %s", proc)
 	}
 	for _, name := range append([]string{binary}, all.get(t, binary).Deps...) {
-		if name == proc || !isWithin(name, "reins") {
+		if isWithin(name, proc) || !isWithin(name, "reins") {
 			continue
 		}
 		for _, place := range processStartsIn(t, all.get(t, name)) {

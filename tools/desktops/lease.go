@@ -142,7 +142,7 @@ func (l *Lease) startPrivate(ctx context.Context) (Desk, error) {
 	}
 	handOver := make(chan started)
 	l.pool.starting.Go(func() {
-		desk, err := l.pool.Private(ctx, l.want.Size, l.want.Profile)
+		desk, err := l.pool.Private(ctx, l.want)
 		select {
 		case handOver <- started{desk, err}:
 		case <-ctx.Done():

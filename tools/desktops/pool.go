@@ -2,7 +2,6 @@ package desktops
 
 import (
 	"context"
-	"image"
 	"log/slog"
 	"sync"
 
@@ -21,7 +20,7 @@ type Host interface {
 	Environ() []string
 	// CheckPrivate says why Private cannot work, if it cannot.
 	CheckPrivate() error
-	Private(ctx context.Context, size image.Point, profile string) (Desk, error)
+	Private(context.Context, Want) (Desk, error)
 }
 
 // Pool is the one owner of all desktops: it leases the person's to one run at

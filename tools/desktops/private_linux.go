@@ -2,7 +2,6 @@ package desktops
 
 import (
 	"context"
-	"image"
 	"path/filepath"
 	"time"
 
@@ -19,12 +18,12 @@ const armWait = time.Second
 func removeLeftovers(dir string) error { return private.RemoveLeftovers(dir) }
 
 // Private starts a desktop for one run, with the kept profile of that name if it is not empty.
-func (d *System) Private(ctx context.Context, size image.Point, profile string) (Desk, error) {
+func (d *System) Private(ctx context.Context, want Want) (Desk, error) {
 	d.armPromptly(ctx)
 	environ := append(d.options.Environ(), login.PrivateVariable+"=1")
-	options := private.Options{Size: size, Dir: d.options.privateDir(), Environ: environ, Watchdog: d.options.Watchdog}
-	if profile != "" {
-		options.Profile = filepath.Join(d.options.Home, "profiles", profile)
+	options := private.Options{Size: want.Size, Dir: d.options.privateDir(), Environ: environ, Watchdog: d.options.Watchdog}
+	if want.Profile != "" {
+		options.Profile = filepath.Join(d.options.Home, "profiles", want.Profile)
 	}
 	started, err := private.Start(ctx, options)
 	if err != nil {

@@ -4,7 +4,6 @@ package desktops
 
 import (
 	"context"
-	"image"
 
 	"reins/tools/private"
 )
@@ -12,6 +11,6 @@ import (
 func removeLeftovers(string) error { return nil }
 
 // Private says why there is none.
-func (*System) Private(context.Context, image.Point, string) (Desk, error) {
+func (*System) Private(context.Context, Want) (Desk, error) {
 	return Desk{}, private.Check()
 }
