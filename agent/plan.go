@@ -150,9 +150,6 @@ func (p *plan) spec() ([]byte, error) {
 			kept.Params[name] = new(mask(*value))
 		}
 	}
-	kept.Steps = slices.Clone(p.Steps)
-	for i, step := range kept.Steps {
-		kept.Steps[i] = p.secrets.MaskScriptStep(i+1, step)
-	}
+	kept.Steps = p.Rewritten(p.secrets.MaskScriptStep)
 	return json.Marshal(kept)
 }

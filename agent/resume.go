@@ -36,7 +36,7 @@ func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp
 		cursor = *past.Cursor
 	}
 	if request.Rows == nil {
-		cursor, begin.Message, err = continueSteps(cursor, followUp.Step, len(request.Steps))
+		cursor, begin.Message, err = continueSteps(cursor, followUp.Step, request.Script)
 	} else {
 		cursor, begin.Message, err = continueRows(cursor, followUp)
 	}
@@ -79,11 +79,12 @@ func withSecrets(request Request, given map[string]script.Text) map[string]scrip
 }
 
 // continueSteps returns where a script with no table goes on, and words for that.
-func continueSteps(cursor store.Cursor, choice string, steps int) (store.Cursor, string, error) {
+func continueSteps(cursor store.Cursor, choice string, source script.Script) (store.Cursor, string, error) {
+	steps := len(source.All())
 	// A step that was never tried is not skipped: the person meant one that is behind them already.
 	skips := choice == skip && cursor.Tried
 	if skips {
-		cursor = script.SkipStep(cursor)
+		cursor = source.SkipStep(cursor)
 	}
 	switch {
 	case cursor.SentUnknown:
@@ -131,15 +132,13 @@ func isMasked(value script.Text) bool { return strings.Contains(string(value), r
 
 // checkNothingMasked keeps the log's stand-in for a password from being typed or written.
 func checkNothingMasked(request Request, cursor store.Cursor) error {
-	steps, rows := request.Steps, request.Rows
-	if rows == nil {
-		steps = steps[min(cursor.Step-1, len(steps)):]
-	} else {
+	rows := request.Rows
+	if rows != nil {
 		rows = rows[min(cursor.Row-1, len(rows)):]
 	}
 	masked := false
-	for _, step := range steps {
-		masked = masked || bytes.Contains(step, []byte(redact.Mark))
+	for _, step := range request.StepsFrom(cursor.Step) {
+		masked = masked || bytes.Contains(step.Args, []byte(redact.Mark))
 	}
 	for _, values := range append(slices.Clip(rows), request.Set, request.Defaults()) {
 		masked = masked || slices.ContainsFunc(slices.Collect(maps.Values(values)), isMasked)

@@ -9,7 +9,8 @@ import (
 type Cursor struct {
 	// Row is that of the script's table, from 1, and 0 for a script with none.
 	Row int `json:"row,omitempty"`
-	// Step counts from 1. It lies past the last step, or Row past the last row, once the script is done.
+	// Step counts from 1, in reading order, with the steps inside an if or a repeat.
+	// It lies past the last step, or Row past the last row, once the script is done.
 	Step int `json:"step"`
 	// Tried says that the step, or its row, was begun and not finished, so that there is something to retry or to skip.
 	Tried bool `json:"tried,omitempty"`
@@ -19,8 +20,25 @@ type Cursor struct {
 	SentUnknown bool `json:"sent_unknown,omitempty"`
 	// HalfDone says that a step of the row has had an effect, or may have.
 	HalfDone bool `json:"half_done,omitempty"`
+	// Kept has the values that steps have kept, in this row if there is a table. The log has them with their secrets masked.
+	Kept map[string]string `json:"kept,omitempty"`
+	// Rounds counts those that each repeat under way has begun, by its step.
+	Rounds map[int]int `json:"rounds,omitempty"`
 	// Window is the one that the script was working in, or nil.
 	Window *Window `json:"window,omitempty"`
+}
+
+// Masked returns the cursor with mask applied to its kept values. For nil it returns nil.
+func (c *Cursor) Masked(mask func(string) string) *Cursor {
+	if c == nil || len(c.Kept) == 0 {
+		return c
+	}
+	masked := *c
+	masked.Kept = make(map[string]string, len(c.Kept))
+	for name, value := range c.Kept {
+		masked.Kept[name] = mask(value)
+	}
+	return &masked
 }
 
 // Window lets a later run recognize a window.

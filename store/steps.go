@@ -32,8 +32,8 @@ func (b *batch) finishStep(src Source, step Step, picture *Picture) {
 	if picture != nil {
 		step.Screenshot = b.picture(src.TaskID, picture)
 	}
-	b.exec(`UPDATE task_steps SET status = ?, output = ?, error = ?, replay = ?, sent = ?, effect = ?, screenshot_id = ?, finished_at = ? WHERE task_id = ? AND n = ?`,
-		step.Status, step.Output, step.Error, jsonText(step.Replay), step.Sent, step.Effect, step.screenshotID(), step.FinishedAt.UnixMicro(), src.TaskID, step.N)
+	b.exec(`UPDATE task_steps SET status = ?, output = ?, error = ?, replay = ?, sent = ?, effect = ?, ends_row = ?, screenshot_id = ?, finished_at = ? WHERE task_id = ? AND n = ?`,
+		step.Status, step.Output, step.Error, jsonText(step.Replay), step.Sent, step.Effect, step.EndsRow, step.screenshotID(), step.FinishedAt.UnixMicro(), src.TaskID, step.N)
 	b.cursor(src.TaskID, step.Cursor)
 	step.Action = "" // the event of its start has it
 	b.stepEvent(src.Event(StepFinished), step)

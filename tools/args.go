@@ -20,7 +20,7 @@ func (t Tool) parse(args json.RawMessage) (Action, error) {
 	if len(args) == 0 || isNull(args) {
 		args = json.RawMessage("{}")
 	}
-	if t.foreign != nil {
+	if t.foreign != nil || t.freeNames {
 		return t.decode(args)
 	}
 	if err := checkFields(t.Schema, args); err != nil {

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -42,6 +43,9 @@ func parts(schema *jsonschema.Schema) iter.Seq[*jsonschema.Schema] {
 	}
 }
 
+// ForScripts begins the description of an argument that no model is told of.
+const ForScripts = "(scripts) "
+
 // Parameters is the tool's schema in the form that the vendors' SDKs take. It goes
 // with every request, so it leaves out that unknown arguments are refused.
 func (t Tool) Parameters() map[string]any {
@@ -52,6 +56,10 @@ func (t Tool) Parameters() map[string]any {
 			if part.AdditionalProperties != nil && part.AdditionalProperties.Not != nil {
 				part.AdditionalProperties = nil
 			}
+			maps.DeleteFunc(part.Properties, func(_ string, argument *jsonschema.Schema) bool {
+				return strings.HasPrefix(argument.Description, ForScripts)
+			})
+			part.PropertyOrder = slices.DeleteFunc(slices.Clone(part.PropertyOrder), func(name string) bool { return part.Properties[name] == nil })
 		}
 		data, _ = json.Marshal(schema) // it was made from a struct
 	}

@@ -63,6 +63,8 @@ type Env struct {
 	Aim Aim
 	// Secret says that the call's arguments hold a secret. Its result must not quote what a field made of them, as the redactor would not know that.
 	Secret bool
+	// KeepsValue says that a script will keep the call's value. A tool may spare itself the work otherwise.
+	KeepsValue bool
 	// Scopes are those that the call was allowed.
 	Scopes []hitl.Scope
 	// Confirm asks for one more, unless the run holds it.
@@ -87,7 +89,9 @@ func (e *Env) Folder(dir string) (string, error) {
 
 // Result is what an action gives back.
 type Result struct {
-	Text    string
+	Text string
+	// Value is nil if the call has none.
+	Value   *Value
 	Picture *picture.Picture
 	// View, if not nil, is how the planner counts places once it has seen the picture.
 	View *View
@@ -118,7 +122,9 @@ type Tool struct {
 	Desktop DesktopNeed
 	Schema  *jsonschema.Schema
 	foreign json.RawMessage // another program's schema, which that program checks
-	decode  func(json.RawMessage) (Action, error)
+	// freeNames says that any name is an argument.
+	freeNames bool
+	decode    func(json.RawMessage) (Action, error)
 }
 
 // Define makes a tool of the action type A.
@@ -129,6 +135,13 @@ func Define[A Action](name string, scope hitl.Scope, description string) Tool {
 			err := json.Unmarshal(args, &action)
 			return action, err
 		}}
+}
+
+// DefineFree is Define for a tool that needs no consent, and whose arguments have names of the caller's choosing.
+func DefineFree[A Action](name, description string, schema *jsonschema.Schema) Tool {
+	tool := Define[A](name, "", description)
+	tool.Schema, tool.freeNames = schema, true
+	return tool
 }
 
 // ScopesOf returns all that an action of the tool needs consent for.
@@ -209,6 +222,15 @@ func (r Registry) Only(names []string) (Registry, error) {
 		}
 	}
 	return only, nil
+}
+
+// Decode turns a call into an action that has not been checked, and so must not be run.
+func (r Registry) Decode(name string, args json.RawMessage) (Action, error) {
+	tool, err := r.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	return tool.parse(args)
 }
 
 // Prepare turns a call into an action that is ready to run.

@@ -167,7 +167,7 @@ func (j *Journal) LatestStep() string {
 
 // StartStep numbers a step and stores it, with the screen as it is before it (or nil).
 func (j *Journal) StartStep(step *store.Step, before *picture.Picture) error {
-	step.N, step.Run = j.steps+1, j.options.Run
+	step.N, step.Run, step.Cursor = j.steps+1, j.options.Run, step.Cursor.Masked(j.Secrets().Mask)
 	j.latest.Store(new(fmt.Sprintf("%d. %s", step.N, step.Summary)))
 	err := j.record(func(log *store.Store, src store.Source) error {
 		return log.StartStep(src, step, j.pictures.stored(before))
@@ -180,11 +180,13 @@ func (j *Journal) StartStep(step *store.Step, before *picture.Picture) error {
 
 // MoveCursor stores a script's cursor in the middle of a step.
 func (j *Journal) MoveCursor(cursor *store.Cursor) error {
+	cursor = cursor.Masked(j.Secrets().Mask)
 	return j.record(func(log *store.Store, src store.Source) error { return log.MoveCursor(src.TaskID, cursor) })
 }
 
 // FinishStep stores a step's result, with the picture that it returned (or nil).
 func (j *Journal) FinishStep(step store.Step, returned *picture.Picture) {
+	step.Cursor = step.Cursor.Masked(j.Secrets().Mask)
 	err := j.record(func(log *store.Store, src store.Source) error {
 		return log.FinishStep(src, step, j.pictures.stored(returned))
 	})

@@ -73,9 +73,9 @@ func (s *Secrets) MaskArgs(args json.RawMessage, passwords []string) json.RawMes
 // MaskScriptValue returns a value as the stored script is to have it.
 func (s *Secrets) MaskScriptValue(value string) string { return s.inScript.Text(value) }
 
-// MaskScriptStep returns the step at a position, from 1, as the stored script is to have it.
-func (s *Secrets) MaskScriptStep(position int, step json.RawMessage) json.RawMessage {
-	return redact.JSON(maskLines(step, s.typedAt[position]), s.inScript.Text)
+// MaskScriptStep returns the arguments of the step at a position, from 1, as the stored script is to have it.
+func (s *Secrets) MaskScriptStep(position int, args json.RawMessage) json.RawMessage {
+	return redact.JSON(maskLines(args, s.typedAt[position]), s.inScript.Text)
 }
 
 // Reworded returns an error that has another text, such as its own with the secrets masked.
@@ -112,6 +112,12 @@ func (j *Journal) RegisterPasswords(passwords []string, position int) {
 		j.scrubs++
 		j.Scrub()
 	}
+}
+
+// RegisterSecret is RegisterPasswords for a value that a script declares secret, which counts at any length.
+func (j *Journal) RegisterSecret(value string) {
+	j.RegisterPasswords([]string{value}, 0)
+	j.Secrets().all.Add(value)
 }
 
 // Scrub cleans the log of the passwords that it may have taken before they were known.

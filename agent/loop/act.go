@@ -16,6 +16,14 @@ import (
 	"reins/tools/seat"
 )
 
+// hideValue makes a secret of a result's value. It drops the words, which may hold a part of it.
+func (e *Executor) hideValue(result tools.Result) tools.Result {
+	if result.Value != nil {
+		e.journal.RegisterSecret(result.Value.Text)
+	}
+	return tools.Result{Value: result.Value}
+}
+
 // act runs the tool on its clock, and notes in the step what it changed. A failed call may still have a result, such as a command's output so far.
 func (e *Executor) act(ctx context.Context, c *call) (tools.Result, error) {
 	limit, stepExtra := c.from.Clocks.ForTool(c.tool.Name)
@@ -26,11 +34,15 @@ func (e *Executor) act(ctx context.Context, c *call) (tools.Result, error) {
 	defer output.close()
 	env := *c.env
 	env.Scopes, env.Aim, env.Secret, env.Output = c.scopes, c.aim, c.holdsSecret, output.write
+	env.KeepsValue = c.keepsValue
+	if c.secretValue {
+		env.Output = func(string) {}
+	}
 	env.Confirm = func(ctx context.Context, scope hitl.Scope) error { return e.approver.require(ctx, c, scope) }
 	// A subtask uses this executor, so it cannot be left behind. Each of its steps can.
 	if c.tool.Nests {
 		env.Nest = func(ctx context.Context, goal, model string) (string, error) {
-			return c.from.Subtask(ctx, c.from.tools, goal, model)
+			return c.from.Subtask(ctx, c.from.offered, goal, model)
 		}
 		return c.action.Run(ctx, &env)
 	}

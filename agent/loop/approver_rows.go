@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"reins/agent/planner"
 	"reins/control"
@@ -16,8 +17,8 @@ import (
 // one. Nobody would read more, so past that it names their folder.
 const maxListedPaths = 20
 
-// askForRows asks about a call of a table, and names all that the remaining rows
-// will need, so that allowing it for the task lets the table run to its end.
+// askForRows asks about a call of a script, and names all that the remaining branches
+// and rows may need, so that allowing it for the task lets the script run to its end.
 func (a *Approver) askForRows(ctx context.Context, c *call, tracker planner.Tracker) error {
 	left, words := tracker.Outlook()
 	offered := c.from.tools
@@ -45,6 +46,9 @@ func scopesOfCalls(ctx context.Context, calls []planner.Call, offered tools.Regi
 			break // that step will report its own fault
 		}
 		needed, _ := tool.ScopesOf(action, env) // likewise
+		if coming.Open {
+			needed = withoutMarks(needed)
+		}
 		for len(byStep) <= coming.Position {
 			byStep = append(byStep, nil)
 		}
@@ -55,6 +59,22 @@ func scopesOfCalls(ctx context.Context, calls []planner.Call, offered tools.Regi
 		scopes = append(scopes, gatherPaths(withoutRepeats(needed))...)
 	}
 	return scopes
+}
+
+// withoutMarks replaces a path that a kept value will complete by the folder that is known, unless that is the home folder
+// or above. Any other scope with a mark is left out. A step is still asked about if its value leads somewhere else.
+func withoutMarks(scopes []hitl.Scope) (known []hitl.Scope) {
+	for _, scope := range scopes {
+		start, _, hasMark := strings.Cut(scope.Detail(), "{{")
+		folder := filepath.Dir(start)
+		switch kind := scope.Kind(); {
+		case !hasMark:
+			known = append(known, scope)
+		case (kind == hitl.Read || kind == hitl.Files) && !hitl.ReachOf(folder).HoldsHome():
+			known = append(known, kind.Narrowed(folder))
+		}
+	}
+	return known
 }
 
 // gatherPaths replaces a long list of one step's files by the folder that holds

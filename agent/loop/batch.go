@@ -105,6 +105,7 @@ func (b *batch) takeStep(ctx context.Context, index int) error {
 	b.keepPicture(told)
 	switch {
 	case told.Err != nil:
+		b.noteUnsent(ctx, index+1)
 		b.result.Err = fmt.Errorf("step %d of %d, %s: %w\n%s", index+1, len(b.calls), call.Tool, told.Err, wordsForProgress(index, len(b.calls)))
 	case told.Text != "":
 		b.lines = append(b.lines, fmt.Sprintf("Step %d, %s: %s", index+1, call.Tool, strings.TrimRight(told.Text, "\n")))

@@ -79,9 +79,11 @@ func (e *Executor) Execute(ctx context.Context, from *Loop, asked planner.Call) 
 // executeStep carries out a call that is one step of the log. inBatch is nil unless it is a step of a batch.
 func (e *Executor) executeStep(ctx context.Context, from *Loop, asked planner.Call, inBatch *newWindows) (planner.Result, error) {
 	if err := control.AwaitResume(ctx); err != nil {
+		e.noteUnsent(ctx, from, asked)
 		return planner.Result{Err: notSent(err)}, nil
 	}
 	if err := e.provideDesktop(ctx, from, asked); err != nil {
+		e.noteUnsent(ctx, from, asked)
 		if asked.Optional || from.traits.OutlivesFailures {
 			return planner.Result{Err: notSent(err)}, nil
 		}
@@ -158,11 +160,14 @@ func (e *Executor) carryOut(ctx context.Context, c *call, err error) (planner.Re
 	default:
 		result, err = e.actAndTell(callCtx, c)
 	}
+	if c.secretValue {
+		result = e.hideValue(result)
+	}
 	if err == nil {
 		c.inBatch.noteStep(callCtx, c, result)
 	}
 	if err == nil && c.step.Position > 0 {
-		err = e.tracker.Accept(result.Text)
+		err = e.tracker.Accept(c.step, result)
 	}
 	e.noteReplay(c, err)
 	e.window.noteStep(ctx, e.workspace.heldSession(), c, err)
@@ -253,6 +258,7 @@ func (e *Executor) finishStep(ctx context.Context, c *call, result tools.Result,
 	}
 	if e.tracker != nil {
 		step.Cursor = e.tracker.Finish(step, e.window.current)
+		step.EndsRow = step.Row > 0 && step.Cursor.Row > step.Row
 	}
 	e.journal.FinishStep(step, result.Picture)
 

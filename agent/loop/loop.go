@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"reins/agent/planner"
 	"reins/control"
@@ -29,9 +30,10 @@ type Options struct {
 // Loop is one planner's part of a run. It belongs to the run's goroutine.
 type Loop struct {
 	Options
-	tools  tools.Registry
-	traits planner.Traits
-	news   planner.News // what the planner has not heard yet
+	// offered are the task's tools, and tools those with the planner's own.
+	offered, tools tools.Registry
+	traits         planner.Traits
+	news           planner.News // what the planner has not heard yet
 	// view is how the planner counts places. It is nil until the run has a desktop.
 	view *tools.View
 	// nextView follows a new screenshot. It counts only from the next turn, as calls that are planned already refer to the one before.
@@ -47,7 +49,7 @@ func (l *Loop) Prepare(ctx context.Context, offered tools.Registry) error {
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
-	l.tools, l.traits = offered, traits
+	l.offered, l.tools, l.traits = offered, slices.Concat(offered, traits.OwnTools), traits
 	if traits.Local {
 		l.Clocks = l.Clocks.ForLocalModel()
 	}
@@ -79,6 +81,9 @@ func (l *Loop) Close(cause error) {
 	if l.Depth == 0 {
 		l.news.Message = planner.JoinMessages(l.news.Message, l.Executor.inbox.close())
 	}
+	if cause != nil {
+		l.Executor.noteUpcoming(l)
+	}
 	l.Planner.Close(l.news, cause)
 }
 
@@ -93,13 +98,16 @@ func (l *Loop) takeTurn(runCtx context.Context) (planner.Turn, error) {
 	if turn.Idle {
 		l.Executor.workspace.ReleaseWhileIdle()
 	}
-	for _, call := range turn.Calls {
+	for i, call := range turn.Calls {
 		// What was planned before a message is not carried out after it.
 		if l.Executor.inbox.HasUnread() {
 			break
 		}
 		result, err := l.Executor.Execute(ctx, l, call)
 		l.news.Results = append(l.news.Results, result)
+		if err != nil || result.Err != nil {
+			l.Executor.noteUnsent(ctx, l, turn.Calls[i+1:]...)
+		}
 		if err != nil {
 			return turn, err
 		}

@@ -37,6 +37,8 @@ type call struct {
 	step   store.Step
 	// holdsSecret says that its arguments do.
 	holdsSecret bool
+	// keepsValue and secretValue are as the planner asked.
+	keepsValue, secretValue bool
 	// inBatch is nil unless the call is a step of a batch.
 	inBatch *newWindows
 }
@@ -56,9 +58,10 @@ type findings struct {
 func (e *Executor) resolve(ctx context.Context, from *Loop, asked planner.Call, inBatch *newWindows) (*call, error) {
 	name := tools.Headline(e.journal.Secrets().Mask(asked.Tool))
 	c := &call{from: from, env: e.workspace.env(from), safety: asked.Safety, inBatch: inBatch, step: store.Step{
-		Reply: asked.Reply, Position: asked.Position, Row: asked.Row, EndsRow: asked.EndsRow, Depth: from.Depth,
+		Reply: asked.Reply, Position: asked.Position, Row: asked.Row, Depth: from.Depth,
 		Tool: name, Summary: name, Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
 	}}
+	c.keepsValue, c.secretValue = asked.KeepsValue, asked.SecretValue
 	if !json.Valid(asked.Args) {
 		c.step.Args = json.RawMessage("{}")
 	}

@@ -28,6 +28,8 @@ type Traits struct {
 	Grid tools.Grid
 	// Observe names a tool whose result a model wants before each turn, without asking; it may be empty.
 	Observe string
+	// OwnTools are for this planner alone, beside those that it was offered.
+	OwnTools tools.Registry
 	// Local planners are slow, and get longer clocks.
 	Local bool
 	// Blind planners, such as scripts, made their calls beforehand, and read no result.
@@ -66,16 +68,19 @@ type Call struct {
 	Reply int
 	// Position is the call's place in a script, from 1.
 	Position int
-	// Row is the row of the script's table, from 1, and EndsRow marks that row's last call.
-	Row     int
-	EndsRow bool
+	// Row is the row of the script's table, from 1.
+	Row int
+	// KeepsValue says that a script keeps the call's value, and SecretValue that this is a secret.
+	KeepsValue, SecretValue bool
+	// Open marks a call that is only foreseen, and has {{marks}} for values that are not known yet.
+	Open bool
 	// Settle has the call wait until the screen has settled.
 	Settle bool
 	// Optional marks a look that the run can do without, should there be no desktop.
 	Optional bool
 	// Wanted, if not nil, ends when the planner no longer wants the call.
 	Wanted context.Context
-	// Fault is why a vendor's action could not be turned into a call.
+	// Fault is why a vendor's action, or a script's step, could not be turned into a call.
 	Fault error
 	// Safety is a vendor's own reason to ask the person first. No grant covers it.
 	Safety string
@@ -118,7 +123,7 @@ type NeedsInput struct {
 
 func (n *NeedsInput) Error() string { return n.Question }
 
-// Tracker is a planner that follows a fixed list of steps. It hears of every step
+// Tracker is a planner that follows a script. It hears of every step
 // of the run, and the cursors that it returns are stored with those steps.
 type Tracker interface {
 	Cursor() store.Cursor
@@ -126,11 +131,13 @@ type Tracker interface {
 	Begin() *store.Cursor
 	// Acting returns the cursor that is true if reins is killed while a step changes something.
 	Acting(hasParts bool) *store.Cursor
-	// Accept fails if one of its steps, which ended well with this text, has not done its work.
-	Accept(text string) error
+	// Accept takes in the result of one of its steps that ended well, and fails if that has not done its work.
+	Accept(step store.Step, result tools.Result) error
 	// Finish takes in how a step went, and the window that the run is now in.
 	Finish(step store.Step, window *store.Window) *store.Cursor
-	// Outlook returns the calls that are left of a table, and words for them. With no table it returns none.
+	// AsksOnce reports whether one request for consent is to cover the Outlook.
+	AsksOnce() bool
+	// Outlook returns the calls that may yet be made, in all branches and rows, and words for them.
 	Outlook() (left []Call, words string)
 	// CallToRaise returns the call that brings a window to the front.
 	CallToRaise(title string) Call

@@ -36,6 +36,8 @@ func (c clipboard) Describe() string {
 	return "Put on the clipboard " + tools.Quote(*c.Text)
 }
 
+func (c clipboard) HasValue() bool { return c.Text == nil }
+
 func (c clipboard) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if c.Text != nil {
 		return tools.Result{}, env.Seat.Copy(ctx, *c.Text)
@@ -44,5 +46,7 @@ func (c clipboard) Run(ctx context.Context, env *tools.Env) (tools.Result, error
 	if err != nil {
 		return tools.Result{}, cmp.Or(context.Cause(ctx), err)
 	}
-	return tools.Result{Text: cmp.Or(tools.Page(text, c.Offset), "The clipboard holds no text.")}, nil
+	result := tools.Paged(text, c.Offset)
+	result.Text = cmp.Or(result.Text, "The clipboard holds no text.")
+	return result, nil
 }

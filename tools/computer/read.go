@@ -49,6 +49,8 @@ func (r read) Describe() string {
 	return "Read the active window"
 }
 
+func (read) HasValue() bool { return true }
+
 func (r read) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if _, err := env.Seat.Settle(ctx); err != nil {
 		return tools.Result{}, err
@@ -58,17 +60,19 @@ func (r read) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	env.Seat.Observed()
-	page := tools.Page(text.Text, r.Offset)
+	result := tools.Paged(text.Text, r.Offset)
 	if end := r.Offset + tools.MaxText; text.More && end < len(text.Text) {
 		// Reading ended early, so the length of the whole is not known.
 		end = tools.RuneStart(text.Text, end)
-		page = text.Text[tools.RuneStart(text.Text, r.Offset):end] + fmt.Sprintf("\n[Cut at byte %d. Call again with offset %[1]d for more.]", end)
+		result.Text = text.Text[tools.RuneStart(text.Text, r.Offset):end] + fmt.Sprintf("\n[Cut at byte %d. Call again with offset %[1]d for more.]", end)
 	}
-	lines := []string{cmp.Or(page, "[It shows no text.]")}
+	lines := []string{cmp.Or(result.Text, "[It shows no text.]")}
 	for _, note := range text.Notes {
 		lines = append(lines, "["+note+"]")
 	}
-	return tools.Result{Text: strings.Join(lines, "\n")}, nil
+	result.Text = strings.Join(lines, "\n")
+	result.Value.Flaw = cmp.Or(result.Value.Flaw, text.Missing())
+	return result, nil
 }
 
 func (r read) text(ctx context.Context, env *tools.Env) (screentext.Text, error) {

@@ -4,19 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"reins/control"
 	"reins/hitl"
 	"reins/tools"
 	"reins/tools/condition"
 	"reins/tools/locate"
-)
-
-const (
-	// focusGrace lets a window that has just opened get the focus.
-	focusGrace = 300 * time.Millisecond
-	focusPoll  = 20 * time.Millisecond
 )
 
 type wait struct {
@@ -81,50 +74,26 @@ func (w wait) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		limit = millis(*w.MS)
 		control.ExtendClocks(ctx, limit)
 	}
-	if !w.WatchesScreen() && env.Seat != nil {
-		defer env.Seat.Waited()
-	}
 	if w.For == nil {
+		if env.Seat != nil {
+			defer env.Seat.Waited()
+		}
 		return tools.Result{}, control.Wait(ctx, limit)
 	}
-	match, err := w.await(ctx, env, limit)
-	if err != nil || !w.WatchesScreen() {
-		return tools.Result{}, err
-	}
-	if w.For.Gone {
-		env.Seat.Waited()
-		return tools.Result{Text: "It is gone."}, nil
-	}
-	if !w.For.Anchor().IsWindow() {
-		env.Seat.Waited()
-		at := env.View.FromScreen(locate.Center(match.Bounds))
-		return tools.Result{Text: fmt.Sprintf("It is at %d,%d.", at.X, at.Y), Found: match.Window.ID}, nil
-	}
-	for seenAt := time.Now(); err == nil && time.Since(seenAt) < focusGrace; err = control.Sleep(ctx, focusPoll) {
-		if focus, _ := env.Seat.Desktop().Focused(); focus == match.Window.ID {
-			break
-		}
-	}
-	env.Seat.Expect(match.Window.ID)
-	return tools.Result{Text: describeWindow(match.Window, env.View, 0), Found: match.Window.ID}, err
-}
-
-func (w wait) await(ctx context.Context, env *tools.Env, limit time.Duration) (locate.Match, error) {
-	if w.WatchesScreen() && w.For.Gone {
-		// What the last action brings up, such as "Loading", may not have come yet.
-		if _, err := env.Seat.Settle(ctx); err != nil {
-			return locate.Match{}, err
-		}
-	} else if w.WatchesScreen() {
-		// A dialog that the last action is closing must not be taken for the one that is awaited.
-		if err := env.Seat.AwaitHandled(ctx); err != nil {
-			return locate.Match{}, err
-		}
-	}
-	match, err := w.For.Await(ctx, env, limit)
+	match, err := w.For.WaitFor(ctx, env, limit)
 	cause, ended := errors.AsType[*control.Cause](err)
-	if ended && cause.Reason == control.Timeout && w.WatchesScreen() && !w.For.Gone {
-		err = fmt.Errorf("%w, which %w", err, tools.ErrGone)
+	switch {
+	case !w.WatchesScreen():
+		return tools.Result{}, err
+	case ended && cause.Reason == control.Timeout && !w.For.Gone:
+		return tools.Result{}, fmt.Errorf("%w, which %w", err, tools.ErrGone)
+	case err != nil:
+		return tools.Result{}, err
+	case w.For.Gone:
+		return tools.Result{Text: "It is gone."}, nil
+	case w.For.Anchor().IsWindow():
+		return tools.Result{Text: describeWindow(match.Window, env.View, 0), Found: match.Window.ID}, nil
 	}
-	return match, err
+	at := env.View.FromScreen(locate.Center(match.Bounds))
+	return tools.Result{Text: fmt.Sprintf("It is at %d,%d.", at.X, at.Y), Found: match.Window.ID}, nil
 }

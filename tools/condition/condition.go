@@ -1,5 +1,5 @@
 // Package condition is what a step can wait for, or ask about: a window, an element,
-// an image or a text on the screen, or a file. Nothing here sends input.
+// an image or a text on the screen, a file, or a value. Nothing here sends input.
 package condition
 
 import (
@@ -25,6 +25,7 @@ type Condition struct {
 	Image   string            `json:"image,omitempty"`
 	Window  string            `json:"window,omitempty"`
 	files.Content
+	Comparison
 	Gone bool `json:"gone,omitempty" jsonschema:"turns it round"`
 }
 
@@ -38,7 +39,7 @@ func (c Condition) Anchor() locate.Anchor {
 }
 
 // WatchesScreen implements tools.Watching.
-func (c Condition) WatchesScreen() bool { return !c.IsSet() }
+func (c Condition) WatchesScreen() bool { return !c.IsSet() && !c.isComparison() }
 
 // Images implements tools.Pictured.
 func (c Condition) Images() []string { return c.Anchor().Images() }
@@ -47,6 +48,10 @@ func (c Condition) Images() []string { return c.Anchor().Images() }
 func (c Condition) Check() error {
 	anchor := c.Anchor()
 	switch {
+	case c.isComparison() && (c.File != "" || anchor.IsSet()):
+		return errors.New("value, contains, matches, above and below go with no file and nothing on the screen: keep a text with `as`, and test that value")
+	case c.isComparison():
+		return c.check(c.Equals)
 	case c.IsSet() && anchor.IsSet():
 		return errors.New("a file goes with nothing on the screen")
 	case c.IsSet():
@@ -63,6 +68,9 @@ func (c Condition) Check() error {
 
 // Scopes returns what it needs consent for.
 func (c Condition) Scopes(env *tools.Env) ([]hitl.Scope, error) {
+	if c.isComparison() {
+		return nil, nil
+	}
 	if c.IsSet() {
 		return c.Content.Scopes(env)
 	}
@@ -72,6 +80,10 @@ func (c Condition) Scopes(env *tools.Env) ([]hitl.Scope, error) {
 // Describe goes after "wait for".
 func (c Condition) Describe() string {
 	switch {
+	case c.isComparison() && c.Gone:
+		return c.Value.quote() + " not to be " + c.wanted(c.Equals)
+	case c.isComparison():
+		return c.Value.quote() + " to be " + c.wanted(c.Equals)
 	case c.IsSet() && c.Gone:
 		return c.Content.Describe() + " no longer"
 	case c.IsSet():
@@ -80,6 +92,25 @@ func (c Condition) Describe() string {
 		return c.Anchor().Describe() + " to be gone"
 	}
 	return c.Anchor().Describe()
+}
+
+// Statement goes after "if" or "until".
+func (c Condition) Statement() string {
+	subject, yes, no := "", " is there", " is not there"
+	switch {
+	case c.isComparison():
+		subject, yes, no = c.Value.quote(), " is "+c.wanted(c.Equals), " is not "+c.wanted(c.Equals)
+	case c.Equals != nil:
+		subject, yes, no = "the file "+tools.Quote(c.File), " holds "+tools.Quote(*c.Equals), " does not hold "+tools.Quote(*c.Equals)
+	case c.IsSet():
+		subject = c.Content.Describe()
+	default:
+		subject = c.Anchor().Describe()
+	}
+	if c.Gone {
+		return subject + no
+	}
+	return subject + yes
 }
 
 // Await looks until the condition holds, or limit has passed. With a limit of 0 it looks once.
@@ -91,6 +122,9 @@ func (c Condition) Await(ctx context.Context, env *tools.Env, limit time.Duratio
 	}
 	if c.Gone {
 		search = turnedRound(search)
+	}
+	if c.isComparison() {
+		limit = 0 // waiting changes no value
 	}
 	match, err := locate.Poll(ctx, limit, search)
 	missing, unmet := errors.AsType[locate.NotFound](err)
@@ -107,13 +141,28 @@ func (c Condition) search(env *tools.Env) (locate.SearchFunc, error) {
 	if c.WatchesScreen() {
 		return locate.Search(env, c.Anchor(), locate.ToWait)
 	}
-	return func(context.Context) (locate.Match, error) {
-		// A file that is still being written is neither there nor gone.
-		if err := c.Unmet(env); err != nil {
-			return locate.Match{}, locate.NotFound{Hint: err.Error(), Unsure: c.Equals == nil && !errors.Is(err, fs.ErrNotExist)}
-		}
-		return locate.Match{}, nil
-	}, nil
+	if c.isComparison() {
+		return func(context.Context) (locate.Match, error) { return locate.Match{}, c.compare() }, nil
+	}
+	return func(context.Context) (locate.Match, error) { return locate.Match{}, c.lookAtFile(env) }, nil
+}
+
+func (c Condition) compare() error {
+	holds, err := c.holds(c.Equals)
+	if err != nil || holds {
+		return err
+	}
+	return locate.NotFound{}
+}
+
+// lookAtFile takes a file that is still being written, or may not be read, for neither there nor gone.
+func (c Condition) lookAtFile(env *tools.Env) error {
+	err := c.Unmet(env)
+	if err == nil {
+		return nil
+	}
+	unsure := errors.Is(err, fs.ErrPermission) || c.Equals == nil && !errors.Is(err, fs.ErrNotExist)
+	return locate.NotFound{Hint: err.Error(), Unsure: unsure}
 }
 
 // turnedRound finds what search does not. What could not be looked at is not taken for gone.
@@ -139,6 +188,10 @@ type Unmet struct {
 }
 
 func (u Unmet) Error() string {
+	if u.condition.isComparison() {
+		u.condition.Gone = !u.condition.Gone
+		return u.condition.Statement()
+	}
 	if u.Is(tools.ErrGone) {
 		return fmt.Sprintf("%s %s after %s: %s", u.condition.Describe(), tools.ErrGone, u.after, u.Hint)
 	}

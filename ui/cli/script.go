@@ -23,6 +23,8 @@ import (
 // Files name a script, and what fills it in.
 type Files struct {
 	Script, Each string
+	// Format says how to read Each.
+	Format script.RowFormat
 	// Set is a list of NAME=VALUE.
 	Set []string
 }
@@ -65,7 +67,7 @@ func (f Files) read() (read scriptInput, err error) {
 	if f.Each == "" {
 		return read, nil
 	}
-	read.table, err = script.ReadRows(userpath.Expand(f.Each), read.Columns(read.Set))
+	read.table, err = f.Format.Read(userpath.Expand(f.Each), read.Columns(read.Set))
 	if err != nil {
 		return read, Usage(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -81,7 +82,7 @@ func TestTheCursorFollowsATakeoverThroughATable(t *testing.T) {
 		{turn("focus 2.1", tools.ErrGone), store.Cursor{Row: 2, Step: 1, Tried: true}},
 		{turn("subtask 2.1", errors.New("no answer"), typed), store.Cursor{Row: 2, Step: 1, Tried: true, HalfDone: true}},
 	} {
-		if step.got != step.want {
+		if !reflect.DeepEqual(step.got, step.want) {
 			t.Errorf("after call %d: %+v", i+1, step.got)
 		}
 	}

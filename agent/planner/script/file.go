@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -53,32 +54,39 @@ func (s *Script) readImages(path string, registry tools.Registry) error {
 	if err != nil {
 		return err
 	}
-	for i, step := range s.Steps {
-		if !bytes.Contains(bytes.ToLower(step), []byte(`"image"`)) {
-			continue
+	for name, step := range s.MissingImages(registry) {
+		data, err := readLimited(userpath.Real(dir, name))
+		if err != nil {
+			return step.fault(fmt.Errorf("the image is neither under images: nor a file beside the script: %w", err))
 		}
-		// New reports what is wrong with a step.
-		name, args, _ := tools.SplitStep(step)
-		_, action, _ := registry.Prepare(name, args, tools.NewView(tools.LargestScreen, tools.ScreenPixels))
-		pictured, ok := action.(tools.Pictured)
-		if !ok {
-			continue
+		if s.Images == nil {
+			s.Images = map[string][]byte{}
 		}
-		for _, file := range pictured.Images() {
-			if s.Images[file] != nil || strings.HasPrefix(file, "data:") {
-				continue
-			}
-			data, err := readLimited(userpath.Real(dir, file))
-			if err != nil {
-				return fmt.Errorf("%s: the image is neither under images: nor a file beside the script: %w", s.place(i), err)
-			}
-			if s.Images == nil {
-				s.Images = map[string][]byte{}
-			}
-			s.Images[file] = data
-		}
+		s.Images[name] = data
 	}
 	return nil
+}
+
+// MissingImages yields the name of each image that a step looks for and the script does not hold by then, with that step.
+func (s *Script) MissingImages(registry tools.Registry) iter.Seq2[string, Step] {
+	registry = withKeywords(registry)
+	return func(yield func(string, Step) bool) {
+		for _, step := range s.All() {
+			if !bytes.Contains(bytes.ToLower(step.Args), []byte(`"image"`)) {
+				continue
+			}
+			action, _ := registry.Decode(step.Tool, step.Args) // New reports what is wrong with a step
+			pictured, ok := action.(tools.Pictured)
+			if !ok {
+				continue
+			}
+			for _, name := range pictured.Images() {
+				if s.Images[name] == nil && !strings.HasPrefix(name, "data:") && !yield(name, step) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func decodeText(data []byte) ([]byte, error) {
@@ -97,7 +105,7 @@ func Parse(data []byte, registry tools.Registry) (s Script, err error) {
 	if plain, isJSON := yamldoc.JSON(data); isJSON {
 		s, err = parseJSON(plain)
 	} else {
-		s, err = parseYAML(data, registry)
+		s, err = parseYAML(data, withKeywords(registry))
 	}
 	if err != nil {
 		return s, err

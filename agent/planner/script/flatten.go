@@ -1,7 +1,6 @@
 package script
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"reins/tools"
@@ -10,42 +9,50 @@ import (
 // Flatten puts the steps of each batch in its place. A script takes no looks, so a
 // batch saves it nothing, and its cursor must be able to stand between any two steps.
 func (s *Script) Flatten(registry tools.Registry) error {
-	var steps []json.RawMessage
-	var lines []int
-	for i, step := range s.Steps {
+	tree, err := s.Tree()
+	if err == nil {
+		tree, err = flattened(tree, withKeywords(registry))
+	}
+	if err == nil && len(tree) > 0 {
+		s.SetTree(tree)
+	}
+	return err
+}
+
+func flattened(steps []Step, registry tools.Registry) (flat []Step, err error) {
+	for _, step := range steps {
+		if step.Then, err = flattened(step.Then, registry); err != nil {
+			return nil, err
+		}
+		if step.Else, err = flattened(step.Else, registry); err != nil {
+			return nil, err
+		}
 		inner, err := stepsOf(step, registry)
 		if err != nil {
-			return fmt.Errorf("%s: %w", s.place(i), err)
+			return nil, step.fault(err)
 		}
-		steps = append(steps, inner...)
-		for range inner {
-			if i < len(s.Lines) {
-				lines = append(lines, s.Lines[i])
-			}
-		}
+		flat = append(flat, inner...)
 	}
-	if len(steps) > 0 {
-		s.Steps, s.Lines = steps, lines
-	}
-	return nil
+	return flat, nil
 }
 
 // stepsOf returns a batch's steps, and any other step as it is.
-func stepsOf(step json.RawMessage, registry tools.Registry) (steps []json.RawMessage, err error) {
-	name, args, _ := tools.SplitStep(step) // New reports what is wrong with a step
-	if tool, _ := registry.Find(name); !tool.Sequences {
-		return []json.RawMessage{step}, nil
+func stepsOf(step Step, registry tools.Registry) (steps []Step, err error) {
+	if tool, _ := registry.Find(step.Tool); !tool.Sequences {
+		return []Step{step}, nil
 	}
-	_, action, err := registry.Prepare(name, args, tools.View{})
+	if step.As != "" {
+		return nil, errNoValue(step.Tool)
+	}
+	_, action, err := registry.Prepare(step.Tool, step.Args, tools.View{})
 	if err != nil {
 		return nil, err
 	}
 	for _, call := range action.(tools.Sequence).Calls() {
-		if tool, _ := registry.Find(call.Tool); tool.Sequences {
+		if tool, _ := registry.Find(call.Tool); tool.Sequences || listNames(tool.Name) != nil {
 			return nil, fmt.Errorf("%s cannot be a step of a batch", tool.Name)
 		}
-		written, _ := json.Marshal(map[string]json.RawMessage{call.Tool: call.Args}) // they were just read from JSON
-		steps = append(steps, written)
+		steps = append(steps, Step{Line: step.Line, Tool: call.Tool, Args: call.Args})
 	}
 	return steps, nil
 }

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+
+	"reins/tools"
 )
 
 // jsonReader walks valid JSON, and knows which line it is on.
@@ -21,9 +24,12 @@ func newJSONReader(data []byte) *jsonReader {
 	return &jsonReader{Decoder: decoder, data: data}
 }
 
+// rest returns the text from the next value on.
+func (r *jsonReader) rest() []byte { return bytes.TrimLeft(r.data[r.InputOffset():], " \t\r\n,:") }
+
 // line returns the line on which the next value begins.
 func (r *jsonReader) line() int {
-	start := len(r.data) - len(bytes.TrimLeft(r.data[r.InputOffset():], " \t\r\n,:"))
+	start := len(r.data) - len(r.rest())
 	r.lines += bytes.Count(r.data[r.counted:start], []byte("\n"))
 	r.counted = start
 	return r.lines + 1
@@ -87,13 +93,52 @@ func parseJSON(data []byte) (s Script, err error) {
 
 func (r *jsonReader) steps(s *Script) error {
 	for r.More() {
-		s.Lines = append(s.Lines, r.line())
-		var step json.RawMessage
-		if err := r.Decode(&step); err != nil {
+		step, err := r.step(&s.Lines, 0)
+		if err != nil {
 			return err
 		}
 		s.Steps = append(s.Steps, step)
 	}
 	_, err := r.Token()
+	return err
+}
+
+// step reads the next value as one, and adds its line and those of the steps inside it.
+func (r *jsonReader) step(lines *[]int, depth int) (step json.RawMessage, err error) {
+	line := r.line()
+	*lines = append(*lines, line)
+	if err := r.Decode(&step); err != nil {
+		return nil, err
+	}
+	name, args, _ := tools.SplitStep(step) // Tree reports what is wrong with its form
+	lists := listNames(Fold(name))
+	if lists == nil || !bytes.HasPrefix(args, []byte("{")) || depth > maxNesting {
+		return step, nil
+	}
+	inner := newJSONReader(step)
+	inner.lines = line - 1
+	for range 3 { // the step's brace, its tool, and the brace of its arguments
+		_, _ = inner.Token()
+	}
+	for err == nil && inner.More() {
+		token, _ := inner.Token()
+		argument, _ := token.(string)
+		if slices.Contains(lists, Fold(argument)) && bytes.HasPrefix(inner.rest(), []byte("[")) {
+			err = inner.innerSteps(lines, depth+1)
+		} else {
+			err = inner.Decode(new(json.RawMessage))
+		}
+	}
+	return step, err
+}
+
+func (r *jsonReader) innerSteps(lines *[]int, depth int) error {
+	_, err := r.Token()
+	for err == nil && r.More() {
+		_, err = r.step(lines, depth)
+	}
+	if err == nil {
+		_, err = r.Token()
+	}
 	return err
 }

@@ -12,12 +12,13 @@ import (
 	"reins/agent/planner"
 	"reins/store"
 	"reins/tools"
-	"reins/tools/picture"
 )
 
 // Options say how a script is to be run.
 type Options struct {
 	Values
+	// Later are names that may lack a value, for a script that is only checked.
+	Later []string
 	// From is where an earlier run left the script; nil starts it.
 	From *store.Cursor
 	// HandOver has a model take over where an anchor is gone.
@@ -26,154 +27,170 @@ type Options struct {
 	Private bool
 	Tools   tools.Registry
 	View    tools.View
+	// Sink, if not nil, gets a copy of the output.
+	Sink Sink
+}
+
+// Sink takes the rows of a script's output as they come.
+type Sink interface {
+	// Open is called before the first step.
+	Open() error
+	Add(Cells) error
+	// Close returns once all rows are written. It may be called again, and without Open.
+	Close() error
 }
 
 // Planner hands out the step at its cursor. The loop tells it how each step went, and stores the cursor with that step.
 type Planner struct {
-	script       Script
-	options      Options
-	values       *filler // nil for a script that takes none
-	cursor       store.Cursor
+	script  Script
+	program program
+	options Options
+	tools   tools.Registry // those of the options, and the keywords
+	values  *filler        // nil for a script that takes none
+	sink    Sink
+	cursor  store.Cursor
+	// holds is the answer to the last if or repeat.
+	holds bool
+	// takeover is non-nil while a model does some of the steps.
+	takeover *takeover
+
+	// What the steps that are left need.
 	uses         map[string]bool
 	needsDesktop bool
 	passwords    map[int][]string
-	// takeover is non-nil while a model does the rest of the script, or of the row.
-	takeover *takeover
 }
 
 // New checks all that is left of the script, with every row's values.
 func New(s Script, o Options) (*Planner, error) {
-	if err := checkLength(len(s.Steps)); err != nil {
-		return nil, err
-	}
-	switch total := len(o.Rows) * len(s.Steps); {
-	case o.Rows != nil && total == 0:
-		return nil, errors.New("there are no rows")
-	case total > MaxSteps:
-		return nil, fmt.Errorf("%d rows of %d steps are more than the limit of %d steps: split the rows", len(o.Rows), len(s.Steps), MaxSteps)
-	}
-	if err := CheckRows(s, o.Values); err != nil {
-		return nil, err
-	}
-	values, err := newFiller(s, o.Values)
+	p, err := unchecked(s, o)
 	if err != nil {
 		return nil, err
-	}
-	p := &Planner{script: s, options: o, values: values, cursor: Start(o.Values), uses: map[string]bool{"subtask": o.HandOver}, passwords: map[int][]string{}}
-	if o.From != nil {
-		p.cursor = *o.From
 	}
 	return p, p.check()
 }
 
-func (p *Planner) check() error {
-	soundImages := map[string]bool{}
-	for row, step := range p.remaining() {
-		// A step with no marks is the same in every row.
-		if row > p.cursor.Row && step >= p.cursor.Step && !hasMarks(p.script.Steps[step-1]) {
-			continue
-		}
-		call, err := p.call(row, step)
-		if err == nil {
-			err = p.checkCall(call, soundImages)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", p.place(row, step), err)
-		}
+func unchecked(s Script, o Options) (*Planner, error) {
+	steps, err := compile(s)
+	if err == nil {
+		err = checkSize(len(steps), o.Rows)
 	}
-	return nil
-}
-
-func (p *Planner) checkCall(call planner.Call, soundImages map[string]bool) error {
-	tool, action, err := p.options.Tools.Prepare(call.Tool, call.Args, p.options.View)
+	if err == nil {
+		err = CheckRows(s, o.Values)
+	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	p.uses[tool.Name] = true
-	if confidential, ok := action.(tools.Confidential); ok {
-		p.passwords[call.Position] = append(p.passwords[call.Position], confidential.Passwords()...)
+	cursor := Start(o.Values)
+	if o.From != nil {
+		cursor = fromLog(*o.From)
 	}
-	p.needsDesktop = p.needsDesktop || p.options.Tools.NeedsDesktop(call.Tool, call.Args, p.options.Private)
-	pictured, ok := action.(tools.Pictured)
-	if !ok {
-		return nil
-	}
-	for _, name := range pictured.Images() {
-		if soundImages[name] {
-			continue
-		}
-		data, err := tools.ImageData(p.script.Images, name)
-		if err == nil {
-			_, err = picture.ReadPatch(data)
-		}
-		if err != nil {
-			return fmt.Errorf("the image %q cannot be used: %w", tools.Shorten(name, 60), err)
-		}
-		soundImages[name] = true
-	}
-	return nil
+	values, err := newFiller(s, o)
+	return &Planner{
+		script: s, program: steps, options: o, tools: withKeywords(o.Tools), values: values, sink: o.Sink, cursor: steps.entered(cursor),
+		uses: map[string]bool{"subtask": o.HandOver}, passwords: map[int][]string{},
+	}, err
 }
 
-// remaining yields the row and the step of each call from the cursor on.
-func (p *Planner) remaining() iter.Seq2[int, int] {
-	return func(yield func(row, step int) bool) {
-		for at := p.cursor; !p.isEnd(at); at = after(at, len(p.script.Steps)) {
-			if !yield(at.Row, at.Step) {
-				return
+// remaining yields each step that may yet be taken, with its row.
+func (p *Planner) remaining() iter.Seq2[int, *instruction] {
+	return func(yield func(int, *instruction) bool) {
+		first := p.program.earliestFrom(p.cursor.Step)
+		for row := p.cursor.Row; row <= len(p.options.Rows); row, first = row+1, 1 {
+			for position := first; position <= len(p.program); position++ {
+				if !yield(row, p.program.at(position)) {
+					return
+				}
 			}
 		}
 	}
 }
 
-func (p *Planner) isEnd(at store.Cursor) bool {
-	return at.Step > len(p.script.Steps) || at.Row > len(p.options.Rows)
+// call returns a step with a row's values filled in. later gives those that are known only during the run.
+func (p *Planner) call(row int, this *instruction, later func(name string) (string, error)) (call planner.Call, err error) {
+	call = planner.Call{Tool: this.Tool, Args: this.Args, Position: this.Position, Row: row, Settle: p.script.Settle}
+	call.KeepsValue = this.As != ""
+	call.SecretValue = call.KeepsValue && p.script.IsSecret(this.As)
+	if p.values == nil || !hasMarks(this.Args) {
+		return call, nil
+	}
+	values := p.values
+	if row > 0 {
+		values = values.with(p.options.Rows[row-1])
+	}
+	call.Args, err = values.fill(this.Tool, this.Args, later)
+	return call, err
 }
 
-// call returns a step with a row's values filled in.
-func (p *Planner) call(row, step int) (planner.Call, error) {
-	name, args, err := tools.SplitStep(p.script.Steps[step-1])
-	if err == nil && p.values != nil && hasMarks(args) {
-		values := p.values
-		if row > 0 {
-			values = values.with(p.options.Rows[row-1])
-		}
-		args, err = values.fill(Fold(name), args)
+func (p *Planner) kept(name string) (string, error) {
+	value, isKept := p.cursor.Kept[name]
+	if !isKept {
+		return "", fmt.Errorf("{{%s}} has no value: the step that keeps it was skipped, or it held a secret, which the log does not keep for a later run", name)
 	}
-	return planner.Call{Tool: Fold(name), Args: args, Position: step, Row: row, EndsRow: row > 0 && step == len(p.script.Steps), Settle: p.script.Settle}, err
+	return value, nil
 }
 
 // place names a call for a message.
-func (p *Planner) place(row, step int) string {
-	inScript := p.script.place(step - 1)
+func (p *Planner) place(row int, step Step) string {
 	switch {
 	case row == 0:
-		return inScript
+		return step.place()
 	case row <= len(p.options.RowLines):
-		return fmt.Sprintf("%s, for row %d (line %d of its file)", inScript, row, p.options.RowLines[row-1])
+		return fmt.Sprintf("%s, for row %d (line %d of its file)", step.place(), row, p.options.RowLines[row-1])
 	}
-	return fmt.Sprintf("%s, for row %d", inScript, row)
+	return fmt.Sprintf("%s, for row %d", step.place(), row)
 }
 
 // Uses reports whether any step that is left calls the named tool.
 func (p *Planner) Uses(tool string) bool { return p.uses[tool] }
 
-// Left returns the calls that have yet to be done, the one under way among them.
+// Left returns the calls that may yet be made, the one under way among them.
 func (p *Planner) Left() (calls []planner.Call) {
-	for row, step := range p.remaining() {
-		call, _ := p.call(row, step) // New has checked it
+	for row, this := range p.remaining() {
+		call, _, _ := p.foresee(row, this) // New has checked it
 		calls = append(calls, call)
 	}
 	return calls
 }
 
-// Outlook returns the calls that are left of a table, and words for them.
-func (p *Planner) Outlook() (left []planner.Call, words string) {
-	if p.cursor.Row == 0 {
-		return nil, ""
+// Upcoming returns up to limit of the calls that have not been begun, and are sure to follow: those of this row, up to its next if or repeat.
+func (p *Planner) Upcoming(limit int) (calls []planner.Call) {
+	if p.cursor.Row > len(p.options.Rows) {
+		return nil
 	}
-	left = p.Left()
-	restOfRow := p.Describe(left[:len(p.script.Steps)-p.cursor.Step+1])
-	return left, fmt.Sprintf("the script runs for rows %d to %d. Row %[1]d is:\n%[3]s", p.cursor.Row, len(p.options.Rows), strings.TrimSuffix(restOfRow, "\n"))
+	for position := p.cursor.Step; position <= len(p.program) && len(calls) < limit; position = p.program.at(position).next {
+		this := p.program.at(position)
+		if position != p.cursor.Step || !p.cursor.Tried {
+			call, _, _ := p.foresee(p.cursor.Row, this) // New has checked it
+			calls = append(calls, call)
+		}
+		if listNames(this.Tool) != nil {
+			break
+		}
+	}
+	return calls
+}
+
+// AsksOnce reports whether one request is to cover all that is left. A plain list of steps asks as it goes.
+func (p *Planner) AsksOnce() bool {
+	return p.cursor.Row > 0 || slices.ContainsFunc(p.program, func(this instruction) bool { return !this.isPlain() })
+}
+
+// Outlook returns the calls that may yet be made, and words for them.
+func (p *Planner) Outlook() (left []planner.Call, words string) {
+	steps := p.describe(p.program.earliestFrom(p.cursor.Step), len(p.program))
+	if p.cursor.Row == 0 {
+		return p.Left(), "the script goes on with:\n" + steps
+	}
+	return p.Left(), fmt.Sprintf("the script runs for rows %d to %d. Row %[1]d is:\n%[3]s", p.cursor.Row, len(p.options.Rows), steps)
+}
+
+// describe says what the steps from one position to another do in the cursor's row, one to a line.
+func (p *Planner) describe(first, last int) string {
+	var lines []string
+	for _, step := range p.outline(p.cursor.Row, first, last) {
+		lines = append(lines, step.String())
+	}
+	return strings.Join(lines, "\n")
 }
 
 // CallToRaise returns the call that brings a window to the front.
@@ -190,12 +207,12 @@ func (p *Planner) NeedsDesktop() bool { return p.needsDesktop }
 
 // BeginsOnDesktop reports whether the script's first work is on the desktop. Waits count with what follows them.
 func (p *Planner) BeginsOnDesktop() bool {
-	for row, step := range p.remaining() {
-		call, _ := p.call(row, step) // New has checked it
-		if p.options.Tools.NeedsDesktop(call.Tool, call.Args, p.options.Private) {
+	for row, this := range p.remaining() {
+		call, _, _ := p.foresee(row, this) // New has checked it
+		if p.tools.NeedsDesktop(call.Tool, call.Args, p.options.Private) {
 			return true
 		}
-		if tool, _ := p.options.Tools.Find(call.Tool); !tool.Waits {
+		if tool, _ := p.tools.Find(call.Tool); !tool.Waits || keywords.Has(tool.Name) {
 			return false
 		}
 	}
@@ -203,38 +220,42 @@ func (p *Planner) BeginsOnDesktop() bool {
 }
 
 // Prepare says that a script counts in screen pixels, and reads no results.
-func (*Planner) Prepare(context.Context, tools.Registry) (planner.Traits, error) {
-	return planner.Traits{Grid: tools.ScreenPixels, Blind: true}, nil
+func (p *Planner) Prepare(context.Context, tools.Registry) (planner.Traits, error) {
+	traits := planner.Traits{Grid: tools.ScreenPixels, Blind: true, OwnTools: keywords}
+	if p.sink == nil {
+		return traits, nil
+	}
+	return traits, p.sink.Open()
 }
 
-// Close has nothing to keep: the cursor is in the log.
-func (*Planner) Close(planner.News, error) {}
+// Close writes the rest of the output. It has nothing else to keep: the cursor is in the log.
+func (p *Planner) Close(planner.News, error) {
+	_ = p.closeSink() // the run has failed for another reason, and the log has the rows
+}
+
+func (p *Planner) closeSink() error {
+	if p.sink == nil {
+		return nil
+	}
+	return p.sink.Close()
+}
 
 // Next returns the step at the cursor, or fails if the last one did.
 func (p *Planner) Next(_ context.Context, news planner.News) (planner.Turn, error) {
-	if p.isEnd(p.cursor) {
-		return planner.Turn{Done: true}, nil
+	if p.cursor.Step > len(p.program) || p.cursor.Row > len(p.options.Rows) {
+		return planner.Turn{Done: true}, p.closeSink()
 	}
-	call, err := p.call(p.cursor.Row, p.cursor.Step)
-	if err != nil || len(news.Results) == 0 || news.Results[0].Err == nil {
-		return planner.Turn{Calls: []planner.Call{call}}, err
+	this := p.program.at(p.cursor.Step)
+	if len(news.Results) == 0 || news.Results[0].Err == nil {
+		call, err := p.call(p.cursor.Row, this, p.kept)
+		call.Fault = err
+		return planner.Turn{Calls: []planner.Call{call}}, nil
 	}
 	failure := news.Results[0].Err
 	if p.takeover != nil {
 		failure = fmt.Errorf("%s; a model took over, and did not finish: %w", p.takeover.cause.Error(), failure)
-	} else if p.options.HandOver && errors.Is(failure, tools.ErrGone) {
+	} else if p.options.HandOver && this.isPlain() && errors.Is(failure, tools.ErrGone) {
 		return planner.Turn{Calls: []planner.Call{p.handOver(failure)}}, nil
 	}
-	return planner.Turn{}, fmt.Errorf("%s, %s: %w", p.place(call.Row, call.Position), call.Tool, failure)
-}
-
-// Describe says what calls do, one to a line.
-func (p *Planner) Describe(calls []planner.Call) string {
-	var lines strings.Builder
-	for call := range slices.Values(calls) {
-		if _, action, err := p.options.Tools.Prepare(call.Tool, call.Args, p.options.View); err == nil {
-			fmt.Fprintf(&lines, "%d. %s\n", call.Position, action.Describe())
-		}
-	}
-	return lines.String()
+	return planner.Turn{}, fmt.Errorf("%s, %s: %w", p.place(p.cursor.Row, this.Step), this.Tool, failure)
 }

@@ -87,7 +87,7 @@ func TestValuesStayText(t *testing.T) {
 		}
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = p.Describe(p.Left())
+			got = p.describe(1, len(p.program))
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s gave %s", text, got)

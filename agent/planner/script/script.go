@@ -28,16 +28,8 @@ type Script struct {
 	// Images are PNG files, by the names that steps call them.
 	Images map[string][]byte `json:"images,omitempty"`
 	Steps  []json.RawMessage `json:"steps,omitzero"`
-	// Lines says where each step stands in the file that it came from.
+	// Lines says where each step stands in the file that it came from, nested ones too, in the order in which they are written.
 	Lines []int `json:"lines,omitempty"`
-}
-
-// place names a step for a message.
-func (s Script) place(index int) string {
-	if index < len(s.Lines) {
-		return fmt.Sprintf("line %d (step %d)", s.Lines[index], index+1)
-	}
-	return fmt.Sprintf("step %d", index+1)
 }
 
 func checkLength(steps int) error {
@@ -50,7 +42,7 @@ func checkLength(steps int) error {
 	return nil
 }
 
-// Step returns the tool and the arguments at a position, from 1, with no values filled in.
+// Step returns the tool and the arguments of the nth step of the outermost list, from 1, with no values filled in.
 func (s Script) Step(position int) (tool string, args json.RawMessage) {
 	tool, args, _ = tools.SplitStep(s.Steps[position-1]) // New reports what is wrong with a step
 	return Fold(tool), args

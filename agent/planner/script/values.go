@@ -4,16 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"reins/store/config"
 	"reins/store/jsontext"
-	"reins/tools/spelling"
 )
 
 // Text is a value as it was written, be it a number or true in JSON.
@@ -72,21 +70,43 @@ func BetweenMarks(text string, change func(string) string) string {
 
 func hasMarks(step json.RawMessage) bool { return bytes.Contains(step, []byte("{{")) }
 
-// Names lists the names that the steps have marks for, in order.
+// namesIn lists the names that a step's arguments have marks for.
+func namesIn(args json.RawMessage) (names []string) {
+	if !hasMarks(args) {
+		return nil
+	}
+	jsontext.Change(args, func(_, text string) string {
+		for _, found := range mark.FindAllString(text, -1) {
+			if name := nameIn(found); name != "" {
+				names = append(names, name)
+			}
+		}
+		return text
+	})
+	return names
+}
+
+// Names lists the names that the steps have marks for and do not keep themselves, in order.
 func (s Script) Names() (names []string) {
-	for _, step := range s.Steps {
-		if hasMarks(step) {
-			jsontext.Change(step, func(_, text string) string {
-				for _, found := range mark.FindAllString(text, -1) {
-					if name := nameIn(found); name != "" && !slices.Contains(names, name) {
-						names = append(names, name)
-					}
-				}
-				return text
-			})
+	passed := s.keptNames()
+	for _, step := range s.All() {
+		for _, name := range namesIn(step.Args) {
+			if !passed[name] {
+				names, passed[name] = append(names, name), true
+			}
 		}
 	}
 	return names
+}
+
+func (s Script) keptNames() map[string]bool {
+	kept := map[string]bool{}
+	for _, step := range s.All() {
+		if step.As != "" {
+			kept[step.As] = true
+		}
+	}
+	return kept
 }
 
 // Declared lists the parameters and the secrets.
@@ -98,9 +118,15 @@ func (s Script) Declared() []string {
 	return names
 }
 
-// Defaults returns the parameters that need no value.
+// today is the name of the date.
+const today = "today"
+
+// Defaults returns the names that need no value. The date is among them, unless the script declares that name itself.
 func (s Script) Defaults() map[string]Text {
 	values := map[string]Text{}
+	if !slices.Contains(s.Declared(), today) {
+		values[today] = Text(time.Now().Format(time.DateOnly))
+	}
 	for name, value := range s.Params {
 		if value != nil {
 			values[Fold(name)] = *value
@@ -133,75 +159,37 @@ func (v Values) Split(s Script) (open Values, secrets []string) {
 	return open, secrets
 }
 
-// filler puts one set of values into steps.
-type filler struct {
-	script Script
-	values map[string]Text
-}
-
 // TakesValues is false for a script in which {{ is plain text.
 func (s Script) TakesValues(v Values) bool {
-	return s.Params != nil || len(s.Secrets)+len(v.Set) > 0 || v.Rows != nil
+	return s.Params != nil || len(s.Secrets)+len(v.Set) > 0 || v.Rows != nil || s.UsesLanguage()
 }
 
-// newFiller returns nil for a script that takes no values.
-func newFiller(s Script, v Values) (*filler, error) {
+// Parameter is a name whose value a person gives.
+type Parameter struct {
+	Name    string `json:"name"`
+	Default *Text  `json:"default,omitempty"`
+	Secret  bool   `json:"secret,omitempty"`
+}
+
+// Parameters lists those that the script declares or has marks for, by name. The date is one only where it is declared or given.
+func (s Script) Parameters(v Values) []Parameter {
+	parameters := []Parameter{}
 	if !s.TakesValues(v) {
-		return nil, nil
+		return parameters
 	}
-	f := &filler{script: s, values: s.Defaults()}
-	known := append(s.Names(), s.Declared()...)
-	for name, value := range folded(v.Set) {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("a value is set for %q, which the script does not take: %s", name, spelling.Hint(name, known))
+	names := s.Names()
+	if !hasKey(folded(v.Set), today) && (len(v.Rows) == 0 || !hasKey(folded(v.Rows[0]), today)) {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == today })
+	}
+	names = append(names, s.Declared()...)
+	slices.Sort(names)
+	kept, defaults := s.keptNames(), folded(s.Params)
+	for _, name := range slices.Compact(names) {
+		if !kept[name] {
+			parameters = append(parameters, Parameter{Name: name, Default: defaults[name], Secret: s.IsSecret(name)})
 		}
-		f.values[name] = value
 	}
-	return f, nil
-}
-
-func (f *filler) with(row map[string]Text) *filler {
-	values := maps.Clone(f.values)
-	maps.Copy(values, folded(row))
-	return &filler{script: f.script, values: values}
-}
-
-// fill keeps a value text wherever it goes: it is escaped in a URL, and refused in a command.
-func (f *filler) fill(tool string, args json.RawMessage) (_ json.RawMessage, err error) {
-	var risky struct{ Command, URL string }
-	_ = json.Unmarshal(args, &risky) // the tool's own check finds what is wrong
-	filled := jsontext.Change(args, func(field, text string) string {
-		if mark.MatchString(field) {
-			err = fmt.Errorf("%s stands in the place of a name, and only values are filled in", field)
-		}
-		isCommand := tool == "shell" && Fold(field) == "command" && text == risky.Command
-		isURL := Fold(field) == "url" && text == risky.URL
-		first := true
-		return mark.ReplaceAllStringFunc(text, func(found string) string {
-			name, beginsText := nameIn(found), first && strings.HasPrefix(text, found)
-			first = false
-			value, known := f.values[name]
-			switch {
-			case name == "":
-				return "{{"
-			case isCommand:
-				err = fmt.Errorf(`shell: %s in a command would be read as code: pass it as env: {VALUE: "%[1]s"}, and write "$VALUE"`, found)
-			case !known:
-				err = f.lacks(name)
-			case isURL && !beginsText:
-				return strings.ReplaceAll(url.QueryEscape(string(value)), "+", "%20")
-			}
-			return string(value)
-		})
-	})
-	return filled, err
-}
-
-func (f *filler) lacks(name string) error {
-	if nearest := spelling.Nearest(name, slices.Sorted(maps.Keys(f.values))); nearest != "" && !slices.Contains(f.script.Declared(), name) {
-		return fmt.Errorf("{{%s}} has no value: did you mean %q?", name, nearest)
-	}
-	return fmt.Errorf("{{%s}} has no value: give it with --set %[1]s=VALUE, or in the variable %s", name, Variable(name))
+	return parameters
 }
 
 var notInVariable = regexp.MustCompile(`[^\pL\pN]`)

@@ -92,10 +92,10 @@ func readSteps(s *Script, list *yaml.Node, registry tools.Registry) error {
 			continue // a dash left on a line of its own
 		}
 		w := &jsonWriter{registry: registry}
-		if err := w.step(yamldoc.Resolve(node)); err != nil {
+		if err := w.step(node); err != nil {
 			return err
 		}
-		s.Steps, s.Lines = append(s.Steps, w.out), append(s.Lines, node.Line)
+		s.Steps, s.Lines = append(s.Steps, w.out), append(s.Lines, w.lines...)
 	}
 	return nil
 }
@@ -105,9 +105,16 @@ func readSteps(s *Script, list *yaml.Node, registry tools.Registry) error {
 type jsonWriter struct {
 	out      []byte
 	registry tools.Registry
+	// lines are those of the steps written, but for a batch's own, which count as the batch.
+	lines   []int
+	inBatch bool
 }
 
 func (w *jsonWriter) step(node *yaml.Node) error {
+	if !w.inBatch {
+		w.lines = append(w.lines, node.Line)
+	}
+	node = yamldoc.Resolve(node)
 	key, args := node, &yaml.Node{Kind: yaml.MappingNode}
 	if node.Kind != yaml.ScalarNode {
 		fields, err := yamldoc.Fields(node, "a step")
@@ -127,16 +134,34 @@ func (w *jsonWriter) step(node *yaml.Node) error {
 		return yamldoc.Fault(key, "%s", err)
 	}
 	w.out = fmt.Appendf(w.out, `{%q:`, tool.Name)
-	err = w.value(args, tool.Schema, tool.Name)
+	outer := w.inBatch
+	w.inBatch = outer || tool.Sequences
+	err = w.value(args, withAs(tool.Schema), tool.Name)
+	w.inBatch = outer
 	w.out = append(w.out, '}')
 	return err
 }
 
+// hasFreeNames reports whether an object, such as env, has names of the writer's own choosing, whose case matters.
+func hasFreeNames(schema *jsonschema.Schema) bool {
+	return schema.Properties == nil && schema.AdditionalProperties != nil && schema.AdditionalProperties.Not == nil
+}
+
+// withAs returns a tool's schema with the argument that keeps its value.
+func withAs(schema *jsonschema.Schema) *jsonschema.Schema {
+	if hasFreeNames(schema) {
+		return schema
+	}
+	extended := *schema
+	extended.Properties = with(schema.Properties, "as", &jsonschema.Schema{Type: "string", Description: "a name to keep the step's value under, for {{name}} in later steps"})
+	return &extended
+}
+
 func (w *jsonWriter) value(node *yaml.Node, schema *jsonschema.Schema, name string) error {
-	node = yamldoc.Resolve(node)
 	if schema == tools.StepSchema {
 		return w.step(node)
 	}
+	node = yamldoc.Resolve(node)
 	if schema.AnyOf != nil {
 		// What is not a number is told of the other form.
 		form := ""
@@ -216,11 +241,13 @@ func (w *jsonWriter) text(node *yaml.Node, name string) error {
 }
 
 func (w *jsonWriter) quote(value string) {
-	quoted, _ := json.Marshal(value) // a string cannot fail
-	w.out = append(w.out, quoted...)
+	w.out = append(w.out, quoted(value)...)
 }
 
 func (w *jsonWriter) array(node *yaml.Node, schema *jsonschema.Schema, name string) error {
+	if node.Kind != yaml.SequenceNode && schema.Items == tools.StepSchema {
+		return yamldoc.Fault(node, "%s must be a list: begin each step with a dash", name)
+	}
 	if node.Kind != yaml.SequenceNode {
 		return yamldoc.Fault(node, "%s must be a list such as [a, b]", name)
 	}
@@ -244,8 +271,7 @@ func (w *jsonWriter) object(node *yaml.Node, schema *jsonschema.Schema, name str
 	if node.Kind != yaml.MappingNode && len(schema.PropertyOrder) > 0 {
 		return yamldoc.Fault(node, "%s %s", name, tools.ArgumentForm(schema))
 	}
-	// A map, such as env, has names of the writer's own choosing, whose case matters.
-	free := schema.Properties == nil && schema.AdditionalProperties != nil && schema.AdditionalProperties.Not == nil
+	free := hasFreeNames(schema)
 	read := yamldoc.Fields
 	if free {
 		read = yamldoc.ExactFields
