@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
 )
@@ -49,15 +50,15 @@ func (c Content) Scopes(env *tools.Env) ([]hitl.Scope, error) {
 func (c Content) Unmet(env *tools.Env) error {
 	_, err := Target{Path: c.File}.use(env, func(path string) (string, error) {
 		if c.Equals == nil {
-			return "", checkWritten(path)
+			return "", checkWritten(env.Resources.World(), path)
 		}
-		return "", c.compare(path)
+		return "", c.compare(env.Resources.World(), path)
 	})
 	return err
 }
 
-func checkWritten(path string) error {
-	info, err := os.Lstat(path)
+func checkWritten(world proc.Files, path string) error {
+	info, err := world.Lstat(path)
 	// A file server's clock may be ahead of ours.
 	if err == nil && time.Since(info.ModTime()).Abs() < writingPause {
 		return errors.New("it is still being written")
@@ -65,8 +66,8 @@ func checkWritten(path string) error {
 	return err
 }
 
-func (c Content) compare(path string) error {
-	file, info, err := openRegular(path, os.O_RDONLY)
+func (c Content) compare(world proc.Files, path string) error {
+	file, info, err := openRegular(world, path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
 )
@@ -43,7 +44,7 @@ func (e edit) Scopes(env *tools.Env) ([]hitl.Scope, error) { return e.scopes(env
 
 func (e edit) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	return e.use(env, func(path string) (string, error) {
-		text, charset, err := e.load(path)
+		text, charset, err := e.load(env.Resources.World(), path)
 		if err != nil {
 			return "", err
 		}
@@ -59,8 +60,8 @@ func (e edit) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	})
 }
 
-func (e edit) load(path string) (string, charset, error) {
-	file, info, err := openRegular(path, os.O_RDONLY)
+func (e edit) load(world proc.Files, path string) (string, charset, error) {
+	file, info, err := openRegular(world, path, os.O_RDONLY)
 	if err != nil {
 		return "", charset{}, err
 	}

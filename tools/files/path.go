@@ -2,12 +2,14 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"strings"
 
+	"reins/control/proc"
 	"reins/control/userpath"
 	"reins/hitl"
 	"reins/tools"
@@ -38,12 +40,12 @@ func (t Target) check() error {
 
 // scopes asks for the one path. Every link is followed, so that consent is asked for where the file really is.
 func (t Target) scopes(env *tools.Env, kind hitl.Scope) ([]hitl.Scope, error) {
-	path := userpath.Real(env.Dir, t.Path)
+	path := env.Resources.World().Real(env.Dir, t.Path)
 	if userpath.Within(path, userpath.Real("", env.Resources.Home)) {
 		return nil, fmt.Errorf("%s is in reins's own folder, which no grant covers", t.Path)
 	}
 	// A write to a folder can only fail, but a grant for it would cover all below.
-	if info, err := os.Stat(path); kind == hitl.Files && err == nil && info.IsDir() {
+	if info, err := env.Resources.World().Stat(path); kind == hitl.Files && err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder", t.Path)
 	}
 	return []hitl.Scope{kind.Narrowed(path)}, nil
@@ -52,10 +54,13 @@ func (t Target) scopes(env *tools.Env, kind hitl.Scope) ([]hitl.Scope, error) {
 // use runs work on the path that was agreed to, unless a link has changed since, and names the file in any error.
 func (t Target) use(env *tools.Env, work func(path string) (string, error)) (tools.Result, error) {
 	agreed := env.Scopes[0].Detail()
-	if now := userpath.Real(env.Dir, t.Path); now != agreed {
+	if now := env.Resources.World().Real(env.Dir, t.Path); now != agreed {
 		return tools.Result{}, fmt.Errorf("%s now leads to %s, and not to %s, which was allowed", t.Path, now, agreed)
 	}
 	text, err := work(agreed)
+	if sandbox := env.Resources.Sandbox(); sandbox != nil && errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(sandbox.Outside(agreed), err)
+	}
 	if err != nil {
 		return tools.Result{}, fmt.Errorf("%s: %w", t.Path, withoutPath(err))
 	}
@@ -72,15 +77,15 @@ func withoutPath(err error) error {
 
 // openRegular refuses a pipe or a device, whose opening could wait for ever or
 // have effects, and a link that has just taken the file's place.
-func openRegular(path string, flag int) (*os.File, fs.FileInfo, error) {
-	named, err := os.Lstat(path)
+func openRegular(world proc.Files, path string, flag int) (*os.File, fs.FileInfo, error) {
+	named, err := world.Lstat(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	if !named.Mode().IsRegular() {
 		return nil, nil, errNotRegular
 	}
-	file, err := os.OpenFile(path, flag, 0)
+	file, err := world.OpenFile(path, flag, 0)
 	if err != nil {
 		return nil, nil, err
 	}

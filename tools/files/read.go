@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
 	"reins/tools/document"
@@ -41,8 +42,8 @@ func (r read) Scopes(env *tools.Env) ([]hitl.Scope, error) { return r.scopes(env
 func (r read) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	var shown *picture.Picture
 	result, err := r.use(env, func(path string) (text string, err error) {
-		if info, err := os.Lstat(path); err == nil && info.IsDir() {
-			names, err := list(path, env.Has)
+		if info, err := env.Resources.World().Lstat(path); err == nil && info.IsDir() {
+			names, err := list(env.Resources.World(), path, env.Has)
 			return tools.Page(names, r.Offset), err
 		}
 		text, shown, err = r.file(ctx, env, path)
@@ -54,7 +55,7 @@ func (r read) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 
 // file tells a file's kind by its first bytes, as its name may mislead.
 func (r read) file(ctx context.Context, env *tools.Env, path string) (string, *picture.Picture, error) {
-	file, info, err := openRegular(path, os.O_RDONLY)
+	file, info, err := openRegular(env.Resources.World(), path, os.O_RDONLY)
 	if err != nil {
 		return "", nil, err
 	}
@@ -85,8 +86,8 @@ func (r read) file(ctx context.Context, env *tools.Env, path string) (string, *p
 }
 
 // list names a folder's entries, without the home's hidden ones that the run may not read.
-func list(folder string, has func(hitl.Scope) bool) (string, error) {
-	entries, err := os.ReadDir(folder)
+func list(world proc.Files, folder string, has func(hitl.Scope) bool) (string, error) {
+	entries, err := world.ReadDir(folder)
 	reach, leftOut := hitl.ReachOf(folder), 0
 	var names strings.Builder
 	for _, entry := range entries {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"syscall"
 
+	"reins/control/proc"
 	"reins/tools"
 )
 
@@ -21,16 +22,17 @@ var errCannotReplace = errors.New("the file cannot be replaced by a new one")
 // save gives a file new content, and keeps its links, owner, mode and extended
 // attributes. A stop or a full disk leaves the old content.
 func save(ctx context.Context, resources *tools.RunResources, path string, data []byte) error {
+	world := resources.World()
 	// Opening it for writing keeps a rename from getting round the file's own protection.
-	old, _, err := openRegular(path, os.O_RDWR)
+	old, _, err := openRegular(world, path, os.O_RDWR)
 	if errors.Is(err, fs.ErrNotExist) {
-		return saveByRename(ctx, path, data, nil)
+		return saveByRename(ctx, world, path, data, nil)
 	}
 	if err != nil {
 		return err
 	}
 	defer old.Close()
-	if err := saveByRename(ctx, path, data, old); !errors.Is(err, errCannotReplace) {
+	if err := saveByRename(ctx, world, path, data, old); !errors.Is(err, errCannotReplace) {
 		return err
 	}
 	// A stop does not wait for a tool, but the run's end must wait for this.
@@ -53,7 +55,7 @@ func unchanged(cause error) error {
 
 // saveByRename writes a draft and moves it into place, so that not even a crash
 // leaves half of it. old is nil for a new file.
-func saveByRename(ctx context.Context, path string, data []byte, old *os.File) error {
+func saveByRename(ctx context.Context, world proc.Files, path string, data []byte, old *os.File) error {
 	mode := fs.FileMode(0o666)
 	if old != nil {
 		if !canReplace(old) {
@@ -61,14 +63,15 @@ func saveByRename(ctx context.Context, path string, data []byte, old *os.File) e
 		}
 		mode = 0o600 // until it has the old file's
 	}
-	draft, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".reins-"+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	draftPath := filepath.Join(filepath.Dir(path), ".reins-"+rand.Text()[:8])
+	draft, err := world.OpenFile(draftPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if old != nil && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)) {
 		return errCannotReplace
 	}
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(draft.Name()) }() // it is gone after the rename
+	defer func() { _ = world.Remove(draftPath) }() // it is gone after the rename
 	_, err = draft.Write(data)
 	if err == nil && old != nil && copyMetadata(old, draft) != nil {
 		err = errCannotReplace
@@ -76,7 +79,7 @@ func saveByRename(ctx context.Context, path string, data []byte, old *os.File) e
 	if err := errors.Join(err, draft.Sync(), draft.Close(), context.Cause(ctx)); err != nil {
 		return unchanged(err)
 	}
-	err = os.Rename(draft.Name(), path)
+	err = world.Rename(draftPath, path)
 	if err != nil && old != nil {
 		return errCannotReplace // it may be a mount point, for example
 	}

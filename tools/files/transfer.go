@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"reins/control/userpath"
+	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
 )
@@ -34,7 +34,7 @@ func (t Transfer) Scope(env *tools.Env) (hitl.Scope, error) {
 		return "", err
 	}
 	path := scopes[0].Detail()
-	info, err := os.Stat(path)
+	info, err := env.Resources.World().Stat(path)
 	switch {
 	case t.Kind == hitl.Files && err == nil && !info.IsDir():
 		return "", t.failure(errExists)
@@ -50,7 +50,7 @@ func (t Transfer) failure(err error) error { return fmt.Errorf("%s: %w", t.Path,
 
 // agreed returns the real path, unless a link has changed since the call was allowed.
 func (t Transfer) agreed(env *tools.Env) (string, error) {
-	path := userpath.Real(env.Dir, t.Path)
+	path := env.Resources.World().Real(env.Dir, t.Path)
 	if !slices.Contains(env.Scopes, t.Kind.Narrowed(path)) {
 		return "", fmt.Errorf("%s now leads to %s, which was not allowed", t.Path, path)
 	}
@@ -64,7 +64,7 @@ func (t Transfer) CopyInto(ctx context.Context, env *tools.Env, folder string) (
 		return "", err
 	}
 	copied := filepath.Join(folder, filepath.Base(t.Path))
-	if err := copyToNew(ctx, path, copied); err != nil {
+	if err := copyToNew(ctx, env.Resources.World(), path, copied); err != nil {
 		return "", t.failure(err)
 	}
 	return copied, nil
@@ -77,17 +77,18 @@ func (t Transfer) CopyFrom(ctx context.Context, env *tools.Env, source, suggeste
 	if err != nil {
 		return "", err
 	}
-	info, err := os.Stat(agreed)
+	world := env.Resources.World()
+	info, err := world.Stat(agreed)
 	isFolder := err == nil && info.IsDir() || os.IsPathSeparator(t.Path[len(t.Path)-1])
 	for number := 1; ; number++ {
 		path := agreed
 		if isFolder {
 			path = filepath.Join(agreed, numbered(suggested, number))
 		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		if err := world.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return "", t.failure(err)
 		}
-		switch err := copyToNew(ctx, source, path); {
+		switch err := copyToNew(ctx, world, source, path); {
 		case err == nil:
 			return path, nil
 		case !errors.Is(err, errExists) || !isFolder:
@@ -107,13 +108,13 @@ func numbered(suggested string, number int) string {
 }
 
 // copyToNew leaves no part of a file behind if it fails or is stopped.
-func copyToNew(ctx context.Context, from, to string) error {
-	source, _, err := openRegular(from, os.O_RDONLY)
+func copyToNew(ctx context.Context, world proc.Files, from, to string) error {
+	source, _, err := openRegular(world, from, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	copied, err := world.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return errExists
 	}
@@ -128,7 +129,7 @@ func copyToNew(ctx context.Context, from, to string) error {
 		err = nil
 	}
 	if err := errors.Join(err, copied.Close()); err != nil {
-		return errors.Join(err, os.Remove(to))
+		return errors.Join(err, world.Remove(to))
 	}
 	return nil
 }

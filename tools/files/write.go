@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"reins/hitl"
@@ -25,7 +24,7 @@ func (w write) Scopes(env *tools.Env) ([]hitl.Scope, error) { return w.scopes(en
 
 func (w write) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	return w.use(env, func(path string) (string, error) {
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		if err := env.Resources.World().MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return "", err
 		}
 		return fmt.Sprintf("Wrote %d bytes", len(w.Content)), save(ctx, env.Resources, path, []byte(w.Content))
