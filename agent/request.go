@@ -34,6 +34,8 @@ type Request struct {
 	Sandbox bool `json:"sandbox,omitempty"`
 	// Layout is what the log keeps of the sandbox for a follow-up. A new task's is replaced.
 	Layout *SandboxLayout `json:"sandbox_layout,omitempty"`
+	// Keep applies a sandbox's changes without a review, if the task completes.
+	Keep bool `json:"keep,omitempty"`
 	// On names a worker of the fleet, a label, or any.
 	On string `json:"on,omitempty"`
 	// Dir is where relative paths start.

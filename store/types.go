@@ -73,6 +73,9 @@ type Task struct {
 	FinishedAt time.Time `json:"finished_at,omitzero"`
 	// On is set for a fleet's task that this log lacks, or is behind on. It names the worker, or what the task is queued for.
 	On string `json:"on,omitempty"`
+	// WaitingChanges counts what a sandbox has left to keep or discard. The runner fills it in, and Undoable.
+	WaitingChanges int  `json:"waiting_changes,omitempty"`
+	Undoable       bool `json:"undoable,omitempty"`
 	// Cursor is nil for a model's task, and for a script that has not begun.
 	Cursor *Cursor `json:"cursor,omitempty"`
 }

@@ -42,6 +42,9 @@ declare namespace agent {
     model?: string;
     desktop?: string;
     profile?: string;
+    sandbox?: boolean;
+    sandbox_layout?: agent.SandboxLayout;
+    keep?: boolean;
     on?: string;
     dir?: string;
     knowledge?: string;
@@ -200,6 +203,8 @@ declare namespace store {
     sent?: number;
     sent_unknown?: boolean;
     half_done?: boolean;
+    kept?: Record<string, string>;
+    rounds?: Record<string, number>;
     window?: store.Window;
   };
   type Event = {
@@ -283,6 +288,8 @@ declare namespace store {
     created_at: string;
     finished_at?: string;
     on?: string;
+    waiting_changes?: number;
+    undoable?: boolean;
     cursor?: store.Cursor;
   };
   type TaskDetail = store.Task & {
