@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/godbus/dbus/v5"
+
+	"reins/tools/desktop"
 )
 
 // callLimit bounds every call: a frozen peer would block one for ever.
@@ -18,7 +20,7 @@ const callLimit = 2 * time.Second
 func WatchFocus(ctx context.Context, session *dbus.Conn, relay *Relay, focused func(pid int, control string)) error {
 	setUp, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	bus, err := connect(ctx, session)
+	bus, err := connect(ctx, desktop.Local, session)
 	if err != nil {
 		return err
 	}
@@ -46,14 +48,14 @@ func WatchFocus(ctx context.Context, session *dbus.Conn, relay *Relay, focused f
 }
 
 // connect returns the accessibility bus, which closes with ctx.
-func connect(ctx context.Context, session *dbus.Conn) (*dbus.Conn, error) {
+func connect(ctx context.Context, machine desktop.Machine, session *dbus.Conn) (*dbus.Conn, error) {
 	callCtx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	var address string
 	if err := session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(callCtx, "org.a11y.Bus.GetAddress", 0).Store(&address); err != nil {
 		return nil, fmt.Errorf("there is no accessibility bus (is at-spi2-core installed?): %w", err)
 	}
-	return dbus.Connect(address, dbus.WithContext(ctx), dbus.WithSignalHandler(dbus.NewSequentialSignalHandler()))
+	return dial(machine, address, dbus.WithContext(ctx), dbus.WithSignalHandler(dbus.NewSequentialSignalHandler()))
 }
 
 // processOf returns -1 for a sender that has gone.

@@ -26,6 +26,7 @@ var registry = node{"org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"
 
 // Reader is a desktop.Accessibility. It connects at its first use, and again after a loss.
 type Reader struct {
+	machine             desktop.Machine
 	sessionAddress      string
 	lifetime            context.Context
 	cancel              context.CancelFunc
@@ -41,8 +42,11 @@ type Reader struct {
 var _ desktop.Inspector = (*Reader)(nil)
 
 // NewReader returns the reader for the desktop whose programs have an environment.
-func NewReader(environ []string) *Reader {
-	r := &Reader{sessionAddress: fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid())}
+func NewReader(environ []string) *Reader { return NewReaderOn(desktop.Local, environ) }
+
+// NewReaderOn is NewReader for a desktop that may be in a sandbox.
+func NewReaderOn(machine desktop.Machine, environ []string) *Reader {
+	r := &Reader{machine: machine, sessionAddress: fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid())}
 	for _, entry := range environ {
 		if address, found := strings.CutPrefix(entry, "DBUS_SESSION_BUS_ADDRESS="); found {
 			r.sessionAddress = address
@@ -65,11 +69,11 @@ func (r *Reader) connection() (*dbus.Conn, error) {
 	r.toolkits.Clear()
 	setupCtx, cancel := context.WithTimeout(r.lifetime, 2*callLimit)
 	defer cancel() // closes the session bus
-	session, err := dbus.Connect(r.sessionAddress, dbus.WithContext(setupCtx))
+	session, err := dial(r.machine, r.sessionAddress, dbus.WithContext(setupCtx))
 	if err != nil {
 		return nil, errors.New("there is no D-Bus session")
 	}
-	r.bus, err = connect(r.lifetime, session)
+	r.bus, err = connect(r.lifetime, r.machine, session)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +131,7 @@ func (r *Reader) processOf(w *walk, sender string) int {
 	known, _ := r.processes.Load(sender)
 	pid, _ := known.(int)
 	if pid <= 0 {
-		pid = processOf(w.ctx, w.bus, sender)
+		pid = r.machine.HostPID(processOf(w.ctx, w.bus, sender))
 		r.processes.Store(sender, pid)
 	}
 	return pid

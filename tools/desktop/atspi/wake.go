@@ -50,7 +50,7 @@ func (r *Reader) announceReader(pid int) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), wakeWait+2*callLimit)
 	defer cancel() // closes the session bus
-	session, err := dbus.Connect(r.sessionAddress, dbus.WithContext(ctx))
+	session, err := dial(r.machine, r.sessionAddress, dbus.WithContext(ctx))
 	if err != nil {
 		return
 	}

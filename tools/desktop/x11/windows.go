@@ -80,7 +80,7 @@ func (d *Display) Describe(id desktop.WindowID) (desktop.Window, error) {
 		Hidden: state.MapState != xproto.MapStateViewable,
 	}
 	if pid, _ := uint32sOf(askPID); len(pid) > 0 {
-		described.PID = int(pid[0])
+		described.PID = d.address.machine().HostPID(int(pid[0]))
 	}
 	if names := strings.Split(textOf(askClass), "\x00"); len(names) > 1 {
 		described.App = names[1]
