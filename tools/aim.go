@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"image"
 	"strings"
@@ -42,6 +41,10 @@ type Aim struct {
 	Unsure bool
 	// Replay, if not nil, is called once the action has worked.
 	Replay func() Replay
+	// Recorded says that the action names its window as a recording does, by title and kind.
+	Recorded bool
+	// Watch, if not nil, notes what a script needs to repeat the action and to check it.
+	Watch Watch
 }
 
 // Application is how an installed application is to be started.
@@ -57,21 +60,6 @@ type Application struct {
 
 // Confidential is an action whose own arguments say that it types passwords.
 type Confidential interface{ Passwords() []string }
-
-// Replay is a step as an exported script is to have it.
-type Replay struct {
-	// Tool and Args are empty where those of the step itself will do.
-	Tool string          `json:"tool,omitempty"`
-	Args json.RawMessage `json:"args,omitempty"`
-	// Window names the one that the step went to.
-	Window string `json:"window,omitempty"`
-}
-
-// NewReplay returns the replay of an action with other arguments.
-func NewReplay[A Action](tool string, action A, window string) Replay {
-	args, _ := json.Marshal(action) // an action of this type was just read from JSON
-	return Replay{Tool: tool, Args: args, Window: window}
-}
 
 // Pictured is an action that looks for images.
 type Pictured interface {

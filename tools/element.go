@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -22,6 +23,9 @@ type ElementName struct {
 	Role string `json:"role,omitempty" jsonschema:"such as button or field"`
 	Name string `json:"name,omitempty"`
 	Nth  int    `json:"nth,omitempty" jsonschema:"which of several, from 1"`
+	// Near is for a control whose own name is missing, is data, or is that of others too.
+	Near    string `json:"near,omitempty" jsonschema:"(scripts) the text to its left or above it"`
+	Checked *bool  `json:"checked,omitempty" jsonschema:"(scripts) whether it must be checked"`
 }
 
 var schemaOptions = func() *jsonschema.ForOptions {
@@ -63,6 +67,14 @@ func (e ElementRef) String() string {
 	}
 	if e.Name != "" {
 		words = append(words, Quote(e.Name))
+	}
+	if e.Near != "" {
+		words = append(words, "near", Quote(e.Near))
+	}
+	if e.Checked != nil && *e.Checked {
+		words = slices.Insert(words, 1, "checked")
+	} else if e.Checked != nil {
+		words = slices.Insert(words, 1, "unchecked")
 	}
 	if e.Nth > 0 {
 		words = append(words, fmt.Sprintf("(number %d)", e.Nth))

@@ -24,18 +24,6 @@ type Task struct {
 	Values script.Values
 }
 
-// scriptStep is one step of an exported script.
-type scriptStep struct {
-	tool string
-	args json.RawMessage
-	// template says that args is as the task's own script had it, with its marks.
-	template bool
-	// window names the one that the step went to, or is "".
-	window string
-	// note tells the reader why the step needs a look, or is "".
-	note string
-}
-
 // Script returns, as YAML, a script that has the task's effect. Each of params takes the place of its value.
 func (t Task) Script(registry tools.Registry, params map[string]string) ([]byte, error) {
 	steps, err := t.steps(registry)
@@ -45,10 +33,10 @@ func (t Task) Script(registry tools.Registry, params map[string]string) ([]byte,
 	if len(steps) == 0 {
 		return nil, errors.New("the task did nothing that a script could repeat")
 	}
-	return write(t, steps, params)
+	return newWriter(t, params).script(compose(steps, newData(params, nil)))
 }
 
-func (t Task) steps(registry tools.Registry) (steps []scriptStep, err error) {
+func (t Task) steps(registry tools.Registry) (steps []Step, err error) {
 	// What the log has of a table is particular to a row: its values, the titles and the pixels that showed them.
 	if t.Values.Rows != nil {
 		for position := range t.Source.Steps {
@@ -56,10 +44,28 @@ func (t Task) steps(registry tools.Registry) (steps []scriptStep, err error) {
 		}
 		return steps, nil
 	}
-	for _, logged := range lastAttempts(t.Steps) {
-		step, wanted, err := t.stepFor(logged, registry)
-		if err != nil {
+	return t.stepsFor(lastAttempts(t.Steps), registry)
+}
+
+func (t Task) stepsFor(log []store.Step, registry tools.Registry) (steps []Step, err error) {
+	watched := -1 // the step whose outcome a later one may have seen more of
+	for _, logged := range log {
+		var replay tools.Replay
+		if len(logged.Replay) > 0 {
+			err = json.Unmarshal(logged.Replay, &replay)
+		}
+		if replay.Earlier != nil && watched >= 0 {
+			steps[watched].seen.Outcome = replay.Earlier
+		}
+		step, wanted, stepErr := t.stepFor(logged, replay, registry)
+		if err := cmp.Or(err, stepErr); err != nil {
 			return nil, fmt.Errorf("step %d: %w", logged.N, err)
+		}
+		if replay.Window != "" {
+			watched = -1
+		}
+		if wanted && replay.Window != "" && logged.Status == store.StepOK {
+			watched = len(steps)
 		}
 		if wanted {
 			steps = append(steps, step)
@@ -68,9 +74,9 @@ func (t Task) steps(registry tools.Registry) (steps []scriptStep, err error) {
 	return steps, nil
 }
 
-func (t Task) sourceStep(position int) scriptStep {
+func (t Task) sourceStep(position int) Step {
 	tool, args := t.Source.Step(position)
-	return scriptStep{tool: tool, args: args, template: t.Source.TakesValues(t.Values)}
+	return Step{Tool: tool, Args: args, template: t.Source.TakesValues(t.Values)}
 }
 
 // lastAttempts leaves one entry for each step of a script, however often it was tried.
@@ -93,13 +99,7 @@ func lastAttempts(logged []store.Step) (steps []store.Step) {
 	return steps
 }
 
-func (t Task) stepFor(logged store.Step, registry tools.Registry) (step scriptStep, wanted bool, err error) {
-	var replay tools.Replay
-	if len(logged.Replay) > 0 {
-		if err := json.Unmarshal(logged.Replay, &replay); err != nil {
-			return step, false, err
-		}
-	}
+func (t Task) stepFor(logged store.Step, replay tools.Replay, registry tools.Registry) (step Step, wanted bool, err error) {
 	tool, unknown := registry.Find(cmp.Or(replay.Tool, logged.Tool))
 	if logged.Status != store.StepOK && !logged.Effect || tool.Looks || unknown != nil && !logged.Effect {
 		return step, false, nil // a question to the person is no step
@@ -107,9 +107,9 @@ func (t Task) stepFor(logged store.Step, registry tools.Registry) (step scriptSt
 	if unknown != nil {
 		return step, false, fmt.Errorf("a script cannot call %s", logged.Tool)
 	}
-	step = scriptStep{tool: tool.Name, args: logged.Args, window: replay.Window}
+	step = Step{Tool: tool.Name, Args: logged.Args, seen: replay}
 	if replay.Args != nil {
-		step.args = replay.Args
+		step.Args = replay.Args
 	}
 	if logged.Status != store.StepOK {
 		step, err = sentPart(step, logged, registry)
@@ -118,8 +118,8 @@ func (t Task) stepFor(logged store.Step, registry tools.Registry) (step scriptSt
 	// The log has the values filled in, and may have a mark where a secret stood in a step by chance.
 	if logged.Position > 0 && logged.Position <= len(t.Source.Steps) {
 		source := t.sourceStep(logged.Position)
-		if source.template && strings.Contains(string(source.args), "{{") || strings.Contains(string(step.args), redact.Mark) {
-			source.window = step.window
+		if source.template && strings.Contains(string(source.Args), "{{") || strings.Contains(string(step.Args), redact.Mark) {
+			source.seen = step.seen
 			step = source
 		}
 	}
@@ -127,9 +127,9 @@ func (t Task) stepFor(logged store.Step, registry tools.Registry) (step scriptSt
 }
 
 // sentPart cuts a step that failed down to the input that went out.
-func sentPart(step scriptStep, logged store.Step, registry tools.Registry) (scriptStep, error) {
-	step.note = fmt.Sprintf("When it was recorded, this step ended as %s: %s", logged.Status, logged.Error)
-	_, action, _ := registry.Prepare(step.tool, step.args, tools.NewView(tools.LargestScreen, tools.ScreenPixels)) // a masked key is none
+func sentPart(step Step, logged store.Step, registry tools.Registry) (Step, error) {
+	step.Note = fmt.Sprintf("When it was recorded, this step ended as %s: %s", logged.Status, logged.Error)
+	_, action, _ := registry.Prepare(step.Tool, step.Args, tools.NewView(tools.LargestScreen, tools.ScreenPixels)) // a masked key is none
 	parts := tools.PartsOf(action)
 	if parts == 0 {
 		return step, nil
@@ -138,13 +138,13 @@ func sentPart(step scriptStep, logged store.Step, registry tools.Registry) (scri
 		return step, errors.New("reins ended in the middle of it, so how much of it a script should repeat is not known")
 	}
 	var typed struct{ Text string }
-	_ = json.Unmarshal(step.args, &typed) // it has just been read
+	_ = json.Unmarshal(step.Args, &typed) // it has just been read
 	// A mark is not as long as the password that it stands for.
 	if before, _, masked := strings.Cut(typed.Text, redact.Mark); masked && utf8.RuneCountInString(before) < logged.Sent {
 		return step, errors.New("it broke off in a text that holds a password, so a script cannot repeat the part that was sent")
 	}
 	var err error
-	step.args, err = json.Marshal(action.(tools.Divisible).Part(0, min(logged.Sent, parts)))
+	step.Args, err = json.Marshal(action.(tools.Divisible).Part(0, min(logged.Sent, parts)))
 	return step, err
 }
 

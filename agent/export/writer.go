@@ -19,9 +19,6 @@ import (
 	"reins/tools"
 )
 
-// windowWaitMS is how long an exported script waits for each window.
-const windowWaitMS = 30_000
-
 // writer builds a script's YAML step by step.
 type writer struct {
 	task    Task
@@ -29,59 +26,60 @@ type writer struct {
 	used    map[string]bool
 	secrets []string
 	images  []string // in base64
-	steps   []*yaml.Node
-	window  string // the one that the last step went to
 	// template is that of the step being written.
 	template bool
 }
 
-func write(task Task, steps []scriptStep, params map[string]string) ([]byte, error) {
-	w := &writer{task: task, params: params, used: map[string]bool{}, secrets: slices.Clone(task.Source.Secrets)}
-	for _, step := range steps {
-		if err := w.add(step); err != nil {
-			return nil, err
-		}
+func newWriter(task Task, params map[string]string) *writer {
+	return &writer{task: task, params: params, used: map[string]bool{}, secrets: slices.Clone(task.Source.Secrets)}
+}
+
+func (w *writer) script(lines []line) ([]byte, error) {
+	steps, err := w.steps(lines)
+	if err != nil {
+		return nil, err
 	}
-	for name, value := range params {
-		if !w.used[name] && !slices.Contains(task.names(), script.Fold(name)) {
+	for name, value := range w.params {
+		if !w.used[name] && !slices.Contains(w.task.names(), script.Fold(name)) {
 			return nil, fmt.Errorf("the task typed %q nowhere, so %s cannot stand for it", value, name)
 		}
 	}
+	return encode(w.document(steps))
+}
+
+func encode(node *yaml.Node) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(w.document()), encoder.Close())
+	err := errors.Join(encoder.Encode(node), encoder.Close())
 	return out.Bytes(), err
 }
 
-func (w *writer) add(step scriptStep) error {
-	if step.window != "" && step.window != w.window {
-		name := func() *yaml.Node { return text(w.fill(step.window, false)) }
-		w.append("wait", mapping(text("for"), mapping(text("window"), name()), text("ms"), plain(strconv.Itoa(windowWaitMS))))
-		w.append("focus", mapping(text("title"), name()))
+func (w *writer) steps(lines []line) (*yaml.Node, error) {
+	list := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, l := range lines {
+		w.template = l.template
+		if l.args == nil {
+			l.args = json.RawMessage("{}")
+		}
+		decoder := json.NewDecoder(bytes.NewReader(l.args))
+		decoder.UseNumber()
+		args, err := w.read(decoder, l.tool, "")
+		if err != nil {
+			return nil, err
+		}
+		if l.then != nil {
+			then, err := w.steps(l.then)
+			if err != nil {
+				return nil, err
+			}
+			args.Style, args.Content = 0, append(args.Content, text("then"), then)
+		}
+		// The note is on one line, as YAML knows more line breaks than its encoder puts a # after.
+		note := strings.Join(strings.Fields(tools.Visible(l.note)), " ")
+		list.Content = append(list.Content, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text(l.tool), args}, HeadComment: note})
 	}
-	w.window, w.template = cmp.Or(step.window, w.window), step.template
-	if step.tool == "launch" || step.tool == "focus" {
-		w.window = ""
-	}
-	if step.args == nil {
-		step.args = json.RawMessage("{}")
-	}
-	decoder := json.NewDecoder(bytes.NewReader(step.args))
-	decoder.UseNumber()
-	args, err := w.read(decoder, step.tool, "")
-	if err != nil {
-		return err
-	}
-	w.append(step.tool, args)
-	// On one line, as YAML knows more line breaks than its encoder puts a # after.
-	w.steps[len(w.steps)-1].HeadComment = strings.Join(strings.Fields(tools.Visible(step.note)), " ")
-	return nil
-}
-
-func (w *writer) append(tool string, args *yaml.Node) {
-	step := mapping(text(tool), args)
-	step.Style, w.steps = 0, append(w.steps, step)
+	return list, nil
 }
 
 // read turns the next JSON value, which is that of a tool's argument, into YAML in the same order.
@@ -131,7 +129,7 @@ func (w *writer) word(tool, argument, value string) string {
 		if takesNoValue {
 			return script.Escape(stretch)
 		}
-		return w.fill(stretch, argument == "text" || argument == "content" || argument == "args" || argument == "url")
+		return w.fill(stretch, slices.Contains([]string{"text", "content", "args", "url", "name", "label", "near"}, argument))
 	}
 	if w.template {
 		value = script.BetweenMarks(value, literal)
@@ -213,7 +211,7 @@ func (w *writer) parameters() *yaml.Node {
 	return params
 }
 
-func (w *writer) document() *yaml.Node {
+func (w *writer) document(steps *yaml.Node) *yaml.Node {
 	task := w.task
 	root := &yaml.Node{Kind: yaml.MappingNode}
 	add := func(name string, value *yaml.Node) { root.Content = append(root.Content, text(name), value) }
@@ -233,7 +231,7 @@ func (w *writer) document() *yaml.Node {
 		}
 		add("secrets", list)
 	}
-	add("steps", &yaml.Node{Kind: yaml.SequenceNode, Content: w.steps})
+	add("steps", steps)
 	if len(w.images) > 0 {
 		images := &yaml.Node{Kind: yaml.MappingNode}
 		for i, data := range w.images {

@@ -9,7 +9,6 @@ import (
 
 	"reins/control"
 	"reins/tools"
-	"reins/tools/desktop"
 	"reins/tools/locate"
 	"reins/tools/seat"
 )
@@ -22,19 +21,22 @@ type resolvedPlace struct {
 	tools.Aim
 	// origin is the screen pixel from which the call's coordinates count.
 	origin image.Point
+	// match is zero unless the place has an anchor.
+	match locate.Match
 }
 
 func (p Place) resolve(ctx context.Context, env *tools.Env) (r resolvedPlace, err error) {
 	r.origin, r.Layout = env.View.Area.Min, env.View.Layout
+	r.Recorded = locate.IsRecorded(p.Window)
 	var at image.Point
 	switch {
 	case p.Anchor.IsSet():
-		match, err := p.awaitAnchor(ctx, env)
+		p.Way, r.match, err = p.awaitAnchor(ctx, env)
 		if err != nil {
 			return r, err
 		}
-		r.origin, at = match.Bounds.Min, locate.Center(match.Bounds)
-		r.Layout, r.Window, r.Raise = env.Seat.Desktop().Layout(), match.Window, p.Image == ""
+		r.origin, at = r.match.Bounds.Min, locate.Center(r.match.Bounds)
+		r.Layout, r.Window, r.Raise = env.Seat.Desktop().Layout(), r.match.Window, p.Image == ""
 	case p.Here:
 		r.Layout = 0
 		at, err = env.Seat.Pointer()
@@ -53,13 +55,13 @@ func (p Place) resolve(ctx context.Context, env *tools.Env) (r resolvedPlace, er
 		if err == nil {
 			err = env.Seat.RefuseUnseenDialog(r.Window)
 		}
-	} else if p.IsWindow() && !at.In(r.Window.Bounds) {
+	} else if p.IsWindow() && p.Size == nil && !at.In(r.Window.Bounds) {
 		err = fmt.Errorf("that point is outside %s", describeWindow(r.Window, env.View, 0))
 	}
 	return r, err
 }
 
-func (p Place) awaitAnchor(ctx context.Context, env *tools.Env) (locate.Match, error) {
+func (p Place) awaitAnchor(ctx context.Context, env *tools.Env) (locate.Way, locate.Match, error) {
 	limit := anchorWait
 	if p.TimeoutMS != nil {
 		limit = millis(*p.TimeoutMS)
@@ -67,13 +69,13 @@ func (p Place) awaitAnchor(ctx context.Context, env *tools.Env) (locate.Match, e
 	control.ExtendClocks(ctx, limit)
 	// Wait for the screen to settle, so that we don't match the previous page's button.
 	if _, err := env.Seat.Settle(ctx); err != nil {
-		return locate.Match{}, err
+		return p.Way, locate.Match{}, err
 	}
-	match, err := locate.Await(ctx, env, p.Anchor, limit, locate.ToAct)
+	way, match, err := p.Await(ctx, env, limit)
 	if err == nil {
 		env.Seat.Observed()
 	}
-	return match, err
+	return way, match, err
 }
 
 // toScreen turns a point of the call into a screen pixel.
@@ -103,38 +105,21 @@ func (r *resolvedPlace) addPoints(env *tools.Env, points ...image.Point) error {
 // aimAt is the Aim of an action at one place. withPlace returns that action at another place, for a script to replay.
 func aimAt[A tools.Action](ctx context.Context, env *tools.Env, p Place, withPlace func(Place) A) (tools.Aim, error) {
 	resolved, err := p.resolve(ctx, env)
-	if err != nil {
+	if err != nil || resolved.Recorded {
 		return resolved.Aim, err
 	}
-	recorded := p.record(ctx, env, resolved.Points[0], resolved.Window)
-	resolved.Replay = func() tools.Replay {
-		place, window := recorded()
-		return tools.NewReplay("", withPlace(place), window)
-	}
+	w := watchPlace(ctx, env, p, resolved)
+	resolved.Watch = w
+	resolved.Replay = func() tools.Replay { return w.replay(withPlace(w.place())) }
 	return resolved.Aim, nil
-}
-
-// record begins to work out the place for a script, given where it was found.
-// The function that it returns waits for that place and its window's name.
-func (p Place) record(ctx context.Context, env *tools.Env, at image.Point, window desktop.Window) func() (Place, string) {
-	// A script counts in screen pixels, which a model's offsets need not be.
-	if p.Lasts() && (p.X == nil || env.View.Grid == tools.ScreenPixels) {
-		if p.Image != "" {
-			p.Image, _ = locate.InlineImage(env, p.Image) // it has just been found
-		}
-		name := locate.WindowName(env, window)
-		return func() (Place, string) { return p, name }
-	}
-	recorded := locate.Record(ctx, env, at, window)
-	return func() (Place, string) {
-		target, name := recorded()
-		return placeOf(target), name
-	}
 }
 
 // uncoverTarget returns the aim's first point. If the call named a window and another covers that point, it raises the named one.
 func uncoverTarget(ctx context.Context, env *tools.Env) (image.Point, error) {
 	at := env.Aim.Points[0]
+	if env.Aim.Watch != nil {
+		env.Seat.Constrain(func(c *seat.Constraints) { c.PressAfter = env.Aim.Watch.Seen() })
+	}
 	if !env.Aim.Raise {
 		return at, nil
 	}

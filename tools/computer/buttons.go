@@ -17,7 +17,12 @@ func mouseDownTool() tools.Tool {
 	return tools.Define[mouseDown]("mouse_down", hitl.Input, "Press a button and keep it down, at a point or where the pointer is.")
 }
 
-func (m mouseDown) place() Place { return cmp.Or(m.Place, Place{Here: true}) }
+func (m mouseDown) place() Place {
+	if !m.IsSet() {
+		return Place{Here: true}
+	}
+	return m.Place
+}
 
 func (m mouseDown) Check(view tools.View) error {
 	return cmp.Or(m.place().Check(view), m.Button.check())

@@ -69,15 +69,17 @@ func TestAClickGoesToItsPlaceAndIsRecordedForAScript(t *testing.T) {
 		at     image.Point
 		replay string
 	}{
-		{`{"x":115,"y":112}`, image.Pt(115, 112), `{"element":{"role":"button","name":"Save"},"window":"shop"}`},
-		{`{"element":{"name":"save"}}`, image.Pt(140, 120), `{"element":{"name":"save"}}`},
-		{`{"window":"Order"}`, image.Pt(250, 200), `{"window":"shop"}`},
-		{`{"window":"Order","x":200,"y":150}`, image.Pt(300, 250), `{"window":"shop","x":200,"y":150}`},
+		{`{"x":115,"y":112}`, image.Pt(115, 112), `{"element":{"role":"button","name":"Save"},"window":"Order (shop window)","or":[{"label":"Save"},` +
+			`{"window":"Order (shop window)","x":15,"y":12,"size":[300,200]}]}`},
+		{`{"element":{"name":"save"}}`, image.Pt(140, 120), `{"element":{"name":"save"},"window":"Order (shop window)"}`},
+		{`{"window":"Order"}`, image.Pt(250, 200), `{"window":"Order (shop window)","size":[300,200]}`},
+		{`{"window":"Order","x":200,"y":150}`, image.Pt(300, 250), `{"window":"Order (shop window)","x":200,"y":150,"size":[300,200]}`},
 	} {
 		withForm(t, func(f fixture) {
 			f.call("click", c.args)
 			f.wantPoints(desktop.ButtonDown, c.at)
-			if replay := f.env.Aim.Replay(); string(replay.Args) != c.replay || replay.Window != "shop" {
+			<-f.env.Aim.Watch.Done()
+			if replay := f.env.Aim.Replay(); string(replay.Args) != c.replay || replay.Window != "Order (shop window)" {
 				f.Errorf("%s is recorded as %s in %q", c.args, replay.Args, replay.Window)
 			}
 		})

@@ -47,7 +47,7 @@ func (d drag) route() (from Place, rest []image.Point, err error) {
 	}
 	from = d.Place
 	if !from.IsSet() && len(rest) > 0 {
-		from, rest = Place{X: new(rest[0].X), Y: new(rest[0].Y)}, rest[1:]
+		from, rest = placeOf(locate.Way{X: new(rest[0].X), Y: new(rest[0].Y)}), rest[1:]
 	}
 	if d.ToX != nil {
 		rest = append(rest, image.Pt(*d.ToX, *d.ToY))
@@ -83,7 +83,7 @@ func (d drag) Describe() string {
 	from, rest, _ := d.route()
 	to := d.To
 	if to == nil {
-		to = &Place{X: &rest[len(rest)-1].X, Y: &rest[len(rest)-1].Y}
+		to = new(placeOf(locate.Way{X: &rest[len(rest)-1].X, Y: &rest[len(rest)-1].Y}))
 	}
 	through := ""
 	if len(rest) > 1 {
@@ -102,46 +102,72 @@ func (d drag) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 		rest[i] = s.toScreen(env, rest[i])
 	}
 	var to Place
+	var end resolvedPlace
 	if d.To != nil {
 		to = *d.To
-		end, err := to.resolve(ctx, env)
+		end, err = to.resolve(ctx, env)
 		if err != nil {
 			return s.Aim, err
 		}
 		rest = end.Points
 	}
-	if err := s.addPoints(env, rest...); err != nil {
+	if err := s.addPoints(env, rest...); err != nil || s.Recorded {
 		return s.Aim, err
 	}
-	s.Replay = d.record(ctx, env, from, to, s.Aim)
+	if len(s.Points) > 2 {
+		s.Watch, s.Replay = d.recordPath(env, s.Aim)
+		return s.Aim, nil
+	}
+	if d.To == nil {
+		end.Points = s.Points[1:]
+		end.Window, _ = env.Seat.IntendedWindow(ctx, &end.Points[0]) // the drag itself will report any error
+	}
+	s.Watch, s.Replay = d.recordEnds(watchPlace(ctx, env, from, s), watchPlace(ctx, env, to, end))
 	return s.Aim, nil
 }
 
-// record anchors both ends of a straight drag. A path keeps its shape, relative to the window in which it starts.
-func (d drag) record(ctx context.Context, env *tools.Env, from, to Place, aim tools.Aim) func() tools.Replay {
-	start, last := aim.Points[0], aim.Points[len(aim.Points)-1]
-	replay := drag{Button: d.Button, Keys: d.Keys}
-	if len(aim.Points) > 2 {
-		name := locate.WindowName(env, aim.Window)
-		replay.Place = placeOf(locate.InWindow(start, aim.Window, name))
-		var origin image.Point
-		if replay.Anchor.IsSet() {
-			origin = aim.Window.Bounds.Min
-		}
-		for _, point := range aim.Points[1:] {
-			replay.Path = append(replay.Path, []int{point.X - origin.X, point.Y - origin.Y})
-		}
-		return func() tools.Replay { return tools.NewReplay("", replay, name) }
+// recordPath keeps a path's shape, relative to the window in which it starts.
+func (d drag) recordPath(env *tools.Env, aim tools.Aim) (tools.Watch, func() tools.Replay) {
+	w := newWatch(env, aim.Window).finished()
+	replay := drag{Place: placeOf(w.before.PointIn(aim.Window, aim.Points[0]).Point), Button: d.Button, Keys: d.Keys}
+	var origin image.Point
+	if replay.Anchor.IsSet() {
+		origin = aim.Window.Bounds.Min
 	}
-	target, _ := env.Seat.IntendedWindow(ctx, &last) // the drag itself will report any error
-	begins, ends := from.record(ctx, env, start, aim.Window), to.record(ctx, env, last, target)
-	return func() tools.Replay {
-		var name string
-		end, _ := ends()
-		replay.Place, name = begins()
-		replay.To = &end
-		return tools.NewReplay("", replay, name)
+	for _, point := range aim.Points[1:] {
+		replay.Path = append(replay.Path, []int{point.X - origin.X, point.Y - origin.Y})
 	}
+	return w, func() tools.Replay { return w.replay(replay) }
+}
+
+// recordEnds anchors both ends of a straight drag.
+func (d drag) recordEnds(start, end *watch) (tools.Watch, func() tools.Replay) {
+	both := dragWatch{watch: start, seen: afterBoth(start.seen, end.seen), done: afterBoth(start.done, end.done)}
+	return both, func() tools.Replay {
+		replay := start.replay(drag{Place: start.place(), To: new(end.place()), Button: d.Button, Keys: d.Keys})
+		replay.Shows += "\n" + end.replay(nil).Shows
+		return replay
+	}
+}
+
+// dragWatch is the watch of a drag's start, which also waits for that of its end.
+type dragWatch struct {
+	*watch
+	seen, done <-chan struct{}
+}
+
+func (d dragWatch) Seen() <-chan struct{} { return d.seen }
+
+func (d dragWatch) Done() <-chan struct{} { return d.done }
+
+func afterBoth(one, other <-chan struct{}) <-chan struct{} {
+	both := make(chan struct{})
+	go func() {
+		<-one
+		<-other
+		close(both)
+	}()
+	return both
 }
 
 func (d drag) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {

@@ -27,7 +27,7 @@ func fillTool() tools.Tool {
 }
 
 func (f fill) place() Place {
-	return Place{Anchor: locate.Anchor{Element: &f.Element, Window: f.Window}}
+	return placeOf(locate.Way{Anchor: locate.Anchor{Element: &f.Element, Window: f.Window}})
 }
 
 func (f fill) Check(view tools.View) error {
@@ -59,12 +59,16 @@ func (f fill) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	case match.Element.Role == desktop.RoleLabel:
 		aim.Secrets, aim.Unsure = splitAtFieldChanges(f.Text), true // it may stand for a password field
 	}
-	window := locate.WindowName(env, match.Window)
-	// A number means nothing to a later run.
-	if f.Element.Number > 0 {
-		f.Element, f.Window = tools.ElementRef{ElementName: locate.NameOf(ctx, env, match)}, window
+	aim.Recorded = locate.IsRecorded(f.Window)
+	if aim.Recorded {
+		return aim, nil
 	}
-	aim.Replay = func() tools.Replay { return tools.NewReplay("", f, window) }
+	w := newWatch(env, match.Window).finished()
+	// A number means nothing to a later run, and neither does an nth that counts through other windows.
+	if f.Element.Number > 0 || f.Element.Nth > 0 {
+		f.Element = tools.ElementRef{ElementName: locate.NameOf(ctx, env, match)}
+	}
+	aim.Watch, aim.Replay = w, func() tools.Replay { return w.replay(f) }
 	return aim, nil
 }
 

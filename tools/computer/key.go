@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"reins/hitl"
 	"reins/tools"
@@ -16,6 +17,7 @@ type key struct {
 	Keys   string `json:"keys" jsonschema:"a key or a chord, such as enter or ctrl+s"`
 	HoldMS int    `json:"hold_ms,omitempty" jsonschema:"how long to keep it down"`
 	Repeat *int   `json:"repeat,omitempty" jsonschema:"how many times to press it"`
+	Receiver
 }
 
 func keyTool() tools.Tool {
@@ -26,7 +28,7 @@ func keyTool() tools.Tool {
 
 func (k key) Check(tools.View) error {
 	_, err := keys.Parse(k.Keys)
-	return cmp.Or(err, checkRange("hold_ms", k.HoldMS, 0, maxMS), checkRange("repeat", orOne(k.Repeat), 1, 100_000))
+	return cmp.Or(err, k.check(), checkRange("hold_ms", k.HoldMS, 0, maxMS), checkRange("repeat", orOne(k.Repeat), 1, 100_000))
 }
 
 func (k key) Describe() string {
@@ -38,7 +40,7 @@ func (k key) Describe() string {
 	if orOne(k.Repeat) > 1 {
 		text += fmt.Sprintf(", %d times", *k.Repeat)
 	}
-	return text
+	return text + k.describe()
 }
 
 func (k key) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
@@ -48,7 +50,7 @@ func (k key) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	if last := chord[len(chord)-1]; last.IsCharacter() && (len(chord) == 1 || len(chord) == 2 && chord[0].Modifier() == desktop.Shift) {
 		typed = k.Keys
 	}
-	aim, err := aimKeys(ctx, env, typed)
+	aim, err := k.aim(ctx, env, keystrokes{text: typed, edit: EditsField(chord), enter: isEnter(chord[len(chord)-1])})
 	if leavesApplication(chord) {
 		aim.Window = desktop.Window{}
 	}
@@ -57,6 +59,7 @@ func (k key) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 
 func (k key) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	chord, _ := keys.Parse(k.Keys)
+	k.holdTo(env)
 	press := func() error { return env.Seat.Key(ctx, chord, millis(k.HoldMS), orOne(k.Repeat)) }
 	if !commits(chord) {
 		return tools.Result{}, press()
@@ -68,5 +71,16 @@ func (k key) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 // commits reports whether a chord commonly makes an application take a field's text as it stands.
 func commits(chord []desktop.Key) bool {
 	last := chord[len(chord)-1]
-	return last == desktop.Return || last == desktop.KeypadEnter || last == desktop.Tab || last == 's' && chord[0].Modifier() == desktop.Ctrl
+	return isEnter(last) || last == desktop.Tab || last == 's' && chord[0].Modifier() == desktop.Ctrl
+}
+
+func isEnter(key desktop.Key) bool { return key == desktop.Return || key == desktop.KeypadEnter }
+
+// EditsField reports whether a chord works on the field that has the keyboard, and not on the whole window.
+func EditsField(chord []desktop.Key) bool {
+	last := chord[len(chord)-1]
+	if len(chord) == 2 && chord[0].Modifier() == desktop.Ctrl {
+		return slices.Contains([]desktop.Key{'a', 'c', 'v', 'x'}, last)
+	}
+	return len(chord) == 1 && (last.IsCharacter() || isEnter(last) || last == desktop.Backspace || last == desktop.Delete)
 }

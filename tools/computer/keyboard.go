@@ -6,26 +6,82 @@ import (
 	"slices"
 	"strings"
 
+	"reins/control"
+	"reins/hitl"
 	"reins/tools"
 	"reins/tools/desktop"
 	"reins/tools/locate"
+	"reins/tools/seat"
 )
 
-// aimKeys is the Aim of an action that types text, which may be "".
-func aimKeys(ctx context.Context, env *tools.Env, text string) (aim tools.Aim, err error) {
-	aim.Window, err = env.Seat.IntendedWindow(ctx, nil)
+// Receiver is the arguments by which a script says where its keys must go. They are sent nowhere else.
+type Receiver struct {
+	Window string             `json:"window,omitempty" jsonschema:"(scripts) the window that must have the keyboard"`
+	Into   *tools.ElementName `json:"into,omitempty" jsonschema:"(scripts) the field that must have the keyboard"`
+}
+
+func (r Receiver) anchor() locate.Anchor {
+	anchor := locate.Anchor{Window: r.Window}
+	if r.Into != nil {
+		anchor.Element = &tools.ElementRef{ElementName: *r.Into}
+	}
+	return anchor
+}
+
+func (r Receiver) check() error { return r.anchor().Check() }
+
+func (r Receiver) describe() string {
+	if !r.anchor().IsSet() {
+		return ""
+	}
+	return " in " + r.anchor().Describe()
+}
+
+func (r Receiver) await(ctx context.Context, env *tools.Env) (desktop.Window, error) {
+	if !r.anchor().IsSet() {
+		return env.Seat.IntendedWindow(ctx, nil)
+	}
+	if !env.Has(hitl.Screen) {
+		return desktop.Window{}, errors.New("the task may not see the screen, and so cannot tell where its keys would go")
+	}
+	control.ExtendClocks(ctx, anchorWait)
+	return locate.AwaitKeyboard(ctx, env, r.Window, r.Into, anchorWait)
+}
+
+// holdTo has the seat refuse the keys if another window has taken the keyboard since they were aimed.
+func (r Receiver) holdTo(env *tools.Env) {
+	if r.anchor().IsSet() {
+		env.Seat.Constrain(func(c *seat.Constraints) { c.KeysTo = env.Aim.Window.ID })
+	}
+}
+
+// keystrokes is what aiming needs to know of the keys of a call.
+type keystrokes struct {
+	// text is what they type, if that may be a password.
+	text string
+	// edit says that they work on the focused field, and enter that Enter is the last of them.
+	edit, enter bool
+}
+
+// aim is the Aim of an action that sends keys.
+func (r Receiver) aim(ctx context.Context, env *tools.Env, keys keystrokes) (aim tools.Aim, err error) {
+	text := keys.text
+	aim.Recorded = locate.IsRecorded(r.Window)
+	aim.Window, err = r.await(ctx, env)
 	if err != nil {
 		aim.Secrets, aim.Unsure = splitAtFieldChanges(text), true
 		return aim, err
 	}
-	name := locate.WindowName(env, aim.Window)
-	aim.Replay = func() tools.Replay { return tools.Replay{Window: name} }
 	if parts := splitAtFieldChanges(text); len(parts) > 0 {
 		secret, err := mayBePassword(ctx, env, aim.Window, !strings.HasPrefix(text, parts[0]) || len(parts) > 1)
 		aim.Unsure = err != nil && !errors.Is(err, desktop.ErrNoTree)
 		if secret || aim.Unsure {
 			aim.Secrets = parts
 		}
+	}
+	if !aim.Recorded {
+		w := watchKeys(ctx, env, aim.Window, keys)
+		aim.Watch, aim.Replay = w, func() tools.Replay { return w.replay(nil) }
 	}
 	return aim, context.Cause(ctx)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"reflect"
 	"strings"
 
 	"reins/tools"
@@ -13,23 +14,15 @@ import (
 
 // Place is the arguments that say where the pointer is to act.
 type Place struct {
-	locate.Anchor
-	X         *int `json:"x,omitempty" jsonschema:"pixels from the left edge: of the element, label, image or window if one is given, whose middle is the default"`
-	Y         *int `json:"y,omitempty" jsonschema:"pixels from the top edge"`
+	locate.Target
 	Here      bool `json:"here,omitempty" jsonschema:"act where the pointer is"`
 	TimeoutMS *int `json:"timeout_ms,omitempty" jsonschema:"how long to wait for the place"`
 }
 
-func placeOf(target locate.Target) Place {
-	place := Place{Anchor: target.Anchor}
-	if target.Offset != nil {
-		place.X, place.Y = &target.Offset.X, &target.Offset.Y
-	}
-	return place
-}
+func placeOf(way locate.Way) Place { return Place{Target: locate.Target{Way: way}} }
 
 // IsSet reports whether any of the arguments is given.
-func (p Place) IsSet() bool { return p != Place{} }
+func (p Place) IsSet() bool { return !reflect.ValueOf(p).IsZero() }
 
 // Check finds what is wrong with the arguments.
 func (p Place) Check(view tools.View) error {
@@ -38,8 +31,8 @@ func (p Place) Check(view tools.View) error {
 		return errors.New("give here or a place, but not both")
 	case (p.X == nil) != (p.Y == nil):
 		return errors.New("needs x and y")
-	case p.Anchor.IsSet():
-		return cmp.Or(p.Anchor.Check(), checkRange("timeout_ms", orOne(p.TimeoutMS), 0, maxMS))
+	case p.Anchor.IsSet() || p.Or != nil || p.Size != nil:
+		return cmp.Or(p.Target.Check(), checkRange("timeout_ms", orOne(p.TimeoutMS), 0, maxMS))
 	case p.Here:
 		return nil
 	case p.X == nil:

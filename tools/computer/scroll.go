@@ -49,10 +49,10 @@ func (s scroll) Describe() string {
 // Aim records no more than a place in the window, as what is under the pointer is about to move.
 func (s scroll) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	resolved, err := s.resolve(ctx, env)
-	if err == nil {
-		name := locate.WindowName(env, resolved.Window)
-		s.Place = placeOf(locate.InWindow(resolved.Points[0], resolved.Window, name))
-		resolved.Replay = func() tools.Replay { return tools.NewReplay("", s, name) }
+	if err == nil && !resolved.Recorded {
+		w := newWatch(env, resolved.Window).finished()
+		s.Place = placeOf(locate.InWindow(resolved.Points[0], resolved.Window, w.base.Window))
+		resolved.Watch, resolved.Replay = w, func() tools.Replay { return w.replay(s) }
 	}
 	return resolved.Aim, err
 }

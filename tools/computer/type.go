@@ -1,6 +1,7 @@
 package computer
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -14,6 +15,7 @@ type typeText struct {
 	DelayMS int    `json:"delay_ms,omitempty" jsonschema:"a pause between characters"`
 	Secret  bool   `json:"secret,omitempty" jsonschema:"keep the text out of the log, as for a password"`
 	Verify  *bool  `json:"verify,omitempty" jsonschema:"false: do not read it back"`
+	Receiver
 }
 
 func typeTool() tools.Tool {
@@ -26,10 +28,10 @@ func (t typeText) Check(tools.View) error {
 	if _, err := tools.Typeable(t.Text); err != nil {
 		return err
 	}
-	return checkRange("delay_ms", t.DelayMS, 0, maxMS)
+	return cmp.Or(t.check(), checkRange("delay_ms", t.DelayMS, 0, maxMS))
 }
 
-func (t typeText) Describe() string { return "Type " + tools.Quote(t.Text) }
+func (t typeText) Describe() string { return "Type " + tools.Quote(t.Text) + t.describe() }
 
 func (t typeText) Passwords() []string {
 	if !t.Secret {
@@ -39,16 +41,19 @@ func (t typeText) Passwords() []string {
 }
 
 func (t typeText) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
+	keys := keystrokes{edit: true, enter: strings.HasSuffix(t.Text, "\n")}
 	if !t.Secret {
-		return aimKeys(ctx, env, t.Text)
+		keys.text = t.Text
+		return t.aim(ctx, env, keys)
 	}
-	aim, err := aimKeys(ctx, env, "")
+	aim, err := t.aim(ctx, env, keys)
 	aim.Secrets = t.Passwords()
 	return aim, err
 }
 
 func (t typeText) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	text, _ := tools.Typeable(t.Text) // Check has passed it
+	t.holdTo(env)
 	unchecked := func() error { return env.Seat.Type(ctx, text, millis(t.DelayMS)) }
 	if t.Verify != nil && !*t.Verify {
 		field.ForgetUncommitted(env)

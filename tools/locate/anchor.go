@@ -40,6 +40,8 @@ func (a Anchor) Check() error {
 		return fmt.Errorf("a text to look for may have at most %d bytes", maxLabel)
 	case e != nil && e.Number > 0 && a.Window != "":
 		return errors.New("an element's number needs no window")
+	case e != nil && e.Near != "" && strings.TrimSpace(e.Role+e.Name) == "":
+		return errors.New("near needs a role or a name beside it")
 	case e != nil && e.Number == 0 && (strings.TrimSpace(e.Role+e.Name) == "" || e.Nth < 0):
 		return errors.New("element needs a role or a name, and nth counts from 1")
 	case a.Window != "" && strings.TrimSpace(a.Window) == "":

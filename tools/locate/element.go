@@ -8,21 +8,13 @@ import (
 	"image"
 	"slices"
 	"strings"
-	"time"
 
 	"reins/tools"
 	"reins/tools/desktop"
 	"reins/tools/spelling"
 )
 
-// recordWait is less than the ring's delay, as a later answer could describe the window after the click.
-const recordWait = 280 * time.Millisecond
-
-var (
-	pressableRoles = []string{desktop.RoleButton, "check box", "radio button", "link", "tab", "combo box", "menu", "menu item", "check menu item", "radio menu item"}
-	// offsetRoles are recorded with the point's offset. Containers are in neither list, as they say too little of what was clicked.
-	offsetRoles = []string{desktop.RoleField, desktop.RolePassword, desktop.RoleLabel, "table cell", "list item", "tree item", "icon", "image", "slider", "spin button"}
-)
+var pressableRoles = []string{desktop.RoleButton, "check box", "radio button", "link", "tab", "combo box", "menu", "menu item", "check menu item", "radio menu item"}
 
 // Pressable reports whether a click does the same at any point of an element with this role.
 func Pressable(role string) bool { return slices.Contains(pressableRoles, role) }
@@ -41,34 +33,6 @@ func (elementLocator) search(env *tools.Env, anchor Anchor, purpose Purpose) (Se
 	}, nil
 }
 
-// record names the smallest element at the point.
-func (elementLocator) record(ctx context.Context, screen snapshot) (Target, reliability) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordWait)
-	defer cancel()
-	tree := Survey{IncludeCovered: true}.tree(ctx, screen.env, screen.owner)
-	hits := slices.DeleteFunc(tree.Listed(), func(e tools.Listed) bool {
-		// With a menu open, what lies under it was not the target.
-		onTop := e.Bounds.In(screen.top.Bounds.Inset(-2))
-		return !screen.at.In(e.Bounds) || !onTop || !Pressable(e.Role) && !slices.Contains(offsetRoles, e.Role)
-	})
-	if tree.Err != nil || len(hits) == 0 {
-		return Target{}, unusable
-	}
-	hit := slices.MinFunc(hits, func(a, b tools.Listed) int { return a.Bounds.Dx()*a.Bounds.Dy() - b.Bounds.Dx()*b.Bounds.Dy() })
-	name := tools.ElementName{Role: hit.Role, Name: hit.Name}
-	if alike := matchElements(tree.Listed(), name, ToAct); len(alike) > 1 {
-		name.Nth = 1 + slices.Index(alike, hit)
-	}
-	target := Target{Anchor: Anchor{Element: &tools.ElementRef{ElementName: name}, Window: screen.ownerName}}
-	if !Pressable(hit.Role) {
-		target = targetIn(target.Anchor, hit.Bounds, screen.at)
-	}
-	if name.Nth > 0 {
-		return target, positional
-	}
-	return target, unique
-}
-
 // plainName drops case, extra spaces and the punctuation that ends a label, which a person leaves out.
 func plainName(name string) string {
 	return strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(name), " "), ":.… "))
@@ -85,7 +49,13 @@ func matchElements(all []tools.Listed, want tools.ElementName, purpose Purpose) 
 	})
 	isLabel := func(e tools.Listed) bool { return e.Role == desktop.RoleLabel }
 	if controls := slices.DeleteFunc(slices.Clone(hits), isLabel); len(controls) > 0 {
-		return controls
+		hits = controls
+	}
+	if want.Near != "" {
+		hits = nearText(all, hits, want.Near)
+		if want.Nth == 0 {
+			hits = hits[:min(len(hits), 1)]
+		}
 	}
 	return hits
 }
@@ -105,7 +75,7 @@ func findByName(ctx context.Context, env *tools.Env, want tools.ElementName, win
 		}
 	}
 	hits := matchElements(elements, want, purpose)
-	if len(hits) == 0 && want.Name != "" && (want.Role == "" || desktop.Role(want.Role) == desktop.RoleLabel) {
+	if len(hits) == 0 && want.Name != "" && want.Near == "" && (want.Role == "" || desktop.Role(want.Role) == desktop.RoleLabel) {
 		hits = recognizedAs(ctx, env, trees, want.Name, purpose)
 	}
 	if want.Nth == 0 {
@@ -119,11 +89,14 @@ func findByName(ctx context.Context, env *tools.Env, want tools.ElementName, win
 	case len(hits) < want.Nth:
 		return Match{}, NotFound{Hint: fmt.Sprintf("there are only %d", len(hits))}
 	case len(hits) > 1 && want.Nth == 0 && purpose != ToWait:
-		return Match{}, NotFound{Hint: fmt.Sprintf("there are %d of them, so add nth, a role or a window", len(hits))}
+		return Match{}, NotFound{Hint: fmt.Sprintf("there are %d of them, so add nth, a role or a window", len(hits)), Unusable: true}
 	}
 	hit := hits[max(0, want.Nth-1)]
 	if hit.Disabled && purpose == ToAct {
-		return Match{}, NotFound{Hint: "it is disabled"}
+		return Match{}, NotFound{Hint: "it is disabled", Unusable: true}
+	}
+	if want.Checked != nil && hit.Checked != *want.Checked {
+		return Match{}, NotFound{Hint: "it is there, in the other state", Unusable: true}
 	}
 	return Match{Bounds: hit.Bounds, Window: hit.Window, Element: hit.Element}, nil
 }

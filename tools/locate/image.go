@@ -1,22 +1,16 @@
 package locate
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"fmt"
 	"image"
-	"image/png"
-	"slices"
 	"strings"
 
 	"reins/tools"
 	"reins/tools/desktop"
 	"reins/tools/picture"
 )
-
-// patchSizes are tried in turn. They grow sideways first, towards a field's label and away from other fields' text.
-var patchSizes = []image.Point{{64, 20}, {128, 20}, {256, 20}, {512, 20}, {768, 28}, {256, 64}, {512, 96}}
 
 // imageLocator finds a small picture among the screen's pixels.
 type imageLocator struct{}
@@ -75,33 +69,6 @@ func findImage(env *tools.Env, patch *picture.Patch, windowName string, purpose 
 		return Match{}, NotFound{Hint: fmt.Sprintf("it shows in %d places, so name its window or use a larger image", len(matches))}
 	}
 	return matches[0], nil
-}
-
-// record returns the smallest patch around the point that shows only once.
-func (imageLocator) record(_ context.Context, screen snapshot) (Target, reliability) {
-	inside := screen.frame.Area
-	if screen.top.ID != desktop.NoWindow {
-		inside = inside.Intersect(screen.top.Bounds)
-	}
-	// Every size is tried with the lettering alone first, and then with all its pixels.
-	for i, size := range slices.Concat(patchSizes, patchSizes) {
-		area := image.Rectangle{Max: size}.Add(screen.at.Sub(size.Div(2))).Intersect(inside)
-		pixels := picture.Image(screen.frame.Crop(area))
-		if i < len(patchSizes) {
-			pixels = picture.Lettering(pixels)
-		}
-		if patch, err := picture.NewPatch(pixels); err != nil || len(patch.Find(screen.frame)) != 1 {
-			continue
-		}
-		var file bytes.Buffer
-		_ = png.Encode(&file, pixels) // writing to a buffer cannot fail
-		anchor := Anchor{Image: dataURL(file.Bytes())}
-		if screen.top.ID == screen.owner.ID {
-			anchor.Window = screen.ownerName
-		}
-		return targetIn(anchor, area, screen.at), unique
-	}
-	return Target{}, unusable
 }
 
 // InlineImage returns one of the script's images as a data: URL, which needs no script beside it.

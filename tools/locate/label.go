@@ -179,8 +179,10 @@ func (l *labelSearch) choose(found []sighting, trees []WindowTree) (Match, error
 	switch {
 	case l.purpose == ToAct && len(found) > 1:
 		return Match{}, NotFound{Hint: l.several(found)}
+	case l.purpose == ToAct && !hit.Whole && IsRecorded(l.anchor.Window):
+		return Match{}, NotFound{Hint: "it shows only as a part of another text"}
 	case l.purpose == ToAct && hit.Element.Disabled:
-		return Match{}, NotFound{Hint: "it is disabled"}
+		return Match{}, NotFound{Hint: "it is disabled", Unusable: true}
 	case l.purpose == ToAct && behindMenu(hit, trees):
 		return Match{}, NotFound{Hint: "it is outside the menu that is open, which a click there would only close"}
 	case l.purpose == ToAct && blocked(trees, hit.window):
@@ -188,9 +190,9 @@ func (l *labelSearch) choose(found []sighting, trees []WindowTree) (Match, error
 	case hit.recognized:
 		// It may be in a menu, which is a window of its own.
 		owner, err := OwnerAt(l.env, Center(hit.Bounds))
-		return Match{Bounds: hit.Bounds, Window: owner}, err
+		return Match{Bounds: hit.Bounds, Window: owner, Partial: !hit.Whole}, err
 	}
-	return Match{Bounds: hit.Bounds, Window: hit.window, Element: hit.Element}, nil
+	return Match{Bounds: hit.Bounds, Window: hit.window, Element: hit.Element, Partial: !hit.Whole}, nil
 }
 
 func behindMenu(hit sighting, trees []WindowTree) bool {

@@ -51,6 +51,8 @@ type Match struct {
 	Window desktop.Window // zero for an image outside every window
 	// Element is zero for a window, an image, or a label that only the pixels show.
 	Element desktop.Element
+	// Partial says that a label is only a part of the text that shows there.
+	Partial bool
 }
 
 // NotFound is a failure that waiting may cure.
@@ -59,6 +61,8 @@ type NotFound struct {
 	Hint string
 	// Unsure says that a window could not be read, so that the anchor may be there after all.
 	Unsure bool
+	// Unusable says that the control is there, but is disabled or has a twin. No weaker way may stand in for it then.
+	Unusable bool
 }
 
 func (n NotFound) Error() string { return n.Hint }
@@ -103,7 +107,7 @@ func Await(ctx context.Context, env *tools.Env, anchor Anchor, limit time.Durati
 	case ctx.Err() != nil:
 		return match, fmt.Errorf("%w while waiting for %s", context.Cause(ctx), anchor.Describe())
 	}
-	return match, fmt.Errorf("%s %w after %s: %s", anchor.Describe(), tools.ErrGone, limit, err.Error())
+	return match, fmt.Errorf("%s %w after %s: %w", anchor.Describe(), tools.ErrGone, limit, err)
 }
 
 // Center returns the middle of a rectangle, where an action goes unless it gives an offset.

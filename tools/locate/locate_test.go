@@ -33,10 +33,12 @@ func named(name string, nth int) locate.Anchor {
 	return locate.Anchor{Element: &tools.ElementRef{ElementName: tools.ElementName{Name: name, Nth: nth}}}
 }
 
+var black = color.RGBA{A: 0xff}
+
 // paintIcon draws an L, 12 pixels high, at a corner.
 func paintIcon(window *memory.Window, corner image.Point) {
-	window.Paint(image.Rect(0, 0, 3, 12).Add(corner), color.RGBA{A: 0xff})
-	window.Paint(image.Rect(3, 9, 12, 12).Add(corner), color.RGBA{A: 0xff})
+	window.Paint(image.Rect(0, 0, 3, 12).Add(corner), black)
+	window.Paint(image.Rect(3, 9, 12, 12).Add(corner), black)
 }
 
 func TestATitleBeatsAnApplicationWhichBeatsPartOfATitle(t *testing.T) {
@@ -120,46 +122,11 @@ func TestACoveredElementIsFoundOnlyInANamedWindow(t *testing.T) {
 	})
 }
 
-func TestRecordingPrefersAnElementThenAnImageThenAPosition(t *testing.T) {
-	withEditor(t, func(t *testing.T, _ *memory.Desktop, editor *memory.Window, env *tools.Env) {
-		editor.SetElements(element("button", "Save", 110), element("button", "Add", 150), element("button", "Add", 250))
-		paintIcon(editor, image.Pt(130, 154))
-		for at, want := range map[image.Point]string{
-			{115, 115}: `the button "Save" in the window "editor"`,
-			{135, 160}: `an image in the window "editor"`,
-			{135, 260}: `the button "Add" (number 2) in the window "editor"`,
-			{390, 290}: `the window "editor"`,
-		} {
-			if target, window := locate.Record(tooltest.RunContext(t), env, at, editor.Info())(); target.Anchor.Describe() != want || window != "editor" {
-				t.Errorf("%v is recorded as %s in %q, want %s", at, target.Anchor.Describe(), window, want)
-			}
-		}
-	})
-}
-
-func TestARecordedImageIsFoundAfterItsWindowMovedButNotTwice(t *testing.T) {
-	withEditor(t, func(t *testing.T, _ *memory.Desktop, editor *memory.Window, env *tools.Env) {
-		paintIcon(editor, image.Pt(200, 150))
-		target, _ := locate.Record(tooltest.RunContext(t), env, image.Pt(205, 155), editor.Info())()
-		editor.MoveTo(image.Pt(300, 200))
-		if match, err := locate.Await(tooltest.RunContext(t), env, target.Anchor, 0, locate.ToAct); err != nil || locate.Center(match.Bounds) != image.Pt(405, 255) {
-			t.Errorf("it is found at %v, %v", match.Bounds, err)
-		}
-		paintIcon(editor, image.Pt(400, 350))
-		_, err := locate.Await(tooltest.RunContext(t), env, target.Anchor, 0, locate.ToAct)
-		tooltest.WantError(t, err, "it shows in 2 places")
-	})
-}
-
 func TestWithoutConsentToSeeTheScreenOnlyWindowsServe(t *testing.T) {
 	withEditor(t, func(t *testing.T, _ *memory.Desktop, editor *memory.Window, env *tools.Env) {
 		editor.SetElements(element("button", "Save", 110))
 		env.Has = func(scope hitl.Scope) bool { return scope != hitl.Screen }
 		_, err := locate.Await(tooltest.RunContext(t), env, named("Save", 0), 0, locate.ToAct)
 		tooltest.WantError(t, err, "may not see the screen")
-		target, _ := locate.Record(tooltest.RunContext(t), env, image.Pt(115, 116), editor.Info())()
-		if target.Anchor != (locate.Anchor{Window: "editor"}) || *target.Offset != image.Pt(15, 16) {
-			t.Errorf("it is recorded as %+v", target)
-		}
 	})
 }

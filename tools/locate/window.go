@@ -31,18 +31,6 @@ func (windowLocator) search(env *tools.Env, anchor Anchor, _ Purpose) (SearchFun
 	}, nil
 }
 
-func (windowLocator) record(_ context.Context, screen snapshot) (Target, reliability) {
-	return InWindow(screen.at, screen.owner, screen.ownerName), positional
-}
-
-// InWindow returns a point as an offset in a named window. Outside it, or with no name, the target is the bare point.
-func InWindow(at image.Point, window desktop.Window, name string) Target {
-	if name == "" || !at.In(window.Bounds) {
-		return Target{Offset: &at}
-	}
-	return targetIn(Anchor{Window: name}, window.Bounds, at)
-}
-
 // FindWindow returns the frontmost window that a name stands for, even if it is hidden.
 func FindWindow(env *tools.Env, name string) (desktop.Window, error) {
 	all, err := env.Seat.Desktop().List()
@@ -81,7 +69,12 @@ func frontmostNamed(windows []desktop.Window, name string) (desktop.Window, erro
 }
 
 // matchWindows prefers a whole title to an application's name, and that to part of a title.
+// A recorded name stands for one window: the frontmost that fits.
 func matchWindows(all []desktop.Window, name string) ([]desktop.Window, error) {
+	recorded, isRecorded := ParseWindowName(name)
+	if at := slices.IndexFunc(all, recorded.matcher()); isRecorded && at >= 0 {
+		return all[at : at+1 : at+1], nil
+	}
 	for _, matches := range []func(desktop.Window) bool{
 		func(w desktop.Window) bool { return strings.EqualFold(w.Title, name) },
 		func(w desktop.Window) bool { return strings.EqualFold(w.App, name) },
@@ -91,24 +84,14 @@ func matchWindows(all []desktop.Window, name string) ([]desktop.Window, error) {
 			return hits, nil
 		}
 	}
+	if isRecorded {
+		return nil, NotFound{Hint: "no window of that title and kind is open"}
+	}
 	return nil, NotFound{Hint: fmt.Sprintf("no window's title holds %q: the windows tool lists them", name)}
 }
 
 func hasWindow(windows []desktop.Window, id desktop.WindowID) bool {
 	return slices.ContainsFunc(windows, func(w desktop.Window) bool { return w.ID == id })
-}
-
-// WindowName returns what a later run could find a window by, or "". A title often
-// holds a document's name, so the application's name is used while it has one window.
-func WindowName(env *tools.Env, window desktop.Window) string {
-	all, _ := visibleWindows(env) // after an error, it has no name
-	switch {
-	case !hasWindow(all, window.ID):
-		return ""
-	case slices.ContainsFunc(all, func(w desktop.Window) bool { return w.ID != window.ID && w.App == window.App }):
-		return cmp.Or(window.Title, window.App)
-	}
-	return cmp.Or(window.App, window.Title)
 }
 
 // windowAt returns what is on top at a point, be it a window, a menu or a title bar.

@@ -79,6 +79,18 @@ var seed = maphash.MakeSeed()
 
 // Read recognizes the text in an area of the screen, but for what lies in the covered parts.
 func Read(ctx context.Context, env *tools.Env, area image.Rectangle, covered []image.Rectangle) ([]Line, error) {
+	area = area.Intersect(env.Seat.Desktop().Bounds())
+	var frame desktop.Frame
+	if !area.Empty() {
+		if err := env.Seat.Desktop().Capture(area, func(shot desktop.Frame) { frame = shot.Crop(area) }); err != nil {
+			return nil, err
+		}
+	}
+	return ReadFrame(ctx, env, frame, covered)
+}
+
+// ReadFrame is Read for pixels that were taken earlier. It needs no desktop.
+func ReadFrame(ctx context.Context, env *tools.Env, frame desktop.Frame, covered []image.Rectangle) ([]Line, error) {
 	child := proc.Child{
 		// Mode 6 keeps lines whole. More threads only spin, and the text is never light on dark.
 		Program: "tesseract", Args: []string{"stdin", "stdout", "--psm", "6", "--dpi", "300", "-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1"},
@@ -87,13 +99,8 @@ func Read(ctx context.Context, env *tools.Env, area image.Rectangle, covered []i
 	if child.NotInstalled() {
 		return nil, ErrNotInstalled
 	}
-	area = area.Intersect(env.Seat.Desktop().Bounds())
-	if area.Empty() {
+	if frame.Area.Empty() {
 		return nil, nil
-	}
-	var frame desktop.Frame
-	if err := env.Seat.Desktop().Capture(area, func(shot desktop.Frame) { frame = shot.Crop(area) }); err != nil {
-		return nil, err
 	}
 	ink := inkOf(frame)
 	for _, part := range covered {
@@ -107,7 +114,7 @@ func Read(ctx context.Context, env *tools.Env, area image.Rectangle, covered []i
 		area image.Rectangle
 		hash uint64
 	}
-	known, key := results.Of(env.Resources), pixels{area, maphash.Bytes(seed, ink.Pix)}
+	known, key := results.Of(env.Resources), pixels{frame.Area, maphash.Bytes(seed, ink.Pix)}
 	if lines, ok := known.Load(key); ok {
 		return lines.([]Line), nil
 	}

@@ -23,6 +23,10 @@ type Constraints struct {
 	Scripted bool
 	// MayReachDashboard allows keys although the dashboard has the focus. It is for shortcuts that leave the page.
 	MayReachDashboard bool
+	// KeysTo, unless it is NoWindow, is the only window that may get keys.
+	KeysTo desktop.WindowID
+	// PressAfter, if not nil, holds back the press of a button until it is closed. The ring shows meanwhile.
+	PressAfter <-chan struct{}
 	// StillWanted, if not nil, is asked before an action begins and after each interruption. Its error ends the action.
 	StillWanted func() error
 }
@@ -31,6 +35,9 @@ type Constraints struct {
 func (s *Session) SetConstraints(constraints Constraints) {
 	s.update(func() { s.constraints = constraints })
 }
+
+// Constrain changes the constraints until they are next set.
+func (s *Session) Constrain(change func(*Constraints)) { s.update(func() { change(&s.constraints) }) }
 
 func (s *Session) currentConstraints() (constraints Constraints) {
 	s.update(func() { constraints = s.constraints })

@@ -31,15 +31,29 @@ func (s *Session) showRing(pass *control.Pass, at image.Point, notBefore time.Ti
 	if err := s.glide(pass, at, s.glideTimeTo(at), raise); err != nil {
 		return err
 	}
-	for time.Now().Before(due) {
+	for time.Now().Before(due) || s.holdsPress() {
 		if err := raise(); err != nil {
 			return err
 		}
-		if err := control.Sleep(pass, min(frameTime, time.Until(due))); err != nil {
+		pause := frameTime
+		if left := time.Until(due); left > 0 {
+			pause = min(pause, left)
+		}
+		if err := control.Sleep(pass, pause); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Session) holdsPress() bool {
+	after := s.currentConstraints().PressAfter
+	select {
+	case <-after:
+		return false
+	default:
+		return after != nil
+	}
 }
 
 // glideTimeTo is 0 for a point in a menu. On a straight way there the pointer

@@ -78,6 +78,9 @@ func (s *Session) takeBaseline(ctx context.Context, forKeys bool) (target *actio
 
 func (s *Session) keyTarget(ctx context.Context) (*actionTarget, error) {
 	target, _, err := s.takeBaseline(ctx, true)
+	if only := s.currentConstraints().KeysTo; err == nil && only != desktop.NoWindow && target.focus != only {
+		return nil, errors.New("another window has taken the keyboard")
+	}
 	return target, err
 }
 

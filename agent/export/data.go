@@ -1,0 +1,136 @@
+package export
+
+import (
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"reins/store/redact"
+	"reins/tools"
+	"reins/tools/locate"
+)
+
+// data is the texts that the next run will not show, and so must not find or check anything by.
+type data struct {
+	// values have become parameters, so that a name which holds one can have its mark.
+	values []string
+	// unnamed have no mark: the secrets, and the parts of values, such as a file's name in a path.
+	unnamed []string
+	// typed were typed, and are no proof of anything where they show again.
+	typed []string
+	// twins are the windows that only the changing parts of their titles tell from others.
+	twins map[string]bool
+}
+
+func newData(params map[string]string, hidden []string) data {
+	d := data{unnamed: append(slices.Clone(hidden), redact.Mark), twins: map[string]bool{}}
+	for _, value := range params {
+		d.values = append(d.values, value)
+		if file := path.Base(strings.ReplaceAll(value, `\`, "/")); file != value {
+			d.unnamed = append(d.unnamed, file)
+		}
+	}
+	return d
+}
+
+// blank puts a * in the place of each of the values, in any letter case, unless it is inside a longer word.
+func blank(text string, values []string) string {
+	values = slices.Clone(values)
+	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
+	var out strings.Builder
+	for done := 0; done < len(text); {
+		at := slices.IndexFunc(values, func(value string) bool {
+			end := done + len(value)
+			return value != "" && end <= len(text) && strings.EqualFold(text[done:end], value) && !joins(text[:done], value) && !joins(value, text[end:])
+		})
+		if at < 0 {
+			out.WriteByte(text[done])
+			done++
+			continue
+		}
+		out.WriteByte('*')
+		done += len(values[at])
+	}
+	return out.String()
+}
+
+func holds(text string, values []string) bool { return blank(text, values) != text }
+
+// window returns a window's name without what changes in its title. It keeps the application only where the title says too little.
+func (d data) window(recorded string) string {
+	name, isRecorded := locate.ParseWindowName(recorded)
+	if !isRecorded {
+		return recorded
+	}
+	name.Title = blank(locate.WithoutUnsavedMark(name.Title), slices.Concat(d.values, d.unnamed))
+	if !d.twins[recorded] {
+		name = name.Lasting()
+	}
+	if strings.ContainsFunc(name.Title, unicode.IsLetter) {
+		name.App = ""
+	}
+	return name.String()
+}
+
+// names reports whether an element's name can be written down.
+func (d data) names(e tools.ElementName) bool { return !holds(e.Name+"\n"+e.Near, d.unnamed) }
+
+// place returns a step's arguments without the ways that go by data. shows is the text in their pictures.
+// bare says that the window is all that is left to go by.
+func (d data) place(args object, shows string) (_ object, bare bool) {
+	if to := args.get("to"); to != nil {
+		end, _ := d.place(objectOf(to), shows)
+		args = args.with("to", end.json())
+	}
+	var target locate.Target
+	if json.Unmarshal(args.json(), &target) != nil || !target.IsSet() {
+		return args, false
+	}
+	window := d.window(target.Window)
+	if len(target.Or) > 0 {
+		ways := slices.DeleteFunc(slices.Concat([]locate.Way{target.Way}, target.Or), func(way locate.Way) bool {
+			byData := way.Element != nil && !d.names(way.Element.ElementName) || holds(way.Label, d.unnamed)
+			return byData || way.Image != "" && holds(shows, slices.Concat(d.values, d.unnamed))
+		})
+		if len(ways) > 1 {
+			ways = slices.DeleteFunc(ways, locate.Way.IsWindow)
+		}
+		if len(ways) > 0 {
+			target = locate.Target{Way: ways[0], Or: ways[1:]}
+		}
+	}
+	target.Window = window
+	return append(objectFor(target), args.without("element", "label", "image", "window", "x", "y", "size", "or")...), target.IsWindow() && target.Size != nil
+}
+
+var (
+	// dataInMessage also matches a quotation, and what follows a label's colon.
+	dataInMessage = regexp.MustCompile(`\S*[\d@/\\]\S*|\*|"[^"]*"|“[^”]*”|:\s.*|[\n…\x{fffc}]`)
+	// Names begin with capitals, so a message is known by a word that does not, or by one that reports success.
+	wordOfMessage = regexp.MustCompile(`(^|\s)\p{Ll}{2}|\p{Lo}{2}|(?i:\b(\w{3,}ed|done|sent|ok|success|thanks|complete)\b)`)
+	// nameInMessage matches a capitalized word that does not begin the message.
+	nameInMessage = regexp.MustCompile(`\s\p{Lu}\S*`)
+)
+
+// message returns the longest stretch of the first of the texts that will read the same for other data, or "".
+func (d data) message(texts []string) string {
+	for _, text := range texts {
+		best := ""
+		for _, part := range dataInMessage.Split(blank(text, slices.Concat(d.values, d.unnamed, d.typed)), -1) {
+			for _, piece := range nameInMessage.Split(part, -1) {
+				piece = strings.TrimFunc(piece, func(r rune) bool { return !unicode.IsLetter(r) })
+				beginsText := strings.HasPrefix(text, piece)
+				if len(piece) > len(best) && wordOfMessage.MatchString(piece) && (beginsText || len(piece) > 3) {
+					best = piece
+				}
+			}
+		}
+		if best != "" {
+			return best
+		}
+	}
+	return ""
+}
