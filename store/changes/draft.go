@@ -40,6 +40,8 @@ type Draft struct {
 type state struct {
 	// Folders has the real folder of each layer, or "" for one that a larger folder has replaced.
 	Folders []string
+	// Granted also has the folders that lie within others.
+	Granted []string
 	// Since is when the sandbox started, in Unix nanoseconds. It is 0 once Bases covers all that the sandbox changed.
 	Since int64
 	Bases map[string]base
@@ -80,7 +82,7 @@ func (s *Store) Begin(id string, folders []string) (*Draft, error) {
 	draft := &Draft{store: s, id: id}
 	draft.end = sync.OnceValue(draft.settle)
 	err := s.with(id, func(t *task) (err error) {
-		if s.isInUse(id) {
+		if s.InUse(id) {
 			return ErrInUse
 		}
 		if err := s.CheckRoom(); err != nil {
@@ -132,6 +134,9 @@ func (t *task) begin(folders []string) ([]Layer, error) {
 
 // addFolder keeps the layers from overlapping, as one path would otherwise have two versions.
 func (t *task) addFolder(s *state, folder string) error {
+	if !slices.Contains(s.Granted, folder) {
+		s.Granted = append(s.Granted, folder)
+	}
 	if slices.ContainsFunc(t.layers(s), func(layer Layer) bool { return userpath.Within(folder, layer.Folder) }) {
 		return nil
 	}
@@ -210,7 +215,7 @@ func (t *task) recoverDraft() error {
 // Discard drops all that waits for a task.
 func (s *Store) Discard(id string) (report Report, err error) {
 	err = s.with(id, func(t *task) error {
-		if s.isInUse(id) {
+		if s.InUse(id) {
 			return ErrInUse
 		}
 		report = Report{Done: s.summary(id).Waiting, Conflicts: []Conflict{}}

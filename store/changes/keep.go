@@ -7,19 +7,31 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"reins/control/userpath"
 )
 
 // Keep applies a task's changes at and below the given real paths, or all if there are none.
 // A conflict is reported and goes on waiting.
 func (s *Store) Keep(id string, paths []string) (report Report, err error) {
 	err = s.with(id, func(t *task) error {
-		if s.isInUse(id) {
+		if s.InUse(id) {
 			return ErrInUse
 		}
 		report, err = t.keep(paths)
 		return err
 	})
 	return report, err
+}
+
+// RealPath spells a path as changes are listed. A link at its end is not followed, as the link may be what has changed.
+func RealPath(path string) (string, error) {
+	path = userpath.Expand(path)
+	if !filepath.IsAbs(path) {
+		return "", fmt.Errorf("%q is not a full path", path)
+	}
+	path = filepath.Clean(path)
+	return filepath.Join(userpath.Real("", filepath.Dir(path)), filepath.Base(path)), nil
 }
 
 func (t *task) keep(paths []string) (Report, error) {

@@ -19,7 +19,7 @@ type listed struct {
 func (s *Store) Review(id string) (Review, error) {
 	review := Review{Changes: []Change{}, Limit: s.options.MaxWaiting}
 	err := s.with(id, func(t *task) error {
-		review.Live, review.Bytes, review.Undoable = s.isInUse(id), s.summary(id).Bytes, s.Undoable(id)
+		review.Live, review.Bytes, review.Undoable = s.InUse(id), s.summary(id).Bytes, s.Undoable(id)
 		state, err := t.readState()
 		if err != nil {
 			return err
@@ -50,7 +50,7 @@ func (all comparisons) list() (changes []listed) {
 	}
 	slices.SortFunc(changes, func(a, b listed) int { return strings.Compare(a.Path, b.Path) })
 	changes = pairRenames(changes)
-	order := []Kind{Deleted, Renamed, Changed, Added}
+	order := Kinds()
 	slices.SortStableFunc(changes, func(a, b listed) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
 	return changes
 }

@@ -277,7 +277,7 @@ func (c *comparison) weigh(i *item) {
 	case i.draft.isSpecial():
 		i.problem = "a pipe, a socket or a device is not kept"
 	case c.options.Forbids != nil:
-		i.problem = c.options.Forbids(c.Folder, i.fullPath())
+		i.problem = c.options.Forbids(c.state.Granted, i.fullPath())
 	}
 }
 

@@ -37,8 +37,8 @@ type Options struct {
 	MaxWaiting, MaxBackups int64
 	// Save gives a file new content in the way that the file tools do. It is how their writes are undone.
 	Save func(path string, data []byte) error
-	// Forbids, if not nil, says why a task that was given a folder may not change a path in it, or returns "".
-	Forbids func(folder, path string) string
+	// Forbids, if not nil, says why a task that was granted some folders may not change a path in one, or returns "".
+	Forbids func(granted []string, path string) string
 }
 
 // Store has the drafts and the backups of all tasks.
@@ -97,7 +97,7 @@ func (s *Store) with(id string, work func(*task) error) error {
 }
 
 func (t *task) recover() error {
-	if t.store.summary(t.id).Unsettled && !t.store.isInUse(t.id) {
+	if t.store.summary(t.id).Unsettled && !t.store.InUse(t.id) {
 		if err := t.recoverDraft(); err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (s *Store) Recover() (err error) {
 
 // Waiting counts a task's changes, as of the end of its sandbox.
 func (s *Store) Waiting(id string) int {
-	if s.summary(id).Unsettled && !s.isInUse(id) {
+	if s.summary(id).Unsettled && !s.InUse(id) {
 		_ = s.with(id, func(*task) error { return nil }) // a review reports the error
 	}
 	return s.summary(id).Waiting
@@ -137,7 +137,8 @@ func (s *Store) Waiting(id string) int {
 // Undoable reports whether an undo has anything to take back.
 func (s *Store) Undoable(id string) bool { return exists(filepath.Join(s.undone, id, journalFile)) }
 
-func (s *Store) isInUse(id string) bool {
+// InUse reports whether a sandbox has a task's draft mounted.
+func (s *Store) InUse(id string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.inUse[id] != nil
@@ -163,7 +164,7 @@ func (s *Store) AwaitEnd(ctx context.Context, id string) error {
 func (s *Store) Remove(id string) error {
 	return s.with(id, func(t *task) error {
 		switch {
-		case s.isInUse(id):
+		case s.InUse(id):
 			return ErrInUse
 		case s.summary(id).Waiting > 0:
 			return ErrWaiting

@@ -1,15 +1,20 @@
 package changes
 
+import "fmt"
+
 // Kind says what a change does to a path.
 type Kind string
 
-// The kinds, in the order in which they are listed.
+// The kinds.
 const (
 	Deleted Kind = "deleted"
 	Renamed Kind = "renamed"
 	Changed Kind = "changed"
 	Added   Kind = "added"
 )
+
+// Kinds returns them in the order in which they are listed.
+func Kinds() []Kind { return []Kind{Deleted, Renamed, Changed, Added} }
 
 // Change is one thing that waits. Its paths and its note come from the task, and may hold any character.
 type Change struct {
@@ -50,6 +55,18 @@ type Report struct {
 	// Waiting counts the changes that still wait.
 	Waiting      int            `json:"waiting"`
 	Irreversible []Irreversible `json:"irreversible,omitempty"`
+}
+
+// Summary is the report in one sentence, which begins with a verb such as "Kept".
+func (r Report) Summary(verb string) string {
+	text := fmt.Sprintf("%s %d changes", verb, r.Done)
+	if r.Done == 1 {
+		text = verb + " 1 change"
+	}
+	if len(r.Conflicts) > 0 {
+		text += fmt.Sprintf(", and left %d alone", len(r.Conflicts))
+	}
+	return text + "."
 }
 
 // Conflict is a path that was left alone.

@@ -10,7 +10,7 @@ import (
 // A path that has changed since is reported and left alone, and a later undo tries it again.
 func (s *Store) Undo(id string) (report Report, err error) {
 	err = s.with(id, func(t *task) error {
-		if s.isInUse(id) {
+		if s.InUse(id) {
 			return ErrInUse
 		}
 		report, err = t.undo(false)
