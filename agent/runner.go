@@ -91,7 +91,8 @@ type Runner struct {
 
 // NewRunner returns a runner with no runs.
 func NewRunner(options Options) *Runner {
-	return &Runner{
+	options.Changes.Forbids = forbiddenChanges(options.Home)
+	r := &Runner{
 		options:       options,
 		changes:       changes.Open(string(options.Home), options.Changes),
 		closing:       make(chan struct{}),
@@ -99,6 +100,8 @@ func NewRunner(options Options) *Runner {
 		heldElsewhere: map[string]*control.Shell{},
 		arriving:      map[*control.Run]bool{},
 	}
+	r.running.Go(r.recoverChanges)
+	return r
 }
 
 func (r *Runner) forget(ended *run) {

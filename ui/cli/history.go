@@ -34,7 +34,11 @@ func (t *Terminal) List(ctx context.Context, page store.Page) error {
 	table := tabwriter.NewWriter(t.Out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tSTATUS\tSTARTED\tTASK")
 	for _, task := range tasks {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.70s\n", task.ID, statusText(task.Outcome), task.CreatedAt.Local().Format("Jan _2 15:04"), tools.Line(task.Title))
+		status := statusText(task.Outcome)
+		if task.WaitingChanges > 0 {
+			status += " (" + count(task.WaitingChanges, "change") + " waiting)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.70s\n", task.ID, status, task.CreatedAt.Local().Format("Jan _2 15:04"), tools.Line(task.Title))
 	}
 	return table.Flush()
 }
@@ -69,6 +73,12 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	}
 	if u := task.Usage; u != (store.Usage{}) {
 		t.printResult("Tokens: %d in, %d out, %d read from the cache, %d written to it", u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens)
+	}
+	if task.WaitingChanges > 0 {
+		t.printResult("%s", describeWaiting(task.Task))
+	}
+	if task.Undoable {
+		t.printResult("`reins undo %s` takes back its changes to files.", task.ID)
 	}
 	return nil
 }
@@ -113,7 +123,7 @@ func (t *Terminal) showRows(task store.TaskDetail) {
 	}
 }
 
-// Remove deletes tasks with their screenshots.
+// Remove deletes tasks with their screenshots and backups. The daemon refuses one whose changes wait.
 func (t *Terminal) Remove(ctx context.Context, ids []string) error {
 	c, err := client.Ensure(ctx, t.Home)
 	for _, id := range ids {
