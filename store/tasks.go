@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
 )
 
 // Page picks tasks, newest first.
@@ -13,7 +12,7 @@ type Page struct {
 	Limit int
 	// Before is the ID of the last task of the page before; empty starts at the newest.
 	Before string
-	// Search keeps tasks whose title or messages hold it, in any letter case.
+	// Search keeps tasks whose text has each of its words.
 	Search string
 }
 
@@ -40,8 +39,8 @@ func (s *Store) Tasks(ctx context.Context, page Page) ([]Task, error) {
 		}
 	}
 	return collect(ctx, s.reader, scanTask,
-		fmt.Sprintf(selectTasks, `SELECT * FROM tasks WHERE seq < ? AND instr(search, ?) > 0 ORDER BY seq DESC LIMIT ?`),
-		before, strings.ToLower(page.Search), page.Limit)
+		fmt.Sprintf(selectTasks, `SELECT * FROM tasks t WHERE seq < ?1 AND `+matchesSearch+` ORDER BY seq DESC LIMIT ?3`),
+		before, page.Search, page.Limit)
 }
 
 // Task returns one task without its steps.
