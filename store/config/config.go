@@ -16,6 +16,7 @@ const MinRingDelay = 300 * time.Millisecond
 type Config struct {
 	Model            string               `yaml:"model"`
 	Models           map[string]Model     `yaml:"models"`
+	OllamaURL        string               `yaml:"ollama_url"`
 	MCPServers       map[string]MCPServer `yaml:"mcpServers"`
 	Budgets          Budgets              `yaml:"budgets"`
 	RingDelay        time.Duration        `yaml:"ring_delay"`
@@ -100,21 +101,32 @@ func (h Home) ConfigPath() string { return h.Path("config.yaml") }
 
 // Load reads the settings.
 func (h Home) Load(hint Hint) (Config, error) {
-	config := Default()
-	data, err := os.ReadFile(h.ConfigPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return config, nil
+	data, err := h.readConfig()
+	if err != nil {
+		return Default(), err
 	}
-	if err == nil {
-		err = hint.decode(data, &config)
-	}
-	if err == nil {
-		err = config.check()
-	}
+	config, err := hint.parse(data)
 	if err != nil {
 		return config, fmt.Errorf("%s: %w", h.ConfigPath(), err)
 	}
 	return config, nil
+}
+
+// readConfig takes a missing file for an empty one.
+func (h Home) readConfig() ([]byte, error) {
+	data, err := os.ReadFile(h.ConfigPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func (hint Hint) parse(data []byte) (Config, error) {
+	config := Default()
+	if err := hint.decode(data, &config); err != nil {
+		return config, err
+	}
+	return config, config.check()
 }
 
 func (c Config) check() error {
@@ -137,5 +149,5 @@ func (c Config) check() error {
 			return fmt.Errorf("models, %s: %w", name, err)
 		}
 	}
-	return nil
+	return checkAddress("ollama_url", c.OllamaURL)
 }

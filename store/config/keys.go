@@ -70,6 +70,12 @@ func (k *Keys) Source(provider string) KeySource {
 	return source
 }
 
+// IsKept reports whether Set has kept a key for a provider, even if one in the environment goes before it.
+func (k *Keys) IsKept(provider string) bool {
+	_, err := os.Stat(k.keyPath(provider))
+	return err == nil
+}
+
 func (k *Keys) local(provider string) (string, KeySource) {
 	if key := strings.TrimSpace(os.Getenv(KeyVariable(provider))); key != "" {
 		return key, InEnvironment

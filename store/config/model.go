@@ -19,7 +19,7 @@ const (
 
 // Model is what the person says of a chat or ollama model. What they leave out is worked out.
 type Model struct {
-	// URL is a chat model's server.
+	// URL is the model's server.
 	URL         string `yaml:"url"`
 	Vision      *bool  `yaml:"vision"`
 	Coordinates string `yaml:"coordinates"`
@@ -38,13 +38,20 @@ func (c Config) ForModel(name string) Model {
 }
 
 func (m Model) check() error {
-	switch address, err := url.Parse(m.URL); {
-	case m.URL != "" && (err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http")):
-		return fmt.Errorf("url must begin with http:// or https://, and %q does not", m.URL)
+	switch {
 	case !slices.Contains([]string{"", Pixels, PixelsBy28, Thousandths}, m.Coordinates):
 		return fmt.Errorf("coordinates must be %s, %s or %s, not %q", Pixels, PixelsBy28, Thousandths, m.Coordinates)
 	case !slices.Contains([]string{"", ToolActions, TextActions}, m.Actions):
 		return fmt.Errorf("actions must be %s or %s, not %q", ToolActions, TextActions, m.Actions)
+	}
+	return checkAddress("url", m.URL)
+}
+
+// checkAddress passes one that is not given. Its message does not quote the address, which may hold a password.
+func checkAddress(name, text string) error {
+	address, err := url.Parse(text)
+	if text != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+		return fmt.Errorf("%s must begin with http:// or https:// and name a server, as in http://127.0.0.1:8080", name)
 	}
 	return nil
 }

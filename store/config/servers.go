@@ -25,10 +25,8 @@ func (s MCPServer) check() error {
 	switch {
 	case (s.Command == "") == (s.URL == ""):
 		return errors.New("give either command or url")
-	case s.URL != "" && !strings.HasPrefix(s.URL, "http://") && !strings.HasPrefix(s.URL, "https://"):
-		return errors.New("url must begin with http:// or https://")
 	case !slices.Contains([]string{"", "stdio", "http", "streamable-http", "streamablehttp"}, strings.ToLower(s.Type)):
 		return errors.New("type must be stdio or http")
 	}
-	return nil
+	return checkAddress("url", s.URL)
 }

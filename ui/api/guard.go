@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"reins/tools/desktops"
+	"reins/ui/web"
 )
 
 const contentPolicy = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; object-src 'none'; frame-ancestors 'none'"
@@ -25,11 +26,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(name, value)
 	}
 	if err := s.guard(w, r); err != nil {
-		// A person who opens a wrong address gets plain text, not JSON.
-		if strings.Contains(r.Header.Get("Accept"), "text/html") {
-			http.Error(w, err.Error(), statusOf(err))
-		} else {
+		// A person who opens a wrong address gets the dashboard, which says how to sign in, or else plain text.
+		switch status := statusOf(err); {
+		case !strings.Contains(r.Header.Get("Accept"), "text/html"):
 			fail(w, err)
+		case status == http.StatusUnauthorized:
+			_ = web.WritePage(w, status, "") // a client that has gone needs no answer
+		default:
+			http.Error(w, err.Error(), status)
 		}
 	}
 }

@@ -22,6 +22,8 @@ const checkWait = 10 * time.Second
 // Service is a model provider or a search service.
 type Service struct {
 	ID, Name string
+	// ChargesForCheck says that a check is a search, which is paid for.
+	ChargesForCheck bool
 	// check returns config.ErrKeyRefused, or another error if the service gave no verdict.
 	check func(ctx context.Context, settings config.Config, key string) error
 }
@@ -30,7 +32,7 @@ type Service struct {
 func Find(name string) (Service, error) {
 	engine := strings.ToLower(name)
 	if slices.Contains(web.Engines, engine) {
-		return Service{ID: engine, Name: engine, check: func(ctx context.Context, _ config.Config, key string) error {
+		return Service{ID: engine, Name: engine, ChargesForCheck: true, check: func(ctx context.Context, _ config.Config, key string) error {
 			taken, err := web.TakesKey(ctx, engine, key)
 			if err == nil && !taken {
 				return config.ErrKeyRefused
@@ -45,6 +47,40 @@ func Find(name string) (Service, error) {
 	return Service{ID: provider.ID, Name: provider.Name, check: provider.CheckKey}, nil
 }
 
+// Services lists those that take a key.
+func Services() (all []Service) {
+	for _, name := range slices.Concat(providers.Keyed(), web.Engines) {
+		service, _ := Find(name) // the names are those that it knows
+		all = append(all, service)
+	}
+	return all
+}
+
+// ChatServer is one of the servers that get the chat provider's key, which may be empty.
+func ChatServer(address string) Service {
+	return Service{ID: "chat", check: func(ctx context.Context, _ config.Config, key string) error {
+		return providers.CheckServer(ctx, address, key)
+	}}
+}
+
+// Check asks the service about a key. The error is config.ErrKeyRefused, or else says why there is no verdict.
+func (s Service) Check(ctx context.Context, settings config.Config, key string) error {
+	ctx, cancel := context.WithTimeout(ctx, checkWait)
+	defer cancel()
+	verdict := s.check(ctx, settings, key)
+	if verdict == nil {
+		return nil
+	}
+	// A service may quote the key that it was sent.
+	secrets := config.NewSecrets()
+	secrets.Add(key)
+	words := secrets.Mask(verdict.Error())
+	if errors.Is(verdict, config.ErrKeyRefused) {
+		return fmt.Errorf("%w%s", config.ErrKeyRefused, strings.TrimPrefix(words, config.ErrKeyRefused.Error()))
+	}
+	return errors.New(words)
+}
+
 // Keep saves a key unless the service refuses it. One that cannot be checked, as when the machine is offline, is saved.
 func (s Service) Keep(ctx context.Context, keys *config.Keys, text string) (kept wire.KeyKept, err error) {
 	key, err := config.ParseKey(text)
@@ -52,21 +88,13 @@ func (s Service) Keep(ctx context.Context, keys *config.Keys, text string) (kept
 		return kept, err
 	}
 	settings, _ := keys.Home().Load(spelling.Hint) // a fault in it is reported when a task starts
-	limited, cancel := context.WithTimeout(ctx, checkWait)
-	defer cancel()
-	verdict := s.check(limited, settings, key)
-	if ctx.Err() != nil {
+	switch verdict := s.Check(ctx, settings, key); {
+	case ctx.Err() != nil:
 		return kept, context.Cause(ctx)
-	}
-	if verdict != nil {
-		// A service may quote the key that it was sent.
-		secrets := config.NewSecrets()
-		secrets.Add(key)
-		words := secrets.Mask(verdict.Error())
-		if errors.Is(verdict, config.ErrKeyRefused) {
-			return kept, fmt.Errorf("%w%s; it was not saved", config.ErrKeyRefused, strings.TrimPrefix(words, config.ErrKeyRefused.Error()))
-		}
-		kept.Unchecked = words
+	case errors.Is(verdict, config.ErrKeyRefused):
+		return kept, fmt.Errorf("%w; it was not saved", verdict)
+	case verdict != nil:
+		kept.Unchecked = verdict.Error()
 	}
 	kept.Kept, err = keys.Set(s.ID, key)
 	kept.InUse = keys.Source(s.ID)

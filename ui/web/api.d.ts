@@ -320,6 +320,14 @@ declare namespace wire {
   type Changed = {
     changed: number;
   };
+  type Check = {
+    problem?: string;
+    refused?: boolean;
+  };
+  type Checks = {
+    keys: Record<string, wire.Check>;
+    models: Record<string, wire.Check>;
+  };
   type Control = {
     action: string;
   };
@@ -329,6 +337,11 @@ declare namespace wire {
   type Failure = {
     error: string;
   };
+  type Finding = {
+    subject: string;
+    level: string;
+    text: string;
+  };
   type Key = {
     provider: string;
     key: string;
@@ -337,6 +350,13 @@ declare namespace wire {
     kept: config.KeySource;
     in_use: config.KeySource;
     unchecked?: string;
+  };
+  type KeyState = {
+    id: string;
+    name: string;
+    source: config.KeySource;
+    kept: boolean;
+    variable: string;
   };
   type Lift = {
     typed?: boolean;
@@ -370,6 +390,39 @@ declare namespace wire {
     configured?: boolean;
     providers: wire.Provider[];
   };
+  type Server = {
+    name: string;
+    version: string;
+    summary: string;
+    variables?: string[];
+    disabled?: boolean;
+  };
+  type ServerChange = {
+    name: string;
+    version?: string;
+    remove?: boolean;
+    url?: string;
+    command?: string;
+    args?: string[];
+    cwd?: string;
+    variables?: Record<string, string>;
+    disabled?: boolean;
+  };
+  type Settings = {
+    path: string;
+    problem?: string;
+    values: Record<string, string>;
+    keys: wire.KeyState[];
+    models: wire.Server[];
+    mcp_servers: wire.Server[];
+    profiles: string[];
+    start_at_login: boolean;
+  };
+  type SettingsChange = {
+    values?: wire.ValueChange[];
+    models?: wire.ServerChange[];
+    mcp_servers?: wire.ServerChange[];
+  };
   type Started = {
     id: string;
   };
@@ -391,6 +444,9 @@ declare namespace wire {
   type StoppedAll = control.Report & {
     unconfirmed_in_fleet?: string[];
   };
+  type Switch = {
+    on: boolean;
+  };
   type ToolCall = {
     client?: string;
     tool: string;
@@ -401,5 +457,10 @@ declare namespace wire {
     failed?: boolean;
     mime?: string;
     image?: string;
+  };
+  type ValueChange = {
+    name: string;
+    was: string;
+    value: string;
   };
 }

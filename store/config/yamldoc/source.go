@@ -46,10 +46,14 @@ func (s *source) split(scalar *yaml.Node) (written, after string) {
 	if scalar.Value != "" && (scalar.Anchor != "" || scalar.Style&yaml.TaggedStyle != 0) {
 		start = start[len(anchorAndTag.FindString(start)):]
 	}
-	// Only the spacing can differ from the value, where lines were folded.
-	after = start
-	for word := range strings.FieldsFuncSeq(scalar.Value, func(r rune) bool { return strings.ContainsRune(spacing, r) }) {
-		after = strings.TrimPrefix(strings.TrimLeft(after, spacing), word)
-	}
+	after = afterWords(start, scalar.Value)
 	return start[:len(start)-len(after)], after
+}
+
+// afterWords returns what follows a value at the start of text. Only their spacing can differ, where lines were folded.
+func afterWords(text, value string) string {
+	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(spacing, r) }) {
+		text = strings.TrimPrefix(strings.TrimLeft(text, spacing), word)
+	}
+	return text
 }

@@ -63,7 +63,7 @@ func checkChatKey(ctx context.Context, servers []string, key string) error {
 			doubt = err
 		}
 	}
-	return cmp.Or(doubt, refusal, errors.New("config.yaml names no chat server yet"))
+	return cmp.Or(doubt, refusal, errors.New("no chat server is set up yet"))
 }
 
 func checkChatServer(ctx context.Context, server, key string) error {
@@ -74,3 +74,6 @@ func checkChatServer(ctx context.Context, server, key string) error {
 	// llama-server and OpenRouter show their list to anybody. They look at the key before they find a request empty.
 	return conversation.TryKey(ctx, http.MethodPost, server+"/chat/completions", bearer(key))
 }
+
+// Keyed lists the IDs of the providers that take a key.
+func Keyed() []string { return []string{"anthropic", "openai", "gemini", "chat"} }
