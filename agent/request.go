@@ -50,6 +50,9 @@ func (r Request) checkKind() error {
 	if hasGoal := strings.TrimSpace(r.Goal) != ""; r.isScript() == hasGoal && (!hasGoal || r.Model == "") {
 		return refuse(Invalid, "a task needs either a goal or steps")
 	}
+	if r.Keep && !r.Sandbox {
+		return refuse(Invalid, "keep is for a task in a sandbox: any other changes the real files at once")
+	}
 	return nil
 }
 

@@ -69,6 +69,7 @@ func execute(ctx context.Context) (ran *cobra.Command, err error) {
 	}
 	root.PersistentFlags().BoolVar(&t.JSON, "json", false, "print the result as JSON")
 	root.AddCommand(taskCommands(t)...)
+	root.AddCommand(changeCommands(t)...)
 	root.AddCommand(controlCommands(t)...)
 	root.AddCommand(daemonCommands(t)...)
 	root.AddCommand(setupCommands(t)...)

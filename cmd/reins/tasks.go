@@ -55,6 +55,7 @@ func runCommand(t *cli.Terminal) *cobra.Command {
 	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml); for a script, one to take over where an anchor is gone")
 	flags.StringVar(&request.Desktop, "desktop", "", desktopHelp)
 	flags.StringVar(&request.Profile, "profile", "", profileHelp)
+	flags.BoolVar(&request.Keep, "keep", false, "with --sandbox: apply the task's changes without a review, if it completes")
 	flags.StringVar(&request.On, "on", "", "queue it in the fleet, for a worker, a label, or any")
 	flags.StringVar(&request.Knowledge, "knowledge", "", "a folder of documents for the retrieve tool")
 	flags.BoolVar(&detach, "detach", false, "print the task's ID and return")
