@@ -24,6 +24,11 @@ var forwarded = map[string]hitl.Scope{
 	"GET /api/tasks/{id}/screenshots/{n}": hitl.Screen,
 	"GET /api/tasks/{id}/screen":          hitl.Screen,
 	"GET /api/tasks/{id}/export":          hitl.Screen,
+	"GET /api/tasks/{id}/changes":         "",
+	"GET /api/tasks/{id}/changes/diff":    "",
+	"POST /api/tasks/{id}/keep":           "",
+	"POST /api/tasks/{id}/discard":        "",
+	"POST /api/tasks/{id}/undo":           "",
 	"POST /api/tasks/{id}/gestures":       hitl.Input,
 }
 
