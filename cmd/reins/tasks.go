@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -107,10 +108,10 @@ func demoCommand(t *cli.Terminal) *cobra.Command {
 
 func listCommand(t *cli.Terminal) *cobra.Command {
 	var page store.Page
-	cmd := command("ls [SEARCH]", "List tasks, newest first", func(ctx context.Context, search string) error {
-		page.Search = search
-		return t.List(ctx, page)
-	})
+	cmd := &cobra.Command{Use: "ls [WORD...]", Short: "List tasks, newest first: all, or those whose text has each word", RunE: func(cmd *cobra.Command, words []string) error {
+		page.Search = strings.Join(words, " ")
+		return t.List(cmd.Context(), page)
+	}}
 	cmd.Flags().IntVar(&page.Limit, "limit", 20, "how many to list")
 	cmd.Flags().StringVar(&page.Before, "before", "", "list the tasks that are older than this one")
 	return cmd

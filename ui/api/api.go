@@ -40,6 +40,7 @@ type Options struct {
 	Tools     tools.Registry
 	Providers Providers
 	Keys      *config.Keys
+	Settings  Settings
 	Desktop   Desktop
 	Latch     *latch.Latch
 	MCP       http.Handler
@@ -155,6 +156,14 @@ func (s *Server) routes() map[string]route {
 		"POST /api/tasks/{id}/gestures":       s.personOnly(s.takeOver),
 		"GET /api/providers":                  s.listProviders,
 		"POST /api/keys":                      s.personOnly(s.setKey),
+		"DELETE /api/keys/{service}":          s.changesSettings(s.removeKey),
+		"GET /api/settings":                   s.getSettings,
+		"GET /api/settings/checks":            s.checkSettings,
+		"POST /api/settings":                  s.changesSettings(s.editConfig),
+		"POST /api/autostart":                 s.changesSettings(s.setAutostart),
+		"DELETE /api/profiles/{name}":         s.changesSettings(s.deleteProfile),
+		"GET /api/doctor":                     s.examine,
+		"POST /api/doctor":                    s.personOnly(s.examine),
 		"POST /api/demo":                      s.personOnly(s.startDemo),
 		"POST /api/mcp/sessions":              s.personOnly(s.openBridge),
 		"POST /api/mcp/sessions/{id}":         s.callBridge,

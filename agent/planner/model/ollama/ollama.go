@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -21,14 +22,21 @@ import (
 	"reins/store"
 )
 
-// Host is where Ollama is looked for: $OLLAMA_HOST, or its usual port.
-func Host() string { return envconfig.Host().String() }
+// Host is where Ollama is looked for: at the address from the settings, or else at $OLLAMA_HOST or its usual port.
+func Host(configured string) *url.URL {
+	if address, err := url.Parse(configured); err == nil && configured != "" {
+		return address
+	}
+	return envconfig.Host()
+}
 
-func connect() *api.Client { return api.NewClient(envconfig.Host(), conversation.HTTPClient()) }
+func connect(configured string) *api.Client {
+	return api.NewClient(Host(configured), conversation.HTTPClient())
+}
 
 // Installed lists the models that can hold a conversation.
-func Installed(ctx context.Context) (names []string, err error) {
-	list, err := connect().List(ctx)
+func Installed(ctx context.Context, configured string) (names []string, err error) {
+	list, err := connect(configured).List(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +60,7 @@ type dialect struct {
 
 // New returns the dialect.
 func New(options conversation.Options) conversation.Dialect {
-	return &dialect{client: connect(), options: options}
+	return &dialect{client: connect(options.Settings.URL), options: options}
 }
 
 func (d *dialect) Prepare(ctx context.Context) (conversation.Profile, error) {

@@ -76,7 +76,7 @@ func List(ctx context.Context, settings config.Config, keys *config.Keys) []Prov
 		p.Key = keys.Source(p.ID)
 		switch p.ID {
 		case "ollama":
-			p.findInstalled(ctx)
+			p.findInstalled(ctx, settings.OllamaURL)
 		case "chat":
 			for _, name := range slices.Sorted(maps.Keys(settings.Models)) {
 				if name, ours := strings.CutPrefix(name, "chat/"); ours {
@@ -88,12 +88,12 @@ func List(ctx context.Context, settings config.Config, keys *config.Keys) []Prov
 	return all
 }
 
-func (p *Provider) findInstalled(ctx context.Context) {
+func (p *Provider) findInstalled(ctx context.Context, address string) {
 	ctx, cancel := context.WithTimeout(ctx, listWait)
 	defer cancel()
-	switch installed, err := ollama.Installed(ctx); {
+	switch installed, err := ollama.Installed(ctx, address); {
 	case err != nil:
-		p.Problem = "Ollama does not answer at " + ollama.Host() + ". Start it to use a model on this computer."
+		p.Problem = "Ollama does not answer at " + ollama.Host(address).Redacted() + ". Start it to use a model on this computer."
 	case len(installed) == 0:
 		p.Problem = "Ollama has no model yet. Get one with `ollama pull qwen3-vl`."
 	default:
@@ -127,6 +127,8 @@ func Open(model string, settings config.Config, keys *config.Keys, registry tool
 	case options.Key == "" && p.NeedsKey:
 		return nil, fmt.Errorf("%w: there is no API key for %s; run `reins login %s`, or set %s before the daemon starts (`reins quit` ends it); scripts and `reins demo` need none",
 			planner.ErrNotSetUp, p.Name, p.ID, config.KeyVariable(p.ID))
+	case p.ID == "ollama":
+		options.Settings.URL = cmp.Or(options.Settings.URL, settings.OllamaURL)
 	case p.ID != "chat":
 	case options.Settings.URL != "":
 		options.BaseURL = options.Settings.URL
