@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"reins/store"
@@ -22,7 +21,7 @@ func (f fleetTasks) List(ctx context.Context, page store.Page) ([]store.Task, er
 	}
 	added := 0
 	for _, task := range sent {
-		if added < page.Limit && (before.IsZero() || task.CreatedAt.Before(before)) && strings.Contains(strings.ToLower(task.Title), strings.ToLower(page.Search)) && isElsewhere(ctx, f.log, task.ID) {
+		if added < page.Limit && (before.IsZero() || task.CreatedAt.Before(before)) && page.Matches(task.Title+"\n"+task.Detail) && isElsewhere(ctx, f.log, task.ID) {
 			// The log's order is kept, whatever its clock did.
 			at := slices.IndexFunc(tasks, func(listed store.Task) bool { return listed.CreatedAt.Before(task.CreatedAt) })
 			if at < 0 {
