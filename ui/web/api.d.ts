@@ -342,6 +342,9 @@ declare namespace wire {
     level: string;
     text: string;
   };
+  type Keep = {
+    paths?: string[];
+  };
   type Key = {
     provider: string;
     key: string;
