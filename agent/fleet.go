@@ -35,6 +35,9 @@ func (r *Runner) Permits(policy FleetPolicy, scope hitl.Scope) error {
 }
 
 func (g *FleetPolicy) check(p *plan) error {
+	if g != nil && p.Output != "" {
+		return refuse(Invalid, "a worker writes no output file for another machine: leave output out, and download the task's output")
+	}
 	scopes := p.allow
 	if p.Knowledge != "" {
 		scopes = append(slices.Clip(scopes), hitl.Read.Narrowed(p.Knowledge))

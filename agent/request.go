@@ -40,6 +40,8 @@ type Request struct {
 	On string `json:"on,omitempty"`
 	// Dir is where relative paths start.
 	Dir string `json:"dir,omitempty"`
+	// Output is a new .csv or .xlsx file for the rows of a script's output steps.
+	Output string `json:"output,omitempty"`
 	// Knowledge is a folder of documents for the retrieve tool.
 	Knowledge string `json:"knowledge,omitempty"`
 }

@@ -47,6 +47,7 @@ declare namespace agent {
     keep?: boolean;
     on?: string;
     dir?: string;
+    output?: string;
     knowledge?: string;
   };
   type SandboxLayout = {
