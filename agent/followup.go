@@ -19,6 +19,8 @@ type FollowUp struct {
 	Row string `json:"row,omitempty"`
 	// Secrets gives a script those that the log does not keep.
 	Secrets map[string]script.Text `json:"secrets,omitempty"`
+	// Output, if not empty, takes the place of the script's output file, and gets the earlier rows too.
+	Output string `json:"output,omitempty"`
 	// Again, if not nil, takes the place of a script and its rows.
 	Again *Again   `json:"again,omitempty"`
 	Allow []string `json:"allow,omitempty"`

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -43,6 +44,8 @@ func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp
 	if err != nil {
 		return nil, begin, err
 	}
+	earlier := earlierRuns{cursor: &cursor, source: request.Script, steps: past.Steps}
+	request.Output = cmp.Or(followUp.Output, request.Output)
 	if again := followUp.Again; again != nil {
 		err = checkRowsBehind(request.Rows, again.Rows, cursor.Row-1)
 		request.Script, request.Values = again.Script, again.Values
@@ -53,11 +56,11 @@ func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp
 		return nil, begin, err
 	}
 	request.Set = withSecrets(request, followUp.Secrets)
-	if p, err = r.planScript(request, &cursor); err != nil {
+	if p, err = r.planScript(request, earlier); err != nil {
 		return nil, begin, err
 	}
 	begin.Cursor = &cursor
-	if followUp.Again != nil {
+	if followUp.Again != nil || followUp.Output != "" {
 		begin.RowCount = len(request.Rows)
 		begin.Spec, err = p.spec()
 	}

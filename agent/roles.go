@@ -12,7 +12,6 @@ import (
 	"reins/agent/planner/model"
 	"reins/agent/planner/script"
 	"reins/hitl"
-	"reins/store"
 	"reins/tools"
 	"reins/tools/desktops"
 )
@@ -48,24 +47,29 @@ func (r *Runner) planTask(request Request) (*plan, error) {
 	case request.On != "":
 		return nil, refuse(NotNow, "this daemon is in no fleet: start it with `reins serve --fleet URL`")
 	case request.isScript():
-		return r.planScript(request, nil)
-	case len(request.Set) > 0 || request.Rows != nil:
-		return nil, refuse(Invalid, "values and rows are for a script, not for a goal")
+		return r.planScript(request, earlierRuns{})
+	case len(request.Set) > 0 || request.Rows != nil || request.Output != "":
+		return nil, refuse(Invalid, "values, rows and output are for a script, not for a goal")
 	}
 	return r.planGoal(request, model.History{Unheard: planner.News{Message: request.Goal}})
 }
 
-// planScript goes on from a cursor, unless that is nil.
-func (r *Runner) planScript(request Request, from *store.Cursor) (*plan, error) {
+// planScript goes on from where earlier runs have left the script, if there were any.
+func (r *Runner) planScript(request Request, earlier earlierRuns) (*plan, error) {
 	return r.makePlan(request, r.options.Tools.All(), func(p *plan) (role, error) {
 		p.Script.Goal = p.Goal
 		screen, noDesktop := r.screenSize(p)
 		steps, err := script.New(p.Script, script.Options{
-			Values: p.Values, From: from, HandOver: p.Model != "", Private: p.Desktop == PrivateDesktop, Tools: p.tools, View: tools.NewView(screen, tools.ScreenPixels),
+			Values: p.Values, From: earlier.cursor, HandOver: p.Model != "", Private: p.Desktop == PrivateDesktop, Tools: p.tools, View: tools.NewView(screen, tools.ScreenPixels),
 		})
 		if err != nil {
 			return role{}, err
 		}
+		sink, err := r.outputFile(p, earlier)
+		if err != nil {
+			return role{}, err
+		}
+		steps.CopyOutputTo(sink)
 		// Known from the start, they are neither stored with the script nor shown in a request for later steps.
 		for position, passwords := range steps.Passwords() {
 			p.secrets.AddPasswords(passwords, position)

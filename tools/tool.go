@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,7 +80,7 @@ func (e *Env) Folder(dir string) (string, error) {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(e.Dir, dir)
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if info, err := e.Resources.World().Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("there is no folder %q to start in", dir)
 	}
 	return dir, nil

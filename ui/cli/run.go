@@ -13,6 +13,7 @@ import (
 	"reins/control"
 	"reins/store"
 	"reins/ui/client"
+	"reins/ui/fleet/fleetinfo"
 	"reins/ui/wire"
 )
 
@@ -31,13 +32,23 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, 
 		if err != nil {
 			return err
 		}
-		t.showTable(files, read)
+		t.showInput(files, read)
 		request.Script, request.Values = read.Script, read.Values
 		if request.Model != "" {
 			request.Goal = read.Goal
 		}
 	case files.Each != "" || files.Set != nil:
 		return Usage(errors.New("--each and --set are for --script"))
+	}
+	var remote download
+	if request.On != "" && request.Output != "" {
+		if len(request.OutputColumns()) == 0 {
+			return Usage(errors.New("--output is for a script that has an output step"))
+		}
+		remote.path, request.Output = fullPath(request.Output), ""
+	}
+	if err := remote.check(detach); err != nil {
+		return err
 	}
 	request.Dir, _ = os.Getwd() // without one, the daemon takes the user's home
 	c, err := client.Ensure(ctx, t.Home)
@@ -51,7 +62,7 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, 
 	case err != nil:
 		return err
 	}
-	return t.followOrDetach(ctx, c, id, 1, detach)
+	return t.saveAfter(ctx, remote, c, id, t.followOrDetach(ctx, c, id, 1, detach))
 }
 
 // readFiles can be interrupted, as a file may be a pipe from a slow program.
@@ -84,6 +95,15 @@ func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, 
 		return err
 	}
 	before, err := c.Task(ctx, id)
+	followUp.Output = fullPath(followUp.Output)
+	var remote download
+	if err == nil && fleetinfo.IsTask(id) && followUp.Output != "" {
+		remote.path, followUp.Output = followUp.Output, ""
+		remote.earlier, err = c.Output(ctx, id)
+	}
+	if err == nil {
+		err = remote.check(detach)
+	}
 	if err == nil {
 		err = c.Continue(ctx, id, followUp)
 	}
@@ -92,7 +112,7 @@ func (t *Terminal) Say(ctx context.Context, id string, followUp agent.FollowUp, 
 	}
 	after, err := c.Task(context.WithoutCancel(ctx), id)
 	if err == nil && after.Run > before.Run {
-		return t.followOrDetach(ctx, c, id, after.Run, detach)
+		return t.saveAfter(ctx, remote, c, id, t.followOrDetach(ctx, c, id, after.Run, detach))
 	}
 	t.printStatus("The task reads it before its next action.")
 	return err

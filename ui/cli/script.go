@@ -75,8 +75,11 @@ func (f Files) read() (read scriptInput, err error) {
 	return read, nil
 }
 
-// showTable says what was read of the table, if there is one, and what was left out.
-func (t *Terminal) showTable(files Files, read scriptInput) {
+// showInput says what may not be meant in the script, what was read of the table if there is one, and what was left out.
+func (t *Terminal) showInput(files Files, read scriptInput) {
+	for _, note := range read.Notes(read.Values) {
+		t.printStatus("%s: %s", files.Script, note)
+	}
 	if files.Each == "" {
 		return
 	}
@@ -109,7 +112,7 @@ func (t *Terminal) ContinueRows(ctx context.Context, id string, followUp agent.F
 		if err != nil {
 			return err
 		}
-		t.showTable(files, again)
+		t.showInput(files, again)
 		followUp.Again = &again.Again
 	}
 	c, err := client.Ensure(ctx, t.Home)

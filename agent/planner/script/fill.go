@@ -88,7 +88,7 @@ func (d destination) isInCondition() bool {
 // namesTarget reports whether the argument says what to look for. An empty one counts as left out, and so would match anything.
 func (d destination) namesTarget() bool {
 	hasOwnNames := slices.Contains([]string{"shell", "launch", "mcp", Output}, d.tool)
-	return !hasOwnNames && slices.Contains([]string{"name", "window", "label", "file"}, d.field) || d.field == "text" && d.isInCondition()
+	return !hasOwnNames && slices.Contains([]string{"name", "near", "window", "label", "file"}, d.field) || d.field == "text" && d.isInCondition()
 }
 
 func (f *filler) fillText(text string, into destination, later func(name string) (string, error)) (filled string, err error) {

@@ -27,8 +27,6 @@ type Options struct {
 	Private bool
 	Tools   tools.Registry
 	View    tools.View
-	// Sink, if not nil, gets a copy of the output.
-	Sink Sink
 }
 
 // Sink takes the rows of a script's output as they come.
@@ -47,7 +45,7 @@ type Planner struct {
 	options Options
 	tools   tools.Registry // those of the options, and the keywords
 	values  *filler        // nil for a script that takes none
-	sink    Sink
+	sink    Sink // nil if the output is only logged
 	cursor  store.Cursor
 	// holds is the answer to the last if or repeat.
 	holds bool
@@ -86,7 +84,7 @@ func unchecked(s Script, o Options) (*Planner, error) {
 	}
 	values, err := newFiller(s, o)
 	return &Planner{
-		script: s, program: steps, options: o, tools: withKeywords(o.Tools), values: values, sink: o.Sink, cursor: steps.entered(cursor),
+		script: s, program: steps, options: o, tools: withKeywords(o.Tools), values: values, cursor: steps.entered(cursor),
 		uses: map[string]bool{"subtask": o.HandOver}, passwords: map[int][]string{},
 	}, err
 }
@@ -139,6 +137,9 @@ func (p *Planner) place(row int, step Step) string {
 	}
 	return fmt.Sprintf("%s, for row %d", step.place(), row)
 }
+
+// CopyOutputTo has a sink get the output. It must come before Prepare.
+func (p *Planner) CopyOutputTo(sink Sink) { p.sink = sink }
 
 // Uses reports whether any step that is left calls the named tool.
 func (p *Planner) Uses(tool string) bool { return p.uses[tool] }
