@@ -98,7 +98,7 @@ func (r *Runner) mustHaveEnded(ctx context.Context, id string) error {
 	return nil
 }
 
-// Delete removes a task that has ended, with its screenshots.
+// Delete removes a task that has ended, with its screenshots and backups, unless changes of its wait.
 func (r *Runner) Delete(ctx context.Context, id string) error {
 	r.historyMu.Lock()
 	defer r.historyMu.Unlock()
@@ -108,8 +108,11 @@ func (r *Runner) Delete(ctx context.Context, id string) error {
 	if _, err := r.options.Store.Task(ctx, id); err != nil {
 		return err
 	}
-	r.conversations.forget(id)
 	r.waiting.discard(ctx, id)
 	r.options.Desktops.Discard(id)
+	if err := r.removeChanges(ctx, id); err != nil {
+		return err
+	}
+	r.conversations.forget(id)
 	return r.options.Store.DeleteTask(id)
 }

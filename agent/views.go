@@ -19,6 +19,7 @@ func (r *Runner) Tasks(ctx context.Context, page store.Page) ([]store.Task, erro
 	tasks, err := r.options.Store.Tasks(ctx, page)
 	for i := range tasks {
 		live[tasks[i].ID].overlay(&tasks[i])
+		r.addChanges(&tasks[i])
 	}
 	return tasks, err
 }
@@ -28,6 +29,7 @@ func (r *Runner) Task(ctx context.Context, id string) (store.Task, error) {
 	live := glimpses(ctx, r.find(id))[id]
 	task, err := r.options.Store.Task(ctx, id)
 	live.overlay(&task)
+	r.addChanges(&task)
 	return task, err
 }
 
@@ -35,6 +37,7 @@ func (r *Runner) Task(ctx context.Context, id string) (store.Task, error) {
 func (r *Runner) TaskDetail(ctx context.Context, id string) (store.TaskDetail, error) {
 	live := glimpses(ctx, r.find(id))[id]
 	detail, err := r.options.Store.TaskDetail(ctx, id)
+	r.addChanges(&detail.Task)
 	if err != nil || !live.overlay(&detail.Task) {
 		return detail, err
 	}

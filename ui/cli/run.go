@@ -139,6 +139,7 @@ func (t *Terminal) followToEnd(ctx context.Context, c *client.Client, id string,
 	if err != nil {
 		return err
 	}
+	t.printWhatWaits(ctx, c, id)
 	if t.JSON {
 		detail, err := c.TaskDetail(context.WithoutCancel(ctx), id)
 		if err != nil { // the daemon has shut down
