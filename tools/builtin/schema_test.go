@@ -16,6 +16,7 @@ import (
 // places are every form of a place.
 var places = []string{
 	`"x":1,"y":2`, `"here":true`, `"element":3`, `"element":{"role":"button","name":"OK","nth":2},"window":"Save","timeout_ms":5`, `"label":"Save","window":"a"`, `"image":"data:image/png;base64,AA=="`,
+	`"label":"Save","x":1,"y":1,"size":[5,5],"or":[{"element":{"role":"field","near":"a"}}]`,
 }
 
 // acceptedCalls use each argument of each tool. PLACE stands for each of places.
@@ -29,9 +30,9 @@ var acceptedCalls = map[string][]string{
 	"mouse_down": {`{PLACE,"button":"left"}`},
 	"mouse_up":   {`{}`},
 	"cursor":     {`{}`},
-	"type":       {`{"text":"a","delay_ms":1,"secret":true,"verify":false}`},
+	"type":       {`{"text":"a","delay_ms":1,"secret":true,"verify":false,"window":"a","into":{"role":"field"}}`},
 	"fill":       {`{"element":{"role":"field","name":"a","nth":1},"window":"b","text":"c"}`, `{"element":1,"text":""}`},
-	"key":        {`{"keys":"a","hold_ms":1}`, `{"keys":"a","repeat":2}`},
+	"key":        {`{"keys":"a","hold_ms":1}`, `{"keys":"a","repeat":2,"window":"a","into":{"role":"field"}}`},
 	"wait":       {`{"ms":1}`, `{"for":{"text":"a","gone":true}}`, `{"for":{"element":{"name":"OK"}}}`, `{"for":{"element":2}}`, `{"for":{"role":"button","name":"OK","window":"a"}}`, `{"for":{"file":"a","equals":"b"}}`},
 	"launch":     {`{"command":"a","args":["b"],"cwd":"c","env":{"D":"e"}}`},
 	"windows":    {`{}`},
