@@ -15,6 +15,7 @@ declare namespace agent {
     step?: string;
     row?: string;
     secrets?: Record<string, script.Text>;
+    output?: string;
     again?: agent.Again;
     allow?: string[];
     rehearse?: boolean;
