@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"reins/agent/planner/script"
 	"reins/tools/locate"
 )
 
@@ -25,8 +26,10 @@ type line struct {
 	note string
 	// template says that args has marks already.
 	template bool
-	// then holds the steps of an if.
-	then []line
+	// values, if not nil, are what gets a mark in this line, in the place of the script's parameters.
+	values map[string]string
+	// then holds the steps of an if or a repeat, and otherwise those of an else.
+	then, otherwise []line
 }
 
 // composer puts between the steps what makes a replay right or stops it: waits for windows, checks, and conditions for optional dialogs.
@@ -41,12 +44,22 @@ type composer struct {
 	optional map[string]bool
 }
 
+// compose returns a whole script's lines. They end in a check, so that a dialog after the last action fails no step that a retry would send again.
 func compose(steps []Step, d data) []line {
+	c := composed(steps, d, "")
+	if len(c.checks) == 0 && locate.IsRecorded(c.active) && steps[len(steps)-1].seen.Outcome != nil {
+		c.checks = []line{{tool: script.Expect, args: object{}.with("window", c.active).json()}}
+	}
+	return append(c.lines, c.checks...)
+}
+
+// composed returns the composer that has had the steps. active is the window that has the keyboard before them, or "".
+func composed(steps []Step, d data, active string) *composer {
 	for _, step := range steps {
 		d.twins[step.seen.Window] = d.twins[step.seen.Window] || step.seen.Twin
 		d.typed = append(d.typed, strings.FieldsFunc(objectOf(step.Args).text("text"), func(r rune) bool { return r == '\n' || r == '\t' })...)
 	}
-	c := &composer{data: d, optional: map[string]bool{}}
+	c := &composer{data: d, active: d.window(active), optional: map[string]bool{}}
 	ends := map[int]int{}
 	for i := 0; i < len(steps); i++ {
 		if n := optionalAt(steps, i); n > 0 {
@@ -62,7 +75,7 @@ func compose(steps []Step, d data) []line {
 			c.add(steps[i])
 		}
 	}
-	return append(c.lines, c.checks...)
+	return c
 }
 
 var notAgain = regexp.MustCompile(`(?i)(not|n.t|never) (show|ask|tell|warn)|\b(ask|warn|show)\b.* (when|startup|start-up|again)\b`)
@@ -130,7 +143,7 @@ func (c *composer) addOptional(steps []Step) {
 		inner.add(step)
 	}
 	when := object{}.with("when", object{}.with("window", window).json())
-	c.lines = append(append(c.lines, c.checks...), line{tool: "if", args: when.json(), then: append(inner.lines, inner.checks...)})
+	c.lines = append(append(c.lines, c.checks...), line{tool: script.If, args: when.json(), then: append(inner.lines, inner.checks...)})
 	c.checks, c.active = nil, ""
 }
 
@@ -186,7 +199,7 @@ func (c *composer) addChecks(step Step, window string) {
 		if limit > 0 {
 			condition = condition.with("ms", limit.Milliseconds())
 		}
-		c.checks = append(c.checks, line{tool: "expect", args: condition.json()})
+		c.checks = append(c.checks, line{tool: script.Expect, args: condition.json()})
 	}
 	// A window that is expected also has to show the message that it had.
 	expectWindow := func(recorded string, isNew bool) {

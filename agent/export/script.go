@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -26,7 +25,15 @@ type Task struct {
 
 // Script returns, as YAML, a script that has the task's effect. Each of params takes the place of its value.
 func (t Task) Script(registry tools.Registry, params map[string]string) ([]byte, error) {
-	steps, err := t.steps(registry)
+	// What the log has of a table is particular to a row, and what it has of a branch or a loop to one run.
+	if t.Values.Rows != nil || t.Source.UsesLanguage() {
+		tree, err := t.Source.Tree()
+		if err != nil {
+			return nil, err
+		}
+		return newWriter(t, params).script(t.linesOf(tree, nil))
+	}
+	steps, err := t.stepsFor(lastAttempts(t.Steps), registry)
 	if err != nil {
 		return nil, err
 	}
@@ -36,15 +43,21 @@ func (t Task) Script(registry tools.Registry, params map[string]string) ([]byte,
 	return newWriter(t, params).script(compose(steps, newData(params, nil)))
 }
 
-func (t Task) steps(registry tools.Registry) (steps []Step, err error) {
-	// What the log has of a table is particular to a row: its values, the titles and the pixels that showed them.
-	if t.Values.Rows != nil {
-		for position := range t.Source.Steps {
-			steps = append(steps, t.sourceStep(position+1))
+// linesOf returns steps of the task's own script, with those replaced that have a patch at their position.
+func (t Task) linesOf(steps []script.Step, patches map[int]patch) (lines []line) {
+	template := t.Source.TakesValues(t.Values)
+	for i := 0; i < len(steps); i++ {
+		step := steps[i]
+		if p, patched := patches[step.Position]; patched {
+			lines, i = append(lines, p.lines...), i+p.count-1
+			continue
 		}
-		return steps, nil
+		if step.As != "" {
+			step.Args = objectOf(step.Args).with("as", step.As).json()
+		}
+		lines = append(lines, line{tool: step.Tool, args: step.Args, template: template, then: t.linesOf(step.Then, patches), otherwise: t.linesOf(step.Else, patches)})
 	}
-	return t.stepsFor(lastAttempts(t.Steps), registry)
+	return lines
 }
 
 func (t Task) stepsFor(log []store.Step, registry tools.Registry) (steps []Step, err error) {
@@ -150,10 +163,9 @@ func sentPart(step Step, logged store.Step, registry tools.Registry) (Step, erro
 
 // names lists those that the exported script takes from the task's own.
 func (t Task) names() []string {
-	if !t.Source.TakesValues(t.Values) {
-		return nil
+	var names []string
+	for _, parameter := range t.Source.Parameters(t.Values) {
+		names = append(names, parameter.Name)
 	}
-	names := slices.Concat(t.Source.Names(), t.Source.Declared())
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }

@@ -25,9 +25,16 @@ type writer struct {
 	params  map[string]string // name to the value that it stands for
 	used    map[string]bool
 	secrets []string
-	images  []string // in base64
-	// template is that of the step being written.
+	images  []namedImage
+	// template and values are those of the line being written.
 	template bool
+	values   map[string]string
+}
+
+// namedImage is a PNG file under the name that the steps call it by.
+type namedImage struct {
+	name string
+	file []byte
 }
 
 func newWriter(task Task, params map[string]string) *writer {
@@ -58,7 +65,10 @@ func encode(node *yaml.Node) ([]byte, error) {
 func (w *writer) steps(lines []line) (*yaml.Node, error) {
 	list := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, l := range lines {
-		w.template = l.template
+		w.template, w.values = l.template, l.values
+		if l.values == nil {
+			w.values = w.params
+		}
 		if l.args == nil {
 			l.args = json.RawMessage("{}")
 		}
@@ -68,18 +78,28 @@ func (w *writer) steps(lines []line) (*yaml.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if l.then != nil {
-			then, err := w.steps(l.then)
-			if err != nil {
-				return nil, err
-			}
-			args.Style, args.Content = 0, append(args.Content, text("then"), then)
+		thenName := "then"
+		if l.tool == script.Repeat {
+			thenName = "steps"
+		}
+		if err := cmp.Or(w.addList(args, thenName, l.then), w.addList(args, "else", l.otherwise)); err != nil {
+			return nil, err
 		}
 		// The note is on one line, as YAML knows more line breaks than its encoder puts a # after.
 		note := strings.Join(strings.Fields(tools.Visible(l.note)), " ")
 		list.Content = append(list.Content, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text(l.tool), args}, HeadComment: note})
 	}
 	return list, nil
+}
+
+// addList adds to a step's arguments the steps that lie inside it, if there are any.
+func (w *writer) addList(args *yaml.Node, name string, lines []line) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	list, err := w.steps(lines)
+	args.Style, args.Content = 0, append(args.Content, text(name), list)
+	return err
 }
 
 // read turns the next JSON value, which is that of a tool's argument, into YAML in the same order.
@@ -115,14 +135,8 @@ func (w *writer) read(decoder *json.Decoder, tool, argument string) (*yaml.Node,
 // word returns an argument's text as the script is to have it.
 func (w *writer) word(tool, argument, value string) string {
 	argument = strings.ToLower(argument)
-	if image, named := w.task.Source.Images[value]; named && argument == "image" {
-		value = tools.ImagePrefix + base64.StdEncoding.EncodeToString(image)
-	}
-	if data, inline := strings.CutPrefix(value, tools.ImagePrefix); inline && argument == "image" {
-		if !slices.Contains(w.images, data) {
-			w.images = append(w.images, data)
-		}
-		return imageName(slices.Index(w.images, data))
+	if file, err := tools.ImageData(w.task.Source.Images, value); err == nil && argument == "image" {
+		return w.imageName(value, file)
 	}
 	takesNoValue := slices.Contains([]string{"role", "action", "button"}, argument) || argument == "keys" && value != redact.Mark || tool == "shell" && argument == "command"
 	literal := func(stretch string) string {
@@ -154,18 +168,18 @@ func (w *writer) newSecret() string {
 
 // fill puts marks in the place of the parameters' values. Outside typed text, only a whole name or title is one.
 func (w *writer) fill(value string, typed bool) string {
-	names := slices.Sorted(maps.Keys(w.params))
-	slices.SortStableFunc(names, func(a, b string) int { return len(w.params[b]) - len(w.params[a]) })
+	names := slices.Sorted(maps.Keys(w.values))
+	slices.SortStableFunc(names, func(a, b string) int { return len(w.values[b]) - len(w.values[a]) })
 	var out strings.Builder
 	for rest := value; rest != ""; {
 		at := slices.IndexFunc(names, func(name string) bool {
 			before := value[:len(value)-len(rest)]
-			after, found := strings.CutPrefix(rest, w.params[name])
-			return found && (typed && !joins(before, rest) && !joins(w.params[name], after) || before == "" && after == "")
+			after, found := strings.CutPrefix(rest, w.values[name])
+			return found && (typed && !joins(before, rest) && !joins(w.values[name], after) || before == "" && after == "")
 		})
 		switch {
 		case at >= 0:
-			w.used[names[at]], rest = true, rest[len(w.params[names[at]]):]
+			w.used[names[at]], rest = true, rest[len(w.values[names[at]]):]
 			out.WriteString("{{" + names[at] + "}}")
 		case strings.HasPrefix(rest, "{{"):
 			out.WriteString(script.Escape("{{"))
@@ -184,7 +198,24 @@ func joins(left, right string) bool {
 	return left != "" && right != "" && inWord(left[len(left)-1]) && inWord(right[0])
 }
 
-func imageName(index int) string { return "patch" + strconv.Itoa(index+1) }
+// imageName adds a picture to the script. One of the task's own script keeps its name.
+func (w *writer) imageName(name string, file []byte) string {
+	if at := slices.IndexFunc(w.images, func(image namedImage) bool { return bytes.Equal(image.file, file) }); at >= 0 {
+		return w.images[at].name
+	}
+	if w.task.Source.Images[name] == nil {
+		name = ""
+		for n := len(w.images) + 1; name == "" || w.task.Source.Images[name] != nil || w.hasImage(name); n++ {
+			name = "patch" + strconv.Itoa(n)
+		}
+	}
+	w.images = append(w.images, namedImage{name, file})
+	return name
+}
+
+func (w *writer) hasImage(name string) bool {
+	return slices.ContainsFunc(w.images, func(image namedImage) bool { return image.name == name })
+}
 
 // parameters returns each with its default. A table's columns have none.
 func (w *writer) parameters() *yaml.Node {
@@ -219,7 +250,7 @@ func (w *writer) document(steps *yaml.Node) *yaml.Node {
 	if task.Model != "" && task.Runs[0].Message != "" {
 		add("goal", text(task.Runs[0].Message))
 	}
-	if task.Values.Rows == nil || task.Source.Settle {
+	if task.Values.Rows == nil && !task.Source.UsesLanguage() || task.Source.Settle {
 		add("settle", plain("true"))
 	}
 	// Even with none: a script that has params is one in which {{ must be written twice.
@@ -234,8 +265,8 @@ func (w *writer) document(steps *yaml.Node) *yaml.Node {
 	add("steps", steps)
 	if len(w.images) > 0 {
 		images := &yaml.Node{Kind: yaml.MappingNode}
-		for i, data := range w.images {
-			images.Content = append(images.Content, text(imageName(i)), text(data))
+		for _, image := range w.images {
+			images.Content = append(images.Content, text(image.name), text(base64.StdEncoding.EncodeToString(image.file)))
 		}
 		add("images", images)
 	}

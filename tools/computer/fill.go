@@ -49,7 +49,7 @@ func (f fill) Passwords() []string {
 func (f fill) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	match, err := f.awaitField(ctx, env)
 	if err != nil {
-		return tools.Aim{Secrets: splitAtFieldChanges(f.Text), Unsure: true}, err
+		return tools.Aim{Secrets: splitAtFieldChanges(f.Text), Unsure: true, Recorded: locate.IsRecorded(f.Window)}, err
 	}
 	aim := tools.Aim{Window: match.Window, Element: match.Element, Raise: true, Layout: env.Seat.Desktop().Layout()}
 	switch {

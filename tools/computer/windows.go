@@ -73,7 +73,7 @@ func (f focus) Aim(_ context.Context, env *tools.Env) (tools.Aim, error) {
 	if errors.As(err, new(locate.NotFound)) {
 		err = fmt.Errorf("the window %w: %w", tools.ErrGone, err)
 	}
-	return tools.Aim{Window: window, Raise: true}, err
+	return tools.Aim{Window: window, Raise: true, Recorded: locate.IsRecorded(f.Title)}, err
 }
 
 func (f focus) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {

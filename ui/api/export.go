@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -12,14 +13,35 @@ import (
 
 var paramName = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
-// exportTask answers with a script or, for ?format=html, with a page. Either comes as a download.
-func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
+func (s *Server) endedTask(r *http.Request) (export.Task, error) {
 	task, err := s.Runner.Exportable(r.Context(), r.PathValue("id"))
+	if err == nil && task.Status.Live() {
+		err = refuse(http.StatusConflict, "task %s is still live: stop it, or wait for it to end", task.ID)
+	}
+	return task, err
+}
+
+// taskRepair answers with what a model did in the place of a script's steps, as a change to that script.
+func (s *Server) taskRepair(w http.ResponseWriter, r *http.Request) error {
+	task, err := s.endedTask(r)
 	if err != nil {
 		return err
 	}
-	if task.Status.Live() {
-		return refuse(http.StatusConflict, "task %s is still live: stop it, or wait for it to end", task.ID)
+	repair, err := task.Repair(s.Tools)
+	if errors.Is(err, export.ErrNoRepair) {
+		return refuse(http.StatusNotFound, "%v", err)
+	}
+	if err != nil {
+		return refuse(http.StatusConflict, "%v", err)
+	}
+	return reply(w, http.StatusOK, repair)
+}
+
+// exportTask answers with a script or, for ?format=html, with a page. Either comes as a download.
+func (s *Server) exportTask(w http.ResponseWriter, r *http.Request) error {
+	task, err := s.endedTask(r)
+	if err != nil {
+		return err
 	}
 	setDownloadHeaders := func(kind, extension string) {
 		w.Header().Set("Content-Type", kind+"; charset=utf-8")
