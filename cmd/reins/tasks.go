@@ -20,7 +20,7 @@ const (
 
 func taskCommands(t *cli.Terminal) []*cobra.Command {
 	return []*cobra.Command{
-		runCommand(t), sayCommand(t), demoCommand(t), mcpCommand(t), listCommand(t), exportCommand(t),
+		runCommand(t), sayCommand(t), demoCommand(t), mcpCommand(t), listCommand(t), exportCommand(t), checkCommand(t), outputCommand(t),
 		command("show [ID]", "Show a task step by step (default: the latest)", t.Show),
 		{
 			Use: "rm ID...", Short: "Delete tasks with their screenshots", Args: cobra.MinimumNArgs(1),
@@ -40,14 +40,15 @@ func runCommand(t *cli.Terminal) *cobra.Command {
 			if request.Profile != "" { // the task names its own, which this allows again
 				request.Allow = append(request.Allow, string(hitl.Profile.Narrowed(request.Profile)))
 			}
-			return t.ContinueRows(ctx, continued, agent.FollowUp{Text: goal, Row: row, Allow: request.Allow, Rehearse: request.Rehearse}, files, detach)
+			return t.ContinueRows(ctx, continued, agent.FollowUp{Text: goal, Row: row, Output: request.Output, Allow: request.Allow, Rehearse: request.Rehearse}, files, detach)
 		}
 		return t.Run(ctx, request, files, detach)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&files.Script, "script", "", "a YAML or JSON script to run in place of a goal")
 	flags.StringArrayVar(&files.Set, "set", nil, "NAME=VALUE for one of the script's parameters or secrets")
-	flags.StringVar(&files.Each, "each", "", "a CSV or JSON file: run the script once for each of its rows")
+	rowFlags(cmd, &files)
+	flags.StringVar(&request.Output, "output", "", "a new .csv or .xlsx file for the rows of the script's output steps")
 	flags.StringVar(&continued, "continue", "", "the ID of a task to carry on over its remaining rows")
 	flags.StringVar(&row, "row", "", "with --continue: retry or skip the half-done row, without being asked")
 	flags.BoolVar(&request.Rehearse, "step", false, "ask before each action")
