@@ -86,6 +86,8 @@ func exportCommand(t *cli.Terminal) *cobra.Command {
 		return t.Export(ctx, id, how)
 	})
 	cmd.Flags().BoolVar(&how.HTML, "html", false, "write one self-contained page")
+	cmd.Flags().BoolVar(&how.Diff, "diff", false, "write a model's repair of the task's script, as a diff")
+	cmd.Flags().BoolVar(&how.Repaired, "repaired", false, "write the task's script with that repair")
 	cmd.Flags().StringArrayVar(&how.Params, "param", nil, "NAME=VALUE: turn a value that was typed into a parameter")
 	cmd.Flags().StringVarP(&how.Output, "output", "o", "", "a new file to write, in place of standard output")
 	return cmd

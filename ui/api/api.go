@@ -152,6 +152,7 @@ func (s *Server) routes() map[string]route {
 		"DELETE /api/grants/{id}/{scope}":     s.revokeGrant,
 		"GET /api/tasks/{id}/events":          s.listEvents,
 		"GET /api/tasks/{id}/output":          s.getOutput,
+		"GET /api/tasks/{id}/repair":          s.taskRepair,
 		"GET /api/tasks/{id}/export":          s.exportTask,
 		"GET /api/tasks/{id}/screen":          s.watchScreen,
 		"POST /api/tasks/{id}/gestures":       s.personOnly(s.takeOver),
