@@ -77,9 +77,6 @@ func needsSheet(format string, args ...any) error {
 	return &ChoiceError{Option: SheetOption, Problem: fmt.Sprintf(format, args...) + ": ", Cure: "name one with --sheet"}
 }
 
-// ReadRows reads a table that needs no option.
-func ReadRows(path string, columns Columns) (Table, error) { return RowFormat{}.Read(path, columns) }
-
 // Read reads a table in CSV, JSON or .xlsx, and keeps the columns that are used.
 func (f RowFormat) Read(path string, columns Columns) (Table, error) {
 	data, err := readLimited(path)
