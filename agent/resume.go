@@ -49,13 +49,14 @@ func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp
 	if again := followUp.Again; again != nil {
 		err = checkRowsBehind(request.Rows, again.Rows, cursor.Row-1)
 		request.Script, request.Values = again.Script, again.Values
-	} else {
+	}
+	request.Set = withSecrets(request, followUp.Secrets)
+	if followUp.Again == nil {
 		err = checkNothingMasked(request, cursor)
 	}
 	if err != nil {
 		return nil, begin, err
 	}
-	request.Set = withSecrets(request, followUp.Secrets)
 	if p, err = r.planScript(request, earlier); err != nil {
 		return nil, begin, err
 	}
@@ -67,12 +68,18 @@ func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp
 	return p, begin, err
 }
 
-// withSecrets returns a request's values, and those of the given ones that are its secrets.
+// withSecrets returns a request's values, and those of the given ones that are its secrets, or that the log has masked.
 func withSecrets(request Request, given map[string]script.Text) map[string]script.Text {
 	values := map[string]script.Text{}
 	maps.Copy(values, request.Set)
+	notKept := slices.Clone(request.Secrets)
+	for name, value := range request.Set {
+		if isMasked(value) {
+			notKept = append(notKept, name)
+		}
+	}
 	for name, value := range given {
-		for _, secret := range request.Secrets {
+		for _, secret := range notKept {
 			if script.Variable(secret) == script.Variable(name) {
 				values[secret] = value
 			}
@@ -139,7 +146,8 @@ func checkNothingMasked(request Request, cursor store.Cursor) error {
 	if rows != nil {
 		rows = rows[min(cursor.Row-1, len(rows)):]
 	}
-	masked := false
+	// One secret given for all rows must not take the place of each row's own.
+	masked := len(rows) > 0 && len(request.SecretColumns) > 0
 	for _, step := range request.StepsFrom(cursor.Step) {
 		masked = masked || bytes.Contains(step.Args, []byte(redact.Mark))
 	}

@@ -37,6 +37,8 @@ type Values struct {
 	Rows RowList `json:"rows,omitzero"`
 	// RowLines says where each row stands in the file that it came from.
 	RowLines []int `json:"row_lines,omitempty"`
+	// SecretColumns is for the log: it names the columns that Split took out of the rows.
+	SecretColumns []string `json:"secret_columns,omitempty"`
 }
 
 // Fold is the form in which names are compared.
@@ -155,6 +157,11 @@ func (v Values) Split(s Script) (open Values, secrets []string) {
 	open = Values{Set: strip(v.Set), RowLines: v.RowLines}
 	for _, row := range v.Rows {
 		open.Rows = append(open.Rows, strip(row))
+	}
+	for _, name := range s.Secrets {
+		if slices.ContainsFunc(v.Rows, func(row map[string]Text) bool { return hasKey(folded(row), Fold(name)) }) {
+			open.SecretColumns = append(open.SecretColumns, Fold(name))
+		}
 	}
 	return open, secrets
 }
