@@ -74,7 +74,7 @@ func (t Tool) Parameters() map[string]any {
 func (t Tool) SharingArguments(other Tool, note string) Tool {
 	described := map[string]bool{}
 	for part := range parts(other.Schema) {
-		described[part.Description] = true
+		described[part.Description] = !strings.HasPrefix(part.Description, ForScripts)
 	}
 	t.Schema, t.Description = t.Schema.CloneSchemas(), t.Description+" "+note
 	for part := range parts(t.Schema) {

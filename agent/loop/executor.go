@@ -3,7 +3,6 @@ package loop
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,6 +37,8 @@ type Executor struct {
 	inbox     *Inbox
 	tracker   planner.Tracker
 	window    windowTracker
+	dialogs   dialogGuard
+	replays   replayNotes
 	// lastSeen is the last full screenshot that a planner got.
 	lastSeen *picture.Picture
 	current  atomic.Pointer[currentCall] // nil between calls
@@ -95,8 +96,9 @@ func (e *Executor) executeStep(ctx context.Context, from *Loop, asked planner.Ca
 	if inBatch != nil {
 		inBatch.begin(ctx, e.workspace.env(from))
 	}
-	c, err := e.resolve(ctx, from, asked, inBatch)
+	c, err := e.resolveGuarded(ctx, from, asked, inBatch)
 	if err == nil {
+		e.replays.beforeStep(ctx, c)
 		err = inBatch.admit(ctx, c)
 	}
 	return e.carryOut(ctx, c, err)
@@ -167,9 +169,12 @@ func (e *Executor) carryOut(ctx context.Context, c *call, err error) (planner.Re
 		c.inBatch.noteStep(callCtx, c, result)
 	}
 	if err == nil && c.step.Position > 0 {
+		err = e.checkDialogs(callCtx, c, result)
+	}
+	if err == nil && c.step.Position > 0 {
 		err = e.tracker.Accept(c.step, result)
 	}
-	e.noteReplay(c, err)
+	e.noteReplay(callCtx, c, err)
 	e.window.noteStep(ctx, e.workspace.heldSession(), c, err)
 	if errors.Is(err, seat.ErrChanged) || errors.Is(err, seat.ErrLayout) {
 		e.showScreenAgain(ctx, c)
@@ -225,22 +230,6 @@ func (e *Executor) awaitGoAhead(ctx context.Context, c *call, mustAsk bool) erro
 		return notSent(err)
 	}
 	return nil
-}
-
-// noteReplay keeps how an exported script is to repeat a step that worked, or that failed after it had changed something.
-func (e *Executor) noteReplay(c *call, failure error) {
-	var replay tools.Replay
-	switch repeatable, isRepeatable := errors.AsType[tools.Repeatable](failure); {
-	case isRepeatable:
-		replay = repeatable.Replay
-	case c.aim.Replay != nil && (failure == nil || c.step.Effect):
-		replay = c.aim.Replay()
-	default:
-		return
-	}
-	secrets := e.journal.Secrets()
-	replay.Args, replay.Window = secrets.MaskArgs(replay.Args, c.aim.Secrets), secrets.Mask(replay.Window)
-	c.step.Replay, _ = json.Marshal(replay) // its arguments are JSON already
 }
 
 // finishStep records how a step went, and words it for the planner.

@@ -133,6 +133,8 @@ type Tracker interface {
 	Acting(hasParts bool) *store.Cursor
 	// Accept takes in the result of one of its steps that ended well, and fails if that has not done its work.
 	Accept(step store.Step, result tools.Result) error
+	// IsLast reports whether the step under way, which has this result, ends the script or its row.
+	IsLast(result tools.Result) bool
 	// Finish takes in how a step went, and the window that the run is now in.
 	Finish(step store.Step, window *store.Window) *store.Cursor
 	// AsksOnce reports whether one request for consent is to cover the Outlook.

@@ -137,6 +137,17 @@ func (p *Planner) Accept(step store.Step, result tools.Result) error {
 	return nil
 }
 
+// IsLast reports whether the step under way, which has this result, ends the script or its row.
+func (p *Planner) IsLast(result tools.Result) bool {
+	var next store.Cursor
+	if p.takeover != nil {
+		next = p.program.moved(p.cursor, p.takeover.next)
+	} else {
+		next = p.program.after(p.cursor, result.Value != nil && saysYes(result))
+	}
+	return next.Row != p.cursor.Row || next.Step > len(p.program)
+}
+
 // Finish takes in how a step went, be it the script's own or one of a model that works for it,
 // and the window that the script is now in. It returns the cursor to store with the step.
 func (p *Planner) Finish(step store.Step, window *store.Window) *store.Cursor {
