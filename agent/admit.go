@@ -133,6 +133,7 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	granted, afterStop := r.firstGrants(a, controls)
 	next.consent = r.broker.Open(controls, a.taskID, granted)
 	next.resources = &tools.RunResources{Watchdog: options.Watchdog, Home: string(options.Home), Profile: p.Profile, Knowledge: p.Knowledge, Images: p.Images, Key: options.Keys.Get}
+	next.resources.BeforeWrite = r.changes.Writes(a.taskID).Before
 	next.journal = journal.New(journal.Options{
 		Store: options.Store, Control: controls, Secrets: p.secrets, TaskID: a.taskID, Run: a.number, Steps: a.steps, Replies: a.replies,
 		Status: next.status, Spec: p.spec,

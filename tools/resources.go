@@ -19,6 +19,8 @@ type RunResources struct {
 	Knowledge string
 	// Images are the script's, by name.
 	Images map[string][]byte
+	// BeforeWrite, if not nil, must be told of a file's new content first, so that the write can be undone.
+	BeforeWrite func(path string, data []byte) error
 	// Key returns a service's API key, or "".
 	Key func(service string) (string, error)
 
