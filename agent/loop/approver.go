@@ -70,7 +70,7 @@ func (a *Approver) confirm(ctx context.Context, c *call, tracker planner.Tracker
 	if a.rehearses(c) {
 		return a.ask(ctx, c, hitl.Request{Scope: hitl.Step, Also: a.lacking(c.scopes)})
 	}
-	if c.step.Row > 0 && len(a.lacking(c.scopes)) > 0 {
+	if c.step.Position > 0 && len(a.lacking(c.scopes)) > 0 && tracker.AsksOnce() {
 		return a.askForRows(ctx, c, tracker)
 	}
 	return a.require(ctx, c, c.scopes...)

@@ -46,7 +46,9 @@ func (s *step) report(ctx context.Context, b browse, from *tab) (string, error) 
 		if status := s.tab.activity.httpStatus(); status >= http.StatusBadRequest {
 			s.chrome.notices.add("The server answered %d %s.", status, http.StatusText(status))
 		}
-		return tools.Page(whole, b.Offset), nil
+		read := tools.Paged(whole, b.Offset)
+		s.value = read.Value
+		return read.Text, nil
 	}
 	switch changes := outline.Diff(before.lines, lines); {
 	case changes == "":

@@ -34,6 +34,8 @@ type step struct {
 	askedForFile outline.Key
 	// settled says that the page's answer has been waited for.
 	settled bool
+	// value is the page as it was read whole, or nil.
+	value *tools.Value
 }
 
 // beginStep needs the browser's lock for calls. The caller must call end.
@@ -152,8 +154,14 @@ func (s *step) run(ctx context.Context, p prepared) (tools.Result, error) {
 	if err = cmp.Or(err, unread); err == nil {
 		err = s.finishDownload(ctx, p.browse)
 	}
-	return tools.Result{Text: text}, err
+	result := tools.Result{Text: text}
+	if p.HasValue() {
+		result.Value = s.value
+	}
+	return result, err
 }
+
+func (b browse) HasValue() bool { return b.is("read") }
 
 func (s *step) act(ctx context.Context, p prepared) error {
 	switch p.Action {

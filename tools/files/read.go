@@ -40,53 +40,56 @@ func (r read) Describe() string { return "Read " + tools.Quote(r.Path) + r.descr
 func (r read) Scopes(env *tools.Env) ([]hitl.Scope, error) { return r.scopes(env, hitl.Read) }
 
 func (r read) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	var shown *picture.Picture
-	result, err := r.use(env, func(path string) (text string, err error) {
+	var result tools.Result
+	_, err := r.use(env, func(path string) (_ string, err error) {
 		if info, err := env.Resources.World().Lstat(path); err == nil && info.IsDir() {
-			names, err := list(env.Resources.World(), path, env.Has)
-			return tools.Page(names, r.Offset), err
+			result, err = r.list(env.Resources.World(), path, env.Has)
+			return "", err
 		}
-		text, shown, err = r.file(ctx, env, path)
-		return text, err
+		result, err = r.file(ctx, env, path)
+		return "", err
 	})
-	result.Picture = shown
-	return result, err
+	if err != nil {
+		return tools.Result{}, err
+	}
+	return result, nil
 }
 
+func (read) HasValue() bool { return true }
+
 // file tells a file's kind by its first bytes, as its name may mislead.
-func (r read) file(ctx context.Context, env *tools.Env, path string) (string, *picture.Picture, error) {
+func (r read) file(ctx context.Context, env *tools.Env, path string) (tools.Result, error) {
 	file, info, err := openRegular(env.Resources.World(), path, os.O_RDONLY)
 	if err != nil {
-		return "", nil, err
+		return tools.Result{}, err
 	}
 	defer file.Close()
 	content := bufio.NewReader(file)
 	start, _ := content.Peek(markLength) // a file may be shorter than any mark
 	isPicture := picture.Recognizes(start)
 	if !isPicture && !document.Recognizes(path, start) {
-		text, err := r.page(content, start, info.Size())
-		return text, nil, err
+		return r.page(content, start, info.Size())
 	}
 	if info.Size() > document.MaxBytes {
-		return "", nil, document.ErrTooLarge
+		return tools.Result{}, document.ErrTooLarge
 	}
 	data, err := io.ReadAll(io.LimitReader(content, document.MaxBytes))
 	if err != nil {
-		return "", nil, err
+		return tools.Result{}, err
 	}
 	if isPicture {
 		shown, err := picture.Read(data)
 		if err != nil {
-			return "", nil, err
+			return tools.Result{}, err
 		}
-		return fmt.Sprintf("A picture of %dx%d pixels. It is not the screen.", shown.Area.Dx(), shown.Area.Dy()), shown, nil
+		return tools.Result{Text: fmt.Sprintf("A picture of %dx%d pixels. It is not the screen.", shown.Area.Dx(), shown.Area.Dy()), Picture: shown}, nil
 	}
 	text, err := document.Text(ctx, env, path, data)
-	return tools.Page(text, r.Offset), nil, err
+	return tools.Paged(text, r.Offset), err
 }
 
 // list names a folder's entries, without the home's hidden ones that the run may not read.
-func list(world proc.Files, folder string, has func(hitl.Scope) bool) (string, error) {
+func (r read) list(world proc.Files, folder string, has func(hitl.Scope) bool) (tools.Result, error) {
 	entries, err := world.ReadDir(folder)
 	reach, leftOut := hitl.ReachOf(folder), 0
 	var names strings.Builder
@@ -104,14 +107,18 @@ func list(world proc.Files, folder string, has func(hitl.Scope) bool) (string, e
 	if leftOut > 0 {
 		fmt.Fprintf(&names, "[Hidden entries left out: %d. Each needs consent of its own.]\n", leftOut)
 	}
-	return names.String(), err
+	result := tools.Paged(names.String(), r.Offset)
+	if leftOut > 0 {
+		result.Value.Flaw = "hidden entries were left out"
+	}
+	return result, err
 }
 
 // page reads no further than it shows. Its offsets count the file's text as UTF-8.
-func (r read) page(content *bufio.Reader, start []byte, size int64) (string, error) {
+func (r read) page(content *bufio.Reader, start []byte, size int64) (tools.Result, error) {
 	charset, err := r.charset(start)
 	if err != nil {
-		return "", err
+		return tools.Result{}, err
 	}
 	_, _ = content.Discard(len(charset.mark)) // it was just seen there
 	decoded := charset.codec.NewDecoder().Reader(content)
@@ -119,15 +126,15 @@ func (r read) page(content *bufio.Reader, start []byte, size int64) (string, err
 	// A few bytes before the offset are read too, as it may fall inside a character.
 	skipped := max(0, r.Offset-utf8.UTFMax)
 	if _, err := io.CopyN(io.Discard, decoded, int64(skipped)); err != nil && !errors.Is(err, io.EOF) {
-		return "", err
+		return tools.Result{}, err
 	}
 	from := r.Offset - skipped
 	data, err := io.ReadAll(io.LimitReader(decoded, int64(from+tools.MaxText+1)))
 	if err != nil {
-		return "", err
+		return tools.Result{}, err
 	}
 	if len(data) < from {
-		return "", errors.New("it is shorter than the offset")
+		return tools.Result{}, errors.New("it is shorter than the offset")
 	}
 	end, more := len(data), ""
 	if end > from+tools.MaxText {
@@ -135,5 +142,9 @@ func (r read) page(content *bufio.Reader, start []byte, size int64) (string, err
 		more = tools.More(skipped+end, size)
 	}
 	text := string(data[tools.RuneStart(data, from):end])
-	return text + more, charset.check(text)
+	result := tools.Result{Text: text + more, Value: tools.ValueOf(text)}
+	if more != "" {
+		result.Value.Flaw = tools.TooLong
+	}
+	return result, charset.check(text)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -98,11 +99,23 @@ func (c call) Run(ctx context.Context, env *tools.Env) (result tools.Result, err
 		structured, _ := json.Marshal(answer.StructuredContent) // it was just read from JSON
 		texts = append(texts, string(structured))
 	}
-	result.Text = tools.Cap(strings.Join(texts, "\n"))
+	whole := strings.Join(texts, "\n")
+	result.Text, result.Value = tools.Cap(whole), tools.ValueOf(whole)
+	if slices.ContainsFunc(answer.Content, isNotText) {
+		result.Value.Flaw = "the answer holds more than text"
+	}
 	if answer.IsError {
 		return tools.Result{}, errors.New(cmp.Or(result.Text, "the server's tool failed"))
 	}
 	return result, nil
+}
+
+func (call) HasValue() bool { return true }
+
+func isNotText(content sdk.Content) bool {
+	_, isText := content.(*sdk.TextContent)
+	embedded, isEmbedded := content.(*sdk.EmbeddedResource)
+	return !isText && (!isEmbedded || embedded.Resource == nil || embedded.Resource.Text == "")
 }
 
 // contentText returns content as text. The first picture goes into the result too.

@@ -86,6 +86,15 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		kill()
 		control.Forget(ctx, tree)
 	}
+	var stdout *standardOutput
+	if env.KeepsValue {
+		if stdout, err = newStandardOutput(output); err != nil {
+			kill()
+			return tools.Result{}, tools.NotStarted{Err: err}
+		}
+		defer stdout.writeEnd.Close()
+		child.Stdout = stdout.writeEnd
+	}
 	var command running
 	err = control.StartSuspendable(ctx, tree, func() (err error) {
 		command, err = start(child, io.MultiWriter(output, screen), end)
@@ -106,7 +115,12 @@ func (s shell) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		s.MayExit = code
 		err = tools.Repeatable{Err: fmt.Errorf("the command ended with exit code %d", code), Replay: tools.NewReplay("", s, "")}
 	}
-	return tools.Result{Text: output.end()}, err
+	var result tools.Result
+	if stdout != nil && err == nil {
+		result.Value = stdout.value(ctx)
+	}
+	result.Text = output.end()
+	return result, err
 }
 
 // running is a command that has been started.
@@ -147,7 +161,10 @@ func start(child proc.Child, output io.Writer, gone func()) (running, error) {
 	if err != nil {
 		return running{}, err
 	}
-	child.Stdout, child.Stderr, child.OnTreeEnd = textEnd, textEnd, gone
+	child.Stderr, child.OnTreeEnd = textEnd, gone
+	if child.Stdout == nil {
+		child.Stdout = textEnd
+	}
 	process, err := child.Start()
 	err = errors.Join(err, textEnd.Close())
 	if err != nil {

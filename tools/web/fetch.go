@@ -66,11 +66,20 @@ func (f fetch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	if response.StatusCode >= http.StatusBadRequest {
 		return tools.Result{}, fmt.Errorf("the server answered %s: %s", response.Status, tools.Shorten(text, 300))
 	}
-	if final := response.Request.URL.String(); final != address.String() {
-		text = "[Redirected to " + final + "]\n" + text
+	result := tools.Paged(text, f.Offset)
+	if strings.HasPrefix(text, partNote) {
+		result.Value.Flaw = strings.TrimSpace(partNote)
 	}
-	return tools.Result{Text: tools.Page(text, f.Offset)}, nil
+	if final := response.Request.URL.String(); final != address.String() && f.Offset == 0 {
+		result.Text = "[Redirected to " + final + "]\n" + result.Text
+	}
+	return result, nil
 }
+
+func (fetch) HasValue() bool { return true }
+
+// partNote begins the text of a page that was too long to read.
+var partNote = fmt.Sprintf("[Only the first %d MiB of this page were read.]\n", maxPageBytes>>20)
 
 func readable(ctx context.Context, env *tools.Env, response *http.Response) (string, error) {
 	body, address := bufio.NewReader(response.Body), response.Request.URL
@@ -88,7 +97,7 @@ func readable(ctx context.Context, env *tools.Env, response *http.Response) (str
 	}
 	note := ""
 	if len(data) > maxPageBytes {
-		data, note = data[:tools.RuneStart(data, maxPageBytes)], fmt.Sprintf("[Only the first %d MiB of this page were read.]\n", maxPageBytes>>20)
+		data, note = data[:tools.RuneStart(data, maxPageBytes)], partNote
 	}
 	kind, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	if kind == "" {

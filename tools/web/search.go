@@ -38,13 +38,15 @@ func (s search) Check(tools.View) error {
 
 func (s search) Describe() string { return "Search the web for " + tools.Quote(s.Query) }
 
+func (search) HasValue() bool { return true }
+
 func (s search) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	for _, engine := range Engines {
 		if key, err := env.Resources.Key(engine); err != nil {
 			return tools.Result{}, err
 		} else if key != "" {
 			text, err := s.ask(ctx, engine, key)
-			return tools.Result{Text: text}, cmp.Or(context.Cause(ctx), err)
+			return tools.Result{Text: text, Value: tools.ValueOf(text)}, cmp.Or(context.Cause(ctx), err)
 		}
 	}
 	return tools.Result{}, errors.New("there is no key for a search service: run `reins login tavily` or `reins login exa`")
