@@ -187,6 +187,7 @@ declare namespace script {
     set?: Record<string, script.Text>;
     rows?: script.RowList;
     row_lines?: number[];
+    secret_columns?: string[];
   };
 }
 
