@@ -16,9 +16,6 @@ var (
 	errHeldBack = errors.New("nothing is deleted while another file cannot be written")
 )
 
-// afterEffect is called after each change to a real folder, where a test may end the process.
-var afterEffect = func() {}
-
 // applier takes the steps of one batch, for a keep or for an undo.
 type applier struct {
 	task  *task

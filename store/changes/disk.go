@@ -10,6 +10,9 @@ import (
 	"slices"
 )
 
+// afterEffect is called after each change on the disk, where a test may end the process.
+var afterEffect = func() {}
+
 // Records are stored as gob and not as JSON, which would damage a file name that is not UTF-8.
 
 func encode[T any](record T) ([]byte, error) {
@@ -56,7 +59,9 @@ func writeFile(path string, flag int, data []byte, how durability) error {
 	if err != nil {
 		return err
 	}
+	afterEffect()
 	_, err = file.Write(data)
+	afterEffect()
 	if err == nil && how == durable {
 		err = file.Sync()
 	}

@@ -44,6 +44,15 @@ func (s step) changes() bool { return s.From.anywhere() != s.To.anywhere() }
 
 func (b batch) changes() bool { return slices.ContainsFunc(b.Steps, step.changes) }
 
+// endingIn returns the batch as it has turned out, given the state in which each step has left its path.
+func (b batch) endingIn(reached []entry) batch {
+	b.Steps = slices.Clone(b.Steps)
+	for at := range b.Steps {
+		b.Steps[at].To = reached[at]
+	}
+	return b
+}
+
 func (b batch) backupName(s step) string { return b.ID + "-" + strconv.Itoa(s.Number) }
 
 // record adds a batch to the journal, in the place of any with the same ID.

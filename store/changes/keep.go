@@ -191,22 +191,19 @@ func (t *task) carryOut(s *state, plan []batch, resumed bool) (conflicts []Confl
 		}
 		outcome := (&applier{task: t, batch: planned, resumed: resumed, upperDir: layer.Upper}).run()
 		conflicts = append(conflicts, outcome.conflicts...)
-		done := planned
-		done.Steps = slices.Clone(planned.Steps)
-		for at, reached := range outcome.reached {
-			taken := &done.Steps[at]
-			taken.To = reached
+		done := planned.endingIn(outcome.reached)
+		for _, taken := range done.Steps {
 			if taken.changes() {
-				s.Bases[filepath.Join(planned.Folder, taken.Path)] = base{Entry: reached}
+				s.Bases[filepath.Join(planned.Folder, taken.Path)] = base{Entry: taken.To}
 			}
 		}
 		if err := t.record(done, durable); err != nil {
 			return nil, err
 		}
+		layer.dropKept(planned.Steps, outcome.reached)
 	}
 	t.store.backups.remeasure(t.id)
 	t.makeRoom()
-	// The plan goes before the draft is pruned, as its steps could not be taken again after that.
 	if err := writeRecord(t.draftPath(stateFile), s, durable); err != nil {
 		return nil, err
 	}
@@ -214,4 +211,24 @@ func (t *task) carryOut(s *state, plan []batch, resumed bool) (conflicts []Confl
 		return nil, err
 	}
 	return conflicts, t.settle(s)
+}
+
+// dropKept removes the upper entries of the steps that were taken. Settling would find most of them equal to
+// the real ones, but it would have to read both, and could not where a mode that was kept forbids it.
+func (l Layer) dropKept(steps []step, reached []entry) {
+	upper, err := os.OpenRoot(l.Upper)
+	if err != nil {
+		return
+	}
+	defer upper.Close()
+	// In an opaque folder an entry that is missing would be a deletion.
+	if slices.ContainsFunc(steps, func(s step) bool { return s.To.isDir() && isOpaque(upper, s.Path) }) {
+		return
+	}
+	for at, s := range slices.Backward(steps) {
+		if s.changes() && reached[at] == s.To {
+			_ = upper.Remove(s.Path) // a folder that holds other changes stays
+			afterEffect()
+		}
+	}
 }

@@ -110,7 +110,8 @@ func pairRenames(changes []listed) []listed {
 		case i.problem != "":
 		case i.real.isFile() && !i.draft.Exists:
 			deleted, deletedSizes[i.real.Size] = append(deleted, &changes[at]), true
-		case i.draft.isFile() && !i.real.Exists && changes[at].Kind == Added:
+		// A file whose new path is a conflict must stay at its old one.
+		case i.draft.isFile() && (!i.real.Exists || changes[at].Conflict != ""):
 			added, addedSizes[i.draft.Size] = append(added, &changes[at]), true
 		}
 	}

@@ -129,7 +129,7 @@ func (c *comparison) replaceOpaque() bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(c.items, func(i *item) bool { return i.opaque && i.real.isDir() && clearOpaque(c.upper, i.path) != nil })
+	return !slices.ContainsFunc(c.items, func(i *item) bool { return i.opaque && clearOpaque(c.upper, i.path) != nil })
 }
 
 // prune removes the upper entries that change nothing, so that a follow-up sees the real ones, as they are by then.
@@ -137,6 +137,7 @@ func (c *comparison) prune() {
 	for _, i := range slices.Backward(c.items) {
 		if i.inUpper && !i.differs {
 			_ = c.upper.Remove(i.path) // a folder that holds changes stays
+			afterEffect()
 		}
 	}
 }

@@ -32,7 +32,7 @@ func (t *task) undo(resumed bool) (Report, error) {
 		return report, err
 	}
 	named := map[string]bool{}
-	for _, b := range slices.Backward(batches) {
+	for at, b := range slices.Backward(batches) {
 		outcome := (&applier{task: t, batch: b.reversed(), resumed: resumed}).run()
 		report.Done += outcome.taken
 		for _, conflict := range outcome.conflicts {
@@ -41,11 +41,9 @@ func (t *task) undo(resumed bool) (Report, error) {
 				report.Conflicts = append(report.Conflicts, conflict)
 			}
 		}
-		for at, reached := range outcome.reached {
-			b.Steps[at].To = reached
-		}
+		batches[at] = b.endingIn(outcome.reached)
 		// Each batch is struck off before the next, whose steps may change the same paths again.
-		if err := t.record(b, durability(!b.ByTool)); err != nil {
+		if err := t.record(batches[at], durability(!b.ByTool)); err != nil {
 			return report, err
 		}
 	}
