@@ -71,6 +71,7 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	if task.RowCount > 0 {
 		t.showRows(task)
 	}
+	t.showRepair(ctx, c, task)
 	if u := task.Usage; u != (store.Usage{}) {
 		t.printResult("Tokens: %d in, %d out, %d read from the cache, %d written to it", u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens)
 	}
