@@ -20,6 +20,8 @@ type Seat struct {
 	// RelayOf returns a function that waits for keys which a process has read but not yet
 	// handled, or nil if the process holds none back. It is optional, and must be set before the first run.
 	RelayOf func(ctx context.Context, pid int) func(context.Context)
+	// Access reads the windows of a private desktop, for a recording there.
+	Access desktop.Accessibility
 
 	desk      desktop.Desktop
 	gate      *control.Gate
@@ -123,13 +125,17 @@ func (s *Seat) pause(why string) {
 	}
 }
 
+// Locked reports whether any source says that the screen is locked.
+func (s *Seat) Locked() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.locks) > 0
+}
+
 // waitReason says why the gate waits for the person, or "".
 func (s *Seat) waitReason() string {
-	s.mu.Lock()
-	locked := len(s.locks) > 0
-	s.mu.Unlock()
 	switch {
-	case locked:
+	case s.Locked():
 		return "waiting for the screen to be unlocked"
 	case s.person.active():
 		return "waiting for you to let go of the mouse and the keyboard"

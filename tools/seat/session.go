@@ -42,6 +42,9 @@ func newSession(seat *Seat, options Options) *Session {
 // Desktop returns the desktop, for reading only.
 func (s *Session) Desktop() desktop.Desktop { return s.desk }
 
+// Access returns the seat's.
+func (s *Session) Access() desktop.Accessibility { return s.seat.Access }
+
 // Gate returns the desktop's gate.
 func (s *Session) Gate() *control.Gate { return s.seat.gate }
 

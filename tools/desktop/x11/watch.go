@@ -4,7 +4,6 @@ package x11
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -134,39 +133,20 @@ func (w *watcher) baseKey(code byte) desktop.Key {
 func (w *watcher) record() error {
 	started := make(chan struct{})
 	conn, err := w.display.dialWatcher(func(packet []byte) {
-		const fromServer, startOfData = 0, 4
 		switch {
 		case packet[0] != packetReply:
-		case packet[1] == startOfData:
+		case packet[1] == recordStart:
 			close(started)
-		case packet[1] == fromServer:
+		case packet[1] == recordFromServer:
 			for event := range slices.Chunk(packet[packetSize:], packetSize) {
 				w.echo(event)
 			}
 		}
 	})
-	if err == nil {
-		err = conn.Use("RECORD")
-	}
 	if err != nil {
 		return err
 	}
-	id, err := record.NewContextId(conn.Conn)
-	if err != nil {
-		return err
-	}
-	keys := record.Range{DeviceEvents: record.Range8{First: xproto.KeyPress, Last: xproto.KeyRelease}}
-	if err := record.CreateContextChecked(conn.Conn, id, 0, 1, 1, []record.ClientSpec{record.CsAllClients}, []record.Range{keys}).Check(); err != nil {
-		return fmt.Errorf("RECORD: %w", err)
-	}
-	conn.wire.streaming.Store(true)
-	record.EnableContext(conn.Conn, id)
-	select {
-	case <-started:
-		return nil
-	case <-conn.gone:
-		return errGone
-	}
+	return conn.startRecord([]record.Range{{DeviceEvents: record.Range8{First: xproto.KeyPress, Last: xproto.KeyRelease}}}, started)
 }
 
 func (w *watcher) echo(event []byte) {

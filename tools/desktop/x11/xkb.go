@@ -13,6 +13,7 @@ const (
 	xkbLatchLockState = 5
 	xkbGetMap         = 8
 	xkbSetMap         = 9
+	xkbGetKbdByName   = 23
 
 	xkbCoreKeyboard = 0x100
 	xkbKeyTypes     = 1
@@ -43,21 +44,29 @@ type xkbKey struct {
 }
 
 // symbol returns what the key gives in the first group.
-func (m *xkbMap) symbol(code int, modifiers byte) desktop.Key {
+func (m *xkbMap) symbol(code int, modifiers byte) desktop.Key { return m.symbolIn(0, code, modifiers) }
+
+// symbolIn returns what the key gives in a group. A key that has fewer groups wraps around.
+func (m *xkbMap) symbolIn(group, code int, modifiers byte) desktop.Key {
 	key := m.keys[code]
 	if len(key.symbols) == 0 {
 		return 0
 	}
-	keyType := m.types[key.types[0]]
+	group %= key.groups()
+	keyType := m.types[key.types[group]]
 	if level := keyType.levels[modifiers&keyType.mask]; level < int(key.width) {
-		return key.symbols[level]
+		return key.symbols[group*int(key.width)+level]
 	}
 	return 0
 }
 
-func (d *Display) readMap() (*xkbMap, error) {
+func (k xkbKey) groups() int { return len(k.symbols) / max(1, int(k.width)) }
+
+func (d *Display) readMap() (*xkbMap, error) { return d.readMapOf(d.devices.keyboard) }
+
+func (d *Display) readMapOf(device uint16) (*xkbMap, error) {
 	body := make([]byte, 24)
-	le.PutUint16(body, d.devices.keyboard)
+	le.PutUint16(body, device)
 	le.PutUint16(body[2:], xkbKeyTypes|xkbKeySyms)
 	reply, err := d.conn.Request(xkbName, xkbGetMap, body, true)
 	if err != nil {
@@ -79,17 +88,24 @@ func (d *Display) readMap() (*xkbMap, error) {
 		data = data[4*entries*hasPreserve:]
 		m.types = append(m.types, keyType)
 	}
-	for code := firstKey; code < firstKey+keyCount; code++ {
+	copy(m.keys[firstKey:], parseKeys(data, keyCount))
+	return m, nil
+}
+
+// parseKeys reads the symbols of up to count keys, as both GetMap's reply and SetMap hold them.
+func parseKeys(data []byte, count int) (keys []xkbKey) {
+	const headSize = 8
+	for len(keys) < count && len(data) >= headSize {
 		key := xkbKey{types: [4]byte(data), groupInfo: data[4], width: data[5]}
-		count := le.Uint16(data[6:])
-		data = data[8:]
-		for range count {
+		symbols := int(le.Uint16(data[6:]))
+		data = data[headSize:]
+		for range min(symbols, len(data)/4) {
 			key.symbols = append(key.symbols, desktop.Key(le.Uint32(data)))
 			data = data[4:]
 		}
-		m.keys[code] = key
+		keys = append(keys, key)
 	}
-	return m, nil
+	return keys
 }
 
 // writeKeys stores the keys from one code to another in a single request, as

@@ -1,0 +1,56 @@
+//go:build linux
+
+package x11
+
+import (
+	"image"
+	"slices"
+
+	"github.com/jezek/xgb/xproto"
+
+	"reins/tools/desktop"
+)
+
+// ownClass is the application that the ring and the recording's mark say they belong to.
+const ownClass = "reins"
+
+// popups returns the unmanaged windows in view that can be clicked, frontmost first.
+func (d *Display) popups() (popups []desktop.Window, err error) {
+	const smallest = 8 // toolkits keep tiny windows for their own ends
+	ids, err := d.stack(false)
+	asked := make([]xproto.GetWindowAttributesCookie, len(ids))
+	for i, id := range ids {
+		asked[i] = xproto.GetWindowAttributes(d.conn.Conn, xproto.Window(id))
+	}
+	for i, id := range slices.Backward(ids) {
+		state, closed := asked[i].Reply()
+		if closed != nil || !state.OverrideRedirect || state.MapState != xproto.MapStateViewable || state.Class != xproto.WindowClassInputOutput {
+			continue
+		}
+		window, closed := d.Describe(desktop.WindowID(id))
+		shown := window.Bounds.Intersect(d.Bounds())
+		if closed != nil || window.App == ownClass || window.Kind == desktop.Tooltip || min(shown.Dx(), shown.Dy()) < smallest {
+			continue
+		}
+		if window.PID == 0 {
+			window.PID = d.ProcessOf(window.ID)
+		}
+		popups = append(popups, window)
+	}
+	return popups, err
+}
+
+// frameOf returns a window's bounds with what the window manager has put around it.
+func (d *Display) frameOf(window desktop.Window) (frame image.Rectangle, isPanel bool) {
+	id := xproto.Window(window.ID)
+	askExtents, askTypes := d.conn.askProperty(id, "_NET_FRAME_EXTENTS"), d.conn.askProperty(id, "_NET_WM_WINDOW_TYPE")
+	frame = window.Bounds
+	// A window that has just closed has neither property.
+	if extents, _ := uint32sOf(askExtents); len(extents) == 4 {
+		left, right, top, bottom := int(extents[0]), int(extents[1]), int(extents[2]), int(extents[3])
+		frame = image.Rectangle{Min: frame.Min.Sub(image.Pt(left, top)), Max: frame.Max.Add(image.Pt(right, bottom))}
+	}
+	types, _ := uint32sOf(askTypes)
+	is := func(name string) bool { return slices.Contains(types, uint32(d.conn.Atom(name))) }
+	return frame, is("_NET_WM_WINDOW_TYPE_DOCK") || is("_NET_WM_WINDOW_TYPE_DESKTOP")
+}
