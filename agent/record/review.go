@@ -1,0 +1,171 @@
+package record
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"reins/agent/export"
+	"reins/store/redact"
+	"reins/tools"
+)
+
+// Typed is a text that the person entered.
+type Typed struct {
+	N int `json:"n"`
+	// Text is "" if it is secret or unsure.
+	Text   string `json:"text"`
+	Length int    `json:"length,omitempty"`
+	Where  string `json:"where"`
+	// Secret says that it is a password.
+	Secret bool `json:"secret"`
+	// Unsure says that it was not seen to show, and so becomes a secret unless the person says otherwise.
+	Unsure bool `json:"unsure"`
+}
+
+// Choices are what the person has decided in the review.
+type Choices struct {
+	Name string `json:"name,omitempty"`
+	// Params gives, for each parameter, the value that it is to stand for.
+	Params map[string]string `json:"params,omitempty"`
+	// Secrets are the numbers of the texts that are to be secrets too, and Plain those of unsure ones that are not.
+	Secrets []int `json:"secrets,omitempty"`
+	Plain   []int `json:"plain,omitempty"`
+}
+
+var paramName = regexp.MustCompile(`^[\pL\pN_-]+$`)
+
+// CheckParam says why a name cannot stand for a value.
+func CheckParam(name, value string) error {
+	if !paramName.MatchString(name) || value == "" {
+		return errors.New("a parameter is NAME=VALUE, with a name of letters and digits")
+	}
+	return nil
+}
+
+// review is a finished recording. It holds no pictures but its anchors.
+type review struct {
+	steps    []export.Step
+	lines    []string
+	texts    []enteredText
+	warnings []string
+}
+
+type enteredText struct {
+	step        int // its index
+	text, where string
+	secrecy     secrecy
+}
+
+// newReview makes the steps. reason says why the recording ended, or is nil if the person finished it.
+func newReview(ctx context.Context, env *tools.Env, t *timeline, reason error) *review {
+	actions, warnings := t.actions(errors.Is(reason, ErrLocked))
+	r := &review{}
+	if reason != nil {
+		r.warnings = []string{"the recording ended by itself, as " + reason.Error()}
+	}
+	for a, full := range t.withScenes(actions) {
+		if ctx.Err() != nil {
+			break
+		}
+		if a.tool == "click" && a.args.Button == "middle" && full.Before.ControlAt(a.points[0]).Editable {
+			a.notes = append(a.notes, "this pastes whatever text is selected when the script runs")
+		}
+		full.Note = strings.Join(a.notes, "; ")
+		step, line := export.NewStep(ctx, env, full), a.describe(full.Before)
+		if a.entersText() {
+			r.texts = append(r.texts, enteredText{step: len(r.steps), text: a.text, where: line, secrecy: a.secrecy})
+			line = fmt.Sprintf("Enter text %d into %s", len(r.texts), line)
+		}
+		r.steps, r.lines = append(r.steps, step), append(r.lines, line)
+		if step.Note != "" {
+			r.warnings = append(r.warnings, fmt.Sprintf("step %d: %s", len(r.steps), step.Note))
+		}
+	}
+	r.warnings = append(r.warnings, warnings...)
+	r.spreadSecrecy()
+	return r
+}
+
+// shortestHidden is the length below which a password would be found in other texts by chance.
+const shortestHidden = 4
+
+// spreadSecrecy hides a password wherever else it was typed, as into the wrong field at first.
+func (r *review) spreadSecrecy() {
+	for _, secret := range slices.Clone(r.texts) {
+		for i, other := range r.texts {
+			if secret.secrecy == password && len(secret.text) >= shortestHidden && other.secrecy == plain && strings.Contains(other.text, secret.text) {
+				r.texts[i].secrecy = unsure
+			}
+		}
+	}
+}
+
+func (r *review) summary() (steps []string, typed []Typed, warnings []string) {
+	var hidden []string
+	for _, t := range r.texts {
+		if t.secrecy != plain && len(t.text) >= shortestHidden {
+			hidden = append(hidden, t.text, redact.Mark)
+		}
+	}
+	// A window's title may show what was typed.
+	mask := strings.NewReplacer(hidden...).Replace
+	for i, t := range r.texts {
+		entry := Typed{N: i + 1, Where: mask(t.where), Secret: t.secrecy == password, Unsure: t.secrecy == unsure}
+		switch t.secrecy {
+		case plain:
+			entry.Text = t.text
+		case unsure:
+			entry.Length = utf8.RuneCountInString(t.text)
+		case password:
+		}
+		typed = append(typed, entry)
+	}
+	for _, line := range r.lines {
+		steps = append(steps, mask(line))
+	}
+	for _, warning := range r.warnings {
+		warnings = append(warnings, mask(warning))
+	}
+	return steps, typed, warnings
+}
+
+func (r *review) script(choices Choices) ([]byte, error) {
+	for _, n := range slices.Concat(choices.Secrets, choices.Plain) {
+		switch {
+		case n < 1 || n > len(r.texts):
+			return nil, fmt.Errorf("there is no text %d: the recording has %d", n, len(r.texts))
+		case slices.Contains(choices.Plain, n) && r.texts[n-1].secrecy == password:
+			return nil, fmt.Errorf("text %d is a password, which reins does not write into a script", n)
+		}
+	}
+	for name, value := range choices.Params {
+		if err := CheckParam(name, value); err != nil {
+			return nil, err
+		}
+	}
+	steps := slices.Clone(r.steps)
+	var hidden []string
+	for i, t := range r.texts {
+		if !slices.Contains(choices.Secrets, i+1) && (t.secrecy == plain || slices.Contains(choices.Plain, i+1)) {
+			continue
+		}
+		hidden = append(hidden, t.text)
+		steps[t.step].Args = asSecret(steps[t.step].Args)
+	}
+	return export.Write(choices.Name, steps, choices.Params, hidden...)
+}
+
+// asSecret returns a step's arguments with a secret's mark for their text.
+func asSecret(args json.RawMessage) json.RawMessage {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(args, &members) // export has just written it
+	members["text"], _ = json.Marshal(redact.Mark)
+	args, _ = json.Marshal(members)
+	return args
+}
