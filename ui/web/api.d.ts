@@ -396,6 +396,9 @@ declare namespace wire {
     configured?: boolean;
     providers: wire.Provider[];
   };
+  type RecordedScript = {
+    script: string;
+  };
   type Server = {
     name: string;
     version: string;
