@@ -34,6 +34,8 @@ type step struct {
 	From, To entry
 	// Earlier is the state that a file stays in if the last of several writes to it does not happen.
 	Earlier entry
+	// StillWaits marks a folder on the way whose own change has not been chosen.
+	StillWaits bool
 	// Number names its backup and its temporary file.
 	Number int
 }

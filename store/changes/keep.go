@@ -166,7 +166,7 @@ func (c *comparison) steps(chosen map[*item]bool) (steps []step) {
 			}
 			steps = append(steps, step{Path: i.path, From: from, To: i.draft, Number: len(steps)})
 		case onTheWay[i.path] && from.isDir():
-			steps = append(steps, step{Path: i.path, From: from, To: from})
+			steps = append(steps, step{Path: i.path, From: from, To: from, StillWaits: i.differs})
 		case !onTheWay[i.path]:
 			continue
 		}
@@ -226,7 +226,7 @@ func (l Layer) dropKept(steps []step, reached []entry) {
 		return
 	}
 	for at, s := range slices.Backward(steps) {
-		if s.changes() && reached[at] == s.To {
+		if s.Path != "." && !s.StillWaits && reached[at] == s.To {
 			_ = upper.Remove(s.Path) // a folder that holds other changes stays
 			afterEffect()
 		}

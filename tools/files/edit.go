@@ -56,6 +56,9 @@ func (e edit) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		if err != nil {
 			return "", err
 		}
+		if err := backUp(env.Resources, path, data); err != nil {
+			return "", err
+		}
 		return fmt.Sprintf("Replaced %d", count), save(ctx, env.Resources, path, data)
 	})
 }

@@ -24,6 +24,9 @@ func (w write) Scopes(env *tools.Env) ([]hitl.Scope, error) { return w.scopes(en
 
 func (w write) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	return w.use(env, func(path string) (string, error) {
+		if err := backUp(env.Resources, path, []byte(w.Content)); err != nil {
+			return "", err
+		}
 		if err := env.Resources.World().MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return "", err
 		}
