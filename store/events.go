@@ -33,6 +33,8 @@ const (
 	RunResumed        EventType = "run_resumed"
 	RunStopping       EventType = "run_stopping"
 	RunFinished       EventType = "run_finished"
+	// RecordingChanged belongs to no task: a recording has started, finished or ended.
+	RecordingChanged EventType = "recording_changed"
 	// MCPChanged belongs to no task: MCP has been stopped, or may go on.
 	MCPChanged  EventType = "mcp_changed"
 	TaskDeleted EventType = "task_deleted"

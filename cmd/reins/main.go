@@ -44,8 +44,8 @@ func run() {
 		err = &cli.Exit{Code: cli.ExitStopped}
 	}
 	code := cli.Report(os.Stderr, err)
-	// For the daemon a signal is the usual way to end, and no failure.
-	if wasInterrupted && ran.Name() != "serve" {
+	// For the daemon a signal is the usual way to end, and no failure. It also finishes a recording.
+	if wasInterrupted && ran.Name() != "serve" && (ran.Name() != "record" || err != nil) {
 		interruption.die()
 	}
 	os.Exit(code)
@@ -70,6 +70,7 @@ func execute(ctx context.Context) (ran *cobra.Command, err error) {
 	root.PersistentFlags().BoolVar(&t.JSON, "json", false, "print the result as JSON")
 	root.AddCommand(taskCommands(t)...)
 	root.AddCommand(changeCommands(t)...)
+	root.AddCommand(recordCommand(t))
 	root.AddCommand(controlCommands(t)...)
 	root.AddCommand(daemonCommands(t)...)
 	root.AddCommand(setupCommands(t)...)

@@ -16,6 +16,7 @@ import (
 
 	"reins/agent"
 	"reins/agent/latch"
+	"reins/agent/record"
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
@@ -44,6 +45,7 @@ type Options struct {
 	Desktop   Desktop
 	Latch     *latch.Latch
 	MCP       http.Handler
+	Recorder  *record.Recorder
 	Status    func() wire.Status
 	// Offer tells the daemon of a login session.
 	Offer func(login.Session)
@@ -140,6 +142,11 @@ func (s *Server) routes() map[string]route {
 		"POST /api/fleet/resume":              s.personOnly(s.inFleet(s.resumeFleet)),
 		"GET /api/fleet/tasks/{id}":           s.inFleet(s.getFleetTask),
 		"GET /api/live":                       s.listLive,
+		"POST /api/recording":                 s.personOnly(s.startRecording),
+		"GET /api/recording":                  s.getRecording,
+		"POST /api/recording/finish":          s.personOnly(s.finishRecording),
+		"POST /api/recording/script":          s.personOnly(s.getRecordedScript),
+		"DELETE /api/recording":               s.discardRecording,
 		"GET /api/approvals":                  s.listApprovals,
 		"POST /api/approvals/{id}":            s.answerApproval,
 		"GET /api/grants":                     s.listGrants,

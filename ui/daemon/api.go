@@ -19,6 +19,7 @@ func (d *daemon) newAPI(host, token string, quit func()) *api.Server {
 		Host: host, Token: token, Tasks: api.LocalTasks(d.runner), Runner: d.runner, Store: d.store,
 		Tools: builtin.All(), Providers: providerList{home: d.Home, keys: d.keys}, Keys: d.keys, Settings: d.newSettings(),
 		Desktop: d.desktops, Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch), Status: d.status, Offer: d.desktops.Offer, Quit: quit,
+		Recorder: d.recorder,
 	}
 	member := d.fleet.Load()
 	if member == nil {

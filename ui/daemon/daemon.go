@@ -18,6 +18,7 @@ import (
 	"reins/agent"
 	"reins/agent/latch"
 	"reins/agent/planner/model/providers"
+	"reins/agent/record"
 	"reins/agent/toolbox"
 	"reins/control"
 	"reins/control/proc"
@@ -67,6 +68,7 @@ type daemon struct {
 	store       *store.Store
 	desktops    *desktops.System
 	runner      *agent.Runner
+	recorder    *record.Recorder
 	fleet       atomic.Pointer[fleet.Member]  // nil outside a fleet
 	trayProblem atomic.Pointer[func() string] // nil until the session is joined
 	homeFiles   homeFiles
@@ -138,6 +140,7 @@ func (d *daemon) assemble(ctx context.Context) error {
 		return err
 	}
 	d.onClose(d.desktops.Close)
+	d.recorder = d.newRecorder(watchdog)
 	d.runner = agent.NewRunner(agent.Options{
 		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Latch: d.latch, Watchdog: watchdog,
 		Desktops: desktops.NewPool(d.desktops, d.config.Private.Max), Models: providers.Catalog{Keys: d.keys},

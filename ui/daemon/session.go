@@ -61,7 +61,7 @@ func (d *daemon) joinSession(ctx context.Context, handler *api.Server, quit func
 		wg.Go(func() {
 			tray.Run(ctx, tray.Options{
 				Bus: bus, Runner: d.runner, Store: d.store, JustPressed: d.desktops.JustPressed, Quit: quit,
-				ResumeMCP: d.latch.Lift, Warnings: d.warnings,
+				ResumeMCP: d.latch.Lift, Warnings: d.warnings, Recorder: d.recorder, Record: d.recordFromTray,
 				StopAll: func() { d.registry.StopAllByHand(control.StoppedBy("the tray")) },
 				Open: func(taskID string) {
 					if err := session.OpenURL(handler.NewLink(taskID).URL, d.secrets.ChildEnv()); err != nil {

@@ -17,6 +17,7 @@ func icon(s state) []byte {
 	const size, samples = iconSize, 3
 	colour := map[state]color.NRGBA{
 		idle: {R: 0x8a, G: 0x91, B: 0x9c}, running: {R: 0xff, G: 0x4d, B: 0x14}, paused: {R: 0x3b, G: 0x82, B: 0xf6}, waiting: {R: 0xf0, G: 0xa8, B: 0x00},
+		recording: {R: 0xe0, G: 0x1b, B: 0x24},
 	}[s]
 	picture := image.NewNRGBA(image.Rect(0, 0, size, size))
 	for i := range size * size {
@@ -48,6 +49,8 @@ func (s state) covers(x, y float64) bool {
 		return math.Abs(y) < 0.38 && math.Abs(math.Abs(x)-0.21) < 0.12
 	case waiting:
 		return math.Abs(x) < 0.12 && (y > -0.48 && y < 0.12 || y > 0.26 && y < 0.48)
+	case recording:
+		return radius < 0.42
 	default:
 		return false
 	}

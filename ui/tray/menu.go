@@ -10,11 +10,13 @@ import (
 
 	"fyne.io/systray"
 
+	"reins/agent/record"
 	"reins/hitl"
 )
 
 type menu struct {
 	current, pause, resume, mcp *systray.MenuItem
+	record                      *systray.MenuItem
 	shown                       appearance
 }
 
@@ -29,6 +31,7 @@ func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
 					if !open {
 						return // the item was removed
 					}
+					o.Recorder.TrayUsed()
 					go clicked()
 				case <-ctx.Done():
 					return
@@ -59,8 +62,23 @@ func newMenu(ctx context.Context, o Options, notifier *notifier) *menu {
 	}))
 	systray.AddSeparator()
 	item("Open dashboard", oncePerDoubleClick(func() { o.Open("") }))
+	m.record = item(recordLabels[record.None], oncePerDoubleClick(func() {
+		if notifier.checkClickIsHuman(ctx) {
+			advanceRecording(ctx, o, notifier)
+		}
+	}))
 	item("Quit", func() { o.StopAll(); o.Quit() })
-	m.show(appearanceOf(nil))
+	m.show(appearanceOf(nil).with(record.None))
+	go func() {
+		for {
+			select {
+			case <-systray.TrayOpenedCh:
+				o.Recorder.TrayUsed()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
 	return m
 }
 
@@ -92,7 +110,8 @@ func (m *menu) show(a appearance) {
 	}
 	systray.SetTooltip("reins: " + strings.ToLower(string(a.state)))
 	m.current.SetTitle(strings.ReplaceAll(a.line, shortcutMark, shortcutMark+shortcutMark))
-	setEnabled(m.current, a.state != idle)
+	m.record.SetTitle(recordLabels[a.recording])
+	setEnabled(m.current, a.state != idle && a.state != recording)
 	setEnabled(m.pause, a.canPause)
 	setEnabled(m.resume, a.canResume)
 }

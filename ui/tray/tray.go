@@ -12,6 +12,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"reins/agent"
+	"reins/agent/record"
 	"reins/control"
 	"reins/store"
 	"reins/tools"
@@ -25,6 +26,8 @@ const (
 	running state = "Running"
 	paused  state = "Paused"
 	waiting state = "Waiting for you"
+	// recording is that of the person's own work.
+	recording state = "Recording"
 )
 
 // refreshInterval limits how often a busy run redraws the tray.
@@ -43,6 +46,9 @@ type Options struct {
 	Warnings <-chan string
 	// Open shows the dashboard, at a task if its ID is not empty.
 	Open func(taskID string)
+	// Recorder holds the recording, which Record starts on the person's desktop.
+	Recorder *record.Recorder
+	Record   func(context.Context) error
 }
 
 // appearance is all that the tray shows.
@@ -51,6 +57,7 @@ type appearance struct {
 	line                string
 	canPause, canResume bool
 	mcpStopped          bool
+	recording           record.State
 }
 
 // Run keeps the tray up to date until ctx ends.
@@ -66,7 +73,7 @@ func Run(ctx context.Context, o Options) {
 	for change := o.Store.NextChange(); ; change, _ = change.Latest() {
 		now := appearanceOf(o.Runner.Overview())
 		now.mcpStopped = o.Runner.MCPStopped()
-		m.show(now)
+		m.show(now.with(o.Recorder.Status().State))
 		if o.Bus != nil {
 			notifier.update(ctx)
 		}
@@ -81,6 +88,15 @@ func Run(ctx context.Context, o Options) {
 			return
 		}
 	}
+}
+
+// with adds the state of the recording. A task that needs attention goes before it in the icon.
+func (a appearance) with(state record.State) appearance {
+	a.recording = state
+	if state == record.Recording && a.state == idle {
+		a.state = recording
+	}
+	return a
 }
 
 // urgency orders the statuses by how much they need the person's attention.

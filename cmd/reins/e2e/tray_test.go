@@ -114,7 +114,7 @@ func TestTrayInARealPanel(t *testing.T) {
 			return false
 		})
 	}
-	shows(color.RGBA{R: 0x8a, G: 0x91, B: 0x9c}, "(No task is running)||(Pause)|(Resume)|Stop all||Open dashboard|Quit")
+	shows(color.RGBA{R: 0x8a, G: 0x91, B: 0x9c}, "(No task is running)||(Pause)|(Resume)|Stop all||Open dashboard|Record a chore|Quit")
 
 	steps := rig.Steps(t, "wait: {for: {window: Go}}", clickSpot)
 	steps.Name = "my_task"
