@@ -156,6 +156,13 @@ declare namespace hotkey {
   };
 }
 
+declare namespace library {
+  type Entry = {
+    name: string;
+    modified: string;
+  };
+}
+
 declare namespace login {
   type Display = {
     x11?: string;
@@ -172,6 +179,27 @@ declare namespace proc {
 }
 
 declare namespace script {
+  type Outline = {
+    steps: script.OutlineStep[];
+    parameters: script.Parameter[];
+    output: string[];
+    notes: string[];
+  };
+  type OutlineStep = {
+    position: number;
+    line: number;
+    depth: number;
+    words: string;
+  };
+  type Parameter = {
+    name: string;
+    default?: script.Text;
+    secret?: boolean;
+  };
+  type RowFormat = {
+    encoding?: string;
+    sheet?: string;
+  };
   type RowList = unknown;
   type Script = {
     name?: string;
@@ -327,6 +355,10 @@ declare namespace wire {
     problem?: string;
     refused?: boolean;
   };
+  type CheckedScript = {
+    text: string;
+    check: wire.ScriptCheck;
+  };
   type Checks = {
     keys: Record<string, wire.Check>;
     models: Record<string, wire.Check>;
@@ -344,6 +376,10 @@ declare namespace wire {
     subject: string;
     level: string;
     text: string;
+  };
+  type Folders = {
+    exists: boolean;
+    suggestions: string[];
   };
   type Keep = {
     paths?: string[];
@@ -375,6 +411,11 @@ declare namespace wire {
     title: string;
     status: store.Status;
   };
+  type NewScript = {
+    name: string;
+    text: string;
+    numbered?: boolean;
+  };
   type Numbered = {
     id: number;
     event: unknown;
@@ -398,6 +439,70 @@ declare namespace wire {
   };
   type RecordedScript = {
     script: string;
+  };
+  type RepairedScript = {
+    name: string;
+    version?: string;
+    text: string;
+    diff: string;
+  };
+  type RowOutcome = "waiting" | "running" | "done" | "failed" | "stopped" | "skipped";
+  type RowPage = {
+    rows: wire.RowResult[];
+    matching: number;
+    counts: Record<string, number>;
+  };
+  type RowResult = {
+    n: number;
+    outcome: wire.RowOutcome;
+    values: string;
+    error?: string;
+  };
+  type Runnable = {
+    script?: string;
+    request: agent.Request;
+    outline?: script.Outline;
+    parameters?: script.Parameter[];
+    hidden?: string[];
+    takes_rows?: boolean;
+    notes?: string[];
+    table?: wire.Table;
+    needs_table?: boolean;
+    not_kept?: string[];
+  };
+  type SavedScript = {
+    name: string;
+    version: string;
+    text: string;
+    check: wire.ScriptCheck;
+  };
+  type ScriptCheck = {
+    title?: string;
+    outline?: script.Outline;
+    problem?: string;
+    line?: number;
+    missing_images?: string[];
+    holds_password?: boolean;
+  };
+  type ScriptDraft = {
+    text?: string;
+    file?: string;
+    images?: Record<string, string>;
+  };
+  type ScriptEdit = {
+    version: string;
+    text: string;
+  };
+  type ScriptList = {
+    folder: string;
+    scripts: library.Entry[];
+  };
+  type ScriptName = {
+    name: string;
+  };
+  type ScriptRepair = {
+    script: string;
+    repair: unknown;
   };
   type Server = {
     name: string;
@@ -455,6 +560,20 @@ declare namespace wire {
   };
   type Switch = {
     on: boolean;
+  };
+  type Table = {
+    values?: script.Values;
+    count?: number;
+    filled?: string[];
+    preview?: string[];
+    problem?: string;
+    needs?: string;
+    sheets?: string[];
+  };
+  type TableFile = script.RowFormat & {
+    script: string;
+    set?: Record<string, script.Text>;
+    rows: string;
   };
   type ToolCall = {
     client?: string;
