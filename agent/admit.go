@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"crypto/rand"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,7 @@ type admission struct {
 	steps, replies int
 	arrival        *Arrival     // nil if no stop could have come before
 	fleet          *FleetPolicy // nil unless another machine asked for it
+	walls          *hitl.Walls  // nil unless the task is in a sandbox
 }
 
 // Start accepts a task, and returns its ID.
@@ -39,7 +41,11 @@ func (r *Runner) Start(arrival *Arrival, request Request) (string, error) {
 func newTaskID() string { return "t" + strings.ToLower(rand.Text()[:9]) }
 
 func (r *Runner) start(arrival *Arrival, request Request, id string, fleet *FleetPolicy) (*run, error) {
-	p, err := r.planTask(request.withProfileGrant())
+	request, err := request.withProfileGrant().withSandbox()
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.planTask(request)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +69,9 @@ func (r *Runner) admitTask(first admission) (*run, error) {
 
 // admit registers a run in memory, where a stop finds it, and only then has create put it in the log.
 func (r *Runner) admit(a admission, create func(store.Source) error) (*run, error) {
+	if err := r.planSandbox(&a); err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(a.fleet.check(a.plan), a.checkDisplay()); err != nil {
 		return nil, err
 	}
@@ -129,9 +138,9 @@ func (r *Runner) withoutDesktopLocked() (count int) {
 // assemble puts a run together from its parts.
 func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	p, options := a.plan, r.options
-	next := &run{runner: r, plan: p, taskID: a.taskID, number: a.number, since: time.Now(), control: controls, done: make(chan struct{})}
+	next := &run{runner: r, plan: p, walls: a.walls, taskID: a.taskID, number: a.number, since: time.Now(), control: controls, done: make(chan struct{})}
 	granted, afterStop := r.firstGrants(a, controls)
-	next.consent = r.broker.Open(controls, a.taskID, granted)
+	next.consent = r.broker.OpenWithin(a.walls, controls, a.taskID, granted)
 	next.resources = &tools.RunResources{Watchdog: options.Watchdog, Home: string(options.Home), Profile: p.Profile, Knowledge: p.Knowledge, Images: p.Images, Key: options.Keys.Get}
 	next.resources.BeforeWrite = r.changes.Writes(a.taskID).Before
 	next.journal = journal.New(journal.Options{
@@ -139,14 +148,18 @@ func (r *Runner) assemble(a admission, controls *control.Run) *run {
 		Status: next.status, Spec: p.spec,
 	})
 	next.workspace = loop.NewWorkspace(loop.WorkspaceOptions{
-		Pool:    options.Desktops,
-		Want:    desktops.Want{TaskID: a.taskID, From: a.arrival.Display(), Private: p.Desktop == PrivateDesktop, Size: p.privateSize(), Profile: p.Profile, Client: p.role.client},
+		Pool: options.Desktops,
+		Want: desktops.Want{
+			TaskID: a.taskID, From: a.arrival.Display(), Private: p.Desktop == PrivateDesktop, Size: p.privateSize(), Profile: p.Profile, Client: p.role.client,
+			Sandbox: next.sandboxOfDesktop(),
+		},
 		Control: controls, Journal: next.journal, Consent: next.consent, Config: p.config, Resources: next.resources, Dir: p.Dir, SendsInput: p.role.sendsInput,
 		Pause: func(why string) { next.pause(why) },
 	})
+	permits := func(scope hitl.Scope) error { return cmp.Or(a.walls.Bars(scope), a.fleet.permits(scope)) }
 	approval := loop.ApproverOptions{
 		Consent: next.consent, Control: controls, Journal: next.journal, Title: p.title, Desktop: p.Desktop, Rehearse: p.Rehearse, AfterStop: afterStop,
-		Limit: p.config.Clocks.Approval, Permits: a.fleet.permits, HoldInput: next.awaitApproval,
+		Limit: p.config.Clocks.Approval, Permits: permits, HoldInput: next.awaitApproval,
 		Approved: func() { options.Registry.Approved(controls) },
 	}
 	// Any call can reach the logins of the desktop's profile, if only by looking.
@@ -167,9 +180,10 @@ func (r *Runner) firstGrants(a admission, controls *control.Run) (granted []hitl
 	if a.fleet.permits(hitl.Screen) == nil {
 		granted = append(granted, hitl.Screen)
 	}
+	upFront := slices.Concat(a.plan.allow, slices.DeleteFunc(a.walls.Inside(), func(scope hitl.Scope) bool { return a.fleet.permits(scope) != nil }))
 	// An MCP client is refused outright after a stop, by its latch.
-	if len(a.plan.allow) > 0 && a.plan.role.client == nil && r.options.Registry.Hold(controls) {
+	if len(upFront) > 0 && a.plan.role.client == nil && r.options.Registry.Hold(controls) {
 		return granted, true
 	}
-	return append(granted, a.plan.allow...), false
+	return append(granted, upFront...), false
 }

@@ -29,6 +29,7 @@ type Caller struct {
 	Desktop string   `json:"desktop,omitempty"`
 	Profile string   `json:"profile,omitempty"`
 	Dir     string   `json:"dir,omitempty"`
+	Sandbox bool     `json:"sandbox,omitempty"`
 	// Display is that of `reins mcp`, which sends it as a part of its Origin.
 	Display login.Display `json:"-"`
 }
@@ -70,14 +71,18 @@ func (r *Runner) Connect(caller Caller) (*ClientSession, error) {
 
 // Check finds what is wrong with the settings.
 func (c Caller) Check() error {
-	p := plan{Request: c.request()}
+	request, err := c.request()
+	if err != nil {
+		return err
+	}
+	p := plan{Request: request}
 	return p.checkSettings()
 }
 
-func (c Caller) request() Request {
-	request := Request{Allow: c.Allow, Desktop: c.Desktop, Profile: c.Profile, Dir: c.Dir, Model: ClientModel}
+func (c Caller) request() (Request, error) {
+	request := Request{Allow: c.Allow, Desktop: c.Desktop, Profile: c.Profile, Dir: c.Dir, Sandbox: c.Sandbox, Model: ClientModel}
 	request.Name = "MCP: " + cmp.Or(c.Name, "a client")
-	return request.withProfileGrant()
+	return request.withProfileGrant().withSandbox()
 }
 
 // Name says who the client is, for a bridge that learns it only after connecting.
@@ -151,7 +156,11 @@ func (s *ClientSession) startRunLocked() error {
 			latch.Set()
 		}
 	})
-	p, err := r.planClient(s, s.caller.request())
+	request, err := s.caller.request()
+	if err != nil {
+		return err
+	}
+	p, err := r.planClient(s, request)
 	if err != nil {
 		return err
 	}

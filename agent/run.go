@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reins/agent/journal"
@@ -36,6 +37,9 @@ type run struct {
 	takeover  takeover
 
 	stopPicture stopPicture
+	// walls is nil unless the task is in a sandbox, and sandbox until that has started.
+	walls   *hitl.Walls
+	sandbox atomic.Pointer[taskSandbox]
 
 	outcome store.Outcome // set before done is closed
 	done    chan struct{} // closed once the ending has been offered to the log
@@ -82,7 +86,10 @@ func (r *run) setUp(ctx context.Context) (err error) {
 	ctx, clock := control.StartClock(ctx, "setup", r.plan.config.Clocks.Setup)
 	defer clock.Stop()
 	role, offered, toolbox := r.plan.role, r.plan.tools, r.runner.options.Tools
-	if role.beginsOnDesktop {
+	if r.plan.Sandbox {
+		offered, err = r.toolsInSandbox(), r.enterSandbox(ctx)
+	}
+	if err == nil && role.beginsOnDesktop {
 		err = r.workspace.Acquire(ctx)
 	}
 	if err == nil && role.listsSkills {
@@ -152,6 +159,9 @@ func (r *run) revoke(scope hitl.Scope) bool {
 	})
 	if session := r.workspace.Session(); session != nil && scope.Kind() == hitl.Input && r.hasDesktop() {
 		session.Gate().Interrupt() // for a button held between calls
+	}
+	if sandbox := r.sandbox.Load(); sandbox != nil && scope.Kind() == hitl.Net {
+		sandbox.proxy.Disconnect()
 	}
 	r.journal.Note(store.GrantRevoked, string(scope))
 	return true

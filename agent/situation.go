@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"reins/hitl"
 )
 
 // situation tells a model where it works. It leaves out the time of day, so that it seldom changes.
@@ -16,7 +18,17 @@ func (r *run) situation() string {
 	now := time.Now()
 	home, _ := os.UserHomeDir() // without one it is left empty
 	return r.plan.secrets.Mask(fmt.Sprintf("The system is %s. %s Today is %s, in the time zone UTC%s. Your folder, where relative paths start, is %q. The owner's home folder is %q.",
-		systemName(), r.describeDesktop(), now.Format("Monday, 2 January 2006 (2006-01-02)"), now.Format("-07:00"), r.workspace.Dir(), home))
+		systemName(), r.describeDesktop(), now.Format("Monday, 2 January 2006 (2006-01-02)"), now.Format("-07:00"), r.workspace.Dir(), home) + describeSandbox(r.walls))
+}
+
+// describeSandbox is "" for a task that is in none.
+func describeSandbox(walls *hitl.Walls) string {
+	if walls == nil {
+		return ""
+	}
+	return " You work in a sandbox. " + walls.String() + " Changes there wait for the owner to keep or discard them, which you cannot do. " +
+		"The owner's other files are not here, and whatever you save elsewhere is lost when the task ends. " +
+		"Programs have a network only while the task holds net, through the proxy in their environment."
 }
 
 func (r *run) describeDesktop() string {

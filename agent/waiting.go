@@ -15,7 +15,9 @@ type waitingTask struct {
 	// open is nil if its tools had nothing open.
 	open tools.Lasting
 	// session is nil unless it had a private desktop.
-	session  *seat.Session
+	session *seat.Session
+	// sandbox is nil unless one of those two is in it.
+	sandbox  *taskSandbox
 	takeover takeover
 	// asked ends when the task stops waiting.
 	asked  context.Context
@@ -44,8 +46,8 @@ func (w *waitingTasks) find(id string) *waitingTask {
 	return w.byID[id]
 }
 
-// take ends a task's wait, and the person's turn at its desktop. It returns what was open, or nil.
-func (w *waitingTasks) take(id string) tools.Lasting {
+// take ends a task's wait, and the person's turn at its desktop. It returns nil if the task did not wait.
+func (w *waitingTasks) take(id string) *waitingTask {
 	w.mu.Lock()
 	task := w.byID[id]
 	delete(w.byID, id)
@@ -54,7 +56,7 @@ func (w *waitingTasks) take(id string) tools.Lasting {
 		return nil
 	}
 	task.takeover.end(func() bool { task.cancel(); return true })
-	return task.open
+	return task
 }
 
 // handTo gives a follow-up run what its task's last run left open.
@@ -62,16 +64,28 @@ func (w *waitingTasks) handTo(next *run) {
 	if task := w.find(next.taskID); task != nil {
 		task.takeover.awaitSent(next.control.Context())
 	}
-	if open := w.take(next.taskID); open != nil {
-		next.resources.Adopt(open)
+	task := w.take(next.taskID)
+	if task == nil {
+		return
+	}
+	next.sandbox.Store(task.sandbox)
+	if task.open != nil {
+		next.resources.Adopt(task.open)
 	}
 }
 
 // discard closes what a task left open.
 func (w *waitingTasks) discard(ctx context.Context, id string) {
-	if open := w.take(id); open != nil {
-		open.Finish(ctx)
-		open.Close()
+	task := w.take(id)
+	if task == nil {
+		return
+	}
+	if task.open != nil {
+		task.open.Finish(ctx)
+		task.open.Close()
+	}
+	if task.sandbox != nil {
+		task.sandbox.endAside()
 	}
 }
 
@@ -95,7 +109,7 @@ func (r *run) setAside() *waitingTask {
 		// The run's own grants are about to end.
 		grants := slices.DeleteFunc(r.runner.broker.Grants(), func(grant hitl.Grant) bool { return grant.TaskID != r.taskID })
 		task.open.LeaveOpen(func(scope hitl.Scope) bool {
-			return slices.ContainsFunc(grants, func(grant hitl.Grant) bool { return grant.Scope.Covers(scope) })
+			return r.walls.Bars(scope) == nil && slices.ContainsFunc(grants, func(grant hitl.Grant) bool { return grant.Scope.Covers(scope) })
 		})
 	}
 	return task

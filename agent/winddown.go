@@ -26,10 +26,12 @@ func (r *run) windDown(failure error, closeResources func()) {
 	outcome, last := r.conclude(failure)
 	r.workspace.Release(r.keepsDesktop(outcome))
 	if waiting != nil && outcome.Status == store.NeedsInput {
+		r.leaveSandboxTo(waiting)
 		r.runner.waiting.put(r.taskID, waiting)
 	} else if waiting != nil && waiting.open != nil {
 		r.resources.Adopt(waiting.open) // a stop has come first, so this closes it
 	}
+	outcome = r.keepIfAsked(r.endSandbox(outcome, closeResources))
 	if conversing, ok := r.loop.Planner.(*model.Planner); ok {
 		r.runner.conversations.keep(conversation{taskID: r.taskID, history: conversing.History(), secrets: r.plan.secrets.Own()})
 	}
@@ -89,7 +91,7 @@ func (r *run) lastPicture() *picture.Picture {
 	return r.workspace.PictureForLog(ctx, false)
 }
 
-// keepsDesktop reports whether a private desktop outlives a run with this outcome.
+// keepsDesktop reports whether a private desktop outlives a run with this outcome. An MCP client's next run has another sandbox.
 func (r *run) keepsDesktop(outcome store.Outcome) bool {
-	return r.plan.role.client != nil || outcome.Status == store.NeedsInput
+	return r.plan.role.client != nil && !r.plan.Sandbox || outcome.Status == store.NeedsInput
 }

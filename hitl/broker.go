@@ -92,7 +92,12 @@ type Broker struct {
 
 // Open starts a run's consent with the given scopes. It ends with the run.
 func (b *Broker) Open(run *control.Run, taskID string, allow []Scope) *Consent {
-	c := &Consent{broker: b, taskID: taskID, granted: map[Scope]bool{}}
+	return b.OpenWithin(nil, run, taskID, allow)
+}
+
+// OpenWithin is Open for a run that may be in a sandbox.
+func (b *Broker) OpenWithin(walls *Walls, run *control.Run, taskID string, allow []Scope) *Consent {
+	c := &Consent{broker: b, taskID: taskID, walls: walls, granted: map[Scope]bool{}}
 	for _, scope := range allow {
 		c.granted[scope] = true
 	}

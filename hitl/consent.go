@@ -16,6 +16,7 @@ import (
 type Consent struct {
 	broker  *Broker
 	taskID  string
+	walls   *Walls // nil outside a sandbox; it never changes
 	granted map[Scope]bool
 	pending *Question // nil unless the run is asking
 }
@@ -37,6 +38,12 @@ func (c *Consent) close() {
 
 // Has reports whether the run holds scope.
 func (c *Consent) Has(scope Scope) bool {
+	if c.walls.Bars(scope) != nil {
+		return false
+	}
+	if c.walls.frees(scope) {
+		return true
+	}
 	// Covers may look at the disk, so it runs outside the lock that a stop takes.
 	return slices.ContainsFunc(c.candidates(scope), func(held Scope) bool { return held.Covers(scope) })
 }
@@ -80,10 +87,10 @@ func (c *Consent) Asking() bool {
 // Ask makes request pending, under a new ID.
 func (c *Consent) Ask(request Request) *Question {
 	request.ID = "a" + strings.ToLower(rand.Text()[:9])
-	request.TaskID, request.Warning, request.AskedAt = c.taskID, request.Scope.Warning(), time.Now()
+	request.TaskID, request.Warning, request.AskedAt = c.taskID, c.walls.warning(request.Scope), time.Now()
 	for _, scope := range request.Also {
-		if !strings.Contains(request.Warning, scope.Warning()) {
-			request.Warning += " " + scope.Warning()
+		if warning := c.walls.warning(scope); !strings.Contains(request.Warning, warning) {
+			request.Warning += " " + warning
 		}
 	}
 	q := &Question{Request: request, consent: c, answer: make(chan Decision, 1)}

@@ -17,6 +17,7 @@ import (
 type Reach struct {
 	granted string
 	home    fs.FileInfo // nil unless the grant holds the home folder
+	hidden  []string    // the home's hidden entries
 	linked  []string    // where the home's hidden links lead
 }
 
@@ -30,7 +31,11 @@ func ReachOf(granted string) Reach {
 	reach.home, _ = os.Stat(home) // a home that is not there has no entries
 	entries, _ := os.ReadDir(home)
 	for _, entry := range entries {
-		if !isHidden(entry.Name()) || entry.Type()&fs.ModeSymlink == 0 {
+		if !isHidden(entry.Name()) {
+			continue
+		}
+		reach.hidden = append(reach.hidden, filepath.Join(home, entry.Name()))
+		if entry.Type()&fs.ModeSymlink == 0 {
 			continue
 		}
 		// A link to the home itself, or above, would otherwise leave nothing to grant.

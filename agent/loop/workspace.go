@@ -169,9 +169,10 @@ func (w *Workspace) checkStoppable(tool tools.Tool) error {
 	return w.options.Pool.Armed()
 }
 
-// Environ returns the environment of a program that the run starts. On a private desktop, that takes the desktop.
+// Environ returns the environment of an MCP server that the run starts. On a private desktop, that takes the desktop.
+// A sandbox's desktop is no use to such a program, which runs outside.
 func (w *Workspace) Environ(ctx context.Context) ([]string, error) {
-	if !w.lease.Private() {
+	if !w.lease.Private() || w.options.Resources.Sandbox() != nil {
 		return w.options.Pool.Environ(), nil
 	}
 	err := w.Acquire(ctx)
@@ -183,7 +184,9 @@ func (w *Workspace) env(from *Loop) *tools.Env {
 	env := &tools.Env{Dir: w.options.Dir, Resources: w.options.Resources, Has: w.options.Consent.Has, Listing: &w.listing}
 	if !w.held {
 		env.View = tools.NewView(tools.LargestScreen, from.traits.Grid)
-		if !w.lease.Private() {
+		if sandbox := w.options.Resources.Sandbox(); sandbox != nil {
+			env.Environ = sandbox.Environ
+		} else if !w.lease.Private() {
 			env.Environ = w.options.Pool.Environ()
 		}
 		return env

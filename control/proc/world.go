@@ -43,7 +43,6 @@ type Files interface {
 	Real(dir, path string) string
 	TempDir() string
 	OpenFile(path string, flag int, mode fs.FileMode) (*os.File, error)
-	OpenRoot(path string) (*os.Root, error)
 	ReadFile(path string) ([]byte, error)
 	WriteFile(path string, data []byte, mode fs.FileMode) error
 	ReadDir(path string) ([]fs.DirEntry, error)
@@ -52,6 +51,7 @@ type Files interface {
 	Mkdir(path string, mode fs.FileMode) error
 	MkdirAll(path string, mode fs.FileMode) error
 	Rename(from, to string) error
+	Symlink(target, path string) error
 	Remove(path string) error
 	RemoveAll(path string) error
 }
@@ -102,7 +102,6 @@ func (host) HostPID(pid int) int                          { return pid }
 func (host) ParentPID() int                               { return os.Getpid() }
 func (host) Real(dir, path string) string                 { return userpath.Real(dir, path) }
 func (host) TempDir() string                              { return os.TempDir() }
-func (host) OpenRoot(path string) (*os.Root, error)       { return os.OpenRoot(path) }
 func (host) ReadFile(path string) ([]byte, error)         { return os.ReadFile(path) }
 func (host) ReadDir(path string) ([]fs.DirEntry, error)   { return os.ReadDir(path) }
 func (host) Stat(path string) (fs.FileInfo, error)        { return os.Stat(path) }
@@ -110,6 +109,7 @@ func (host) Lstat(path string) (fs.FileInfo, error)       { return os.Lstat(path
 func (host) Mkdir(path string, mode fs.FileMode) error    { return os.Mkdir(path, mode) }
 func (host) MkdirAll(path string, mode fs.FileMode) error { return os.MkdirAll(path, mode) }
 func (host) Rename(from, to string) error                 { return os.Rename(from, to) }
+func (host) Symlink(target, path string) error            { return os.Symlink(target, path) }
 func (host) Remove(path string) error                     { return os.Remove(path) }
 func (host) RemoveAll(path string) error                  { return os.RemoveAll(path) }
 

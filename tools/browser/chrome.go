@@ -109,7 +109,7 @@ func (t *taskBrowser) open(ctx context.Context, env *tools.Env) (*chrome, error)
 // LeaveOpen lets the person go on at the addresses that the run was allowed.
 func (t *taskBrowser) LeaveOpen(allowed func(hitl.Scope) bool) {
 	if c := t.current(); c != nil {
-		c.access.set(allowed, "")
+		c.access.set(allowed)
 	}
 }
 

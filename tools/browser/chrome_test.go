@@ -11,6 +11,7 @@ import (
 
 	cdptarget "github.com/chromedp/cdproto/target"
 
+	"reins/control/proc"
 	"reins/tools/browser/devtools"
 )
 
@@ -37,7 +38,7 @@ func TestTheBrowserAsksForNothingButThePage(t *testing.T) {
 	}
 	defer os.RemoveAll(profile)
 	environ := []string{"HOME=" + profile, "DBUS_SESSION_BUS_ADDRESS=disabled:", "DBUS_SYSTEM_BUS_ADDRESS=disabled:", "PATH=" + os.Getenv("PATH")}
-	process, err := start(path, append(flags(profile, gateway.Listener.Addr().String()), "--ozone-platform=headless"), environ)
+	process, err := start(proc.Host, path, append(flags(profile, gateway.Listener.Addr().String()), "--ozone-platform=headless"), environ)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 
 	"reins/control"
+	"reins/control/proc"
 	"reins/tools"
 	"reins/tools/browser/devtools"
 )
@@ -23,6 +23,7 @@ const downloadWait = 15 * time.Second
 
 // downloads lets the browser download only during a call that has a place for the file, and then only into a folder of its own.
 type downloads struct {
+	world   proc.Files
 	browser devtools.Session
 	folder  string
 	notices *notices
@@ -70,7 +71,7 @@ func (d *downloads) refuse() {
 	if d.first.state == cdpbrowser.DownloadProgressStateInProgress {
 		d.cancel(d.first.id)
 	}
-	_ = os.RemoveAll(d.folder) // at worst it ends with the browser
+	_ = d.world.RemoveAll(d.folder) // at worst it ends with the browser
 }
 
 func (d *downloads) cancel(id string) {
@@ -103,7 +104,7 @@ func (d *downloads) offer(name string, data []byte) {
 		return
 	}
 	d.first = download{id: "shown", name: name, bytes: int64(len(data)), state: cdpbrowser.DownloadProgressStateCompleted}
-	if os.MkdirAll(d.folder, 0o700) != nil || os.WriteFile(filepath.Join(d.folder, d.first.id), data, 0o600) != nil {
+	if d.world.MkdirAll(d.folder, 0o700) != nil || d.world.WriteFile(filepath.Join(d.folder, d.first.id), data, 0o600) != nil {
 		d.first.state = cdpbrowser.DownloadProgressStateCanceled
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"reins/control/proc"
 	"reins/tools"
 	"reins/tools/browser/devtools"
+	"reins/tools/egress"
 )
 
 // Find returns the browser's program.
@@ -45,48 +46,49 @@ func launch(ctx context.Context, env *tools.Env) (_ *chrome, err error) {
 			go c.close() // a stop does not wait for it
 		}
 	}()
-	if c.temp, err = os.MkdirTemp("", "reins-browser-"); err != nil {
+	world := env.Resources.World()
+	if c.temp, err = proc.MkdirTemp(world, "", "reins-browser-"); err != nil {
 		return nil, err
 	}
-	cleanups = append(cleanups, func() { _ = os.RemoveAll(c.temp) }) // the OS clears what is left
+	cleanups = append(cleanups, func() { _ = world.RemoveAll(c.temp) }) // the OS clears what is left
 	if c.profile, err = openProfile(env.Resources, c.temp); err != nil {
 		return nil, err
 	}
 	cleanups = append(cleanups, c.profile.release)
-	tree, err := env.Resources.Watchdog.NewTree(c.temp)
+	tree, err := env.Resources.Watchdog.NewTreeIn(world, c.temp)
 	if err != nil {
 		return nil, err
 	}
 	cleanups = append(cleanups, tree.End)
-	c.access = &access{has: env.Has, notices: &c.notices}
-	gateway, err := startProxy(ctx, c.access.permit)
+	c.access = &access{world: world, has: env.Has, notices: &c.notices}
+	gateway, err := egress.StartProxy(egress.ProxyOptions{World: world, Dial: c.access.dial})
 	if err != nil {
 		return nil, err
 	}
-	cleanups = append(cleanups, gateway.close)
+	cleanups = append(cleanups, gateway.Close)
 	// Its temporary files go where ours do, as a killed browser removes none.
-	c.process, err = start(path, flags(c.profile.folder, gateway.address), append(slices.Clone(env.Environ), tree.Mark(), "TMPDIR="+c.temp))
+	c.process, err = start(world, path, flags(c.profile.folder, gateway.URL), append(slices.Clone(env.Environ), tree.Mark(), "TMPDIR="+c.temp))
 	if err != nil {
 		return nil, err
 	}
 	cleanups = append(cleanups, c.process.Kill)
-	if err := c.connect(ctx); err != nil {
+	if err := c.connect(ctx, world); err != nil {
 		return nil, fmt.Errorf("the browser did not start: %w", err)
 	}
 	return c, nil
 }
 
-func start(path string, args, environ []string) (*proc.Piped, error) {
-	child := proc.Child{Program: path, Args: append(args, "about:blank"), Env: environ}
+func start(world proc.World, path string, args, environ []string) (*proc.Piped, error) {
+	child := proc.Child{Program: path, Args: append(args, "about:blank"), Env: environ, World: world}
 	return child.StartPiped(func(in, out uintptr) string { return fmt.Sprintf("--remote-debugging-io-pipes=%d,%d", in, out) })
 }
 
 // connect has the browser report its tabs, downloads and PDFs.
-func (c *chrome) connect(ctx context.Context) error {
+func (c *chrome) connect(ctx context.Context, world proc.Files) error {
 	conn := devtools.NewConn(c.process)
 	c.session = devtools.Session{Conn: conn}
 	c.tabs = &tabSet{browser: c.session, notices: &c.notices}
-	c.downloads = &downloads{browser: c.session, folder: filepath.Join(c.temp, "downloads"), notices: &c.notices}
+	c.downloads = &downloads{world: world, browser: c.session, folder: filepath.Join(c.temp, "downloads"), notices: &c.notices}
 	c.pdfs = &pdfs{browser: c.session, downloads: c.downloads}
 	go conn.Serve(func(event devtools.Event) {
 		c.tabs.handle(event)
@@ -108,7 +110,7 @@ func flags(profile, proxy string) []string {
 		--disable-backgrounding-occluded-windows --disable-renderer-backgrounding --disable-background-timer-throttling --disable-back-forward-cache
 		--proxy-bypass-list=<-loopback> --force-webrtc-ip-handling-policy=disable_non_proxied_udp --disable-quic
 		--disable-background-networking --disable-component-update --disable-sync`)
-	args = append(args, "--user-data-dir="+profile, "--proxy-server=http://"+proxy,
+	args = append(args, "--user-data-dir="+profile, "--proxy-server="+proxy,
 		// Left alone, it reports forms and pages to Google.
 		"--disable-features=Translate,AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,"+
 			"AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled",

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto/storage"
 	"github.com/gofrs/flock"
 
+	"reins/control/proc"
 	"reins/tools"
 	"reins/tools/browser/devtools"
 )
@@ -26,6 +26,7 @@ const preferences = `{"credentials_enable_service":false,"autofill":{"profile_en
 
 // profile is the folder in which the browser keeps its settings and logins.
 type profile struct {
+	world  proc.Files
 	folder string
 	// lock is nil unless the profile is a kept one.
 	lock *flock.Flock
@@ -36,15 +37,16 @@ type profile struct {
 
 // openProfile opens the task's kept profile or, if it has none, makes one in temp. The caller must call release.
 func openProfile(resources *tools.RunResources, temp string) (*profile, error) {
-	p := &profile{folder: temp}
+	p := &profile{world: resources.World(), folder: temp}
 	if resources.Profile != "" {
-		p.folder = filepath.Join(resources.Home, "profiles", resources.Profile, "browser")
-		p.lock = flock.New(filepath.Join(p.folder, "reins.lock"))
+		p.folder = filepath.Join(resources.ProfileFolder(), "browser")
+		// It lies beside the profile, where no sandbox can put a link in its place. No profile's name begins with a dot.
+		p.lock = flock.New(tools.KeptProfileFolder(resources.Home, "."+resources.Profile+".lock"))
 	}
 	settings := filepath.Join(p.folder, "Default", "Preferences")
-	err := os.MkdirAll(filepath.Dir(settings), 0o700)
-	if _, missing := os.Stat(settings); err == nil && missing != nil {
-		err = os.WriteFile(settings, []byte(preferences), 0o600)
+	err := p.world.MkdirAll(filepath.Dir(settings), 0o700)
+	if _, missing := p.world.Stat(settings); err == nil && missing != nil {
+		err = p.world.WriteFile(settings, []byte(preferences), 0o600)
 	}
 	if err != nil || !p.kept() {
 		return p, err
@@ -57,7 +59,7 @@ func openProfile(resources *tools.RunResources, temp string) (*profile, error) {
 		return nil, fmt.Errorf("another task's browser has the profile %s open: answer that task, or end it with `reins rm`", resources.Profile)
 	}
 	// A killed browser leaves its own lock, which names a process that may by now be another.
-	_ = os.Remove(filepath.Join(p.folder, "SingletonLock"))
+	_ = p.world.Remove(filepath.Join(p.folder, "SingletonLock"))
 	return p, nil
 }
 
@@ -103,16 +105,16 @@ func (p *profile) saveCookies(ctx context.Context, browser devtools.Session) err
 		return err
 	}
 	draft := p.cookiesFile() + ".new"
-	if err := os.WriteFile(draft, data, 0o600); err != nil {
+	if err := p.world.WriteFile(draft, data, 0o600); err != nil {
 		return err
 	}
 	p.saved = data
-	return os.Rename(draft, p.cookiesFile())
+	return p.world.Rename(draft, p.cookiesFile())
 }
 
 // restoreCookies makes the browser's cookies those that were last written down, so that a logout lasts too.
 func (p *profile) restoreCookies(ctx context.Context, browser devtools.Session) error {
-	data, err := os.ReadFile(p.cookiesFile())
+	data, err := p.world.ReadFile(p.cookiesFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -17,6 +17,7 @@ import (
 	"reins/tools/browser/devtools"
 	"reins/tools/browser/outline"
 	"reins/tools/desktop"
+	"reins/tools/egress"
 	"reins/tools/seat"
 	"reins/tools/web"
 )
@@ -44,13 +45,13 @@ func beginStep(c *chrome, env *tools.Env) (*step, error) {
 	if err := s.followTab(); err != nil {
 		return nil, err
 	}
-	c.access.set(env.Has, "")
+	c.access.set(env.Has, env.Scopes...)
 	c.tabs.attend(true)
 	return s, nil
 }
 
 func (s *step) end() {
-	s.chrome.access.set(s.env.Has, "")
+	s.chrome.access.set(s.env.Has)
 	s.chrome.tabs.attend(false)
 	for _, r := range s.tab.allRenderers() {
 		devtools.Send(r.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: objectGroup})
@@ -99,7 +100,7 @@ func (b browse) Run(ctx context.Context, env *tools.Env) (result tools.Result, e
 		return result, err
 	}
 	defer s.end()
-	c.access.set(env.Has, allowed)
+	c.access.set(env.Has, append([]hitl.Scope{allowed}, env.Scopes...)...)
 	result, err = s.run(ctx, p)
 	if unsaved := c.profile.saveCookies(ctx, c.session); unsaved != nil && ctx.Err() == nil {
 		c.notices.add("The profile's cookies could not be saved: %v", unsaved)
@@ -115,7 +116,7 @@ func (b browse) Run(ctx context.Context, env *tools.Env) (result tools.Result, e
 // confirmAddress returns the address in full. For a private one it asks, and returns the scope that was allowed.
 func confirmAddress(ctx context.Context, env *tools.Env, given string) (full string, allowed hitl.Scope, err error) {
 	address, _ := web.ParseURL(given)
-	_, err = web.Resolve(ctx, web.HostPort(address), func(ctx context.Context, scope hitl.Scope) error {
+	_, err = egress.Resolve(ctx, web.HostPort(address), func(ctx context.Context, scope hitl.Scope) error {
 		allowed = scope
 		return env.Confirm(ctx, scope)
 	})

@@ -3,13 +3,13 @@ package browser
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 
+	"reins/control/proc"
 	"reins/tools/browser/devtools"
 	"reins/tools/browser/outline"
 	"reins/tools/seat"
@@ -38,7 +38,7 @@ func (s *step) catchFileDialogs() (stop func()) {
 // With no element named, it goes to what has just asked, or else to the page's only file field.
 func (s *step) upload(ctx context.Context, p prepared) error {
 	// The browser reads a file only when the page sends it, and by then the path could lead elsewhere.
-	folder, err := os.MkdirTemp(s.chrome.temp, "upload-")
+	folder, err := proc.MkdirTemp(s.env.Resources.World(), s.chrome.temp, "upload-")
 	if err != nil {
 		return err
 	}

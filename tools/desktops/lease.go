@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reins/control"
+	"reins/tools"
 	"reins/tools/desktops/login"
 )
 
@@ -29,6 +30,8 @@ type Want struct {
 	Private bool
 	Size    image.Point
 	Profile string
+	// Sandbox is nil for a task in none. Otherwise it returns the one to start the desktop in.
+	Sandbox func() *tools.Sandbox
 	// Client, if not nil, is the MCP client that the desktop belongs to. Its sessions take turns at it.
 	Client *Client
 	// Notify tells the person why the run waits, or what was closed for it.
@@ -70,9 +73,9 @@ func (l *Lease) Held() bool {
 	return ticket != nil && ticket.Holds()
 }
 
-// key names the private desktop that the run may find kept for it.
+// key names the private desktop that the run may find kept for it. One in a sandbox is its task's alone.
 func (l *Lease) key() string {
-	if client := l.want.Client; client != nil {
+	if client := l.want.Client; client != nil && l.want.Sandbox == nil {
 		return fmt.Sprintf("%q %q", client.Name, l.want.Profile)
 	}
 	return l.want.TaskID

@@ -2,10 +2,12 @@ package desktops
 
 import (
 	"context"
-	"path/filepath"
+	"slices"
 	"time"
 
 	"reins/control"
+	"reins/control/proc"
+	"reins/tools"
 	"reins/tools/desktop/atspi"
 	"reins/tools/desktops/login"
 	"reins/tools/private"
@@ -20,18 +22,23 @@ func removeLeftovers(dir string) error { return private.RemoveLeftovers(dir) }
 // Private starts a desktop for one run, with the kept profile of that name if it is not empty.
 func (d *System) Private(ctx context.Context, want Want) (Desk, error) {
 	d.armPromptly(ctx)
-	environ := append(d.options.Environ(), login.PrivateVariable+"=1")
-	options := private.Options{Size: want.Size, Dir: d.options.privateDir(), Environ: environ, Watchdog: d.options.Watchdog}
-	if want.Profile != "" {
-		options.Profile = filepath.Join(d.options.Home, "profiles", want.Profile)
+	options := private.Options{
+		World: proc.Host, Dir: d.options.privateDir(), Temp: private.HostTemp,
+		Profile: tools.KeptProfileFolder(d.options.Home, want.Profile), Environ: d.options.Environ(),
 	}
+	if want.Sandbox != nil {
+		sandbox := want.Sandbox()
+		temp := sandbox.World.TempDir()
+		options = private.Options{World: sandbox.World, Dir: temp, Temp: temp, Profile: sandbox.Profile, Environ: slices.Clone(sandbox.Environ)}
+	}
+	options.Size, options.Watchdog, options.Environ = want.Size, d.options.Watchdog, append(options.Environ, login.PrivateVariable+"=1")
 	started, err := private.Start(ctx, options)
 	if err != nil {
 		return Desk{}, err
 	}
 	// A crash ends the whole desktop, so no key can stay held on it.
 	unwitnessed := func(control.Ledger) error { return nil }
-	access := atspi.NewReader(started.Environ)
+	access := atspi.NewReaderOn(started.Machine, started.Environ)
 	return Desk{
 		Seat: seat.New("private", started.Display, unwitnessed), Access: access, Environ: append(started.Environ, atspi.Variables...),
 		Tree: started.Tree, Programs: started, Close: func() error { access.Close(); return started.Close() },

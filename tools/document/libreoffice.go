@@ -59,13 +59,14 @@ func (c *converter) convert(ctx context.Context, extension string, data []byte, 
 	if err := c.makeProfile(); err != nil {
 		return nil, err
 	}
-	job, err := os.MkdirTemp(c.folder, "job")
+	world := c.resources.World()
+	job, err := proc.MkdirTemp(world, c.folder, "job")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(job)
+	defer world.RemoveAll(job)
 	source := filepath.Join(job, "document"+extension)
-	if err := os.WriteFile(source, data, 0o600); err != nil {
+	if err := world.WriteFile(source, data, 0o600); err != nil {
 		return nil, err
 	}
 	profile := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(c.folder), "/")}
@@ -77,11 +78,11 @@ func (c *converter) convert(ctx context.Context, extension string, data []byte, 
 		return nil, err
 	}
 	resultExtension, _, _ := strings.Cut(format, ":")
-	return readResult(filepath.Join(job, "document."+resultExtension))
+	return readResult(world, filepath.Join(job, "document."+resultExtension))
 }
 
-func readResult(path string) ([]byte, error) {
-	file, err := os.Open(path)
+func readResult(world proc.Files, path string) ([]byte, error) {
+	file, err := world.OpenFile(path, os.O_RDONLY, 0)
 	if err != nil {
 		return nil, errors.New("LibreOffice could not open it: it is damaged or has a password, or the part of LibreOffice that reads it is not installed")
 	}
@@ -97,15 +98,16 @@ func (c *converter) makeProfile() error {
 	if c.folder != "" {
 		return nil
 	}
-	folder, err := os.MkdirTemp("", "reins-document-")
+	world := c.resources.World()
+	folder, err := proc.MkdirTemp(world, "", "reins-document-")
 	if err != nil {
 		return err
 	}
-	c.resources.OnClose(func() { _ = os.RemoveAll(folder) }) // what is left is in the temporary folder
-	if err := os.Mkdir(filepath.Join(folder, "user"), 0o700); err != nil {
+	c.resources.OnClose(func() { _ = world.RemoveAll(folder) }) // what is left is in the temporary folder
+	if err := world.Mkdir(filepath.Join(folder, "user"), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(folder, "user", "registrymodifications.xcu"), settings, 0o600); err != nil {
+	if err := world.WriteFile(filepath.Join(folder, "user", "registrymodifications.xcu"), settings, 0o600); err != nil {
 		return err
 	}
 	c.folder = folder

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"reins/control/proc"
 )
 
 // firstRun holds the settings that keep a new profile from greeting a script with dialogs.
@@ -39,6 +41,7 @@ var shared = strings.Fields(`
 
 // folders are where one desktop keeps its files.
 type folders struct {
+	world proc.Files
 	// own holds its cookie and its servers' logs.
 	own string
 	// temp holds its runtime and temporary folders.
@@ -47,20 +50,22 @@ type folders struct {
 	profile string
 }
 
-func newFolders(dir, keptProfile string) folders {
+func newFolders(options Options) folders {
 	id := strings.ToLower(rand.Text()[:10])
-	own := filepath.Join(dir, id)
-	return folders{own: own, temp: tempFolder(id), profile: cmp.Or(keptProfile, filepath.Join(own, "profile"))}
+	own := filepath.Join(options.Dir, id)
+	return folders{world: options.World, own: own, temp: tempFolder(options.Temp, id), profile: cmp.Or(options.Profile, filepath.Join(own, "profile"))}
 }
 
-// tempFolder is short, as programs make sockets in it, and a socket's path is limited to 107 bytes.
-func tempFolder(id string) string { return "/tmp/reins-" + id }
+// HostTemp is Options.Temp outside a sandbox.
+const HostTemp = "/tmp"
+
+func tempFolder(parent, id string) string { return filepath.Join(parent, "reins-"+id) }
 
 // RemoveLeftovers removes the files of the desktops in dir, none of which may be running.
 func RemoveLeftovers(dir string) error {
 	entries, _ := os.ReadDir(dir) // it need not exist
 	for _, entry := range entries {
-		_ = os.RemoveAll(tempFolder(entry.Name())) // if it fails, the system empties /tmp in time
+		_ = os.RemoveAll(tempFolder(HostTemp, entry.Name())) // if it fails, the system empties /tmp in time
 	}
 	return os.RemoveAll(dir)
 }
@@ -68,12 +73,12 @@ func RemoveLeftovers(dir string) error {
 // create makes the folders, and returns the variables that lead programs to them.
 func (f folders) create(person []string) (variables []string, err error) {
 	runtime, temp := filepath.Join(f.temp, "run"), filepath.Join(f.temp, "tmp")
-	if err := os.MkdirAll(f.own, 0o700); err != nil {
+	if err := f.world.MkdirAll(f.own, 0o700); err != nil {
 		return nil, err
 	}
 	// Mkdir fails if someone else has taken the name in /tmp.
 	for _, folder := range []string{f.temp, runtime, temp} {
-		if err := os.Mkdir(folder, 0o700); err != nil {
+		if err := f.world.Mkdir(folder, 0o700); err != nil {
 			return nil, err
 		}
 	}
@@ -85,32 +90,32 @@ func (f folders) create(person []string) (variables []string, err error) {
 	for _, base := range baseFolders {
 		ours := filepath.Join(f.profile, base.name)
 		theirs := cmp.Or(lookUp(person, base.variable), filepath.Join(lookUp(person, "HOME"), base.usually))
-		if err := os.MkdirAll(ours, 0o700); err != nil {
+		if err := f.world.MkdirAll(ours, 0o700); err != nil {
 			return nil, err
 		}
-		err = errors.Join(err, linkShared(theirs, ours))
+		err = errors.Join(err, f.linkShared(theirs, ours))
 		if base.name == "data" {
 			// Even if the person has no trash yet: what is moved there must not vanish with the desktop.
-			err = errors.Join(err, link(theirs, ours, "Trash"))
+			err = errors.Join(err, f.link(theirs, ours, "Trash"))
 		}
 		variables = append(variables, base.variable+"="+ours)
 	}
-	return variables, errors.Join(err, linkShared(lookUp(person, "XDG_RUNTIME_DIR"), runtime), disableKeyrings(runtime), f.writeFirstRun())
+	return variables, errors.Join(err, f.linkShared(lookUp(person, "XDG_RUNTIME_DIR"), runtime), f.disableKeyrings(runtime), f.writeFirstRun())
 }
 
-func linkShared(theirs, ours string) (err error) {
-	entries, _ := os.ReadDir(theirs) // the person need not have this folder
+func (f folders) linkShared(theirs, ours string) (err error) {
+	entries, _ := f.world.ReadDir(theirs) // the person need not have this folder
 	for _, entry := range entries {
 		if slices.Contains(shared, entry.Name()) {
-			err = errors.Join(err, link(theirs, ours, entry.Name()))
+			err = errors.Join(err, f.link(theirs, ours, entry.Name()))
 		}
 	}
 	return err
 }
 
 // link leaves alone what a kept profile has already.
-func link(theirs, ours, name string) error {
-	err := os.Symlink(filepath.Join(theirs, name), filepath.Join(ours, name))
+func (f folders) link(theirs, ours, name string) error {
+	err := f.world.Symlink(filepath.Join(theirs, name), filepath.Join(ours, name))
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
@@ -119,12 +124,12 @@ func link(theirs, ours, name string) error {
 
 // disableKeyrings keeps the desktop's bus from starting a keyring, which would
 // hold up a browser's first page with a dialog that asks for a new password.
-func disableKeyrings(runtime string) error {
+func (f folders) disableKeyrings(runtime string) error {
 	services := filepath.Join(runtime, "dbus-1", "services") // the bus looks here first
-	err := os.MkdirAll(services, 0o700)
+	err := f.world.MkdirAll(services, 0o700)
 	for _, name := range []string{"org.freedesktop.secrets", "org.freedesktop.impl.portal.Secret", "org.kde.kwalletd5", "org.kde.kwalletd6"} {
 		service := "[D-BUS Service]\nName=" + name + "\nExec=/bin/false\n"
-		err = errors.Join(err, os.WriteFile(filepath.Join(services, name+".service"), []byte(service), 0o600))
+		err = errors.Join(err, f.world.WriteFile(filepath.Join(services, name+".service"), []byte(service), 0o600))
 	}
 	return err
 }
@@ -133,16 +138,16 @@ func disableKeyrings(runtime string) error {
 func (f folders) writeFirstRun() error {
 	return fs.WalkDir(firstRun, "firstrun", func(name string, entry fs.DirEntry, err error) error {
 		path := filepath.Join(f.profile, strings.TrimPrefix(name, "firstrun"))
-		if _, missing := os.Lstat(path); err != nil || missing == nil {
+		if _, missing := f.world.Lstat(path); err != nil || missing == nil {
 			return err
 		}
 		if entry.IsDir() {
-			return os.Mkdir(path, 0o700)
+			return f.world.Mkdir(path, 0o700)
 		}
 		content, err := firstRun.ReadFile(name)
 		if err != nil {
 			return err
 		}
-		return os.WriteFile(path, content, 0o600)
+		return f.world.WriteFile(path, content, 0o600)
 	})
 }

@@ -9,22 +9,26 @@ import (
 	"image"
 	mathrand "math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"reins/control/proc"
+	"reins/tools/desktop"
 	"reins/tools/desktop/x11"
 )
 
 // Options say how to start a desktop.
 type Options struct {
 	Size image.Point
+	// World is where the desktop runs, and where the paths below are.
+	World proc.World
+	// Temp holds its programs' sockets. It must be short, as a socket's path is limited to 107 bytes.
+	Temp string
 	// Dir is where the desktop makes a folder for its cookie, its logs and its profile.
 	Dir string
 	// Profile, if not empty, is the folder of a kept profile to use instead.
 	Profile string
-	// Environ is the person's.
+	// Environ is the person's, or the sandbox's.
 	Environ  []string
 	Watchdog *proc.Watchdog
 }
@@ -36,14 +40,21 @@ type Desktop struct {
 	Environ []string
 	// Tree is all that ends with it.
 	Tree *proc.Tree
+	// Machine is where its servers are reached.
+	Machine desktop.Machine
 
+	world   proc.World
 	folders folders
 }
 
 // Start returns once the desktop is ready for windows.
 func Start(ctx context.Context, options Options) (_ *Desktop, err error) {
-	d := &Desktop{folders: newFolders(options.Dir, options.Profile)}
-	d.Tree, err = options.Watchdog.NewTree(d.folders.temp, d.folders.own)
+	d := &Desktop{world: options.World, folders: newFolders(options)}
+	d.Machine = desktop.Local
+	if d.world != proc.Host {
+		d.Machine = d.world
+	}
+	d.Tree, err = options.Watchdog.NewTreeIn(d.world, d.folders.temp, d.folders.own)
 	if err != nil {
 		return nil, err
 	}
@@ -58,8 +69,8 @@ func (d *Desktop) start(ctx context.Context, options Options) error {
 	if err != nil {
 		return fmt.Errorf("make the private desktop's folders: %w", err)
 	}
-	address := x11.Address{Display: unusedDisplay(), Authority: filepath.Join(d.folders.own, "Xauthority")}
-	if err := os.WriteFile(address.Authority, x11.AuthorityFile([]byte(rand.Text()[:16])), 0o600); err != nil {
+	address := x11.Address{Display: unusedDisplay(), Authority: filepath.Join(d.folders.own, "Xauthority"), Machine: d.Machine}
+	if err := d.world.WriteFile(address.Authority, x11.AuthorityFile([]byte(rand.Text()[:16])), 0o600); err != nil {
 		return err
 	}
 	d.Environ = append(withoutSession(options.Environ), variables...)
@@ -73,7 +84,7 @@ func (d *Desktop) start(ctx context.Context, options Options) error {
 	}
 	d.Environ = append(d.Environ, "DISPLAY="+address.Display)
 	// On the person's bus, an application that is already running would open the window there.
-	if _, err := exec.LookPath("dbus-daemon"); err == nil {
+	if _, err := d.world.LookPath("dbus-daemon", "/"); err == nil {
 		bus, err := d.startServer(ctx, "dbus-daemon", "--session", "--nofork", "--nopidfile", "--address=unix:runtime=yes", "--print-address=3")
 		if err != nil {
 			return err
@@ -105,7 +116,7 @@ func unusedDisplay() string {
 // descriptor 3 when it is ready.
 func (d *Desktop) startServer(ctx context.Context, program string, args ...string) (string, error) {
 	logPath := filepath.Join(d.folders.own, program+".log")
-	log, err := os.Create(logPath)
+	log, err := d.world.OpenFile(logPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return "", err
 	}
@@ -116,7 +127,7 @@ func (d *Desktop) startServer(ctx context.Context, program string, args ...strin
 	}
 	defer ready.Close()
 	// The mark in d.Environ makes Close end the server. Under a root, it would count as one of the task's programs.
-	_, err = proc.Child{Program: program, Args: args, Env: d.Environ, Stderr: log, ExtraFiles: []*os.File{announce}}.Start()
+	_, err = proc.Child{Program: program, Args: args, Env: d.Environ, World: d.world, Stderr: log, ExtraFiles: []*os.File{announce}}.Start()
 	if err := errors.Join(err, announce.Close()); err != nil {
 		return "", fmt.Errorf("start %s: %w", program, err)
 	}
@@ -126,7 +137,7 @@ func (d *Desktop) startServer(ctx context.Context, program string, args ...strin
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("%w while waiting for %s", context.Cause(ctx), program)
 	case err != nil:
-		said, _ := os.ReadFile(logPath)
+		said, _ := d.world.ReadFile(logPath)
 		return "", fmt.Errorf("%s ended before the private desktop was ready: %.500s", program, strings.TrimSpace(string(said)))
 	}
 	return strings.TrimSpace(line), nil

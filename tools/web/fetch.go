@@ -14,6 +14,7 @@ import (
 
 	"reins/tools"
 	"reins/tools/document"
+	"reins/tools/egress"
 )
 
 // maxPageBytes is how much of an answer is read, after any decompression.
@@ -41,7 +42,7 @@ func (f fetch) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	// Each connection is checked, so a redirect is too. The transport's own
 	// context for a dial would outlive the call's.
 	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(_ context.Context, _, hostPort string) (net.Conn, error) {
-		conn, err := Dial(ctx, hostPort, env.Confirm)
+		conn, err := egress.Dialer{World: env.Resources.World(), Permit: env.Confirm}.Dial(ctx, hostPort)
 		if err == nil {
 			context.AfterFunc(ctx, func() { _ = conn.Close() }) // also in the middle of a TLS handshake
 		}

@@ -78,7 +78,10 @@ func (h *Handler) run(ctx context.Context, request *sdk.CallToolRequest, call wi
 	}
 	query, _ := url.ParseQuery(settings) // ServeHTTP has encoded it
 	allow := strings.FieldsFunc(query.Get("allow"), func(r rune) bool { return r == ',' })
-	clientSession, err := h.clientSession(key, agent.Caller{Name: call.Client, Desktop: query.Get("desktop"), Profile: query.Get("profile"), Allow: allow})
+	caller := agent.Caller{Name: call.Client, Desktop: query.Get("desktop"), Profile: query.Get("profile"), Allow: allow}
+	// A misspelt value must not leave the task unconfined.
+	caller.Sandbox = query.Has("sandbox") && query.Get("sandbox") != "false"
+	clientSession, err := h.clientSession(key, caller)
 	if err != nil {
 		return wire.ResultOf(planner.Result{Err: err})
 	}

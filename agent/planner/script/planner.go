@@ -45,7 +45,7 @@ type Planner struct {
 	options Options
 	tools   tools.Registry // those of the options, and the keywords
 	values  *filler        // nil for a script that takes none
-	sink    Sink // nil if the output is only logged
+	sink    Sink           // nil if the output is only logged
 	cursor  store.Cursor
 	// holds is the answer to the last if or repeat.
 	holds bool

@@ -66,12 +66,19 @@ func (f files) Stat(path string) (fs.FileInfo, error) {
 	return f.root.Stat(fromRoot(f.real("/", path)))
 }
 
-func (f files) OpenRoot(path string) (*os.Root, error)    { return f.root.OpenRoot(fromRoot(path)) }
+func (f files) Symlink(target, path string) error         { return f.root.Symlink(target, fromRoot(path)) }
 func (f files) Lstat(path string) (fs.FileInfo, error)    { return f.root.Lstat(fromRoot(path)) }
 func (f files) Mkdir(path string, mode fs.FileMode) error { return f.root.Mkdir(fromRoot(path), mode) }
 func (f files) Rename(from, to string) error              { return f.root.Rename(fromRoot(from), fromRoot(to)) }
 func (f files) Remove(path string) error                  { return f.root.Remove(fromRoot(path)) }
-func (f files) RemoveAll(path string) error               { return f.root.RemoveAll(fromRoot(path)) }
+
+// RemoveAll has nothing to do once the sandbox has ended, which took its temporary files with it.
+func (f files) RemoveAll(path string) error {
+	if err := f.root.RemoveAll(fromRoot(path)); !errors.Is(err, fs.ErrClosed) {
+		return err
+	}
+	return nil
+}
 
 func (f files) MkdirAll(path string, mode fs.FileMode) error {
 	return f.root.MkdirAll(fromRoot(path), mode)

@@ -1,27 +1,17 @@
-// Package web is the tools that fetch a page and search the web.
-package web
+// Package egress is the one way by which a task's traffic leaves: it checks each address
+// before it connects, for reins's own requests and, as a proxy, for a program's.
+package egress
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
+	"reins/control/proc"
 	"reins/hitl"
-	"reins/tools"
 )
-
-// Tools returns the family.
-func Tools() tools.Registry {
-	return tools.Registry{
-		tools.Define[search]("web_search", hitl.Net, "Search the web.").Looking(),
-		tools.Define[fetch]("web_fetch", hitl.Net, "Get a web page as readable text.").Looking(),
-	}
-}
 
 // notPublic are ranges that netip counts as global, though they lead to a local network or to IPv4.
 var notPublic = []netip.Prefix{
@@ -50,7 +40,7 @@ func Resolve(ctx context.Context, hostPort string, permit Permit) (addresses []s
 	}
 	found, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 	if err == nil && slices.ContainsFunc(found, func(address netip.Addr) bool { return !isPublic(address) }) {
-		err = permit(ctx, hitl.Net.Narrowed(strings.ToLower(hostPort)))
+		err = permit(ctx, ScopeOf(hostPort))
 	}
 	for _, address := range found {
 		addresses = append(addresses, net.JoinHostPort(address.Unmap().String(), port))
@@ -58,9 +48,31 @@ func Resolve(ctx context.Context, hostPort string, permit Permit) (addresses []s
 	return addresses, err
 }
 
+// ScopeOf is the scope that allows one HOST:PORT.
+func ScopeOf(hostPort string) hitl.Scope { return hitl.Net.Narrowed(strings.ToLower(hostPort)) }
+
+// Dialer connects on behalf of a run.
+type Dialer struct {
+	// World is the run's. A server on the loopback address of a sandbox is the task's own, and needs no consent.
+	World proc.World
+	// Online, if not nil, may refuse any other address. It comes before the look-up, which would itself carry the name out.
+	Online func(hostPort string) error
+	Permit Permit
+}
+
 // Dial connects to the very addresses that it has checked, so that a name cannot change its meaning in between.
-func Dial(ctx context.Context, hostPort string, permit Permit) (conn net.Conn, err error) {
-	addresses, err := Resolve(ctx, hostPort, permit)
+func (d Dialer) Dial(ctx context.Context, hostPort string) (conn net.Conn, err error) {
+	if d.World != proc.Host && isLoopback(hostPort) {
+		if conn, err := d.World.Dial("tcp", hostPort); err == nil {
+			return conn, nil
+		}
+	}
+	if d.Online != nil {
+		if err := d.Online(hostPort); err != nil {
+			return nil, err
+		}
+	}
+	addresses, err := Resolve(ctx, hostPort, d.Permit)
 	if err != nil {
 		return nil, err
 	}
@@ -73,23 +85,7 @@ func Dial(ctx context.Context, hostPort string, permit Permit) (conn net.Conn, e
 	return conn, err
 }
 
-// ParseURL takes web addresses only.
-func ParseURL(text string) (*url.URL, error) {
-	address, err := url.Parse(strings.TrimSpace(text))
-	if err != nil {
-		return nil, fmt.Errorf("url: %w", errors.Unwrap(err))
-	}
-	if address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
-		return nil, fmt.Errorf("url must begin with https:// or http://, and %q does not", tools.Shorten(text, 200))
-	}
-	return address, nil
-}
-
-// HostPort is where an address leads.
-func HostPort(address *url.URL) string {
-	port := address.Port()
-	if port == "" {
-		port = map[string]string{"http": "80", "https": "443"}[address.Scheme]
-	}
-	return net.JoinHostPort(address.Hostname(), port)
+func isLoopback(hostPort string) bool {
+	host, _, _ := net.SplitHostPort(hostPort) // the look-up reports a faulty one
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }

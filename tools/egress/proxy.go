@@ -1,57 +1,67 @@
-package browser
+package egress
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httputil"
-	"strings"
 	"sync"
 	"time"
 
-	"reins/tools/web"
+	"reins/control/proc"
 )
 
-// nowhere is the address of the browser's services that have no switch.
-const nowhere = "reins.invalid"
-
-// proxy carries all of the browser's traffic, so that no page, redirect or
-// script reaches a private address that the person has not allowed.
-type proxy struct {
-	address string
-	server  *http.Server
-	forward *httputil.ReverseProxy
-	permit  web.Permit
-
-	mu    sync.Mutex
-	conns map[net.Conn]struct{} // nil once closed
+// ProxyOptions say where a proxy listens, and how it connects.
+type ProxyOptions struct {
+	World proc.World
+	Dial  func(ctx context.Context, hostPort string) (net.Conn, error)
+	// HangsUp ends a plain request that fails with no answer. A command would take a page that explains the failure for the file that it asked for.
+	HangsUp bool
 }
 
-func startProxy(ctx context.Context, permit web.Permit) (*proxy, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+// Proxy is an HTTP proxy for a task's programs, so that no page, redirect or
+// script reaches an address that the person has not allowed.
+type Proxy struct {
+	// URL is what the programs are given.
+	URL string
+
+	options ProxyOptions
+	server  *http.Server
+	forward *httputil.ReverseProxy
+
+	mu     sync.Mutex
+	conns  map[net.Conn]struct{}
+	closed bool
+}
+
+// StartProxy listens on the loopback address of a world. The caller must call Close.
+func StartProxy(options ProxyOptions) (*Proxy, error) {
+	listener, err := options.World.Listen()
 	if err != nil {
 		return nil, err
 	}
-	p := &proxy{address: listener.Addr().String(), permit: permit, conns: map[net.Conn]struct{}{}}
+	p := &Proxy{URL: "http://" + listener.Addr().String(), options: options, conns: map[net.Conn]struct{}{}}
 	p.forward = &httputil.ReverseProxy{
 		Rewrite:       func(*httputil.ProxyRequest) {},
 		Transport:     &http.Transport{DisableKeepAlives: true, DisableCompression: true, DialContext: p.dial},
 		FlushInterval: -1,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			if options.HangsUp {
+				panic(http.ErrAbortHandler)
+			}
 			http.Error(w, err.Error(), http.StatusBadGateway)
 		},
 	}
 	p.server = &http.Server{Handler: p, ReadHeaderTimeout: time.Minute}
-	go func() { _ = p.server.Serve(listener) }() // until close
+	go func() { _ = p.server.Serve(listener) }() // until Close
 	return p, nil
 }
 
 // tracked is a connection that the proxy's end also ends.
 type tracked struct {
 	net.Conn
-	proxy *proxy
+	proxy *Proxy
 }
 
 func (t tracked) Close() error {
@@ -61,17 +71,14 @@ func (t tracked) Close() error {
 	return t.Conn.Close()
 }
 
-func (p *proxy) dial(ctx context.Context, _, hostPort string) (net.Conn, error) {
-	if strings.HasPrefix(hostPort, nowhere+":") {
-		return nil, errors.New("the browser's own services are switched off")
-	}
-	conn, err := web.Dial(ctx, hostPort, p.permit)
+func (p *Proxy) dial(ctx context.Context, _, hostPort string) (net.Conn, error) {
+	conn, err := p.options.Dial(ctx, hostPort)
 	if err != nil {
 		return nil, err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.conns == nil {
+	if p.closed {
 		_ = conn.Close()
 		return nil, net.ErrClosed
 	}
@@ -79,7 +86,7 @@ func (p *proxy) dial(ctx context.Context, _, hostPort string) (net.Conn, error) 
 	return tracked{conn, p}, nil
 }
 
-func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodConnect {
 		p.forward.ServeHTTP(w, r)
 		return
@@ -104,12 +111,21 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.Copy(client, server)
 }
 
-func (p *proxy) close() {
-	_ = p.server.Close()
+// Disconnect ends the connections that are open, so that each must be allowed anew.
+func (p *Proxy) Disconnect() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for conn := range p.conns {
 		_ = conn.Close()
 	}
-	p.conns = nil
+	clear(p.conns)
+}
+
+// Close ends the proxy, and every connection through it.
+func (p *Proxy) Close() {
+	_ = p.server.Close()
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.Disconnect()
 }
