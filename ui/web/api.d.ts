@@ -9,6 +9,7 @@ declare namespace agent {
     desktop?: string;
     profile?: string;
     dir?: string;
+    sandbox?: boolean;
   };
   type FollowUp = {
     text?: string;
