@@ -20,6 +20,7 @@ import (
 	"reins/hitl"
 	"reins/store"
 	"reins/store/config"
+	"reins/store/library"
 	"reins/tools"
 	"reins/tools/desktops/login"
 	"reins/ui/fleet/fleetinfo"
@@ -33,10 +34,11 @@ type Options struct {
 	Host  string
 	Token string
 	// Tasks serves all that can be asked of a task wherever it runs; Runner, what only this machine can do.
-	Tasks  Tasks
-	Runner *agent.Runner
-	Fleet  Fleet // nil outside a fleet
-	Store  *store.Store
+	Tasks   Tasks
+	Runner  *agent.Runner
+	Fleet   Fleet // nil outside a fleet
+	Store   *store.Store
+	Library library.Library
 	// Tools are those that an exported script may use.
 	Tools     tools.Registry
 	Providers Providers
@@ -163,6 +165,19 @@ func (s *Server) routes() map[string]route {
 		"GET /api/tasks/{id}/export":          s.exportTask,
 		"GET /api/tasks/{id}/screen":          s.watchScreen,
 		"POST /api/tasks/{id}/gestures":       s.personOnly(s.takeOver),
+		"GET /api/scripts":                    s.listScripts,
+		"POST /api/scripts":                   s.personOnly(s.createScript),
+		"POST /api/scripts/check":             s.checkScript,
+		"POST /api/scripts/table":             readTable,
+		"POST /api/scripts/repair":            s.previewRepair,
+		"GET /api/script":                     s.getScript,
+		"PUT /api/script":                     s.personOnly(s.saveScript),
+		"PATCH /api/script":                   s.personOnly(s.renameScript),
+		"DELETE /api/script":                  s.personOnly(s.deleteScript),
+		"GET /api/script/run":                 s.prepareScript,
+		"GET /api/folders":                    suggestFolders,
+		"GET /api/tasks/{id}/again":           s.prepareAgain,
+		"GET /api/tasks/{id}/rows":            s.listRows,
 		"GET /api/providers":                  s.listProviders,
 		"POST /api/keys":                      s.personOnly(s.setKey),
 		"DELETE /api/keys/{service}":          s.changesSettings(s.removeKey),

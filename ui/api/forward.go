@@ -26,6 +26,8 @@ var forwarded = map[string]hitl.Scope{
 	"GET /api/tasks/{id}/output":          "",
 	"GET /api/tasks/{id}/export":          hitl.Screen,
 	"GET /api/tasks/{id}/repair":          hitl.Screen,
+	"GET /api/tasks/{id}/again":           "",
+	"GET /api/tasks/{id}/rows":            "",
 	"GET /api/tasks/{id}/changes":         "",
 	"GET /api/tasks/{id}/changes/diff":    "",
 	"POST /api/tasks/{id}/keep":           "",

@@ -5,6 +5,7 @@ import (
 
 	"reins/agent/planner/model/providers"
 	"reins/store/config"
+	"reins/store/library"
 	"reins/tools/builtin"
 	"reins/tools/spelling"
 	"reins/ui/api"
@@ -16,7 +17,7 @@ import (
 // newAPI hands the HTTP interface the parts of the daemon. It must come after joinFleet.
 func (d *daemon) newAPI(host, token string, quit func()) *api.Server {
 	options := api.Options{
-		Host: host, Token: token, Tasks: api.LocalTasks(d.runner), Runner: d.runner, Store: d.store,
+		Host: host, Token: token, Tasks: api.LocalTasks(d.runner), Runner: d.runner, Store: d.store, Library: library.Open(d.Home),
 		Tools: builtin.All(), Providers: providerList{home: d.Home, keys: d.keys}, Keys: d.keys, Settings: d.newSettings(),
 		Desktop: d.desktops, Latch: d.latch, MCP: mcp.NewHandler(d.Version, d.runner, d.latch), Status: d.status, Offer: d.desktops.Offer, Quit: quit,
 		Recorder: d.recorder,
