@@ -15,6 +15,13 @@ type Value struct {
 // Valued is an action whose result may have a value. It is asked before the action runs.
 type Valued interface{ HasValue() bool }
 
+// MayHaveValue reports whether any call of the tool has one.
+func (t Tool) MayHaveValue() bool {
+	action, _ := t.decode([]byte("{}")) // only its type matters
+	_, valued := action.(Valued)
+	return valued
+}
+
 // TooLong is the flaw of a value that does not fit a result.
 var TooLong = fmt.Sprintf("it is longer than %d KiB", MaxText>>10)
 

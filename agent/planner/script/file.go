@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"reins/control/userpath"
 	"reins/store/config/yamldoc"
 	"reins/tools"
@@ -131,15 +133,23 @@ func (s Script) checkParams() error {
 // field is one of a script's, beside its steps.
 type field struct {
 	into any
-	form string
+	// form is for a message, and schema for editors.
+	form   string
+	schema *jsonschema.Schema
 }
 
 func (s *Script) fields() map[string]field {
+	text, anyDefault := &jsonschema.Schema{Type: "string"}, &jsonschema.Schema{Types: []string{"string", "number", "boolean", "null"}}
 	return map[string]field{
-		"name": {&s.Name, "text"}, "goal": {&s.Goal, "text"}, "settle": {&s.Settle, "true or false"},
-		"params":  {&s.Params, "names, each with its default or with nothing"},
-		"secrets": {&s.Secrets, "a list of names, such as [password]"},
-		"images":  {&s.Images, "names, each with a PNG in base64"},
+		"name":   {&s.Name, "text", &jsonschema.Schema{Type: "string", Description: "The task's title."}},
+		"goal":   {&s.Goal, "text", &jsonschema.Schema{Type: "string", Description: "What a model is told if it takes over."}},
+		"settle": {&s.Settle, "true or false", &jsonschema.Schema{Type: "boolean", Description: "Has each action wait for the screen to settle."}},
+		"params": {&s.Params, "names, each with its default or with nothing",
+			&jsonschema.Schema{Types: []string{"object", "null"}, AdditionalProperties: anyDefault, Description: "Names, each with a default or with nothing."}},
+		"secrets": {&s.Secrets, "a list of names, such as [password]",
+			&jsonschema.Schema{Type: "array", Items: text, Description: "Names whose values stay out of the log."}},
+		"images": {&s.Images, "names, each with a PNG in base64",
+			&jsonschema.Schema{Type: "object", AdditionalProperties: text, Description: "PNG files in base64, by name."}},
 	}
 }
 
