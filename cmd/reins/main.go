@@ -13,6 +13,7 @@ import (
 
 	"reins/agent"
 	"reins/control/proc"
+	"reins/control/proc/sandbox"
 	"reins/store/config"
 	"reins/ui/cli"
 	"reins/ui/client"
@@ -33,6 +34,7 @@ func commandStart() time.Time {
 
 func main() {
 	proc.BeRootIfAsked()
+	sandbox.BeHelperIfAsked()
 	onMainThread(run)
 }
 

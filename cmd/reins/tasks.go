@@ -15,6 +15,7 @@ import (
 const (
 	allowHelp   = "scopes to allow without asking, such as input,launch,shell,net,read:PATH,files:PATH"
 	desktopHelp = "main (yours) or private (its own, out of sight)"
+	sandboxHelp = "work in a sandbox that has only the folders of --allow, and hold the changes for review (Linux)"
 	profileHelp = "keep the private desktop's application settings and logins under this name"
 )
 
@@ -56,6 +57,7 @@ func runCommand(t *cli.Terminal) *cobra.Command {
 	flags.StringSliceVar(&request.Tools, "tools", nil, "the only tools that the task is offered")
 	flags.StringVar(&request.Model, "model", "", "PROVIDER/NAME (default: the one in config.yaml); for a script, one to take over where an anchor is gone")
 	flags.StringVar(&request.Desktop, "desktop", "", desktopHelp)
+	flags.BoolVar(&request.Sandbox, "sandbox", false, sandboxHelp)
 	flags.StringVar(&request.Profile, "profile", "", profileHelp)
 	flags.BoolVar(&request.Keep, "keep", false, "with --sandbox: apply the task's changes without a review, if it completes")
 	flags.StringVar(&request.On, "on", "", "queue it in the fleet, for a worker, a label, or any")
@@ -98,6 +100,7 @@ func mcpCommand(t *cli.Terminal) *cobra.Command {
 	cmd := commandNoArgs("mcp", "Serve MCP on standard input and output", func(ctx context.Context) error { return t.MCP(ctx, currentVersion(), caller) })
 	cmd.Flags().StringSliceVar(&caller.Allow, "allow", nil, allowHelp)
 	cmd.Flags().StringVar(&caller.Desktop, "desktop", "", desktopHelp)
+	cmd.Flags().BoolVar(&caller.Sandbox, "sandbox", false, sandboxHelp)
 	cmd.Flags().StringVar(&caller.Profile, "profile", "", profileHelp)
 	return cmd
 }
