@@ -15,7 +15,8 @@ install: build
 	install -D -m 755 bin/reins '$(DESTDIR)$(PREFIX)/bin/reins'
 	install -D -m 644 ui/web/static/icon.svg '$(DESTDIR)$(PREFIX)/share/icons/hicolor/scalable/apps/reins.svg'
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/reins' README.md CHANGELOG.md
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/reins/docs' docs/*
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/reins/docs' docs/*.*
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/reins/docs/examples' docs/examples/*
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/applications' packaging/reins.desktop
 	@# A desktop's own PATH may lack the folder.
 	sed -i 's|^Exec=.*|Exec="$(PREFIX)/bin/reins"|' '$(DESTDIR)$(PREFIX)/share/applications/reins.desktop'

@@ -33,8 +33,11 @@ func (a Action) Check(tools.View) error {
 // Describe names the goal.
 func (a Action) Describe() string { return "Subtask: " + tools.Visible(a.Goal) }
 
+// HasValue says that a script can keep the model's closing words.
+func (Action) HasValue() bool { return true }
+
 // Run hands the goal to the loop.
 func (a Action) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	text, err := env.Nest(ctx, a.Goal, a.Model)
-	return tools.Result{Text: tools.Cap(text)}, err
+	return tools.Capped(text), err
 }
