@@ -8,7 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
+
+// maxDepth is how deep folders are followed. Each access to a path costs in proportion to its depth.
+const maxDepth = 200
+
+var errTooDeep = errors.New("its folders are nested too deeply")
 
 // afterEffect is called after each change on the disk, where a test may end the process.
 var afterEffect = func() {}
@@ -93,6 +99,9 @@ func subfolders(dir string) (names []string) {
 
 // namesIn lists a folder in order. It does not go through Root.FS, which refuses names that are not UTF-8.
 func namesIn(root *os.Root, dir string) ([]string, error) {
+	if strings.Count(dir, string(filepath.Separator)) >= maxDepth {
+		return nil, errTooDeep
+	}
 	folder, err := root.OpenFile(dir, os.O_RDONLY|neverWait, 0)
 	if err != nil {
 		return nil, err

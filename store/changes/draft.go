@@ -30,10 +30,11 @@ type Layer struct {
 
 // Draft is a task's changes while its sandbox has them mounted.
 type Draft struct {
-	Layers []Layer
-	store  *Store
-	id     string
-	end    func() error
+	Layers  []Layer
+	store   *Store
+	id      string
+	end     func() error
+	witness witness
 }
 
 // state is what a draft knows beside its layers. Its maps are by real path.
@@ -91,6 +92,7 @@ func (s *Store) Begin(id string, folders []string) (*Draft, error) {
 		s.mu.Lock()
 		s.inUse[id] = make(chan struct{})
 		s.mu.Unlock()
+		t.witness = &draft.witness
 		draft.Layers, err = t.begin(folders)
 		if err != nil {
 			s.release(id)
@@ -185,6 +187,7 @@ func (d *Draft) End() error { return d.end() }
 func (d *Draft) settle() error {
 	return d.store.with(d.id, func(t *task) error {
 		defer d.store.release(d.id)
+		defer func() { t.witness = nil }()
 		return t.recoverDraft()
 	})
 }
@@ -212,24 +215,30 @@ func (t *task) recoverDraft() error {
 	return err
 }
 
-// Discard drops all that waits for a task.
-func (s *Store) Discard(id string) (report Report, err error) {
-	err = s.with(id, func(t *task) error {
-		if s.InUse(id) {
-			return ErrInUse
-		}
-		report = Report{Done: s.summary(id).Waiting, Conflicts: []Conflict{}}
-		if report.Done == 0 {
-			return nil
-		}
-		if err := t.markUnsettled(cached); err != nil {
-			return err
-		}
-		// One rename drops them all, so that a kill cannot leave a part of them waiting.
-		if err := os.Rename(t.draftPath(layersDir), t.draftPath(trashDir)); err != nil {
-			return err
-		}
-		return t.recoverDraft()
-	})
-	return report, err
+// Discard drops all that waits for a task. It needs nothing else to have worked, as it is the cure for a full disk.
+func (s *Store) Discard(id string) (Report, error) {
+	t := s.task(id)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s.InUse(id) {
+		return Report{}, ErrInUse
+	}
+	_ = t.recover()
+	report := Report{Done: s.summary(id).Waiting, Conflicts: []Conflict{}}
+	if s.summary(id) == (summary{}) {
+		return report, nil
+	}
+	_ = t.markUnsettled(cached) // without the mark, a kill leaves only a count that is too high
+	if err := errors.Join(t.dropLayers(), removeTree(t.draftPath(trashDir))); err != nil {
+		return Report{}, err
+	}
+	return report, t.recoverDraft()
+}
+
+// dropLayers takes them all away in one step, so that a kill cannot leave a part of them waiting.
+func (t *task) dropLayers() error {
+	if err := removeTree(t.draftPath(trashDir)); err != nil {
+		return err
+	}
+	return ignoreMissing(os.Rename(t.draftPath(layersDir), t.draftPath(trashDir)))
 }

@@ -186,7 +186,8 @@ func (t *task) carryOut(s *state, plan []batch, resumed bool) (conflicts []Confl
 	layers := t.layers(s)
 	for _, planned := range plan {
 		layer := layers[slices.IndexFunc(layers, func(layer Layer) bool { return layer.Folder == planned.Folder })]
-		if err := os.MkdirAll(t.undoPath(), ownerAll); err != nil {
+		// A discard may have come between two attempts, and what the first did must still reach the journal.
+		if err := errors.Join(os.MkdirAll(layer.Upper, ownerAll), os.MkdirAll(t.undoPath(), ownerAll)); err != nil {
 			return nil, err
 		}
 		outcome := (&applier{task: t, batch: planned, resumed: resumed, upperDir: layer.Upper}).run()

@@ -248,3 +248,56 @@ func TestWhatTheGrantsForbidIsNotKept(t *testing.T) {
 	b.keep(".profile")
 	b.expectOutput("ls -A", "note")
 }
+
+func TestAFileThatThePersonDeletesUnderARunningTaskStaysDeleted(t *testing.T) {
+	b := newBench(t, "echo a > a; echo b > b")
+	b.restart(Options{MaxWaiting: 1})
+	draft := b.begin()
+	b.inside(draft, shell("sed -i s/a/task/ a; rm b"))
+	// With so low a limit, the watch returns after its first look.
+	if err := draft.Watch(context.Background()); !errors.Is(err, ErrFull) {
+		t.Fatal(err)
+	}
+	b.person("rm a")
+	must(t, draft.End())
+	b.keep("a")
+	b.expectOutput("ls", "")
+}
+
+func TestTheRestCanBeKeptAfterAPartWasUndone(t *testing.T) {
+	b := newBench(t, "")
+	b.run("mkdir new; echo a > new/a; echo b > new/b")
+	b.keepOnly("new/a")
+	b.undo()
+	b.expectWaiting("added new/b")
+	b.keep()
+	b.expectOutput("cat new/*", "b")
+}
+
+func TestEndlessNestingIsNamedAndCanBeDiscarded(t *testing.T) {
+	b := newBench(t, "")
+	b.run("echo a > a; mkdir -p " + strings.Repeat("d/", 1000))
+	b.expectWaiting("added a", "added "+strings.Repeat("d/", maxDepth)+"d!")
+	b.keepOnly("a")
+	_, err := b.Discard(taskID)
+	must(t, err)
+	b.expectWaiting()
+}
+
+func TestADraftThatCannotBeReadCanStillBeDiscarded(t *testing.T) {
+	b := newBench(t, "")
+	draft := b.begin()
+	b.inside(draft, shell("echo a > a"))
+	// The state cannot be written, as on a full disk.
+	obstacle := filepath.Join(b.home, "drafts", taskID, stateFile+".new")
+	must(t, os.Symlink(filepath.Join(draft.Layers[0].Upper, "a", "impossible"), obstacle))
+	if draft.End() == nil || b.Remove(taskID) == nil {
+		t.Fatal("the draft was settled or removed")
+	}
+	_, _ = b.Discard(taskID) // the obstacle outlasts the layers here, unlike a full disk
+	if exists(draft.Layers[0].Upper) {
+		t.Fatal("the layer is still there")
+	}
+	must(t, os.Remove(obstacle))
+	b.expectWaiting()
+}

@@ -49,6 +49,7 @@ type comparison struct {
 	Layer
 	options *Options
 	state   *state
+	witness *witness
 	// only, if not "", is the one path to look at, with the folders above it.
 	only        string
 	upper, real *os.Root // either is nil if it cannot be opened
@@ -77,7 +78,7 @@ type comparisons []*comparison
 
 func (t *task) compare(s *state) (all comparisons, err error) {
 	for _, layer := range t.layers(s) {
-		c := &comparison{Layer: layer, options: &t.store.options, state: s}
+		c := &comparison{Layer: layer, options: &t.store.options, state: s, witness: t.witness}
 		all = append(all, c)
 		if err := c.run(); err != nil {
 			all.close()
@@ -250,6 +251,8 @@ func (c *comparison) findBase(i *item, real inode, in parent) {
 		// Its content is judged path by path.
 	case i.real.Exists:
 		i.base.Disturbed = in.moved || c.isRecent(real)
+	case i.draft.isFile() && in.inReal && c.witness.sawReal(i.fullPath()):
+		i.base.Disturbed = true
 	case i.draft.isFile() && (in.touched || !in.inReal) && wasCopiedUp(c.upper, i.path):
 		c.vanished = append(c.vanished, i)
 	case i.draft.isDir() && in.touched && wasCopiedUp(c.upper, i.path):

@@ -23,8 +23,7 @@ func (t *task) settle(s *state) error {
 	all.recordBases(s)
 	if waiting == 0 {
 		s.Bases, s.Modes = map[string]base{}, map[string]fs.FileMode{}
-		// Half of an opaque folder would look like deletions, so the layers go in one step.
-		if err := ignoreMissing(os.Rename(t.draftPath(layersDir), t.draftPath(trashDir))); err != nil {
+		if err := t.dropLayers(); err != nil {
 			return err
 		}
 	}
@@ -39,8 +38,11 @@ func (t *task) settle(s *state) error {
 			c.prune()
 		}
 	}
-	size, err := measure(t.layers(s))
-	return errors.Join(err, t.setSummary(summary{Waiting: waiting, Bytes: size}, cached))
+	size, hidden := measure(t.layers(s), nil)
+	if hidden != nil {
+		size = max(size, t.store.summary(t.id).Bytes)
+	}
+	return t.setSummary(summary{Waiting: waiting, Bytes: size}, cached)
 }
 
 // openUp lets us into every upper entry, whatever mode the task gave it. The true mode is on disk before it is changed.
@@ -65,13 +67,14 @@ func (t *task) openUpLayer(s *state, layer Layer) error {
 	// Each round finds what the folders of the round before were hiding.
 	for {
 		shut := map[string]fs.FileMode{}
-		hidden := walk(upper, ".", func(path string, info fs.FileInfo) {
+		// What stays hidden, the comparison names.
+		_ = walk(upper, ".", func(path string, info fs.FileInfo) {
 			if mode := info.Mode(); mode.IsDir() && mode&ownerAll != ownerAll || mode.IsRegular() && mode&0o400 == 0 {
 				shut[path], s.Modes[filepath.Join(layer.Folder, path)] = mode, mode
 			}
 		})
 		if len(shut) == 0 {
-			return hidden
+			return nil
 		}
 		if err := writeRecord(t.draftPath(stateFile), s, durable); err != nil {
 			return err

@@ -24,6 +24,8 @@ type summary struct {
 	Bytes   int64
 	// Unsettled says that a sandbox, a keep or a discard has begun on the draft and has not ended.
 	Unsettled bool
+	// outdated says that an earlier daemon has left it unsettled.
+	outdated bool
 }
 
 func (s *Store) readSummaries() {
@@ -34,6 +36,7 @@ func (s *Store) readSummaries() {
 		}
 		// After a power cut the layers are the truth.
 		found.Unsettled = found.Unsettled || err != nil
+		found.outdated = found.Unsettled
 		s.mu.Lock()
 		s.summaries[id] = found
 		s.mu.Unlock()
@@ -95,7 +98,7 @@ func (d *Draft) Watch(ctx context.Context) error {
 		case <-time.After(pause):
 		}
 		began := time.Now()
-		size, err := measure(d.Layers)
+		size, err := measure(d.Layers, d.witness.see)
 		if err != nil {
 			// The task has shut us out of a folder, so all that the disk has lost counts as its doing.
 			size = max(size, sizeAtFirst+freeAtFirst-freeSpace(d.store.drafts))
@@ -124,17 +127,25 @@ func (d *Draft) recordSize(size int64) bool {
 }
 
 // measure counts a sparse file at its full length, which it has once it is kept.
-func measure(layers []Layer) (size int64, err error) {
+// It tells see, unless that is nil, of the files in each layer.
+func measure(layers []Layer, see func(layer Layer, files []string)) (size int64, err error) {
 	for _, layer := range layers {
+		var files []string
 		upper, failure := os.OpenRoot(layer.Upper)
 		if failure == nil {
-			failure = walk(upper, ".", func(_ string, info fs.FileInfo) {
+			failure = walk(upper, ".", func(path string, info fs.FileInfo) {
+				if info.Mode().IsRegular() {
+					files = append(files, path)
+				}
 				if node := inodeOf(info); !node.whiteout {
 					// The cap keeps the sum from overflowing.
 					size += min(max(info.Size(), node.allocated, leastSize), 1<<42)
 				}
 			})
 			_ = upper.Close() // it was only read
+		}
+		if see != nil {
+			see(layer, files)
 		}
 		err = errors.Join(err, ignoreMissing(failure))
 	}

@@ -61,6 +61,8 @@ type task struct {
 	store *Store
 	id    string
 	mu    sync.Mutex
+	// witness is nil while the draft is not in use.
+	witness *witness
 }
 
 // Open returns the store in a reins home. It touches no file yet.
@@ -126,9 +128,9 @@ func (s *Store) Recover() (err error) {
 	return err
 }
 
-// Waiting counts a task's changes, as of the end of its sandbox.
+// Waiting counts a task's changes, as of the end of its sandbox or of its last keep.
 func (s *Store) Waiting(id string) int {
-	if s.summary(id).Unsettled && !s.InUse(id) {
+	if s.summary(id).outdated {
 		_ = s.with(id, func(*task) error { return nil }) // a review reports the error
 	}
 	return s.summary(id).Waiting

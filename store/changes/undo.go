@@ -3,6 +3,7 @@ package changes
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -42,6 +43,9 @@ func (t *task) undo(resumed bool) (Report, error) {
 			}
 		}
 		batches[at] = b.endingIn(outcome.reached)
+		if err := t.forgetRemovedFolders(b, outcome.reached); err != nil {
+			return report, err
+		}
 		// Each batch is struck off before the next, whose steps may change the same paths again.
 		if err := t.record(batches[at], durability(!b.ByTool)); err != nil {
 			return report, err
@@ -49,7 +53,28 @@ func (t *task) undo(resumed bool) (Report, error) {
 	}
 	err = t.dropUnusedBackups(batches)
 	t.store.backups.remeasure(t.id)
+	if report.Waiting > 0 {
+		err = errors.Join(err, t.recoverDraft())
+		report.Waiting = t.store.summary(t.id).Waiting
+	}
 	return report, errors.Join(err, os.Remove(t.undoPath(undoingFile)))
+}
+
+// forgetRemovedFolders lets changes that still wait in a folder which an undo has removed make it again, without a conflict.
+func (t *task) forgetRemovedFolders(undone batch, reached []entry) error {
+	if t.store.summary(t.id).Waiting == 0 {
+		return nil
+	}
+	state, err := t.readState()
+	if err != nil {
+		return err
+	}
+	for at, s := range undone.Steps {
+		if s.To.isDir() && !reached[at].Exists {
+			delete(state.Bases, filepath.Join(undone.Folder, s.Path))
+		}
+	}
+	return writeRecord(t.draftPath(stateFile), state, durable)
 }
 
 func (b batch) reversed() batch {
