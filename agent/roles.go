@@ -60,7 +60,7 @@ func (r *Runner) planScript(request Request, earlier earlierRuns) (*plan, error)
 		p.Script.Goal = p.Goal
 		screen, noDesktop := r.screenSize(p)
 		steps, err := script.New(p.Script, script.Options{
-			Values: p.Values, From: earlier.cursor, HandOver: p.Model != "", Private: p.Desktop == PrivateDesktop, Tools: p.tools, View: tools.NewView(screen, tools.ScreenPixels),
+			Values: p.Values, From: earlier.cursor, HandOver: p.Model != "", Private: p.Desktop == PrivateDesktop && !p.Sandbox, Tools: p.tools, View: tools.NewView(screen, tools.ScreenPixels),
 		})
 		if err != nil {
 			return role{}, err
