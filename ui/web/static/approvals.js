@@ -3,7 +3,8 @@
 import { request } from "./api.js";
 import { Question } from "./buttons.js";
 import { box, make, syncList } from "./dom.js";
-import { pictureURL } from "./pictures.js";
+import { gesturesSent } from "./gestures.js";
+import { loadPicture, picturePath } from "./pictures.js";
 import { oneLine, showAction } from "./visible.js";
 import { scopesText } from "./format.js";
 
@@ -30,10 +31,15 @@ export function drawApprovals(approvals) {
  * @param {Approval} approval
  * @param {Decision} decision
  */
-function offers(approval, decision) {
-  if (decision === "task") return approval.scope !== "safety";
-  // A worker of an older version takes "once" on a table for every row.
-  return decision === "deny" || !approval.whole;
+const offers = (approval, decision) => decision !== "task" || approval.scope !== "safety";
+
+/**
+ * Puts the cards beside a live task's screen, which they would otherwise push out of view, or else above the page.
+ * @param {HTMLElement | undefined} beside
+ */
+export function placeApprovals(beside) {
+  const parent = beside ?? document.querySelector("main");
+  if (box("approvals").parentElement !== parent) parent?.prepend(box("approvals"));
 }
 
 /** @param {Approval} approval */
@@ -50,10 +56,10 @@ function createCard(approval) {
   const buttons = answers.filter(([decision]) => offers(approval, decision)).map(([decision, label, style]) => {
     const answer = make("button", style, label);
     answer.dataset.decision = decision;
-    question.onAnswer(answer, () => request("POST", `approvals/${approval.id}`, { decision }));
+    question.onAnswer(answer, () => gesturesSent().then(() => request("POST", `approvals/${approval.id}`, { decision })));
     return answer;
   });
-  const task = Object.assign(make("a", "", oneLine(approval.task)), { href: approval.worker ? "#" : `#${approval.task_id}` });
+  const task = Object.assign(make("a", "", oneLine(approval.task)), { href: `#${approval.task_id}` });
   const [action, size] = [make("p", "action"), make("p", "hint")];
   showAction(action, size, approval.action);
   const afterStop = approval.after_stop ? "It comes after a stop of everything, so it has to ask again. " : "";
@@ -67,12 +73,15 @@ function createCard(approval) {
     make("p", "hint", afterStop, approval.warning, approval.reason ? ` The reason given: ${oneLine(approval.reason)}` : ""),
     make("div", "buttons", ...buttons),
   );
-  card.append(words, ...(approval.picture ? [createPicture(approval.picture)] : []));
+  card.append(words, ...(approval.picture ? [createPicture(approval.task_id, approval.picture)] : []));
   return card;
 }
 
-/** @param {NonNullable<Approval["picture"]>} picture */
-function createPicture({ screenshot, screen_width, area: [x, y, width, height], target }) {
+/**
+ * @param {string} taskID
+ * @param {hitl.Picture} picture
+ */
+function createPicture(taskID, { screenshot, screen_width, area: [x, y, width, height], target }) {
   const canvas = Object.assign(make("canvas", ""), { width, height, role: "img", ariaLabel: "What the action is aimed at" });
   const image = new Image();
   image.onload = () => {
@@ -84,6 +93,9 @@ function createPicture({ screenshot, screen_width, area: [x, y, width, height], 
     pen.arc(target[0] - x, target[1] - y, 21, 0, 2 * Math.PI);
     for (const stroke of [{ strokeStyle: "#fff", lineWidth: 10 }, { strokeStyle: "#ff3d00", lineWidth: 6 }]) Object.assign(pen, stroke).stroke();
   };
-  pictureURL(String(screenshot)).then((url) => (image.src = url), () => canvas.remove());
+  loadPicture(picturePath(taskID, screenshot)).then(
+    ({ url, problem }) => (url ? (image.src = url) : canvas.replaceWith(make("p", "hint", `There is no picture: ${problem}`))),
+    () => canvas.remove(),
+  );
   return canvas;
 }

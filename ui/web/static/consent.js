@@ -2,10 +2,11 @@
 
 import { refresher, request } from "./api.js";
 import { drawApprovals } from "./approvals.js";
+import { signalWaiting } from "./attention.js";
 import { onConnected, onEvent } from "./daemon.js";
 import { onDraw, redraw } from "./pages.js";
 
-const consentEvents = ["run_queued", "approval_requested", "approval_answered", "grant_revoked", "run_stopping", "run_finished"];
+const consentEvents = ["run_queued", "approval_requested", "approval_answered", "grant_revoked", "run_stopping", "run_finished", "task_changed"];
 
 /** @type {Approval[]} */
 let approvals = [];
@@ -15,8 +16,7 @@ export let grants = [];
 /** @param {Approval[]} waiting */
 function setApprovals(waiting) {
   approvals = waiting;
-  // Not left to the next frame, as a hidden tab draws none. reins knows the dashboard's window by these last words.
-  document.title = approvals.length ? "Waiting for you · reins dashboard" : "reins dashboard";
+  signalWaiting("approval", approvals.length > 0);
   redraw();
 }
 

@@ -2,7 +2,8 @@
 
 import { request } from "./api.js";
 import { onPress, Question } from "./buttons.js";
-import { button, part, setText } from "./dom.js";
+import { box, button, part, setText } from "./dom.js";
+import { countText } from "./format.js";
 import { oneLine } from "./visible.js";
 
 const dialog = part("confirm-delete", HTMLDialogElement);
@@ -10,8 +11,20 @@ const dialog = part("confirm-delete", HTMLDialogElement);
 /** @type {Task | undefined} */
 let offered;
 
+/** Whether the dialog has said that changes would be lost. */
+let warned = false;
+
+/** @param {Task} task */
+function lossText({ waiting_changes = 0, undoable }) {
+  const waiting = waiting_changes ? `It has ${countText(waiting_changes, "change")} that you have not kept, which will be lost. ` : "";
+  return `${waiting}Its steps and screenshots go with it, for good.${undoable ? " What it did to your files can then no longer be undone." : ""}`;
+}
+
 onPress(button("delete"), () => {
-  setText(part("confirm-title", HTMLElement), `Delete “${oneLine(offered?.title ?? "")}”?`);
+  if (!offered) return;
+  warned = Boolean(offered.waiting_changes);
+  setText(box("confirm-loss"), lossText(offered));
+  setText(part("confirm-title", HTMLElement), `Delete “${oneLine(offered.title)}”?`);
   dialog.show();
 });
 button("keep").onclick = () => dialog.close();
@@ -20,7 +33,7 @@ dialog.addEventListener("keydown", (event) => {
 });
 new Question(dialog).onAnswer(button("really-delete"), () => {
   dialog.close();
-  return request("DELETE", `tasks/${offered?.id}`);
+  return request("DELETE", `tasks/${offered?.id}${warned ? "?discard=true" : ""}`);
 });
 
 /**

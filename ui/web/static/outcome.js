@@ -1,6 +1,8 @@
 // How a task's latest run ended, and the actions to carry it on.
 
-import { box, button, setText } from "./dom.js";
+import { box, button, make, setText, showText, syncList } from "./dom.js";
+import { drawCutText } from "./cut-text.js";
+import { showMarkdown } from "./markdown.js";
 import { oneLine } from "./visible.js";
 import { isLive, sentence } from "./format.js";
 
@@ -10,15 +12,11 @@ import { isLive, sentence } from "./format.js";
 
 /**
  * @param {Task} task
- * @param {TimelineModel} timeline
  * @returns {{actions: NextAction[], advice?: string}}
  */
-function nextActions({ status, model, desktop, row_count, cursor }, timeline) {
+function nextActions({ status, model, desktop, row_count, cursor }) {
   if (status === "completed" || model === "mcp") return { actions: [] };
-  if (model) {
-    const awaitsMessage = status === "needs_input" && !timeline.reason;
-    return { actions: awaitsMessage ? [] : ["continue"] };
-  }
+  if (model) return { actions: ["continue"] };
   if (desktop === "private" && !row_count) return { actions: [] }; // its desktop ended with it
   if (!cursor?.tried) return { actions: ["continue"] };
   if (row_count) {
@@ -35,7 +33,18 @@ function nextActions({ status, model, desktop, row_count, cursor }, timeline) {
  */
 function cutStepText({ lastStep, ending, status }) {
   if (status === "completed" || !lastStep?.error || ending.includes(lastStep.error)) return "";
-  return `${oneLine(lastStep.summary.slice(0, 80))}: ${lastStep.error.replace(`${ending}; `, "")}`;
+  return `Step ${lastStep.n}, ${oneLine(lastStep.summary)}: ${lastStep.error.replace(`${ending}; `, "")}`;
+}
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {boolean} ended
+ */
+function drawAnswer(title, text, ended) {
+  box("answer").hidden = !ended || !text.trim();
+  setText(box("answer-title"), title);
+  showMarkdown(box("answer-text"), text);
 }
 
 /**
@@ -46,11 +55,17 @@ export function drawOutcome(task, timeline) {
   const outcome = box("outcome");
   // A script's place comes with the task and not with the events, so both must tell of the same ending.
   const ended = !isLive(timeline.status) && !isLive(task.status) && task.run === timeline.run;
+  const asks = Boolean(task.model) && task.status === "needs_input" && !timeline.reason;
   // A completed run has words only if something needs a look, such as a window that would not close.
-  outcome.hidden = !ended || (task.status === "completed" && !timeline.ending);
+  outcome.hidden = !ended || asks || (task.status === "completed" && !timeline.ending);
+  drawAnswer(asks ? "It asks you" : "Answer", asks ? timeline.ending : timeline.answer, ended);
+  box("answer").dataset.status = task.status;
   outcome.dataset.status = task.status === "completed" ? "needs_input" : task.status;
-  const { actions, advice } = nextActions(task, timeline);
-  setText(box("outcome-text"), [sentence(timeline.ending), cutStepText(timeline), advice].filter(Boolean).join("\n"));
+  const { actions, advice } = nextActions(task);
+  showText(box("outcome-text"), [sentence(timeline.ending), cutStepText(timeline), advice].filter(Boolean).join("\n"));
+  drawCutText(timeline.taskID, outcome.hidden ? undefined : timeline.lastStep);
+  box("unsent").hidden = timeline.unsent.length === 0;
+  syncList(box("unsent-calls"), [...timeline.unsent.entries()], String, ([, call]) => make("li", "", oneLine(call)));
   const what = task.row_count ? `row ${task.cursor?.row}` : "that step";
   setText(button("retry"), `Retry ${what}`);
   setText(button("skip"), `Skip ${what}`);

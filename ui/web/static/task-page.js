@@ -1,17 +1,16 @@
 // Wires a task's page and the control bar to the address and to the daemon.
 
-import { request } from "./api.js";
-import { drawControls, drawHotkey } from "./bar.js";
-import { Question } from "./buttons.js";
+import { drawControls, leadingTask } from "./bar.js";
 import { grants } from "./consent.js";
-import { onConnection, onEvent, onStatus, reloadStatus } from "./daemon.js";
-import { box, button } from "./dom.js";
+import { onConnection, onEvent, reloadStatus } from "./daemon.js";
 import { isLive } from "./format.js";
-import { history } from "./history.js";
-import { addPage, onDraw, openTaskID, redraw } from "./pages.js";
+import { addPage, onDraw, openTaskID } from "./pages.js";
 import { TaskPage } from "./task.js";
 
-const page = new TaskPage(redraw);
+/** A worker stores the picture of a stop just after it has reported the ending. */
+const stopPictureLag = 1000;
+
+const page = new TaskPage();
 
 addPage("task", {
   open(taskID) {
@@ -22,25 +21,22 @@ addPage("task", {
 });
 
 onDraw(() => {
-  const live = history.tasks.filter((task) => isLive(task.status));
   page.draw(grants);
-  drawControls(openTaskID() ? page.task : (live.findLast((task) => task.status !== "queued") ?? live.at(-1)));
+  drawControls(openTaskID() ? page.task : leadingTask());
 });
 
 onEvent((numbered) => {
-  const { event } = numbered;
-  if (event.type === "mcp_changed") return void reloadStatus();
-  if (event.type === "log_failed" || event.task_id !== openTaskID()) return;
-  if (event.type === "task_deleted") location.hash = "";
-  else page.timeline?.receive(numbered);
-  if (event.type === "run_finished") void page.reload();
+  const { type, task_id, status } = numbered.event;
+  if (type === "mcp_changed") return void reloadStatus();
+  if (type === "log_failed" || task_id !== openTaskID()) return;
+  if (type === "task_deleted") return void (location.hash = "");
+  if (type !== "task_changed") page.timeline?.receive(numbered);
+  else if (status === "stopped") setTimeout(page.reload, stopPictureLag);
+  // After a run's end, a notice tells of changes that were kept, discarded or undone.
+  if (type === "task_changed" || type === "run_finished" || (type === "notice" && !isLive(page.timeline?.status))) void page.reload();
 });
 
 onConnection((connection) => {
   page.timeline?.interrupt();
   if (connection === "connected") void page.reload();
-  else drawHotkey(undefined);
 });
-
-onStatus(drawHotkey);
-new Question(box("mcp-stopped")).onAnswer(button("resume-mcp"), () => request("POST", "mcp/resume", {}).then(reloadStatus));

@@ -4,7 +4,7 @@
 import { request } from "./api.js";
 import { isLive, scopesText, scopeText, sentence, tokensOf } from "./format.js";
 
-/** @type {Record<Decision | "withdrawn", string>} */
+/** @type {Record<string, string>} */
 const decisionLabels = { once: "Allowed once to", task: "Allowed for this task to", deny: "Not allowed to", withdrawn: "Your message withdrew the request to" };
 
 export class TimelineModel {
@@ -19,6 +19,10 @@ export class TimelineModel {
   run = 0;
   /** @type {Step | undefined} The latest step of the latest run. */
   lastStep;
+  /** @type {string[]} What the latest run had planned and never began. */
+  unsent = [];
+  /** The model's last words, if the latest run ended with them. */
+  answer = "";
   steps = 0;
   tokens = 0;
   /** How many rows of a script's table are done. */
@@ -33,6 +37,12 @@ export class TimelineModel {
   #open = new Map();
   /** @type {Screenshot | undefined} */
   #screenshot;
+  /** @type {Map<number, Row>} The row of each run's ending. */
+  #endings = new Map();
+  /** Whether the run yields to the person's own mouse and keyboard. */
+  #held = false;
+  /** @type {number | undefined} The time of the last event, if the run has waited for the person since. */
+  #waitingSince;
 
   /** @param {string} taskID */
   constructor(taskID) {
@@ -67,12 +77,36 @@ export class TimelineModel {
   #apply({ id, event }) {
     if (id <= this.#lastID) return;
     this.#lastID = id;
+    // This picture comes after its run's ending, by when the next run may have begun.
+    if (event.type === "screen_at_stop") return void Object.assign(this.#endings.get(event.run ?? 0) ?? {}, { screenshot: event.screenshot });
     this.status = event.status ?? this.status;
     this.run = Math.max(this.run, event.run ?? 0);
     this.#screenshot = event.step?.screenshot ?? event.screenshot ?? this.#screenshot;
+    this.#countWait(event);
     if (event.step) this.#applyStep(event.step);
     else if (event.reply) this.#applyReply(event, event.reply);
     else this.#applyOther(event);
+  }
+
+  /**
+   * Adds the time since the last event to the wait of each open step, if it went by waiting for the person.
+   * @param {LogEvent} event
+   */
+  #countWait({ type, at }) {
+    const now = Date.parse(at);
+    for (const row of this.#open.values()) if (row.step) row.waited += now - (this.#waitingSince ?? now);
+    if (type === "run_held") this.#held = true;
+    if (type === "run_released" || type === "step_finished") this.#held = false;
+    const waits = this.#held || this.status === "paused" || this.status === "awaiting_approval";
+    this.#waitingSince = waits ? now : undefined;
+  }
+
+  /**
+   * Takes how the task stands from the task itself, where its events cannot tell.
+   * @param {Task} task
+   */
+  adopt({ status, reason, detail = "", run }) {
+    Object.assign(this, { status, reason, run, ending: isLive(status) ? "" : detail });
   }
 
   /**
@@ -82,7 +116,7 @@ export class TimelineModel {
    */
   #add(kind, text, at) {
     /** @type {Row} */
-    const row = { kind, text, at, depth: this.#depth(), detail: "", status: "", screenshot: this.#screenshot };
+    const row = { kind, text, at, depth: this.#depth(), detail: "", status: "", waited: 0, notice: "", screenshot: this.#screenshot };
     this.rows.push(row);
     return row;
   }
@@ -102,6 +136,7 @@ export class TimelineModel {
     if (status === "running") this.#open.set(kind + n, row);
     else this.#open.delete(kind + n);
     row.status = status;
+    row.notice = "";
     return row;
   }
 
@@ -133,11 +168,12 @@ export class TimelineModel {
   }
 
   /** @param {LogEvent} event */
-  #applyOther({ type, text = "", reason = "", at, approval, status }) {
+  #applyOther({ type, text = "", reason = "", at, approval, status, run = 0 }) {
     switch (type) {
       case "run_queued":
         this.lastStep = undefined;
-        this.ending = "";
+        this.ending = this.answer = "";
+        this.unsent = [];
         if (text) this.#add("message", text, at);
         break;
       case "step_output": {
@@ -145,14 +181,21 @@ export class TimelineModel {
         if (row) row.detail += text;
         break;
       }
+      case "not_sent":
+        this.unsent.push(...text.split("\n"));
+        this.#add("note", "Planned, but not sent", at).detail = text;
+        break;
       case "run_stopping":
         this.ending = text;
         break;
-      case "run_finished":
+      case "run_finished": {
+        const last = this.rows.findLast((row) => row.kind !== "note");
+        if (last?.kind === "reply" && last.status === "ok" && status !== "stopped") this.answer = last.text;
         this.ending = text;
         this.reason = reason;
-        this.#add("end", sentence(text) || "The run has ended.", at).status = status ?? "";
+        this.#endings.set(run, Object.assign(this.#add("end", sentence(text) || "The run has ended.", at), { status }));
         break;
+      }
       case "approval_answered":
         if (approval?.decision) this.#add("note", `${decisionLabels[approval.decision]} ${scopesText(approval)}`, at);
         break;
@@ -170,6 +213,7 @@ export class TimelineModel {
         break;
       default:
         if (text) this.#add("note", sentence(text), at);
+        for (const row of this.#open.values()) row.notice = sentence(text);
     }
   }
 

@@ -1,17 +1,21 @@
 // The list of rows. Only those in view exist, so its length costs nothing.
 
 import { box, make, perFrame, setText, syncList } from "./dom.js";
+import { plainText } from "./markdown.js";
 import { showPicture } from "./pictures.js";
 import { oneLine } from "./visible.js";
-import { countText, durationText, showStatus, timeText, tokensOf } from "./format.js";
+import { countText, showStatus, timeText, tokensOf } from "./format.js";
 
 /** @import { TimelineModel } from "./timeline-model.js" */
 
-const rowHeight = 64;
+/** As task.css has it. */
+const rowRems = 4.25;
 const spareRows = 3;
 const previewLength = 300;
 const view = box("timeline");
 const list = box("rows");
+
+const rowHeight = () => rowRems * parseFloat(getComputedStyle(document.documentElement).fontSize);
 
 /**
  * @param {Row} row
@@ -31,36 +35,58 @@ export function textOf(row, timeline) {
 function previewOf(row, timeline) {
   const text = textOf(row, timeline);
   const beginning = text.length > previewLength ? `${text.slice(0, previewLength)}…` : text;
-  return row.kind === "step" || row.kind === "note" ? oneLine(beginning) : beginning;
+  if (row.kind === "reply") return plainText(beginning);
+  if (row.step) return `${row.step.n}. ${oneLine(beginning)}`;
+  return row.kind === "note" ? oneLine(beginning) : beginning;
 }
 
-/** @param {Row} row */
-function factsOf(row) {
-  return [row.kind === "message" && "You", timeText(row.at), row.until && durationText(row.at, row.until), row.usage && countText(tokensOf(row.usage), "token")]
-    .filter(Boolean)
-    .join(" · ");
+/** @param {number} ms */
+function spanText(ms) {
+  if (ms < 1000) return `${ms} ms`;
+  return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
+}
+
+/**
+ * Says how long a row took, apart from its wait for the person, and when it was.
+ * @param {Row} row
+ */
+export function factsOf({ kind, at, until, waited, usage }) {
+  const took = until && spanText(Math.max(0, Date.parse(until) - Date.parse(at) - waited));
+  const wait = until && waited > 0 && `waited ${spanText(waited)} for you`;
+  return [kind === "message" && "You", took, wait, usage && countText(tokensOf(usage), "token"), timeText(at)].filter(Boolean).join(" · ");
 }
 
 export class TimelineView {
   /** @type {TimelineModel | undefined} */
   #model;
   #selected = 0;
-  #shown = -1;
   #count = 0;
+  #following = true;
+  /** The person has scrolled the selected row out of view, and is not to be pulled back. */
+  #away = false;
 
   /** @param {(index: number) => void} select */
   constructor(select) {
     const redraw = perFrame(() => this.#drawRows());
-    view.addEventListener("scroll", redraw);
-    new ResizeObserver(redraw).observe(view);
-    list.onclick = (event) => select(Math.floor((event.clientY - list.getBoundingClientRect().top) / rowHeight));
+    view.addEventListener("scroll", () => {
+      const top = this.#selected * rowHeight() - view.scrollTop;
+      this.#away = top <= -rowHeight() || top >= view.clientHeight;
+      redraw();
+    });
+    new ResizeObserver(() => {
+      this.#reveal();
+      redraw();
+    }).observe(view);
+    list.onclick = (event) => select(Math.floor((event.clientY - list.getBoundingClientRect().top) / rowHeight()));
     view.onkeydown = (event) => {
-      const page = Math.floor(view.clientHeight / rowHeight);
+      const page = Math.floor(view.clientHeight / rowHeight());
       const move = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity }[event.key];
       if (move === undefined) return;
       event.preventDefault();
       // Noted at once, as the next key may come before the next frame.
       this.#selected = Math.max(0, Math.min(this.#count - 1, this.#selected + move));
+      this.#away = this.#following = false;
+      this.#reveal();
       select(this.#selected);
     };
   }
@@ -71,29 +97,32 @@ export class TimelineView {
    * @param {boolean} following whether the selection moves on by itself
    */
   draw(timeline, selected, following) {
-    if (timeline !== this.#model) {
-      list.replaceChildren();
-      this.#shown = -1;
-    }
-    // A person who has scrolled back to read is not pulled away.
-    const reading = following && this.#shown >= 0 && list.offsetHeight - view.scrollTop - view.clientHeight > 2 * rowHeight && this.#shown >= this.#count - spareRows;
+    const isNew = timeline !== this.#model;
+    const moved = selected !== this.#selected;
+    if (isNew) list.replaceChildren();
+    if (isNew || (!following && moved) || (following && !this.#following)) this.#away = false;
+    const grew = following && timeline.rows.length !== this.#count;
     this.#model = timeline;
     this.#selected = selected;
+    this.#following = following;
     this.#count = timeline.rows.length;
-    list.style.height = `${this.#count * rowHeight}px`;
-    if (selected !== this.#shown && !reading) {
-      view.scrollTop = Math.min(selected * rowHeight, Math.max(view.scrollTop, (selected + 1) * rowHeight - view.clientHeight));
-    }
-    this.#shown = selected;
-    view.setAttribute("aria-activedescendant", `row-${selected}`);
+    list.style.height = `${this.#count * rowRems}rem`;
+    if (isNew || moved || grew) this.#reveal();
     this.#drawRows();
+  }
+
+  /** Scrolls to the selected row. While following, the notes that have come after it show too, as far as they fit. */
+  #reveal() {
+    if (this.#away) return;
+    const last = this.#following ? this.#count - 1 : this.#selected;
+    view.scrollTop = Math.min(this.#selected * rowHeight(), Math.max(view.scrollTop, (last + 1) * rowHeight() - view.clientHeight));
   }
 
   #drawRows() {
     const timeline = this.#model;
     if (!timeline) return;
-    const first = Math.max(0, Math.floor(view.scrollTop / rowHeight) - spareRows);
-    const rows = timeline.rows.slice(first, first + Math.ceil(view.clientHeight / rowHeight) + 2 * spareRows).map((row, i) => ({ row, index: first + i }));
+    const first = Math.max(0, Math.floor(view.scrollTop / rowHeight()) - spareRows);
+    const rows = timeline.rows.slice(first, first + Math.ceil(view.clientHeight / rowHeight()) + 2 * spareRows).map((row, i) => ({ row, index: first + i }));
     const elements = syncList(list, rows, ({ index }) => String(index), ({ row, index }) => createRow(row, index));
     rows.forEach(({ row, index }, i) => {
       const element = /** @type {HTMLElement} */ (elements[i]);
@@ -104,8 +133,10 @@ export class TimelineView {
       setText(inside(".when"), factsOf(row));
       showStatus(inside(".pill"), row.kind === "reply" && row.status === "ok" ? "" : timeline.statusOf(row));
       const thumbnail = element.querySelector("img");
-      if (thumbnail && row.screenshot) showPicture(thumbnail, row.screenshot.id);
+      if (thumbnail && row.screenshot) showPicture(thumbnail, timeline.taskID, row.screenshot.id);
     });
+    if (rows.some(({ index }) => index === this.#selected)) view.setAttribute("aria-activedescendant", `row-${this.#selected}`);
+    else view.removeAttribute("aria-activedescendant");
   }
 }
 
@@ -118,7 +149,7 @@ function createRow(row, index) {
   Object.assign(element, { id: `row-${index}`, role: "option" });
   element.dataset.kind = row.kind;
   if (row.depth) element.style.borderLeft = `${row.depth * 14}px solid var(--sunk)`;
-  element.style.top = `${index * rowHeight}px`;
+  element.style.top = `${index * rowRems}rem`;
   if (row.kind === "step") {
     const thumbnail = Object.assign(make("img", ""), { alt: "", decoding: "async" });
     thumbnail.style.visibility = "hidden";

@@ -17,7 +17,7 @@ function spell(character) {
 }
 
 /** @param {string} text */
-const visible = (text) => text.replace(either, (match, ordinary) => ordinary ?? spell(match));
+export const visible = (text) => text.replace(either, (match, ordinary) => ordinary ?? spell(match));
 
 /** @param {string} text */
 export const oneLine = (text) => visible(text).replaceAll("\n", " ↵ ");

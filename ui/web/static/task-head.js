@@ -1,0 +1,63 @@
+// A task's heading: what it is, what it may do, and what can be done with it as a whole.
+
+import { download, request } from "./api.js";
+import { onPress } from "./buttons.js";
+import { offerDeletion } from "./delete.js";
+import { box, button, make, part, setText, syncList } from "./dom.js";
+import { countText, isLive, scopeText, whenText } from "./format.js";
+import { openTaskID } from "./pages.js";
+import { oneLine } from "./visible.js";
+
+/** @import { TimelineModel } from "./timeline-model.js" */
+
+onPress(button("export-script"), () => download(`tasks/${openTaskID()}/export`));
+onPress(button("export-page"), () => download(`tasks/${openTaskID()}/export?format=html`));
+
+/**
+ * @param {Task} task
+ * @param {TimelineModel} timeline
+ * @param {Grant[]} grants
+ */
+export function drawHead(task, timeline, grants) {
+  const live = isLive(task.status);
+  setText(box("task-title"), oneLine(task.title));
+  const facts = [
+    task.model === "mcp" ? "MCP client" : (task.model ?? "Script"),
+    placeText(task),
+    whenText(task.created_at),
+    countText(timeline.steps, "step"),
+    timeline.tokens && countText(timeline.tokens, "token"),
+  ];
+  setText(box("task-facts"), facts.filter(Boolean).join(" · "));
+  for (const id of ["export-script", "export-page"]) button(id).hidden = live;
+  offerDeletion(live || task.on ? undefined : task); // a worker's log is its own
+  drawProgress(task, timeline);
+  drawGrants(live ? grants.filter((grant) => grant.task_id === task.id) : []);
+}
+
+/** @param {Task} task */
+function placeText({ desktop, on }) {
+  if (desktop === "private") return on ? `Private desktop on ${oneLine(on)}` : "Private desktop";
+  return on ? `On ${oneLine(on)}` : "Your desktop";
+}
+
+/** @param {Grant[]} grants */
+function drawGrants(grants) {
+  syncList(box("grants"), grants, (grant) => grant.task_id + grant.scope, ({ task_id, scope }) => {
+    const revoke = make("button", "quiet", "Revoke");
+    revoke.ariaLabel = `Revoke leave to ${scopeText(scope)}`;
+    revoke.dataset.scope = scope;
+    onPress(revoke, () => request("DELETE", `grants/${task_id}/${encodeURIComponent(scope)}`));
+    return make("li", "", `May ${oneLine(scopeText(scope))}`, revoke);
+  });
+}
+
+/**
+ * @param {Task} task
+ * @param {TimelineModel} timeline
+ */
+function drawProgress({ row_count = 0 }, timeline) {
+  box("row-progress").hidden = !row_count;
+  Object.assign(part("row-bar", HTMLProgressElement), { max: row_count || 1, value: timeline.rowsDone });
+  setText(box("row-text"), `${timeline.rowsDone} of ${countText(row_count, "row")}`);
+}
