@@ -53,7 +53,7 @@ func TestFirstRunFromKeyToFinishedTask(t *testing.T) {
 	page.Shot("approval")
 	page.Click(`[data-decision="task"]`)
 	page.Shows("#now-status", "Completed")
-	page.Shows("#caption", "I typed the greeting.")
+	page.Shows("#answer", "I typed the greeting.")
 	page.Shows("#task-facts", "3 steps", "450 tokens")
 	page.Until(`[...document.querySelectorAll(".row img")].every((img) => img.naturalWidth > 0)`)
 	page.Shot("completed")
@@ -66,7 +66,7 @@ func TestFirstRunFromKeyToFinishedTask(t *testing.T) {
 	page.Shot("streaming")
 	page.Click("#stop")
 	page.Click("#continue")
-	page.Shows("#caption", "Nothing more to do.")
+	page.Shows("#answer", "Nothing more to do.")
 }
 
 func TestControlBarAndContinue(t *testing.T) {

@@ -33,7 +33,7 @@ onEvent((numbered) => {
   if (type !== "task_changed") page.timeline?.receive(numbered);
   else if (status === "stopped") setTimeout(page.reload, stopPictureLag);
   // After a run's end, a notice tells of changes that were kept, discarded or undone.
-  if (type === "task_changed" || type === "run_finished" || (type === "notice" && !isLive(page.timeline?.status))) void page.reload();
+  if (type === "task_changed" || type === "run_queued" || type === "run_finished" || (type === "notice" && !isLive(page.timeline?.status))) void page.reload();
 });
 
 onConnection((connection) => {

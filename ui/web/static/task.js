@@ -4,6 +4,7 @@ import { refresher, request } from "./api.js";
 import { placeApprovals } from "./approvals.js";
 import { signalWaiting } from "./attention.js";
 import { onPress, onSubmit, Question } from "./buttons.js";
+import { drawChanges } from "./changes.js";
 import { offerDeletion } from "./delete.js";
 import { box, button, part, showText } from "./dom.js";
 import { clearDraft, openDraft } from "./drafts.js";
@@ -48,6 +49,7 @@ export class TaskPage {
   open(taskID) {
     this.timeline = taskID ? new TimelineModel(taskID) : undefined;
     this.#task = undefined;
+    signalWaiting("open task", false);
     offerDeletion(undefined);
     openDraft(message, taskID);
     this.#playback.follow();
@@ -65,6 +67,7 @@ export class TaskPage {
       // A worker may be out of reach or not have begun, and a run whose end the log could not take has no event for it.
       if (task.on || (task.reason === "log_failed" && isLive(timeline.status))) timeline.adopt(task);
       this.#task = task;
+      signalWaiting("open task", task.status === "needs_input");
       this.#unreachable = failure;
     } catch (error) {
       if (timeline === this.timeline && !this.#task) report(error);
@@ -92,8 +95,8 @@ export class TaskPage {
   draw(grants) {
     const { task, timeline } = this;
     const live = this.#drawLive(task);
-    signalWaiting("open task", task?.status === "needs_input");
     placeApprovals(isLive(task?.status) ? box("side") : undefined);
+    drawChanges(task);
     box("task").hidden = !task;
     if (!task || !timeline) return;
 
