@@ -22,6 +22,7 @@ func TestThePageNamesAWorkerThatDidNotConfirmAStop(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t)
 	page := tm.ann.Browse("")
+	page.Eval(`location.hash = "/fleet"`)
 	id := tm.ann.queue(t, "bo", longWait)
 	tm.ann.comesTo(t, id, "running")
 	page.Place(`#fleet-tasks [data-action=stop]`)

@@ -134,6 +134,7 @@ func TestByKeyboardAlone(t *testing.T) {
 	page.Type("Click")
 	tabTo("#start")
 	page.Type(kb.Enter)
+	page.Place(`[data-decision="deny"]`)
 	tabTo(`[data-decision="deny"]`)
 	page.Place(`[data-decision="deny"]`)
 	page.Type(kb.Enter)
@@ -143,10 +144,11 @@ func TestByKeyboardAlone(t *testing.T) {
 	page.Shows("#caption", "Click at 300,300", "nothing was sent")
 	tabTo("#delete")
 	page.Type(kb.Enter)
+	page.Place("#really-delete") // tabbing on before then would scroll it, and it would have to be seen anew
 	tabTo("#really-delete")
 	page.Place("#really-delete")
 	page.Type(kb.Enter)
-	page.Shows("nav", "No tasks yet")
+	page.Shows("#past", "No tasks yet")
 	rig.Equal(t, "its screenshot", d.HTTP("GET", "/api/screenshots/1", "").Status, 404)
 }
 
@@ -262,6 +264,7 @@ func TestTheDemoButton(t *testing.T) {
 	page.Shows("#now-status", "Completed")
 	rig.Equal(t, "the note", demoNotes(reins), demo.Text)
 	page.Shows("#task-title", "Demo")
+	rig.Equal(t, "the file that the page names", rig.ReadFile(strings.TrimPrefix(page.Text("#task-title"), "Demo: write a note in ")), demo.Text)
 	page.Shot("demo")
 }
 

@@ -2,6 +2,7 @@
 
 import { drawCaption } from "./caption.js";
 import { box, button, part, setText } from "./dom.js";
+import { isLive } from "./format.js";
 import { redraw } from "./pages.js";
 import { drawScreenshot } from "./screenshot-view.js";
 import { TimelineView } from "./timeline.js";
@@ -70,6 +71,7 @@ export class Playback {
     // The ending and the answer have their own places, so at the end the caption has what came before them.
     const cameBefore = () => rows.findLast(({ kind, text }) => kind === "step" || (kind === "reply" && text && text !== timeline.answer));
     drawCaption(this.following && row?.kind === "end" ? (cameBefore() ?? row) : row, timeline);
+    box("frame").hidden = !live && !isLive(timeline.status) && !rows.at(-1)?.screenshot; // it never had a desktop
     drawScreenshot(timeline.taskID, row, live);
     this.#list.draw(timeline, selected, this.following);
   }
