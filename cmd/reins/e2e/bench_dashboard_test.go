@@ -25,7 +25,7 @@ func numbers(b *testing.B, list string) (s rig.Samples) {
 }
 
 // seedHistory fills a home's log with ended tasks.
-func seedHistory(b *testing.B, r *rig.Reins, tasks int) {
+func seedHistory(b testing.TB, r *rig.Reins, tasks int) {
 	rig.Must(b, r.Home.Create())
 	log, err := store.Open(b.Context(), r.Home.Path("reins.db"), store.Options{})
 	rig.Must(b, err)
