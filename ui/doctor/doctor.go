@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"reins/control/proc/sandbox"
 	"reins/store/config"
 	"reins/tools/spelling"
 	"reins/ui/client"
@@ -77,6 +78,7 @@ func Examine(ctx context.Context, home config.Home, fix bool) []Finding {
 		r.chords(ctx, c, status, fix)
 	}
 	r.add("private desktops", "Xvfb and openbox are installed", status.PrivateProblem, level)
+	r.add("sandbox", "bubblewrap, user namespaces and overlays work", errorText(sandbox.Try(ctx, string(home))), Lacking)
 	if status.Fleet != "" {
 		r.add("fleet", "joined as "+status.Fleet, status.FleetProblem, Lacking)
 	}
