@@ -159,17 +159,34 @@ func (r *run) endSandbox(outcome store.Outcome, closeResources func()) store.Out
 	}
 	r.stopPicture.await(captureWait, nil)
 	closeResources() // commands get their moment to remove lock files
+	if outcome.Status == store.Completed {
+		outcome.Detail = withRemark(outcome.Detail, r.plan.secrets.Mask(describeStrays(s.world.Strays())))
+	}
 	if err := s.end(); err != nil {
 		outcome = failedAfterAll(outcome, fmt.Errorf("the sandbox's changes could not be read: %w", err))
 	}
 	return outcome
 }
 
+// describeStrays is "" if there are none.
+func describeStrays(paths []string) string {
+	const named = 3
+	if len(paths) == 0 {
+		return ""
+	}
+	list := fmt.Sprintf("%q", paths[:min(named, len(paths))])
+	list = list[1 : len(list)-1]
+	if len(paths) > named {
+		list += " and more"
+	}
+	return "what was saved outside the sandbox's folders is lost: " + list
+}
+
 func failedAfterAll(outcome store.Outcome, err error) store.Outcome {
 	if outcome.Status == store.Completed {
 		return journal.OutcomeOf(err)
 	}
-	outcome.Detail += "; " + err.Error()
+	outcome.Detail = withRemark(outcome.Detail, err.Error())
 	return outcome
 }
 

@@ -74,11 +74,16 @@ func (r *run) conclude(failure error) (store.Outcome, *picture.Picture) {
 		failure = cause
 	}
 	outcome := journal.OutcomeOf(failure)
-	if unfinished != "" && outcome.Detail != "" {
-		outcome.Detail += "; "
-	}
-	outcome.Detail = r.plan.secrets.Mask(outcome.Detail + unfinished)
+	outcome.Detail = r.plan.secrets.Mask(withRemark(outcome.Detail, unfinished))
 	return outcome, last
+}
+
+// withRemark adds to an outcome's detail. Either may be empty.
+func withRemark(detail, remark string) string {
+	if detail == "" || remark == "" {
+		return detail + remark
+	}
+	return detail + "; " + remark
 }
 
 // lastPicture is nil for a run that was stopped, or has no desktop.

@@ -39,8 +39,10 @@ func (d *System) Private(ctx context.Context, want Want) (Desk, error) {
 	// A crash ends the whole desktop, so no key can stay held on it.
 	unwitnessed := func(control.Ledger) error { return nil }
 	access := atspi.NewReaderOn(started.Machine, started.Environ)
+	place := seat.New("private", started.Display, unwitnessed)
+	place.Access = access
 	return Desk{
-		Seat: seat.New("private", started.Display, unwitnessed), Access: access, Environ: append(started.Environ, atspi.Variables...),
+		Seat: place, Access: access, Environ: append(started.Environ, atspi.Variables...),
 		Tree: started.Tree, Programs: started, Close: func() error { access.Close(); return started.Close() },
 	}, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"reins/control/proc"
 	"reins/tools/desktop"
+	"reins/tools/desktop/intake"
 	"reins/tools/desktop/x11"
 )
 
@@ -45,6 +46,8 @@ type Desktop struct {
 
 	world   proc.World
 	folders folders
+	// forgetNetwork is nil outside a sandbox.
+	forgetNetwork func()
 }
 
 // Start returns once the desktop is ready for windows.
@@ -68,6 +71,9 @@ func (d *Desktop) start(ctx context.Context, options Options) error {
 	variables, err := d.folders.create(options.Environ)
 	if err != nil {
 		return fmt.Errorf("make the private desktop's folders: %w", err)
+	}
+	if err := d.watchNetwork(); err != nil {
+		return err
 	}
 	address := x11.Address{Display: unusedDisplay(), Authority: filepath.Join(d.folders.own, "Xauthority"), Machine: d.Machine}
 	if err := d.world.WriteFile(address.Authority, x11.AuthorityFile([]byte(rand.Text()[:16])), 0o600); err != nil {
@@ -97,6 +103,19 @@ func (d *Desktop) start(ctx context.Context, options Options) error {
 	}
 	// openbox runs this once it manages windows; one opened sooner could go unnoticed.
 	_, err = d.startServer(ctx, "openbox", "--sm-disable", "--startup", "sh -c 'echo ready > /proc/$PPID/fd/3'")
+	return err
+}
+
+// watchNetwork lets the waits for a program see its connections in a sandbox too.
+func (d *Desktop) watchNetwork() error {
+	sandbox, hasOwnNetwork := d.world.(interface{ SocketDiagnostics() (*os.File, error) })
+	if !hasOwnNetwork {
+		return nil
+	}
+	diagnostics, err := sandbox.SocketDiagnostics()
+	if err == nil {
+		d.forgetNetwork = intake.AddNetwork(diagnostics)
+	}
 	return err
 }
 
@@ -147,6 +166,9 @@ func (d *Desktop) startServer(ctx context.Context, program string, args ...strin
 func (d *Desktop) Close() error {
 	if d.Display != nil {
 		d.Display.Close()
+	}
+	if d.forgetNetwork != nil {
+		d.forgetNetwork()
 	}
 	return d.Tree.Kill()
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -35,8 +36,8 @@ const (
 	// bound is a real file that is read-only, and shared a real folder that is not.
 	bound
 	shared
-	// blank is an empty file, sealed an empty folder that is read-only, and scratch one in memory that is not.
-	blank
+	// made is a file with the mount's Content, sealed an empty folder that is read-only, and scratch one in memory that is not.
+	made
 	sealed
 	scratch
 	link
@@ -47,7 +48,8 @@ type mount struct {
 	Path string
 	Kind kind
 	// Source is the real path, or a link's target.
-	Source string
+	Source  string
+	Content []byte
 }
 
 // showsRealFiles reports whether what lies below the mount is this machine's.
@@ -70,6 +72,7 @@ func (l layout) holder(path string) mount {
 func newLayout(spec Spec, self string) (layout, error) {
 	var l layout
 	l.addSystem()
+	l.addAccount(spec)
 	for _, path := range []string{"/tmp", "/var/tmp", "/tmp/.X11-unix", tempFolder} {
 		l.put(mount{Path: path, Kind: scratch})
 	}
@@ -123,6 +126,18 @@ func (l *layout) addSystem() {
 	}
 }
 
+// addAccount names a user whom only a directory service knows, as that is out of reach. D-Bus and LibreOffice do not start for a nameless one.
+func (l *layout) addAccount(spec Spec) {
+	const accounts = "/etc/passwd"
+	if _, err := user.LookupId(strconv.Itoa(os.Getuid())); err == nil || userpath.Real("", accounts) != accounts {
+		return
+	}
+	if known, err := os.ReadFile(accounts); err == nil {
+		entry := fmt.Sprintf("%s:x:%d:%d::%s:/bin/sh\n", cmp.Or(os.Getenv("USER"), "user"), os.Getuid(), os.Getgid(), spec.Home)
+		l.put(mount{Path: accounts, Kind: made, Content: append([]byte(entry), known...)})
+	}
+}
+
 func (l *layout) addGranted(spec Spec) error {
 	for _, path := range spec.Readable {
 		switch info, err := os.Lstat(path); {
@@ -148,7 +163,7 @@ func (l *layout) hide(path string, inHome bool) {
 	switch {
 	case err != nil || !l.holder(path).showsRealFiles() || info.Mode()&fs.ModeSymlink != 0:
 	case !info.IsDir():
-		l.put(mount{Path: path, Kind: blank})
+		l.put(mount{Path: path, Kind: made})
 	case inHome:
 		l.put(mount{Path: path, Kind: scratch})
 	default:
@@ -195,16 +210,16 @@ func (l *layout) sealAround(folder string) {
 func stagedAt(index int) string { return filepath.Join(stagingFolder, strconv.Itoa(index)) }
 
 // arguments are bubblewrap's, for the user and the group that reins has. They are all known to version 0.8.
-func (l layout) arguments(user, group int) []string {
+func (l layout) arguments(uid, gid int) []string {
 	args := []string{
 		"--unshare-user", "--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try",
-		"--uid", strconv.Itoa(user), "--gid", strconv.Itoa(group), "--cap-drop", "ALL", "--as-pid-1", "--new-session",
+		"--uid", strconv.Itoa(uid), "--gid", strconv.Itoa(gid), "--cap-drop", "ALL", "--as-pid-1", "--new-session",
 		"--proc", "/proc", "--dev", "/dev", "--chdir", "/",
 	}
 	sealing := []string{"--remount-ro", "/"}
 	for i, m := range l {
 		switch m.Kind {
-		case system, readable, bound, blank:
+		case system, readable, bound, made:
 			args = append(args, "--ro-bind", stagedAt(i), m.Path)
 		case writable, shared:
 			args = append(args, "--bind", stagedAt(i), m.Path)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+
+	"golang.org/x/sys/unix"
 )
 
 var errEnded = errors.New("the sandbox has ended")
@@ -94,6 +96,14 @@ func (s *Sandbox) Dial(network, address string) (net.Conn, error) {
 // Listen opens a port that only the sandbox's programs can reach.
 func (s *Sandbox) Listen() (net.Listener, error) {
 	return askForFile(s, request{Op: opListen}, net.FileListener)
+}
+
+// SocketDiagnostics returns a netlink socket that tells of the sandbox's sockets. The caller must close it.
+func (s *Sandbox) SocketDiagnostics() (*os.File, error) {
+	return askForFile(s, request{Op: opDiagnose}, func(socket *os.File) (*os.File, error) {
+		fd, err := unix.FcntlInt(socket.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+		return os.NewFile(uintptr(fd), "diagnostics"), err
+	})
 }
 
 // HostPID returns 0 for a process that has ended.

@@ -23,6 +23,8 @@ import (
 type Sandbox struct {
 	files
 	environ []string
+	layout  layout
+	home    string
 	control *channel
 	// process is init's descriptor, and pid its ID outside.
 	process *os.File
@@ -39,7 +41,15 @@ var _ proc.World = (*Sandbox)(nil)
 
 // Start returns once programs can be started in the sandbox. The caller must call Close. Its errors name the cure.
 func Start(ctx context.Context, spec Spec) (*Sandbox, error) {
-	helper, err := stagingCommand(spec)
+	self, err := os.Executable()
+	if err != nil || self != proc.Executable() {
+		return nil, errors.New("reins's program has been removed since the daemon started, and a sandbox needs it: run `reins quit`, and try again")
+	}
+	mounts, err := newLayout(spec, userpath.Real("", self))
+	if err != nil {
+		return nil, err
+	}
+	helper, err := stagingCommand(self, spec, mounts)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +63,7 @@ func Start(ctx context.Context, spec Spec) (*Sandbox, error) {
 		_ = control.Close()
 		return nil, kernelSettings(readSetting).explainDenial(err)
 	}
-	s := &Sandbox{environ: helper.Env, control: control, ended: make(chan struct{})}
+	s := &Sandbox{environ: helper.Env, layout: mounts, home: spec.Home, control: control, ended: make(chan struct{})}
 	go func() {
 		_ = helper.Wait() // it has said why, if it failed
 		close(s.ended)
@@ -74,16 +84,8 @@ func Start(ctx context.Context, spec Spec) (*Sandbox, error) {
 	}
 }
 
-func stagingCommand(spec Spec) (*exec.Cmd, error) {
+func stagingCommand(self string, spec Spec, mounts layout) (*exec.Cmd, error) {
 	bubblewrap, err := findBubblewrap()
-	if err != nil {
-		return nil, err
-	}
-	self, err := os.Executable()
-	if err != nil || self != proc.Executable() {
-		return nil, errors.New("reins's program has been removed since the daemon started, and a sandbox needs it: run `reins quit`, and try again")
-	}
-	mounts, err := newLayout(spec, userpath.Real("", self))
 	if err != nil {
 		return nil, err
 	}

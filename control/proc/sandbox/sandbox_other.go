@@ -29,5 +29,8 @@ func (*Sandbox) Environ() []string { return nil }
 // Ended is never called.
 func (*Sandbox) Ended() <-chan struct{} { return nil }
 
+// Strays is never called.
+func (*Sandbox) Strays() []string { return nil }
+
 // Close is never called.
 func (*Sandbox) Close() {}

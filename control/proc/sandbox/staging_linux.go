@@ -108,8 +108,8 @@ func (s staging) stage(m mount, at string, opened handles) error {
 		return s.stageWritable(m.Source, at, opened)
 	case bound, shared:
 		return bind(opened[m.Source], at)
-	case blank:
-		return os.WriteFile(at, nil, 0o444)
+	case made:
+		return os.WriteFile(at, m.Content, 0o444)
 	case sealed, scratch, link:
 	}
 	return nil

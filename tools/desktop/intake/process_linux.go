@@ -108,6 +108,13 @@ func (p process) terminalDevice() string {
 	return fmt.Sprint("/dev/pts/", unix.Minor(uint64(p.terminal)))
 }
 
+// inSandbox reports whether a process has another ID of its own than the one that reins knows.
+func inSandbox(pid int) bool {
+	_, rest, _ := strings.Cut(readSmall(fmt.Sprintf("/proc/%d/status", pid)), "\nNSpid:")
+	ids, _, _ := strings.Cut(rest, "\n")
+	return len(strings.Fields(ids)) > 1
+}
+
 func childrenOf(pid int) (children []process) {
 	for _, id := range threadIDs(pid) {
 		for child := range strings.FieldsSeq(readSmall(fmt.Sprintf("/proc/%d/task/%s/children", pid, id))) {

@@ -69,11 +69,13 @@ func listTCP(family uint32) (sockets []tcpSocket) {
 		withInfo    = 1 << (infoAttribute - 1)
 		states      = 1<<unix.BPF_TCP_ESTABLISHED | 1<<unix.BPF_TCP_LISTEN
 	)
-	kernel, err := askKernel(unix.NLM_F_DUMP, requestSize, withInfo<<16|unix.IPPROTO_TCP<<8|family, states)
-	if err != nil {
-		return nil
+	for kernel := range askKernel(unix.NLM_F_DUMP, requestSize, withInfo<<16|unix.IPPROTO_TCP<<8|family, states) {
+		sockets = append(sockets, readTCP(kernel)...)
 	}
-	defer unix.Close(kernel)
+	return sockets
+}
+
+func readTCP(kernel int) (sockets []tcpSocket) {
 	answer := make([]byte, 32<<10)
 	for {
 		size, err := unix.Read(kernel, answer)

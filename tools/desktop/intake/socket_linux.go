@@ -2,7 +2,6 @@ package intake
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -62,14 +61,15 @@ func diagnose(inode uint32) (d diagnosis) {
 		requestSize, answerHead        = 40, 32
 		all                            = ^uint32(0)
 	)
-	kernel, err := askKernel(0, requestSize, unix.AF_UNIX, all, inode, showName|showPeer|showQueues, all, all)
-	if err != nil {
-		return d
+	answer, size := make([]byte, 512), 0
+	found := func() bool { return size >= answerHead && native.Uint16(answer[4:]) == unix.SOCK_DIAG_BY_FAMILY }
+	for kernel := range askKernel(0, requestSize, unix.AF_UNIX, all, inode, showName|showPeer|showQueues, all, all) {
+		size, _ = unix.Read(kernel, answer) // the size tells
+		if found() {
+			break
+		}
 	}
-	defer unix.Close(kernel)
-	answer := make([]byte, 512)
-	size, _ := unix.Read(kernel, answer) // the size tells
-	if size < answerHead || native.Uint16(answer[4:]) != unix.SOCK_DIAG_BY_FAMILY {
+	if !found() {
 		return d
 	}
 	for kind, value := range attributes(answer[answerHead:size]) {
@@ -83,22 +83,6 @@ func diagnose(inode uint32) (d diagnosis) {
 		}
 	}
 	return d
-}
-
-// askKernel sends a sock_diag request, which zeros fill up to its size. It returns the socket for the answer, which the caller must close.
-func askKernel(flags, size uint32, body ...uint32) (kernel int, err error) {
-	kernel, err = unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
-	if err != nil {
-		return 0, err
-	}
-	request := make([]byte, size)
-	for i, word := range slices.Concat([]uint32{size, (unix.NLM_F_REQUEST|flags)<<16 | unix.SOCK_DIAG_BY_FAMILY, 0, 0}, body) {
-		native.PutUint32(request[4*i:], word)
-	}
-	if _, err := unix.Write(kernel, request); err != nil {
-		return 0, errors.Join(err, unix.Close(kernel))
-	}
-	return kernel, nil
 }
 
 // attributes yields the kind and the value of each netlink attribute.

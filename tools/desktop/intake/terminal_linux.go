@@ -2,6 +2,8 @@ package intake
 
 import (
 	"errors"
+	"fmt"
+	"path"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -54,7 +56,7 @@ func (t *terminal) backlog(now terminalState, at time.Time) Backlog {
 // look takes nothing from the terminal. One that has closed, or is another user's, counts as reading.
 func (t *terminal) look() terminalState {
 	// It is opened for each look, as the application cannot tell that its shell has ended while it is open.
-	tty, err := unix.Open(t.device, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	tty, err := t.open()
 	if err != nil {
 		return terminalState{reading: true}
 	}
@@ -75,6 +77,28 @@ func (t *terminal) look() terminalState {
 		unread: int(unread), foreground: leader.foreground, stopped: program.stopped(),
 		reading: takesKeys && !program.working() || hasBlockedReader(tty),
 	}
+}
+
+// open finds the device as its session does. In a sandbox the same name means another terminal than it does to reins.
+func (t *terminal) open() (tty int, err error) {
+	root, err := unix.Open(fmt.Sprintf("/proc/%d/root", t.leader), unix.O_PATH|unix.O_CLOEXEC, 0)
+	if errors.Is(err, unix.EACCES) && !inSandbox(t.leader) { // its leader is another user's, as login is
+		root, err = unix.Open("/", unix.O_PATH|unix.O_CLOEXEC, 0)
+	}
+	if err != nil {
+		return 0, err
+	}
+	// No link is followed, as one could lead out of the sandbox.
+	for _, name := range []string{"dev", "pts"} {
+		folder := root
+		root, err = unix.Openat(folder, name, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		_ = unix.Close(folder)
+		if err != nil {
+			return 0, err
+		}
+	}
+	defer unix.Close(root)
+	return unix.Openat(root, path.Base(t.device), unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 }
 
 // hasBlockedReader asks for no bytes. The kernel lets one reader in at a time, so it refuses even that while another waits.

@@ -24,6 +24,7 @@ type capture struct {
 	mu          sync.Mutex
 	segment     shm.Seg
 	memory      []byte // nil until the first capture
+	release     func(memory []byte) error
 	unavailable bool
 }
 
@@ -39,7 +40,7 @@ func (d *Display) Capture(area image.Rectangle, use func(desktop.Frame)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if whole := 4 * d.Bounds().Dx() * d.Bounds().Dy(); len(c.memory) < whole && !c.unavailable {
-		c.unavailable = c.share(d.conn, whole) != nil
+		c.unavailable = c.share(d.conn, whole, d.address.machine()) != nil
 	}
 	x, y, width, height := int16(area.Min.X), int16(area.Min.Y), uint16(area.Dx()), uint16(area.Dy())
 	frame := desktop.Frame{Area: area}
@@ -68,7 +69,7 @@ func (d *Display) checkFormat() error {
 }
 
 // share replaces the segment with one of the given size.
-func (c *capture) share(conn *Conn, size int) error {
+func (c *capture) share(conn *Conn, size int, machine desktop.Machine) error {
 	if !conn.local {
 		return errors.New("the server is on another machine")
 	}
@@ -79,6 +80,10 @@ func (c *capture) share(conn *Conn, size int) error {
 		shm.Detach(conn.Conn, c.segment)
 		c.detach()
 	}
+	if machine != desktop.Local {
+		return c.shareFile(conn, size)
+	}
+	c.release = unix.SysvShmDetach
 	id, err := unix.SysvShmGet(unix.IPC_PRIVATE, size, unix.IPC_CREAT|0o600)
 	if err != nil {
 		return err
@@ -107,7 +112,7 @@ func (c *capture) share(conn *Conn, size int) error {
 
 func (c *capture) detach() {
 	if c.memory != nil {
-		_ = unix.SysvShmDetach(c.memory) // fails only for memory that is not attached
+		_ = c.release(c.memory) // fails only for memory that is not attached
 		c.memory = nil
 	}
 }

@@ -27,6 +27,7 @@ type Conn struct {
 	*xgb.Conn
 	Screen *xproto.ScreenInfo
 	wire   *wire
+	sender *fileSender
 	local  bool
 	gone   chan struct{}
 
@@ -45,7 +46,8 @@ func Dial(address Address, handle func(event []byte)) (*Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("no X server answers at DISPLAY=%s: %w", address.Display, err)
 	}
-	w := &wire{Conn: socket, cookie: address.cookie(host, number), in: bufio.NewReader(socket), handle: handle}
+	sender := &fileSender{Conn: socket}
+	w := &wire{Conn: sender, cookie: address.cookie(host, number), in: bufio.NewReader(socket), handle: handle}
 	_ = socket.SetDeadline(time.Now().Add(dialWait)) // fails only for a closed socket
 	x, err := xgb.NewConnNet(w)
 	if err != nil {
@@ -57,7 +59,7 @@ func Dial(address Address, handle func(event []byte)) (*Conn, error) {
 			address.Display, strings.TrimSpace(err.Error()))
 	}
 	_ = socket.SetDeadline(time.Time{})
-	c := &Conn{Conn: x, wire: w, local: host == "", gone: make(chan struct{}), atoms: map[string]xproto.Atom{}}
+	c := &Conn{Conn: x, wire: w, sender: sender, local: host == "", gone: make(chan struct{}), atoms: map[string]xproto.Atom{}}
 	go c.drain()
 	roots := xproto.Setup(x).Roots
 	if screen >= len(roots) {
