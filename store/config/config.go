@@ -25,6 +25,8 @@ type Config struct {
 	Private          Private              `yaml:"private"`
 	Fleet            Fleet                `yaml:"fleet"`
 	ScreenshotsMaxMB int                  `yaml:"screenshots_max_mb"`
+	ChangesMaxMB     int                  `yaml:"changes_max_mb"`
+	UndoMaxMB        int                  `yaml:"undo_max_mb"`
 }
 
 // Clocks are the limits on a run's working time.
@@ -81,6 +83,8 @@ func Default() Config {
 		},
 		Private:          Private{Width: 1280, Height: 800, Max: 8},
 		ScreenshotsMaxMB: 2048,
+		ChangesMaxMB:     4096,
+		UndoMaxMB:        2048,
 	}
 }
 
