@@ -42,14 +42,14 @@ func notNow(format string, args ...any) error {
 func (s *Service) Get() wire.Settings {
 	view := wire.Settings{
 		Path: s.Home.ConfigPath(), Keys: s.keyStates(), Profiles: s.profiles(), StartAtLogin: session.Autostart() != "",
-		Values: map[string]string{}, Models: []wire.Server{}, MCPServers: []wire.Server{},
+		Values: map[string]string{}, Chords: []string{}, Models: []wire.Server{}, MCPServers: []wire.Server{},
 	}
 	file, err := s.Home.Load(spelling.Hint)
 	if err != nil {
 		view.Problem = err.Error()
 		return view
 	}
-	view.Values, view.Models, view.MCPServers = valuesOf(file), modelsOf(file), mcpServersOf(file)
+	view.Values, view.Chords, view.Models, view.MCPServers = valuesOf(file), chordNames(file), modelsOf(file), mcpServersOf(file)
 	return view
 }
 

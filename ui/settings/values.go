@@ -8,6 +8,7 @@ import (
 
 	"reins/agent/planner/model/providers"
 	"reins/store/config"
+	"reins/tools/keys"
 	"reins/ui/wire"
 )
 
@@ -23,6 +24,16 @@ func valuesOf(file config.Config) map[string]string {
 		"budgets.time":   durationText(file.Budgets.Time),
 		"budgets.tokens": strconv.Itoa(file.Budgets.Tokens),
 	}
+}
+
+func chordNames(file config.Config) (names []string) {
+	for _, name := range file.Hotkeys {
+		if chord, err := keys.Parse(name); err == nil {
+			name = keys.Format(chord)
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 var zeroUnits = regexp.MustCompile(`([hm])(0m)?0s$`)

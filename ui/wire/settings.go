@@ -5,15 +5,17 @@ import "reins/store/config"
 // Settings is what the settings page shows. It holds no secret.
 type Settings struct {
 	Path string `json:"path"`
-	// Problem says why config.yaml cannot be read. Values, Models and MCPServers are then empty.
+	// Problem says why config.yaml cannot be read. What comes from it is then empty.
 	Problem string `json:"problem,omitempty"`
 	// Values are the single settings, by names such as budgets.steps. A list has a line for each item.
-	Values       map[string]string `json:"values"`
-	Keys         []KeyState        `json:"keys"`
-	Models       []Server          `json:"models"`
-	MCPServers   []Server          `json:"mcp_servers"`
-	Profiles     []string          `json:"profiles"`
-	StartAtLogin bool              `json:"start_at_login"`
+	Values map[string]string `json:"values"`
+	// Chords names each of the hotkeys in Values as Status.Chords does.
+	Chords       []string   `json:"chords"`
+	Keys         []KeyState `json:"keys"`
+	Models       []Server   `json:"models"`
+	MCPServers   []Server   `json:"mcp_servers"`
+	Profiles     []string   `json:"profiles"`
+	StartAtLogin bool       `json:"start_at_login"`
 }
 
 // KeyState says where a service's key comes from.
@@ -82,6 +84,8 @@ type Check struct {
 
 // Checks are those of keys, by their service's ID, and of chat servers, by their model's name.
 type Checks struct {
+	// Chords names each of the hotkeys in Values as Status.Chords does.
+	Chords []string         `json:"chords"`
 	Keys   map[string]Check `json:"keys"`
 	Models map[string]Check `json:"models"`
 }

@@ -1,6 +1,7 @@
 // The task box's model, desktop and worker. Only the person changes one: a choice that
 // cannot be had stays, says why, and blocks the start.
 
+import { forPage } from "./advice.js";
 import { box, button, part, showText, syncList } from "./dom.js";
 import { sentence } from "./format.js";
 
@@ -57,7 +58,7 @@ class Choice {
 
   /** @param {string} problem */
   showProblem(problem) {
-    showText(this.#problem, sentence(problem));
+    showText(this.#problem, sentence(forPage(problem)));
     this.#field.ariaInvalid = String(problem !== "");
   }
 }
@@ -102,7 +103,7 @@ export function offerWorkers(fleet) {
 function modelProblem(name) {
   const provider = known.providers?.find(({ id }) => name.toLowerCase().startsWith(`${id}/`));
   if (!provider) return ""; // the daemon says what is wrong with the name
-  if (provider.needs_key) return provider.key ? "" : `There is no API key for ${provider.name} yet.`;
+  if (provider.needs_key) return provider.key ? "" : `There is no API key for ${provider.name} yet: save one in Settings.`;
   if (provider.problem || provider.id !== "ollama") return provider.problem ?? "";
   const wanted = name.slice(name.indexOf("/") + 1).toLowerCase();
   const installed = provider.models.some((tag) => [wanted, `${wanted}:latest`].includes(tag.toLowerCase()));
@@ -138,6 +139,8 @@ function draw() {
   drawWorkers();
   // A worker has models and desktops of its own.
   const here = worker.value === "";
+  box("folder-field").hidden = desktop.value !== "sandbox";
+  box("profile-field").hidden = desktop.value === "main";
   const problems = new Map([
     [model, here ? modelProblem(model.value) : ""],
     [desktop, here ? desktopProblem() : ""],

@@ -34,6 +34,8 @@ export function restoreDrafts() {
 addEventListener("input", ({ target }) => {
   const isField = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
   if (!isField || target.dataset.draft === undefined || target.type === "password") return;
+  // An address can hold a password or a key.
+  if (target.inputMode === "url" && /[@?]/.test(target.value)) return sessionStorage.removeItem(keyOf(target));
   try {
     sessionStorage.setItem(keyOf(target), target.value);
   } catch {

@@ -9,6 +9,9 @@ import { oneLine } from "./visible.js";
 import { showStatus, whenText } from "./format.js";
 
 const pageSize = 50;
+const largestPage = 1000;
+/** A task that has ended has new text, which a search may find. */
+const mayAddTask = ["run_queued", "run_finished", "task_changed"];
 const search = part("search", HTMLInputElement);
 
 class History {
@@ -16,38 +19,62 @@ class History {
   tasks = [];
   loaded = false;
   #more = false;
-  /** @type {Map<string, Status>} What the stream has said since a load began: it is newer than the answer may be. */
+  /** How many tasks to list. A reload keeps as many as the person has asked for. */
+  #wanted = pageSize;
+  /** @type {Map<string, Status | "deleted">} What the stream has said since a load began: it is newer than the answer may be. */
   #heard = new Map();
 
   constructor() {
-    search.oninput = this.reload;
-    onPress(button("older"), () => this.#load(this.tasks));
+    search.oninput = () => {
+      this.#wanted = pageSize;
+      void this.reload();
+    };
+    onPress(button("older"), () => this.#showOlder());
   }
 
-  reload = refresher(() => {
+  reload = refresher(async () => {
     this.#heard.clear();
-    return this.#load([]);
-  });
-
-  /** @param {Task[]} before the tasks to keep */
-  async #load(before) {
-    const query = new URLSearchParams({ limit: String(pageSize), q: search.value, before: before.at(-1)?.id ?? "" });
+    const words = search.value;
     /** @type {Task[]} */
-    const page = await request("GET", `tasks?${query}`);
-    if (before.length && before !== this.tasks) return;
-    this.tasks = [...before, ...page.map((task) => ({ ...task, status: this.#heard.get(task.id) ?? task.status }))];
-    this.#more = page.length === pageSize;
+    const tasks = [];
+    let more = true;
+    while (more && tasks.length < this.#wanted) {
+      const limit = Math.min(largestPage, this.#wanted - tasks.length);
+      /** @type {Task[]} */
+      const page = await request("GET", `tasks?${new URLSearchParams({ limit: String(limit), q: words, before: tasks.at(-1)?.id ?? "" })}`);
+      tasks.push(...page);
+      more = page.length === limit;
+    }
+    this.tasks = tasks.flatMap((task) => {
+      const status = this.#heard.get(task.id) ?? task.status;
+      return status === "deleted" ? [] : { ...task, status };
+    });
+    this.#more = more;
     this.loaded = true;
     redraw();
+  });
+
+  async #showOlder() {
+    const shown = this.tasks.length;
+    this.#wanted = shown + pageSize;
+    await this.reload();
+    await new Promise(requestAnimationFrame);
+    const links = box("history").querySelectorAll("a");
+    links[Math.min(shown, links.length - 1)]?.focus();
   }
 
   /** @param {LogEvent} event */
   receive({ type, task_id, status }) {
     const listed = this.tasks.find((task) => task.id === task_id);
     if (status) this.#heard.set(task_id, status);
-    if (type === "task_deleted") this.tasks = this.tasks.filter((task) => task !== listed);
-    else if (listed) listed.status = status ?? listed.status;
-    else if (type === "run_queued") void this.reload();
+    if (type === "task_deleted") {
+      this.#heard.set(task_id, "deleted");
+      this.tasks = this.tasks.filter((task) => task !== listed);
+    } else if (listed) {
+      listed.status = status ?? listed.status;
+    } else if (mayAddTask.includes(type)) {
+      void this.reload();
+    }
   }
 
   /** @param {string} openID */

@@ -1,5 +1,6 @@
 // The first page: the task box, and setting up a model.
 
+import { forPage } from "./advice.js";
 import { refresher, request } from "./api.js";
 import { onPress, onSubmit } from "./buttons.js";
 import { desktop, model, offerDesktops, offerModels, worker } from "./choices.js";
@@ -7,39 +8,52 @@ import { onConnected, onStatus, poll } from "./daemon.js";
 import { box, button, make, part, setText, showText, syncList } from "./dom.js";
 import { clearDraft } from "./drafts.js";
 import { sentence } from "./format.js";
+import { keyPlaces, saveKey } from "./keys.js";
 import { addPage, current } from "./pages.js";
+import { onProviders, reloadProviders } from "./providers.js";
 
 const providersEvery = 5000;
 
 const composer = part("composer", HTMLFormElement);
 const goal = part("goal", HTMLTextAreaElement);
+const folder = part("sandbox-folder", HTMLInputElement);
+const profile = part("profile", HTMLInputElement);
 const provider = part("provider", HTMLSelectElement);
 const key = part("key", HTMLInputElement);
 const setup = part("setup", HTMLDetailsElement);
-
-/** @type {Record<string, string>} */
-const keyPlaces = {
-  keyring: "The key is in your keyring.",
-  file: "There is no keyring here, so the key is in a file that only you can read.",
-  environment: "reins was started with a key in its environment, and uses that one.",
-};
 
 /** @type {wire.Provider[]} */
 let providers = [];
 /** @type {boolean | undefined} */
 let firstRun;
+/** What became of the key that was last saved here, until another provider is chosen. */
+let saved = "";
+
+/** @param {HTMLInputElement} field counts only while it shows */
+const shownText = (field) => (field.checkVisibility() ? field.value.trim() : "");
 
 onSubmit(button("start"), async () => {
   const allow = [...box("allow").querySelectorAll("input")].filter((choice) => choice.checked);
-  const task = { goal: goal.value, model: model.value, desktop: desktop.value, on: worker.value, allow: allow.map((choice) => choice.value) };
+  const scopes = allow.map((choice) => choice.value);
+  const dir = shownText(folder);
+  const place = desktop.value === "sandbox" ? { sandbox: true, dir } : { desktop: desktop.value };
+  const task = { goal: goal.value, model: model.value, ...place, profile: shownText(profile), on: worker.value, allow: dir ? [...scopes, `files:${dir}`] : scopes };
   /** @type {Started} */
   const started = await request("POST", "tasks", task);
-  location.hash = task.on ? "/fleet" : started.id;
+  location.hash = started.id;
   clearDraft(goal);
-  allow.forEach((choice) => (choice.checked = false)); // a permission is for one task
+  // A permission is for one task.
+  allow.forEach((choice) => (choice.checked = false));
+  [folder, profile].forEach((field) => clearDraft(field));
 });
 goal.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) composer.requestSubmit();
+});
+
+profile.onfocus = refresher(async () => {
+  /** @type {wire.Settings} */
+  const { profiles } = await request("GET", "settings");
+  syncList(box("profiles"), profiles, String, (name) => new Option(name));
 });
 
 onPress(button("demo"), async () => {
@@ -49,11 +63,8 @@ onPress(button("demo"), async () => {
 });
 
 onSubmit(button("save-key"), async () => {
-  /** @type {{unchecked?: string}} */
-  const kept = await request("POST", "keys", { provider: provider.value, key: key.value });
-  key.value = "";
+  saved = await saveKey(provider.value, key);
   await reloadProviders();
-  if (kept.unchecked) setText(box("key-state"), `The key is saved, but could not be checked: ${kept.unchecked}`);
   goal.focus();
 });
 
@@ -64,23 +75,26 @@ function use(name) {
 }
 
 function drawKeyState() {
-  setText(box("key-state"), keyPlaces[providers.find(({ id }) => id === provider.value)?.key ?? ""] ?? "");
+  setText(box("key-state"), saved || keyPlaces[providers.find(({ id }) => id === provider.value)?.key ?? ""]);
 }
-provider.onchange = drawKeyState;
+
+function forgetSaved() {
+  saved = "";
+  drawKeyState();
+}
+provider.onchange = forgetSaved;
 
 /** @param {wire.Provider} source */
 const modelsOf = (source) => source.models.map((name) => `${source.id}/${name}`);
 
-async function loadProviders() {
-  /** @type {wire.Providers} */
-  const answer = await request("GET", "providers");
+onProviders((answer) => {
   providers = answer.providers;
   const [keyed, local] = [providers.filter((p) => p.needs_key), providers.filter((p) => !p.needs_key)];
   const usable = [...keyed.filter((p) => p.key), ...local].flatMap(modelsOf);
   syncList(provider, keyed, (p) => p.id, (p) => new Option(p.name, p.id));
   syncList(box("models"), usable, String, (name) => new Option(name));
   syncList(box("local-models"), local.flatMap(modelsOf), String, (name) => Object.assign(make("button", "", name), { onclick: () => use(name) }));
-  showText(box("local-state"), sentence(local.map((p) => p.problem ?? "").join(" ").trim()));
+  showText(box("local-state"), sentence(forPage(local.map((p) => p.problem ?? "").join(" ").trim())));
   drawKeyState();
   offerModels(answer, usable);
 
@@ -92,12 +106,11 @@ async function loadProviders() {
     setText(box("setup-title"), firstRun ? "Welcome. Choose how to begin" : "Keys, local models and the demo");
     if (firstRun) composer.before(setup);
   }
-}
+});
 
-const reloadProviders = refresher(loadProviders);
 button("local-refresh").onclick = reloadProviders;
 
-addPage("home", {});
+addPage("home", { close: forgetSaved });
 onStatus(offerDesktops);
 onConnected(reloadProviders);
 poll(providersEvery, () => current.name === "home" && reloadProviders());

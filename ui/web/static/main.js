@@ -12,6 +12,7 @@ const lost = "The connection to reins is lost, so this page may be out of date. 
 onEvent(({ event }) => event.type === "log_failed" && report(event.text));
 onConnection((connection) => {
   box("signed-out").hidden = connection !== "signed-out";
+  box("content").hidden = connection === "signed-out";
   document.body.classList.toggle("offline", connection !== "connected");
   showText(box("offline"), connection === "lost" ? lost : "");
 });

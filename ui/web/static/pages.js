@@ -1,6 +1,6 @@
 // Shows the page that the address names: "#" is home, "#ID" a task, and "#/NAME/PATH" any other.
 
-import { perFrame } from "./dom.js";
+import { box, perFrame } from "./dom.js";
 import { dismiss, report } from "./problem.js";
 
 /** @type {Map<string, Page>} */
@@ -53,7 +53,7 @@ async function show() {
 async function navigate() {
   dismiss();
   scrollTo(0, 0);
-  document.querySelector("main")?.scrollTo(0, 0);
+  box("content").scrollTo(0, 0);
   const [address, focused] = [location.hash, document.activeElement];
   await show();
   await new Promise(requestAnimationFrame);

@@ -1,5 +1,6 @@
 // The notice that something the person asked for has failed.
 
+import { forPage } from "./advice.js";
 import { box, button, showText } from "./dom.js";
 
 /**
@@ -17,7 +18,7 @@ export async function attempt(work) {
 
 /** @param {unknown} error */
 export function report(error) {
-  showText(box("problem-text"), error instanceof Error ? error.message : String(error));
+  showText(box("problem-text"), forPage(error instanceof Error ? error.message : String(error)));
   box("problem").hidden = false;
 }
 

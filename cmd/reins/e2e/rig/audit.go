@@ -21,7 +21,7 @@ var looks = []look{{"dark", "dark", 1280, 16}, {"narrow", "light", 380, 16}, {"l
 const axeViolations = `axe.run({preload: false, resultTypes: ["violations"]}).then(({violations}) =>
 	violations.flatMap((rule) => rule.nodes.map((node) => rule.id + " at " + node.target + ": " + node.failureSummary)).join("\n"))`
 
-const scrollsSideways = `[document.documentElement, $("main")].some((box) => box.scrollWidth > box.clientWidth)`
+const scrollsSideways = `[document.documentElement, $("#content")].some((box) => box.scrollWidth > box.clientWidth)`
 
 // Audit fails the test if axe-core finds fault with the page as it stands, or if it scrolls sideways:
 // in light, dark, narrow and large text. Under REINS_SHOTS it saves NAME-light.png and so on.
