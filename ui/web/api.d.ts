@@ -361,6 +361,7 @@ declare namespace wire {
     check: wire.ScriptCheck;
   };
   type Checks = {
+    chords: string[];
     keys: Record<string, wire.Check>;
     models: Record<string, wire.Check>;
   };
@@ -527,6 +528,7 @@ declare namespace wire {
     path: string;
     problem?: string;
     values: Record<string, string>;
+    chords: string[];
     keys: wire.KeyState[];
     models: wire.Server[];
     mcp_servers: wire.Server[];
