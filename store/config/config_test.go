@@ -40,6 +40,12 @@ func TestAServersVariablesMayDifferInCaseAlone(t *testing.T) {
 	}
 }
 
+func TestAWorkerCanRequireTheSandbox(t *testing.T) {
+	if got, err := load(t, "fleet: {sandbox: yes}"); err != nil || !got.Fleet.Sandbox {
+		t.Errorf("got %+v, %v", got.Fleet, err)
+	}
+}
+
 func TestFaultsInSettings(t *testing.T) {
 	for text, want := range map[string]string{
 		"model: a/b\nring: 1s":     `line 2: unknown setting "ring"`,

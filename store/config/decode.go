@@ -56,14 +56,25 @@ func (hint Hint) decodeValue(node *yaml.Node, into reflect.Value, name string) e
 			return yamldoc.Fault(node, "%s must be a whole number above 0, not %q", name, node.Value)
 		}
 		*target = n
+	case *bool:
+		return decodeYesNo(node, target, name)
 	case **bool:
-		yes, known := map[string]bool{"yes": true, "true": true, "on": true, "no": false, "false": false, "off": false}[strings.ToLower(node.Value)]
-		if !known {
-			return yamldoc.Fault(node, "%s must be yes or no, not %q", name, node.Value)
-		}
-		*target = &yes
+		*target = new(bool)
+		return decodeYesNo(node, *target, name)
 	default:
 		return hint.decodeFields(node, into, name)
+	}
+	return nil
+}
+
+func decodeYesNo(node *yaml.Node, into *bool, name string) error {
+	switch strings.ToLower(node.Value) {
+	case "yes", "true", "on":
+		*into = true
+	case "no", "false", "off":
+		*into = false
+	default:
+		return yamldoc.Fault(node, "%s must be yes or no, not %q", name, node.Value)
 	}
 	return nil
 }

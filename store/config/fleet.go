@@ -7,6 +7,8 @@ type Fleet struct {
 	Labels    []string `yaml:"labels"`
 	Allow     []string `yaml:"allow"`
 	Operators []string `yaml:"operators"`
+	// Sandbox refuses every remote task that is not in one.
+	Sandbox bool `yaml:"sandbox"`
 	// The rest are files.
 	Creds string `yaml:"creds"`
 	CA    string `yaml:"ca"`
@@ -26,5 +28,6 @@ func (f Fleet) Over(others Fleet) Fleet {
 			*own = other
 		}
 	}
+	f.Sandbox = f.Sandbox || others.Sandbox
 	return f
 }
