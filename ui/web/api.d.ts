@@ -59,6 +59,47 @@ declare namespace agent {
   };
 }
 
+declare namespace changes {
+  type Change = {
+    path: string;
+    kind: changes.Kind;
+    from?: string;
+    folder?: boolean;
+    size?: number;
+    note?: string;
+    conflict?: string;
+  };
+  type Conflict = {
+    path: string;
+    reason: string;
+    copy?: string;
+  };
+  type Diff = {
+    path: string;
+    text?: string;
+    omitted?: string;
+  };
+  type Irreversible = {
+    step: number;
+    summary: string;
+    reason: string;
+  };
+  type Kind = "deleted" | "renamed" | "changed" | "added";
+  type Report = {
+    done: number;
+    conflicts: changes.Conflict[];
+    waiting: number;
+    irreversible?: changes.Irreversible[];
+  };
+  type Review = {
+    changes: changes.Change[];
+    live: boolean;
+    bytes: number;
+    limit: number;
+    undoable: boolean;
+  };
+}
+
 declare namespace config {
   type KeySource = "environment" | "file" | "keyring" | "";
 }
@@ -176,6 +217,43 @@ declare namespace proc {
   type Session = {
     leader: number;
     started: number;
+  };
+}
+
+declare namespace record {
+  type Choices = {
+    name?: string;
+    params?: Record<string, string>;
+    secrets?: number[];
+    plain?: number[];
+  };
+  type Request = {
+    task?: string;
+    attached?: boolean;
+    pid?: number;
+  };
+  type State = "none" | "recording" | "review" | "ended";
+  type Status = {
+    id?: string;
+    state: record.State;
+    task?: string;
+    attached?: boolean;
+    started?: string;
+    limit_s: number;
+    actions: number;
+    reason?: string;
+    problem?: string;
+    steps?: string[];
+    typed?: record.Typed[];
+    warnings?: string[];
+  };
+  type Typed = {
+    n: number;
+    text: string;
+    length?: number;
+    where: string;
+    secret: boolean;
+    unsure: boolean;
   };
 }
 

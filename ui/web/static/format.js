@@ -76,16 +76,6 @@ export function whenText(at) {
 }
 
 /**
- * @param {string} from
- * @param {string} until
- */
-export function durationText(from, until) {
-  const ms = Date.parse(until) - Date.parse(from);
-  if (ms < 1000) return `${ms} ms`;
-  return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
-}
-
-/**
  * @param {number} n
  * @param {string} noun
  */

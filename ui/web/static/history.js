@@ -6,7 +6,7 @@ import { onConnected, onEvent } from "./daemon.js";
 import { box, button, make, part, showText, syncList } from "./dom.js";
 import { onDraw, openTaskID, redraw } from "./pages.js";
 import { oneLine } from "./visible.js";
-import { showStatus, whenText } from "./format.js";
+import { countText, isLive, showStatus, whenText } from "./format.js";
 
 const pageSize = 50;
 const largestPage = 1000;
@@ -72,6 +72,8 @@ class History {
       this.tasks = this.tasks.filter((task) => task !== listed);
     } else if (listed) {
       listed.status = status ?? listed.status;
+      // A run may leave changes to review, and a notice after it tells that they were kept or discarded.
+      if (["run_finished", "notice", "task_changed"].includes(type) && !isLive(listed.status)) void this.reload();
     } else if (mayAddTask.includes(type)) {
       void this.reload();
     }
@@ -80,7 +82,7 @@ class History {
   /** @param {string} openID */
   draw(openID) {
     const items = syncList(box("history"), this.tasks, (task) => task.id, (task) => {
-      const link = make("a", "", make("span", "title", oneLine(task.title)), make("span", "pill"), make("time", "", whenText(task.created_at)));
+      const link = make("a", "", make("span", "title", oneLine(task.title)), make("span", "pill"), make("time", "", whenText(task.created_at)), make("span", "to-review"));
       link.href = `#${task.id}`;
       return make("li", "", link);
     });
@@ -88,6 +90,8 @@ class History {
       const link = /** @type {HTMLElement} */ (items[i]?.firstElementChild);
       link.ariaCurrent = task.id === openID ? "page" : null;
       showStatus(/** @type {HTMLElement} */ (link.querySelector(".pill")), task.status);
+      const waiting = isLive(task.status) ? 0 : task.waiting_changes;
+      showText(/** @type {HTMLElement} */ (link.querySelector(".to-review")), waiting ? `${countText(waiting, "change")} to review` : "");
     });
     button("older").hidden = !this.#more;
     showText(box("no-tasks"), !this.loaded || this.tasks.length ? "" : search.value ? "No task matches." : "No tasks yet.");

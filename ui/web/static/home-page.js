@@ -16,7 +16,7 @@ const providersEvery = 5000;
 
 const composer = part("composer", HTMLFormElement);
 const goal = part("goal", HTMLTextAreaElement);
-const folder = part("sandbox-folder", HTMLInputElement);
+const folder = part("sandbox-folder", HTMLTextAreaElement);
 const profile = part("profile", HTMLInputElement);
 const provider = part("provider", HTMLSelectElement);
 const key = part("key", HTMLInputElement);
@@ -29,15 +29,15 @@ let firstRun;
 /** What became of the key that was last saved here, until another provider is chosen. */
 let saved = "";
 
-/** @param {HTMLInputElement} field counts only while it shows */
+/** @param {HTMLInputElement | HTMLTextAreaElement} field counts only while it shows */
 const shownText = (field) => (field.checkVisibility() ? field.value.trim() : "");
 
 onSubmit(button("start"), async () => {
   const allow = [...box("allow").querySelectorAll("input")].filter((choice) => choice.checked);
   const scopes = allow.map((choice) => choice.value);
-  const dir = shownText(folder);
-  const place = desktop.value === "sandbox" ? { sandbox: true, dir } : { desktop: desktop.value };
-  const task = { goal: goal.value, model: model.value, ...place, profile: shownText(profile), on: worker.value, allow: dir ? [...scopes, `files:${dir}`] : scopes };
+  const folders = shownText(folder).split("\n").map((line) => line.trim()).filter(Boolean);
+  const place = desktop.value === "sandbox" ? { sandbox: true, dir: folders[0] } : { desktop: desktop.value };
+  const task = { goal: goal.value, model: model.value, ...place, profile: shownText(profile), on: worker.value, allow: [...scopes, ...folders.map((path) => `files:${path}`)] };
   /** @type {Started} */
   const started = await request("POST", "tasks", task);
   location.hash = started.id;

@@ -8,7 +8,7 @@ import (
 )
 
 // roots are the packages whose structs with JSON tags the API sends or takes. What those refer to is included too.
-var roots = []string{"ui/wire", "ui/fleet/fleetinfo", "store", "hitl", "agent"}
+var roots = []string{"ui/wire", "ui/fleet/fleetinfo", "store", "store/changes", "hitl", "agent", "agent/record"}
 
 func main() {
 	types, err := generate(os.DirFS("../.."), roots)
