@@ -1,4 +1,4 @@
-// Package demo is a first task that needs no key: a note, written in a real editor.
+// Package demo is a first task that needs no key: a note, written in a real editor. A second one works in a sandbox.
 package demo
 
 import (
@@ -65,5 +65,6 @@ func New(desktop string) (note Note, err error) {
 	note.Request = agent.Request{Allow: []string{"input", "launch", "read:" + note.Path}, Desktop: desktop, Dir: dir}
 	steps := strings.NewReplacer("EDITOR", editor.launch, "SAVE", editor.save, "TEXT", strconv.Quote(Text)).Replace(source)
 	note.Request.Script, err = script.Parse([]byte(strings.ReplaceAll(steps, "NOTE", name)), computer.Tools())
+	note.Request.Name += " in " + note.Path
 	return note, err
 }
