@@ -119,9 +119,10 @@ func (f *File) Close() error {
 	return f.replace()
 }
 
+// checkUntouched goes by the time only for a workbook: a file server may set it late after an append, which destroys nothing.
 func (f *File) checkUntouched() error {
 	now, err := os.Lstat(f.path)
-	if err != nil || !os.SameFile(now, f.written) || now.Size() != f.written.Size() || !now.ModTime().Equal(f.written.ModTime()) {
+	if err != nil || !os.SameFile(now, f.written) || now.Size() != f.written.Size() || f.format == XLSX && !now.ModTime().Equal(f.written.ModTime()) {
 		return f.errChanged()
 	}
 	return nil

@@ -62,6 +62,9 @@ func (t *Terminal) Run(ctx context.Context, request agent.Request, files Files, 
 	case err != nil:
 		return err
 	}
+	if request.Output == "" && remote.path == "" && !detach && len(request.OutputColumns()) > 0 {
+		defer t.printStatus("Save its output with: reins output %s FILE.csv (or .xlsx)", id)
+	}
 	return t.saveAfter(ctx, remote, c, id, t.followOrDetach(ctx, c, id, 1, detach))
 }
 

@@ -224,7 +224,7 @@ func TestAnOutlineShowsTheWayThroughAScript(t *testing.T) {
 	outline, err := Inspect(s, Options{Tools: builtin.All(), Later: s.Names()})
 	got, want := fmt.Sprintln(err, outline.Output, len(outline.Parameters)), `<nil> [Who day] 2
 1. Repeat, at most 3 times, until "{{n}}" is above 2
-    2. Read the clipboard, and keep that as {{n}}
+    2. For {{n}}: Read the clipboard
     3. If "{{n}}" is equal to "2"
         4. Type "two"
         5. Type "is {{n}}"

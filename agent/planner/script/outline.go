@@ -79,7 +79,7 @@ func (p *Planner) words(row int, this *instruction) string {
 		words = action.Describe()
 	}
 	if this.As != "" {
-		words += ", and keep that as {{" + this.As + "}}"
+		words = "For {{" + this.As + "}}: " + words // in front, where it cannot be taken for a part of a command
 	}
 	return words
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"image"
 	"net/http"
@@ -154,6 +155,70 @@ func TestAnIfWaitsForAWindowThatIsAboutToOpen(t *testing.T) {
 	id := d.Script("expect: {window: Saved, ms: 100}", rig.Type("never"))
 	rig.Contains(t, d.Ended(id, "failed/error").Detail, "line 2 (step 1), expect:", `"Saved"`)
 	rig.Equal(t, "steps", len(d.Events(id, store.StepStarted)), 1)
+}
+
+func TestPagesServersAndTheClipboardHaveValues(t *testing.T) {
+	t.Parallel()
+	_, entry := mirrorServer(t)
+	d := unservedDesk(t, "mcpServers: {Remote: "+entry+"}")
+	d.Serve()
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><p>Order R-17</p>") }))
+	defer site.Close()
+	id := d.Submit(agent.Request{Allow: []string{"input", "launch", "clipboard", "net", "net:" + site.Listener.Addr().String(), "mcp:Remote"}, Script: rig.Steps(t,
+		"browser: {action: navigate, url: "+site.URL+"}", "browser: {action: read, as: page}",
+		`clipboard: {text: "{{page}}"}`, "clipboard: {as: copy}", `expect: {value: "{{copy}}", contains: Order R-17}`,
+		"mcp: {server: Remote, tool: Mirror, as: answer}")})
+	rig.Contains(t, d.Ended(id, "failed/error").Detail, "(step 6), mcp:", "the answer holds more than text")
+}
+
+func TestAnExportedScriptKeepsItsBranchesAndValues(t *testing.T) {
+	t.Parallel()
+	r, folder := rig.NewHome(t, rig.Environ(t), "").Serve(), t.TempDir()
+	source := rig.WriteFile(t, "s.yaml", "params: {limit: 1}\n"+rig.ScriptText(
+		`repeat: {until: {value: "{{n}}", above: "{{limit}}"}, max: 9, steps: [{shell: {command: 'echo >> count; wc -l < count', as: n}}]}`,
+		`if: {when: {value: "{{n}}", equals: "2"}, then: [{output: {as: two}}], else: [{output: {as: "{{n}} on {{today}}"}}]}`))
+	inFolder(t, r, folder, "run", "--script", source, "--allow", "shell").Succeed()
+	exported := r.CLI("export").Succeed()
+	rig.Equal(t, "dates in the script", anyDate.FindString(exported), "")
+	inFolder(t, r, folder, "run", "--script", rig.WriteFile(t, "again.yaml", exported), "--set", "limit=4", "--allow", "shell", "--output", "out.csv").Succeed()
+	rig.Equal(t, "the output", anyDate.ReplaceAllString(rig.MustRead(t, filepath.Join(folder, "out.csv")), "DAY"), "as\n5 on DAY\n")
+}
+
+func TestAFleetTasksOutputIsWrittenWhereItWasAskedFor(t *testing.T) {
+	t.Parallel()
+	bo, folder := desk{Reins: rig.NewHome(t, rig.Environ(t), "")}, t.TempDir()
+	_, ann := newPair(t, bo)
+	joined(bo.Serve(), t)
+	file := rig.WriteFile(t, "s.yaml", rig.ScriptText(`expect: {value: "{{n}}", below: 9}`, `output: {n: "{{n}}"}`))
+	first := inFolder(t, ann.Reins, folder, "run", "--on", "bo", "--script", file, "--each", rig.WriteFile(t, "rows.csv", "n\n1\n10\n2\n"), "--output", "out.csv", "--json")
+	rig.Equal(t, "exit code", first.Code(), 1)
+	rig.Equal(t, "the output", rig.MustRead(t, filepath.Join(folder, "out.csv")), "n\n1\n")
+	var task store.Task
+	rig.Must(t, json.Unmarshal([]byte(first.Out.String()), &task))
+	inFolder(t, ann.Reins, folder, "run", "--continue", task.ID, "--row", "skip", "--output", "out.csv").Succeed()
+	rig.Equal(t, "the output", rig.MustRead(t, filepath.Join(folder, "out.csv")), "n\n1\n2\n")
+
+	path := filepath.Join(folder, "worker.csv")
+	id := ann.Submit(agent.Request{On: "bo", Output: path, Script: rig.Steps(t, "output: {a: b}")})
+	rig.Eventually(t, "the refusal", func() bool { return strings.Contains(ann.Task(id).Detail, "a worker writes no output file") })
+	rig.Missing(t, path)
+}
+
+// BenchmarkRowsWithOutput shows that a row costs the same in a short table and in a long one.
+func BenchmarkRowsWithOutput(b *testing.B) {
+	r := rig.NewHome(b, rig.Environ(b), "").Serve()
+	file := rig.WriteFile(b, "s.yaml", rig.ScriptText(`if: {when: {value: "{{n}}", above: 0}, then: [{output: {n: "{{n}}", code: "00{{n}}", day: "{{today}}"}}]}`))
+	for _, rows := range []int{1000, 10_000} {
+		table := rig.WriteFile(b, "rows.csv", "n\n"+numbered("%d", rows))
+		for _, name := range []string{"out.csv", "out.xlsx"} {
+			b.Run(fmt.Sprint(rows, "/", name), func(b *testing.B) {
+				for b.Loop() {
+					r.CLI("run", "--script", file, "--each", table, "--output", filepath.Join(b.TempDir(), name)).Succeed()
+				}
+				b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*rows), "ms/row")
+			})
+		}
+	}
 }
 
 func example(t *testing.T, name string) string {
