@@ -37,7 +37,7 @@ func TestAQuestionKeepsThePrivateDesktopForItsAnswer(t *testing.T) {
 	run := reins.CLI("run", "--desktop", "private", "--allow", "launch", "Open it")
 	rig.Equal(t, "exit code", run.Code(), 3)
 	page := reins.Browse(regexp.MustCompile(`reins say (\w+)`).FindStringSubmatch(run.Err.String())[1])
-	page.Shows("#outcome", "Which one?")
+	page.Shows("#answer", "Which one?")
 	page.Shot("question")
 	page.Click("#message")
 	page.Type("The first" + kb.Enter)
