@@ -17,6 +17,8 @@ type FleetPolicy struct {
 	TaskID string
 	// Ceiling is all that the run may ever hold, whoever approves.
 	Ceiling []hitl.Scope
+	// NeedsSandbox refuses a task that has not asked for one.
+	NeedsSandbox bool
 	// Arrived is called once the run can be stopped, and before it does anything.
 	Arrived func(Handle)
 }
@@ -35,7 +37,13 @@ func (r *Runner) Permits(policy FleetPolicy, scope hitl.Scope) error {
 }
 
 func (g *FleetPolicy) check(p *plan) error {
-	if g != nil && p.Output != "" {
+	switch {
+	case g == nil:
+		return nil
+	case g.NeedsSandbox && !p.Sandbox:
+		// Confining it unasked would call it completed while the files that it was to change are as they were.
+		return refuse(Invalid, "this worker takes only tasks in a sandbox: start it again with --sandbox")
+	case p.Output != "":
 		return refuse(Invalid, "a worker writes no output file for another machine: leave output out, and download the task's output")
 	}
 	scopes := p.allow

@@ -38,6 +38,7 @@ func daemonCommands(t *cli.Terminal) []*cobra.Command {
 	flags.StringVar(&fleet.Name, "name", "", "this member's name, which is its NATS user's (default: the host's)")
 	flags.StringSliceVar(&fleet.Labels, "labels", nil, "also take the tasks that are queued for these")
 	flags.StringSliceVar(&fleet.Allow, "fleet-allow", nil, "the only scopes that a remote task may have (default: none, not even screen)")
+	flags.BoolVar(&fleet.Sandbox, "fleet-sandbox", false, "take only remote tasks that are in a sandbox")
 	flags.StringSliceVar(&fleet.Operators, "fleet-operators", nil, "the members who may control anybody's task here")
 	flags.StringVar(&fleet.Creds, "fleet-creds", "", "a NATS credentials file")
 	flags.StringVar(&fleet.CA, "fleet-ca", "", "the certificate that signed the server's")

@@ -38,7 +38,11 @@ func (t *Terminal) Fleet(ctx context.Context) error {
 	row := func(cells ...string) { fmt.Fprintln(table, tools.Visible(strings.Join(cells, "\t"))) }
 	row("WORKER", "STATE", "LABELS", "ALLOWS")
 	for _, w := range overview.Workers {
-		row(w.Name, w.State, strings.Join(w.Labels, ","), strings.Trim(fmt.Sprint(w.Allow), "[]"))
+		allows := strings.Trim(fmt.Sprint(w.Allow), "[]")
+		if w.NeedsSandbox {
+			allows += " (only in a sandbox)"
+		}
+		row(w.Name, w.State, strings.Join(w.Labels, ","), allows)
 	}
 	row()
 	row("TASK", "STATUS", "ON", "TITLE", "STEP")

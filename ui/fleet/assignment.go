@@ -125,14 +125,11 @@ func (a *assignment) title() string {
 
 func (a *assignment) run(ctx context.Context) store.Outcome {
 	w := a.worker
-	if a.malformed != nil {
-		return journal.OutcomeOf(fmt.Errorf("%s cannot read the task, which may be from a later reins: %w", w.Name, a.malformed))
-	}
 	// The flags are read as the watch on them begins, so there is no moment at which one could be missed.
 	checked := w.followAll(ctx, watch{activity: watchingStops, handle: a.applyStopFlag, failed: func(err error) { a.fail(watchingStops, err) }},
 		join("stop.*", a.key()), "stopall.>", join("stopown", a.caller, "*"))
 	var noKey error
-	if !a.readable {
+	if !a.readable && a.malformed == nil {
 		noKey = a.fetchKey(ctx)
 	}
 	for _, loaded := range []<-chan struct{}{checked, a.watchReaders(ctx)} {
@@ -146,6 +143,9 @@ func (a *assignment) run(ctx context.Context) store.Outcome {
 	w.update(func() { stoppedTo = maps.Clone(w.stoppedTo) })
 	for stop, upTo := range stoppedTo {
 		w.stopAll(stop, upTo)
+	}
+	if a.malformed != nil {
+		a.fail("read the task, which may be from a later reins", a.malformed)
 	}
 	if noKey != nil {
 		a.stop(&control.Cause{Reason: control.Failure, Message: noKey.Error()})

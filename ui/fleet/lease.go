@@ -29,7 +29,7 @@ func (h heartbeat) validFor() time.Duration {
 }
 
 func (w *worker) heartbeat() heartbeat {
-	h := heartbeat{InstanceID: w.instanceID, Key: w.keys.public, Labels: w.Labels, Allow: w.ceiling, Operators: w.Operators, Suspended: w.Suspended(), Problem: w.faults.String()}
+	h := heartbeat{InstanceID: w.instanceID, Key: w.keys.public, Labels: w.Labels, Allow: w.ceiling, Sandbox: w.Sandbox, Operators: w.Operators, Suspended: w.Suspended(), Problem: w.faults.String()}
 	a := w.assignment()
 	if a == nil || a.started() == nil {
 		return h

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,6 +55,9 @@ func (c content) mayHoldSecrets() bool {
 	return c.FollowUp.Text != "" || len(c.FollowUp.Secrets) > 0 || c.FollowUp.Again != nil && len(c.FollowUp.Again.Secrets) > 0
 }
 
+// asksForSandbox is a reason to seal too: a worker that cannot read a sealed job would not know the field, and would run the task unconfined.
+func (c content) asksForSandbox() bool { return c.Request != nil && c.Request.Sandbox }
+
 // sealJob returns a job and its notice as the server may store them.
 func (m *Member) sealJob(ctx context.Context, open job, notice queued) (job, queued, error) {
 	var readers audience
@@ -62,12 +66,12 @@ func (m *Member) sealJob(ctx context.Context, open job, notice queued) (job, que
 	}
 	delete(readers.workers, m.Name)
 	switch {
-	case !open.mayHoldSecrets() && (len(readers.workers) == 0 && notice.On != m.Name || readers.keyless != ""):
+	case !open.mayHoldSecrets() && !open.asksForSandbox() && (len(readers.workers) == 0 && notice.On != m.Name || readers.keyless != ""):
 		// Sealed, it could not run without this member.
 		return open, notice, nil
 	case readers.keyless != "":
 		return job{}, queued{}, &agent.Refusal{Kind: agent.NotNow,
-			Err: fmt.Errorf("the worker %s has an older reins, for which the task would have to be stored unsealed: upgrade it", readers.keyless)}
+			Err: fmt.Errorf("the worker %s has an older reins, which knows neither sealed tasks nor the sandbox: upgrade it", readers.keyless)}
 	}
 	readers.workers[m.Name], readers.operators[m.Name] = m.keys.public, m.keys.public
 	sealed := job{turn: open.turn}
@@ -87,14 +91,19 @@ func (m *Member) sealJob(ctx context.Context, open job, notice queued) (job, que
 
 // unsealWith replaces a sealed job's content with the real one.
 func (a *assignment) unsealWith(wrapped []byte) error {
-	opened, err := unseal[content](a.Sealed.Data, wrapped, a.jobPurpose(), a.worker.keys)
-	if err == nil && !opened.matches(a.turn) {
-		err = errNotATask
+	data, err := unseal[json.RawMessage](a.Sealed.Data, wrapped, a.jobPurpose(), a.worker.keys)
+	if err != nil {
+		return err
 	}
-	if err == nil {
+	var opened content
+	a.malformed = decodeWhole(bytes.NewReader(data), &opened)
+	if a.malformed == nil && !opened.matches(a.turn) {
+		a.malformed = errNotATask
+	}
+	if a.malformed == nil {
 		a.content, a.readable = opened, true
 	}
-	return err
+	return nil
 }
 
 // canBeRead reports whether the job is open to this worker, or its submitter is there to open it.

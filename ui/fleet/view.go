@@ -338,7 +338,7 @@ func (v *view) listed() []Task {
 }
 
 func (w seenWorker) describe(name string) Worker {
-	described := Worker{Name: name, State: "idle", Labels: w.Labels, Allow: w.Allow}
+	described := Worker{Name: name, State: "idle", Labels: w.Labels, Allow: w.Allow, NeedsSandbox: w.Sandbox}
 	if w.alive() {
 		described.Problem = w.Problem
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -123,6 +124,13 @@ type content struct {
 	FollowUp *agent.FollowUp `json:"follow_up,omitempty"`
 }
 
+// decodeWhole refuses a field that this version does not know. It may be a limit that the task's submitter relies on.
+func decodeWhole[T job | content](data io.Reader, value *T) error {
+	decoder := json.NewDecoder(data)
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(value)
+}
+
 func (c content) matches(t turn) bool {
 	return t.Turn == 1 && c.Request != nil || t.Turn > 1 && c.FollowUp != nil
 }
@@ -154,6 +162,7 @@ type heartbeat struct {
 	Labels     []string     `json:"labels,omitempty"`
 	Allow      []hitl.Scope `json:"allow,omitempty"`
 	Operators  []string     `json:"operators,omitempty"`
+	Sandbox    bool         `json:"sandbox,omitempty"`
 	Suspended  bool         `json:"suspended,omitempty"`
 	Problem    string       `json:"problem,omitempty"`
 	Left       bool         `json:"left,omitempty"`

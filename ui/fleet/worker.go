@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -167,7 +168,7 @@ func (w *worker) fetch(queue jetstream.Consumer) (jetstream.Msg, error) {
 func (w *worker) take(message jetstream.Msg) {
 	a := &assignment{worker: w, caller: strings.Split(message.Subject(), ".")[2], readers: map[string]publicKey{w.Name: w.keys.public}}
 	details, err := message.Metadata()
-	a.malformed = json.Unmarshal(message.Data(), &a.job)
+	a.malformed = decodeWhole(bytes.NewReader(message.Data()), &a.job)
 	if a.malformed == nil && a.Sealed == nil && !a.matches(a.turn) {
 		a.malformed = errNotATask
 	}
@@ -230,7 +231,7 @@ func (w *worker) claim(t turn) (mine bool, err error) {
 }
 
 func (w *worker) policyFor(id string) agent.FleetPolicy {
-	return agent.FleetPolicy{TaskID: id, Ceiling: w.ceiling}
+	return agent.FleetPolicy{TaskID: id, Ceiling: w.ceiling, NeedsSandbox: w.Sandbox}
 }
 
 func (w *worker) assignment() (a *assignment) {

@@ -48,6 +48,8 @@ type Worker struct {
 	State  string       `json:"state"`
 	Labels []string     `json:"labels,omitempty"`
 	Allow  []hitl.Scope `json:"allow,omitempty"`
+	// NeedsSandbox says that it takes only tasks in a sandbox.
+	NeedsSandbox bool `json:"needs_sandbox,omitempty"`
 	// Problem is what it keeps failing at, as in "cannot take tasks: ...".
 	Problem string `json:"problem,omitempty"`
 }

@@ -63,7 +63,7 @@ export const reloadFleet = refresher(async () => {
   setText(box("fleet-title"), `The fleet, in which you are ${name}`);
   showText(box("fleet-problem"), sentence(problem));
   /** @param {FleetWorker} worker */
-  const words = (worker) => [worker.state, ...(worker.labels ?? []), worker.problem].filter(Boolean).join(" · ");
+  const words = (worker) => [worker.state, ...(worker.labels ?? []), worker.needs_sandbox && "only in a sandbox", worker.problem].filter(Boolean).join(" · ");
   syncList(box("workers"), workers, (worker) => worker.name + words(worker), (worker) => make("li", worker.state, make("b", "", worker.name), ` ${words(worker)}`));
   syncList(box("fleet-tasks"), tasks, (task) => task.id, createRow);
   tasks.forEach((task, index) => updateRow(/** @type {Element} */ (box("fleet-tasks").children[index]), task));
