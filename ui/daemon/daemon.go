@@ -23,10 +23,12 @@ import (
 	"reins/control"
 	"reins/control/proc"
 	"reins/store"
+	"reins/store/changes"
 	"reins/store/config"
 	"reins/tools"
 	"reins/tools/builtin"
 	"reins/tools/desktops"
+	"reins/tools/files"
 	"reins/tools/spelling"
 	"reins/ui/fleet"
 	"reins/ui/hotkey"
@@ -144,7 +146,8 @@ func (d *daemon) assemble(ctx context.Context) error {
 	d.runner = agent.NewRunner(agent.Options{
 		Home: d.Home, Keys: d.keys, Secrets: d.secrets, Store: d.store, Registry: &d.registry, Latch: d.latch, Watchdog: watchdog,
 		Desktops: desktops.NewPool(d.desktops, d.config.Private.Max), Models: providers.Catalog{Keys: d.keys},
-		Tools: toolbox.Box{Tools: append(builtin.All(), d.MoreTools...), Keys: d.keys, Secrets: d.secrets},
+		Tools:   toolbox.Box{Tools: append(builtin.All(), d.MoreTools...), Keys: d.keys, Secrets: d.secrets},
+		Changes: changes.Options{MaxWaiting: int64(d.config.ChangesMaxMB) << 20, MaxBackups: int64(d.config.UndoMaxMB) << 20, Save: files.Restore},
 	})
 	return nil
 }
