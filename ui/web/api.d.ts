@@ -152,6 +152,7 @@ declare namespace fleetinfo {
     state: string;
     labels?: string[];
     allow?: string[];
+    needs_sandbox?: boolean;
     problem?: string;
   };
 }
