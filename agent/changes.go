@@ -72,24 +72,17 @@ func (r *Runner) Diff(ctx context.Context, id, path string) (changes.Diff, error
 
 // Keep applies a task's changes at and below the paths, or all if there are none.
 func (r *Runner) Keep(ctx context.Context, id string, paths []string) (changes.Report, error) {
-	full := make([]string, len(paths))
-	for i, path := range paths {
-		var err error
-		if full[i], err = changes.RealPath(path); err != nil {
-			return changes.Report{}, &Refusal{Kind: Invalid, Err: err}
-		}
-	}
-	return r.onChanges(ctx, id, "Kept", func() (changes.Report, error) { return r.changes.Keep(id, full) })
+	return r.onChanges(ctx, id, changes.Kept, func() (changes.Report, error) { return r.changes.Keep(id, paths) })
 }
 
 // Discard drops all that waits for a task.
 func (r *Runner) Discard(ctx context.Context, id string) (changes.Report, error) {
-	return r.onChanges(ctx, id, "Discarded", func() (changes.Report, error) { return r.changes.Discard(id) })
+	return r.onChanges(ctx, id, changes.Discarded, func() (changes.Report, error) { return r.changes.Discard(id) })
 }
 
 // Undo takes back what was kept and what file tools wrote, and names the steps that it cannot take back.
 func (r *Runner) Undo(ctx context.Context, id string) (changes.Report, error) {
-	report, err := r.onChanges(ctx, id, "Took back", func() (changes.Report, error) { return r.changes.Undo(id) })
+	report, err := r.onChanges(ctx, id, changes.Undone, func() (changes.Report, error) { return r.changes.Undo(id) })
 	if err != nil {
 		return report, err
 	}
@@ -99,7 +92,7 @@ func (r *Runner) Undo(ctx context.Context, id string) (changes.Report, error) {
 }
 
 // onChanges works on the changes of a task that has ended, and tells its log.
-func (r *Runner) onChanges(ctx context.Context, id, verb string, work func() (changes.Report, error)) (changes.Report, error) {
+func (r *Runner) onChanges(ctx context.Context, id string, verb changes.Verb, work func() (changes.Report, error)) (changes.Report, error) {
 	task, err := r.endSandbox(ctx, id)
 	if err != nil {
 		return changes.Report{}, err
@@ -170,7 +163,7 @@ func (r *run) keepIfAsked(outcome store.Outcome) store.Outcome {
 		return r.failedToKeep(err.Error())
 	}
 	if report.Done > 0 || len(report.Conflicts) > 0 {
-		r.journal.Note(store.Notice, report.Summary("Kept"))
+		r.journal.Note(store.Notice, report.Summary(changes.Kept))
 	}
 	if len(report.Conflicts) > 0 {
 		first := report.Conflicts[0]

@@ -2,16 +2,12 @@ package changes
 
 import (
 	"errors"
-	"fmt"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"reins/control/userpath"
 )
 
-// Keep applies a task's changes at and below the given real paths, or all if there are none.
+// Keep applies a task's changes at and below the given full paths, or all if there are none.
 // A conflict is reported and goes on waiting.
 func (s *Store) Keep(id string, paths []string) (report Report, err error) {
 	err = s.with(id, func(t *task) error {
@@ -22,16 +18,6 @@ func (s *Store) Keep(id string, paths []string) (report Report, err error) {
 		return err
 	})
 	return report, err
-}
-
-// RealPath spells a path as changes are listed. A link at its end is not followed, as the link may be what has changed.
-func RealPath(path string) (string, error) {
-	path = userpath.Expand(path)
-	if !filepath.IsAbs(path) {
-		return "", fmt.Errorf("%q is not a full path", path)
-	}
-	path = filepath.Clean(path)
-	return filepath.Join(userpath.Real("", filepath.Dir(path)), filepath.Base(path)), nil
 }
 
 func (t *task) keep(paths []string) (Report, error) {
@@ -97,60 +83,6 @@ func countDone(changes []listed, failed []Conflict) (done int) {
 		}
 	}
 	return done
-}
-
-// choose returns the items that the paths name, with the other half of each rename and the new folders that they need.
-func (all comparisons) choose(changes []listed, paths []string) (map[*item]bool, error) {
-	// A name that is not UTF-8 has come through JSON with replacement characters.
-	asInJSON := func(path string) string { return string([]rune(path)) }
-	named, used := map[string]bool{}, map[string]bool{}
-	for _, path := range paths {
-		named[asInJSON(filepath.Clean(path))] = true
-	}
-	chosen := map[*item]bool{}
-	for _, c := range all {
-		for _, i := range c.items {
-			if i.differs && len(paths) == 0 {
-				chosen[i] = true
-			}
-			for path := range upFrom(asInJSON(i.fullPath())) {
-				if i.differs && named[path] {
-					chosen[i], used[path] = true, true
-				}
-			}
-		}
-	}
-	for _, path := range paths {
-		if !used[asInJSON(filepath.Clean(path))] {
-			return nil, fmt.Errorf("%w at %s", ErrNoChange, path)
-		}
-	}
-	for _, change := range changes {
-		if change.Kind == Renamed && (chosen[change.items[0]] || chosen[change.items[1]]) {
-			chosen[change.items[0]], chosen[change.items[1]] = true, true
-		}
-	}
-	for _, c := range all {
-		needed := map[string]bool{}
-		for _, i := range slices.Backward(c.items) {
-			if needed[i.path] && !i.real.isDir() {
-				chosen[i] = true
-			}
-			if chosen[i] && i.draft.Exists {
-				needed[filepath.Dir(i.path)] = true
-			}
-		}
-	}
-	return chosen, nil
-}
-
-// upFrom yields a path and each folder above it.
-func upFrom(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for at := path; yield(at) && at != filepath.Dir(at); {
-			at = filepath.Dir(at)
-		}
-	}
 }
 
 // steps returns those of the chosen items, and one that changes nothing for each real folder on the way to them.

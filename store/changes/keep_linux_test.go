@@ -98,6 +98,7 @@ func TestNoLinkIsFollowedOutOfTheFolder(t *testing.T) {
 			t.Errorf("the diff of %s: %+v, %v", path, diff, err)
 		}
 	}
+	b.keepOnly("out/x")
 	b.keep("e", "e/x")
 	b.expectOutput("cat out/x file; readlink d", "task task "+outside.folder)
 	outside.expectTree("after the keep", untouched)
@@ -133,7 +134,9 @@ func TestAPartIsKeptWithWhatItNeeds(t *testing.T) {
 	if _, err := b.Keep(taskID, []string{b.folder + "/a", b.folder + "/typo"}); !errors.Is(err, ErrNoChange) {
 		t.Fatalf("with a path that has no change: %v", err)
 	}
-	b.keepOnly("a", "d/z", "d/x")
+	b.person("ln -s d alias")
+	b.keepOnly("a", "alias/z", "d/x")
+	b.person("rm alias")
 	b.expectOutput("find . -type f | sort", "./d/y ./d/z ./new/deep/b")
 	b.expectWaiting("deleted d/y", "added new/c")
 	b.run("echo again >> d/z")

@@ -172,7 +172,7 @@ func (s *Store) Remove(id string) error {
 			return ErrWaiting
 		}
 		defer s.backups.remeasure(id)
-		return errors.Join(removeTree(t.draftPath()), os.RemoveAll(t.undoPath()))
+		return errors.Join(removeTree(t.draftPath()), ignoreMissing(t.emptyUndoFolder(nil)), ignoreMissing(os.Remove(t.undoPath())))
 	})
 }
 

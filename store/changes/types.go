@@ -50,6 +50,7 @@ type Diff struct {
 
 // Report is the outcome of a keep, a discard or an undo.
 type Report struct {
+	// Done counts changes, or for an undo paths.
 	Done      int        `json:"done"`
 	Conflicts []Conflict `json:"conflicts"`
 	// Waiting counts the changes that still wait.
@@ -57,11 +58,25 @@ type Report struct {
 	Irreversible []Irreversible `json:"irreversible,omitempty"`
 }
 
-// Summary is the report in one sentence, which begins with a verb such as "Kept".
-func (r Report) Summary(verb string) string {
-	text := fmt.Sprintf("%s %d changes", verb, r.Done)
-	if r.Done == 1 {
-		text = verb + " 1 change"
+// Verb says what a report is of.
+type Verb string
+
+// The verbs.
+const (
+	Kept      Verb = "Kept"
+	Discarded Verb = "Discarded"
+	Undone    Verb = "Restored"
+)
+
+// Summary is the report in one sentence.
+func (r Report) Summary(verb Verb) string {
+	noun := "change"
+	if verb == Undone {
+		noun = "path" // a rename has two
+	}
+	text := fmt.Sprintf("%s %d %s", verb, r.Done, noun)
+	if r.Done != 1 {
+		text += "s"
 	}
 	if len(r.Conflicts) > 0 {
 		text += fmt.Sprintf(", and left %d alone", len(r.Conflicts))

@@ -49,11 +49,15 @@ func (t *Terminal) Changes(ctx context.Context, id string, paths []string) error
 	if paths, err = fullPaths(id, paths); err != nil {
 		return err
 	}
-	if len(paths) > 0 {
-		review.Changes = slices.DeleteFunc(review.Changes, func(change changes.Change) bool { return !isAmong(change, paths) })
+	var named []string
+	for _, path := range paths {
+		named = append(named, changes.Spellings(path)...)
+	}
+	if len(named) > 0 {
+		review.Changes = slices.DeleteFunc(review.Changes, func(change changes.Change) bool { return !isAmong(change, named) })
 	}
 	if !t.JSON {
-		return t.printReview(ctx, c, id, review, paths)
+		return t.printReview(ctx, c, id, review, named)
 	}
 	listed := make([]listedChange, len(review.Changes))
 	for i, change := range review.Changes {
@@ -71,9 +75,6 @@ func fullPaths(id string, paths []string) (full []string, err error) {
 		case fleetinfo.IsTask(id) && (strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~")):
 		default:
 			if path, err = filepath.Abs(userpath.Expand(path)); err != nil {
-				return nil, err
-			}
-			if path, err = changes.RealPath(path); err != nil {
 				return nil, err
 			}
 		}
@@ -207,21 +208,21 @@ func (t *Terminal) Keep(ctx context.Context, id string, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return t.reportOn(ctx, id, "Kept", "No changes wait.", func(c *client.Client) (changes.Report, error) { return c.Keep(ctx, id, paths) })
+	return t.reportOn(ctx, id, changes.Kept, "No changes wait.", func(c *client.Client) (changes.Report, error) { return c.Keep(ctx, id, paths) })
 }
 
 // Discard drops all that waits for a task.
 func (t *Terminal) Discard(ctx context.Context, id string) error {
-	return t.reportOn(ctx, id, "Discarded", "No changes wait.", func(c *client.Client) (changes.Report, error) { return c.Discard(ctx, id) })
+	return t.reportOn(ctx, id, changes.Discarded, "No changes wait.", func(c *client.Client) (changes.Report, error) { return c.Discard(ctx, id) })
 }
 
 // Undo takes back what was kept for a task, and what its file tools wrote.
 func (t *Terminal) Undo(ctx context.Context, id string) error {
-	return t.reportOn(ctx, id, "Took back", "There is no file to put back.", func(c *client.Client) (changes.Report, error) { return c.Undo(ctx, id) })
+	return t.reportOn(ctx, id, changes.Undone, "There is no file to put back.", func(c *client.Client) (changes.Report, error) { return c.Undo(ctx, id) })
 }
 
 // reportOn exits with 1 if anything was left alone.
-func (t *Terminal) reportOn(ctx context.Context, id, verb, nothing string, work func(*client.Client) (changes.Report, error)) error {
+func (t *Terminal) reportOn(ctx context.Context, id string, verb changes.Verb, nothing string, work func(*client.Client) (changes.Report, error)) error {
 	c, err := client.Ensure(ctx, t.Home)
 	if err != nil {
 		return err
