@@ -201,7 +201,7 @@ func (a *applier) remove(m *move) error {
 	if err := a.makeWay(m); err != nil {
 		return err
 	}
-	err := a.real.Remove(m.Path)
+	err := a.unlink(m.Path)
 	if errors.Is(err, fs.ErrExist) {
 		return errNotEmpty
 	}
@@ -209,6 +209,14 @@ func (a *applier) remove(m *move) error {
 		m.now, m.cleared = entry{}, true
 	}
 	return err
+}
+
+// unlink removes a tool's file by its full path, as the tool made it. Root.Remove fails under Wine.
+func (a *applier) unlink(path string) error {
+	if a.batch.ByTool {
+		return os.Remove(filepath.Join(a.batch.Folder, path))
+	}
+	return a.real.Remove(path)
 }
 
 func (a *applier) create(m *move) (err error) {
