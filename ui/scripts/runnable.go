@@ -58,6 +58,9 @@ func Again(logged agent.Request, registry tools.Registry) (r wire.Runnable, err 
 	if strings.Contains(logged.Goal, redact.Mark) {
 		r.Notes = append(r.Notes, "The goal held a secret, which was not kept: "+redact.Mark+" stands in its place.")
 	}
+	if logged.Sandbox {
+		r.Notes = append(r.Notes, "A sandbox's folders are permissions, so add them again.")
+	}
 	if logged.Profile != "" {
 		r.Notes = append(r.Notes, fmt.Sprintf("Last time it had the profile %q, with its logins. To allow that again, name it under More choices.", logged.Profile))
 	}
