@@ -50,6 +50,12 @@ func (g *FleetPolicy) check(p *plan) error {
 	if p.Knowledge != "" {
 		scopes = append(slices.Clip(scopes), hitl.Read.Narrowed(p.Knowledge))
 	}
+	if p.Sandbox {
+		// A follow-up has the first run's folders without naming them.
+		for _, folder := range p.Layout.Folders {
+			scopes = append(slices.Clip(scopes), hitl.Scope(folder))
+		}
+	}
 	for _, scope := range scopes {
 		if err := g.permits(scope); err != nil {
 			return &Refusal{Kind: Invalid, Err: err}

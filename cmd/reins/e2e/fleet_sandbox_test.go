@@ -14,7 +14,7 @@ func TestAWorkerRequiresTheSandboxAndItsChangesAreKeptFromAfar(t *testing.T) {
 	old := rig.WriteFile(t, "old.txt", "before\n")
 	folder := filepath.Dir(old)
 	ann, bo := pair(t, nil, "--fleet-sandbox", "--fleet-allow", "shell,files:"+folder)
-	script := rig.WriteFile(t, "s.yaml", rig.ScriptText("shell: {command: 'echo after > old.txt; echo new > new.txt', dir: "+folder+"}"))
+	script := rig.WriteFile(t, "s.yaml", rig.ScriptText("shell: {command: 'echo after > old.txt; echo new > new.txt', cwd: "+folder+"}"))
 	contents := func() string { return rig.ReadFile(old) + rig.ReadFile(filepath.Join(folder, "new.txt")) }
 	rig.Contains(t, ann.CLI("fleet").Succeed(), "only in a sandbox")
 

@@ -123,7 +123,7 @@ func TestATaskThatAWorkerCannotReadOrReportInFullStillEnds(t *testing.T) {
 
 	long := ann.Submit(agent.Request{On: "bo", Goal: "Ask at length"})
 	rig.Contains(t, ann.comesTo(t, long, "needs_input").Detail, "too long for the fleet's server")
-	rig.Contains(t, ann.CLI("show", long).Succeed(), "too long to send")
+	rig.Contains(t, ann.CLI("show", long, "--json").Succeed(), strings.Repeat("是这个吗", 500))
 
 	// As a later version of reins might write it.
 	conn, err := nats.Connect(server.URL("ann"), nats.RootCAs(server.CA), nats.CustomInboxPrefix("_INBOX_ann"))
