@@ -20,12 +20,24 @@ const fieldsOf = (within) => /** @type {HTMLInputElement[]} */ ([...within.query
  */
 const changeOf = ({ dataset, value }) => ({ name: dataset.setting ?? "", was: dataset.draft ?? "", value });
 
+/**
+ * Calls a setting by its label, where a message begins with its name in the file.
+ * @param {string} message
+ * @param {HTMLInputElement} field
+ */
+function withLabel(message, field) {
+  const name = field.dataset.setting?.split(".").at(-1);
+  return message.replace(new RegExp(`^(\\w+\\.)?${name}\\b`), field.labels?.[0]?.textContent?.trim() ?? "$&");
+}
+
 /** @param {HTMLElement} card */
 async function saveChanged(card) {
   const changed = fieldsOf(card).filter((field) => field.value !== field.dataset.draft);
   if (!changed.length) return "Nothing was changed.";
   const values = changed.map(changeOf);
-  await changeConfig({ values });
+  await changeConfig({ values }).catch((error) => {
+    throw new Error(changed.reduce(withLabel, error.message));
+  });
   for (const field of changed) clearDraft(field, field.dataset.draft);
   // Or the task box would go on offering the model that it remembers.
   const newDefault = values.find(({ name }) => name === "model")?.value.trim();

@@ -16,7 +16,7 @@ type look struct {
 }
 
 // looks ends with the one that a test goes on in.
-var looks = []look{{"dark", "dark", 1280, 16}, {"narrow", "light", 380, 16}, {"large", "light", 1280, 24}, {"light", "light", 1280, 16}}
+var looks = []look{{"dark", "dark", 1280, 16}, {"narrow", "light", 380, 16}, {"large", "light", 1400, 24}, {"light", "light", 1280, 16}}
 
 const axeViolations = `axe.run({preload: false, resultTypes: ["violations"]}).then(({violations}) =>
 	violations.flatMap((rule) => rule.nodes.map((node) => rule.id + " at " + node.target + ": " + node.failureSummary)).join("\n"))`
