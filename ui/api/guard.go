@@ -4,8 +4,10 @@ import (
 	"crypto/subtle"
 	"mime"
 	"net/http"
+	"net/netip"
 	"strings"
 
+	"reins/control/proc"
 	"reins/tools/desktops"
 	"reins/ui/web"
 )
@@ -52,6 +54,17 @@ func (s *Server) personOnly(handle route) route {
 func (s *Server) refuseOwnInput(viaDesktop bool) error {
 	if viaDesktop && s.Desktop.JustPressed() {
 		return refuse(http.StatusForbidden, "%s", desktops.NotByPerson)
+	}
+	return nil
+}
+
+// refuseTasksProgram refuses a request from a task's command or browser, even one that has come by a credential.
+func (s *Server) refuseTasksProgram(r *http.Request) error {
+	// Both are addresses on loopback, as the daemon listens nowhere else.
+	client, _ := netip.ParseAddrPort(r.RemoteAddr)
+	server, _ := netip.ParseAddrPort(s.Host)
+	if proc.IsTreesClient(client, server) {
+		return refuse(http.StatusForbidden, "a task cannot change the settings, and this came from a program of one")
 	}
 	return nil
 }

@@ -21,6 +21,9 @@ type Settings interface {
 // changesSettings guards a change, and answers it with the settings as they then stand.
 func (s *Server) changesSettings(apply route) route {
 	return s.personOnly(func(w http.ResponseWriter, r *http.Request) error {
+		if err := s.refuseTasksProgram(r); err != nil {
+			return err
+		}
 		if err := apply(w, r); err != nil {
 			return err
 		}
@@ -62,5 +65,9 @@ func (s *Server) deleteProfile(_ http.ResponseWriter, r *http.Request) error {
 
 // examine also fixes what it can, for a POST.
 func (s *Server) examine(w http.ResponseWriter, r *http.Request) error {
-	return reply(w, http.StatusOK, s.Settings.Examine(r.Context(), r.Method == http.MethodPost))
+	fix := r.Method == http.MethodPost
+	if err := s.refuseTasksProgram(r); fix && err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, s.Settings.Examine(r.Context(), fix))
 }

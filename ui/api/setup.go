@@ -15,6 +15,9 @@ func (s *Server) listProviders(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) setKey(w http.ResponseWriter, r *http.Request) error {
+	if err := s.refuseTasksProgram(r); err != nil {
+		return err
+	}
 	key, err := read[wire.Key](w, r)
 	if err != nil {
 		return err

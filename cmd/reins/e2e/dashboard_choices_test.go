@@ -80,7 +80,7 @@ func TestAChosenWorkerStaysChosen(t *testing.T) {
 	page := tm.ann.Browse("")
 	pick(page, "#on", "lab")
 	tm.server.Stop()
-	page.Until(`$("#fleet-problem").checkVisibility()`)
+	page.Shows("#on-problem", "cannot be sent to lab")
 	rig.Equal(t, "without the server", page.Eval(`$("#on").value + " " + $("#start").disabled`), "lab true")
 	page.Reload()
 	page.Shows("#composer", "cannot be sent to lab")

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -175,8 +174,14 @@ func TestATaskCannotChangeTheSettings(t *testing.T) {
 	at := page.OnScreen("#save-limits")
 	d.Complete(fmt.Sprintf("click: {x: %d, y: %d}", at.X, at.Y))
 	page.Shows("#settings-limits .result", "itself has just clicked or typed")
-	_, err := os.Stat(d.Home.ConfigPath())
-	rig.Equal(t, "there is no config.yaml", os.IsNotExist(err), true)
+
+	change := rig.WriteFile(t, "change.mjs", fmt.Sprintf(`
+		const body = JSON.stringify({values: [{name: "budgets.steps", was: "2000", value: "999999"}]});
+		const answer = await fetch("%s/api/settings", {method: "POST", body, headers: {Authorization: "Bearer %s", "Content-Type": "application/json"}});
+		console.log(answer.status, await answer.text());`, d.Info.URL, d.Info.Token))
+	rig.Contains(t, d.Complete("shell: {command: node "+change+"}").Steps[0].Output, "403", "a task cannot change the settings")
+	rig.Missing(t, d.Home.ConfigPath())
+	rig.Contains(t, rig.Command(t, d.Env, "node", change).Begin().Succeed(), "200", "999999")
 }
 
 func TestTheHistoryKeepsItsRowsAndIsSearchedByWords(t *testing.T) {
