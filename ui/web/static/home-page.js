@@ -10,6 +10,7 @@ import { clearDraft } from "./drafts.js";
 import { sentence } from "./format.js";
 import { keyPlaces, saveKey } from "./keys.js";
 import { addPage, current } from "./pages.js";
+import { watchGoal } from "./pasted-script.js";
 import { onProviders, reloadProviders } from "./providers.js";
 
 const providersEvery = 5000;
@@ -32,7 +33,10 @@ let saved = "";
 /** @param {HTMLInputElement | HTMLTextAreaElement} field counts only while it shows */
 const shownText = (field) => (field.checkVisibility() ? field.value.trim() : "");
 
+const pasted = watchGoal(goal);
+
 onSubmit(button("start"), async () => {
+  if (pasted.takeScript()) return;
   const allow = [...box("allow").querySelectorAll("input")].filter((choice) => choice.checked);
   const scopes = allow.map((choice) => choice.value);
   const folders = shownText(folder).split("\n").map((line) => line.trim()).filter(Boolean);
