@@ -217,7 +217,7 @@ func TestHistorySearchPagingAndScrubbing(t *testing.T) {
 	page.Until(`$("#history").children.length === 61 && $("#older").hidden`)
 	page.Click("#search")
 	page.Type("GRÖßE 5")
-	page.Until(`$("#history").children.length === 11`)
+	page.Until(`$("#history").children.length === 15`) // 5, 15, 25, 35, 45, and 50 to 59
 
 	page.Eval(`location.hash = "` + id + `"`)
 	page.Shows("#place", "303 / 303")

@@ -1,5 +1,6 @@
 // How a task's latest run ended, and the actions to carry it on.
 
+import { forPage } from "./advice.js";
 import { box, button, make, setText, showText, syncList } from "./dom.js";
 import { drawCutText } from "./cut-text.js";
 import { showMarkdown } from "./markdown.js";
@@ -33,7 +34,7 @@ function nextActions({ status, model, desktop, row_count, cursor }) {
  */
 function cutStepText({ lastStep, ending, status }) {
   if (status === "completed" || !lastStep?.error || ending.includes(lastStep.error)) return "";
-  return `Step ${lastStep.n}, ${oneLine(lastStep.summary)}: ${lastStep.error.replace(`${ending}; `, "")}`;
+  return `Step ${lastStep.n}, ${oneLine(lastStep.summary)}: ${forPage(lastStep.error.replace(`${ending}; `, ""))}`;
 }
 
 /**
@@ -55,14 +56,14 @@ export function drawOutcome(task, timeline) {
   const outcome = box("outcome");
   // A script's place comes with the task and not with the events, so both must tell of the same ending.
   const ended = !isLive(timeline.status) && !isLive(task.status) && task.run === timeline.run;
-  const asks = Boolean(task.model) && task.status === "needs_input" && !timeline.reason;
+  const asks = Boolean(task.model) && timeline.asks;
   // A completed run has words only if something needs a look, such as a window that would not close.
   outcome.hidden = !ended || asks || (task.status === "completed" && !timeline.ending);
   drawAnswer(asks ? "It asks you" : "Answer", asks ? timeline.ending : timeline.answer, ended);
   box("answer").dataset.status = task.status;
   outcome.dataset.status = task.status === "completed" ? "needs_input" : task.status;
   const { actions, advice } = nextActions(task);
-  showText(box("outcome-text"), [sentence(timeline.ending), cutStepText(timeline), advice].filter(Boolean).join("\n"));
+  showText(box("outcome-text"), [sentence(forPage(timeline.ending)), cutStepText(timeline), advice].filter(Boolean).join("\n"));
   drawCutText(timeline.taskID, outcome.hidden ? undefined : timeline.lastStep);
   box("unsent").hidden = timeline.unsent.length === 0;
   syncList(box("unsent-calls"), [...timeline.unsent.entries()], String, ([, call]) => make("li", "", oneLine(call)));

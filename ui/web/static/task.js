@@ -1,5 +1,6 @@
 // The page of one task.
 
+import { forPage } from "./advice.js";
 import { refresher, request } from "./api.js";
 import { placeApprovals } from "./approvals.js";
 import { signalWaiting } from "./attention.js";
@@ -101,7 +102,7 @@ export class TaskPage {
     if (!task || !timeline) return;
 
     drawHead(task, timeline, grants);
-    showText(box("task-notice"), sentence((isLive(task.status) && task.on && task.detail) || this.#unreachable));
+    showText(box("task-notice"), sentence(forPage((isLive(task.status) && task.on && task.detail) || this.#unreachable)));
     drawOutcome(this.#task ?? task, timeline);
     box("follow-up").hidden = !task.model || task.model === "mcp";
     message.placeholder = isLive(task.status) ? "Correct it as it works" : task.status === "needs_input" ? "Your answer" : "Send a follow-up";

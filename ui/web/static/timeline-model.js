@@ -1,6 +1,7 @@
 // A task's timeline, built from its events alone. A live view, a reload and a
 // replay all go through apply, and so show the same thing.
 
+import { forPage } from "./advice.js";
 import { request } from "./api.js";
 import { isLive, scopesText, scopeText, sentence, tokensOf } from "./format.js";
 
@@ -146,7 +147,7 @@ export class TimelineModel {
     if (step.row) this.#openRow = step.ends_row && step.status === "ok" ? 0 : step.row;
     if (step.row && !this.#openRow) this.rowsDone++;
     const row = this.#rowOf("step", step, step.started_at);
-    const detail = [step.output?.trimEnd(), sentence(step.error ?? "")].filter(Boolean).join("\n");
+    const detail = [step.output?.trimEnd(), sentence(forPage(step.error ?? ""))].filter(Boolean).join("\n");
     // Only the step's first event has the whole of a long action.
     const text = step.action ?? (row.step?.summary === step.summary ? row.text : step.summary);
     Object.assign(row, { step, text, detail, until: step.finished_at, screenshot: this.#screenshot });
@@ -168,7 +169,8 @@ export class TimelineModel {
   }
 
   /** @param {LogEvent} event */
-  #applyOther({ type, text = "", reason = "", at, approval, status, run = 0 }) {
+  #applyOther(event) {
+    const { type, text = "", at, approval } = event;
     switch (type) {
       case "run_queued":
         this.lastStep = undefined;
@@ -188,14 +190,9 @@ export class TimelineModel {
       case "run_stopping":
         this.ending = text;
         break;
-      case "run_finished": {
-        const last = this.rows.findLast((row) => row.kind !== "note");
-        if (last?.kind === "reply" && last.status === "ok" && status !== "stopped") this.answer = last.text;
-        this.ending = text;
-        this.reason = reason;
-        this.#endings.set(run, Object.assign(this.#add("end", sentence(text) || "The run has ended.", at), { status }));
+      case "run_finished":
+        this.#applyEnding(event);
         break;
-      }
       case "approval_answered":
         if (approval?.decision) this.#add("note", `${decisionLabels[approval.decision]} ${scopesText(approval)}`, at);
         break;
@@ -212,9 +209,32 @@ export class TimelineModel {
         this.#add("message", text, at);
         break;
       default:
-        if (text) this.#add("note", sentence(text), at);
-        for (const row of this.#open.values()) row.notice = sentence(text);
+        this.#addNotice(sentence(forPage(text)), at);
     }
+  }
+
+  /** @param {LogEvent} event */
+  #applyEnding({ text = "", reason = "", at, status, run = 0 }) {
+    const last = this.rows.findLast((row) => row.kind !== "note");
+    if (last?.kind === "reply" && last.status === "ok" && status !== "stopped") this.answer = last.text;
+    this.ending = text;
+    this.reason = reason;
+    const words = this.asks ? text : sentence(forPage(text));
+    this.#endings.set(run, Object.assign(this.#add("end", words || "The run has ended.", at), { status }));
+  }
+
+  /** Whether the latest run ended with a question of the model's own, which is then its ending. */
+  get asks() {
+    return this.status === "needs_input" && !this.reason;
+  }
+
+  /**
+   * @param {string} text empty for an event that only ends the last notice
+   * @param {string} at
+   */
+  #addNotice(text, at) {
+    if (text) this.#add("note", text, at);
+    for (const row of this.#open.values()) row.notice = text;
   }
 
   /**

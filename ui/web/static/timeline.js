@@ -35,7 +35,7 @@ export function textOf(row, timeline) {
 function previewOf(row, timeline) {
   const text = textOf(row, timeline);
   const beginning = text.length > previewLength ? `${text.slice(0, previewLength)}…` : text;
-  if (row.kind === "reply") return plainText(beginning);
+  if (row.kind === "reply" || row.status === "needs_input") return plainText(beginning);
   if (row.step) return `${row.step.n}. ${oneLine(beginning)}`;
   return row.kind === "note" ? oneLine(beginning) : beginning;
 }
