@@ -21,10 +21,10 @@ func watchSilence(patience time.Duration, tell func(string)) *silence {
 	s := new(silence)
 	s.timer = time.AfterFunc(silenceLimit, func() {
 		if last := s.lastByte.Load(); last != nil && time.Since(*last) < silenceLimit*3/4 {
-			tell(fmt.Sprintf("the model has been silent for %s, though its server still answers", silenceLimit))
+			tell(fmt.Sprintf("the model has been silent for %.0f s, though its server still answers", silenceLimit.Seconds()))
 			return
 		}
-		tell(fmt.Sprintf("the model has been silent for %s; reins waits for up to %s, and then asks again", silenceLimit, patience))
+		tell(fmt.Sprintf("the model has been silent for %.0f s; reins waits for up to %.0f s, and then asks again", silenceLimit.Seconds(), patience.Seconds()))
 	})
 	return s
 }

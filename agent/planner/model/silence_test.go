@@ -12,8 +12,8 @@ func TestSilenceIsToldWithinHalfAMinute(t *testing.T) {
 		eachSecond func(*silence)
 		want       string
 	}{
-		"nothing": {func(*silence) {}, "the model has been silent for 20s; reins waits for up to 2m0s, and then asks again"},
-		"pings":   {(*silence).noteBytes, "the model has been silent for 20s, though its server still answers"},
+		"nothing": {func(*silence) {}, "the model has been silent for 20 s; reins waits for up to 120 s, and then asks again"},
+		"pings":   {(*silence).noteBytes, "the model has been silent for 20 s, though its server still answers"},
 		"text":    {(*silence).noteText, ""},
 	} {
 		synctest.Test(t, func(t *testing.T) {

@@ -26,6 +26,7 @@ export class ChangeList {
   constructor(taskID, all) {
     this.#taskID = taskID;
     this.all = all;
+    this.folder = commonFolder(all);
     const parts = [];
     for (let start = 0; start < all.length; start += partLength) parts.push(this.#createPart(all.slice(start, start + partLength), start === 0));
     view.replaceChildren(...parts);
@@ -89,7 +90,9 @@ export class ChangeList {
     const choice = Object.assign(make("input", ""), { type: "checkbox", checked: !this.#left.has(change) });
     choice.onchange = () => this.#toggle(change, choice.checked);
     this.#boxes.set(change, choice);
-    const name = make("span", "path", from ? `${oneLine(from)} → ` : "", oneLine(path), folder ? "/" : "");
+    /** @param {string} full */
+    const inFolder = (full) => oneLine(full.slice(this.folder.length));
+    const name = make("span", "path", from ? `${inFolder(from)} → ` : "", inFolder(path), folder ? "/" : "");
     const item = make("li", "", make("label", "", choice, make("span", "kind", sentence(kind)), name));
     item.dataset.kind = kind;
     if (!folder && kind !== "renamed") item.append(this.#createDiffButton(item, path));
@@ -117,6 +120,18 @@ export class ChangeList {
     };
     return toggle;
   }
+}
+
+/**
+ * The innermost folder that holds all the changes, with its last slash. The list's paths start there.
+ * @param {changes.Change[]} all
+ */
+function commonFolder(all) {
+  let folder = all[0]?.path.replace(/[^/]*$/, "") ?? "";
+  for (const { path, from = path } of all) {
+    while (folder && !(path.startsWith(folder) && from.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
+  }
+  return folder;
 }
 
 /** @type {Record<string, string>} By a line's first character. */

@@ -27,7 +27,7 @@ const reload = refresher(async () => {
     if (asked !== drawn) return;
     // An unchanged list keeps what the person has picked and opened.
     if (JSON.stringify(review.changes) !== JSON.stringify(list?.all)) list = new ChangeList(asked.taskID, review.changes);
-    setText(box("changes-tally"), tallyText(review.changes));
+    setText(box("changes-tally"), `${tallyText(review.changes)}, in ${oneLine(list?.folder ?? "")}`);
     undoable = review.undoable;
     problem = "";
   } catch (error) {
