@@ -65,7 +65,8 @@ func TestTakingOverWhileAnApprovalWaits(t *testing.T) {
 	d.person.Click(at, 1)
 	d.person.Up(rig.Ctrl, rig.Shift)
 	d.person.Click(at, 3)
-	window.receives("clicks", "(ctrl+shift+down1)(ctrl+shift+up)(down3)")
+	d.person.Click(at, 2)
+	window.receives("clicks", "(ctrl+shift+down1)(ctrl+shift+up)(down3)(down2)")
 
 	for _, chord := range [][]byte{{rig.Ctrl, keyV}, {rig.Ctrl, rig.Shift, keyV}, {rig.Shift, insert}} {
 		d.person.Tap(chord...)

@@ -6,6 +6,7 @@ import { redraw } from "./pages.js";
 import { report } from "./problem.js";
 
 const canvas = part("live", HTMLCanvasElement);
+const pasteTarget = part("paste-target", HTMLTextAreaElement);
 export const leaveKey = "F8";
 /** A wheel's event counts in pixels, lines or pages, by its deltaMode. This is how many of each make a notch. */
 const perNotch = [100, 3, 0.125];
@@ -19,6 +20,8 @@ let screen = { width: 1, height: 1 };
 /** @type {Gesture[]} */
 let unsent = [];
 let sendingText = false;
+/** On Linux a middle click also pastes the person's own selection into the page, which is not meant for the desktop. */
+let middleClicked = false;
 
 /**
  * @param {string} id empty while no desktop is the person's
@@ -77,6 +80,7 @@ function placeOf(event) {
 canvas.addEventListener("pointermove", (event) => send({ kind: "move", ...placeOf(event), modifiers: event.buttons ? modifiersOf(event) : [] }));
 canvas.addEventListener("pointerdown", (event) => {
   if (!taskID || event.button > 2) return;
+  middleClicked = event.button === 1;
   canvas.setPointerCapture(event.pointerId);
   send({ kind: "down", button: event.button + 1, ...placeOf(event), modifiers: modifiersOf(event) });
 });
@@ -91,8 +95,6 @@ canvas.addEventListener("mousedown", (event) => {
   canvas.focus({ preventScroll: true });
 });
 canvas.oncontextmenu = () => !taskID;
-// On Linux, a middle click also pastes the person's own selection into the page.
-canvas.addEventListener("mouseup", (event) => taskID && event.button === 1 && event.preventDefault());
 
 /** What is left over of a notch, across and down. A trackpad sends dozens of small events for each. */
 const scrolled = { x: 0, y: 0 };
@@ -112,8 +114,10 @@ function notchesAfter(axis, share) {
 canvas.addEventListener("wheel", (event) => {
   if (!taskID) return;
   event.preventDefault();
-  const unit = perNotch[event.deltaMode] ?? 1;
-  const [dx, dy] = [notchesAfter("x", event.deltaX / unit), notchesAfter("y", event.deltaY / unit)];
+  // In this order: Firefox counts in pixels unless deltaMode is read first, and its lines are not three to a notch.
+  const { deltaX, deltaY, deltaMode } = event;
+  const unit = perNotch[deltaMode] ?? 1;
+  const [dx, dy] = [notchesAfter("x", deltaX / unit), notchesAfter("y", deltaY / unit)];
   // The browser has already turned Shift and the wheel into a scroll across.
   if (dx || dy) send({ kind: "scroll", dx, dy, ...placeOf(event), modifiers: modifiersOf(event).filter((name) => name !== "shift" || !dx) });
 });
@@ -131,8 +135,16 @@ function pastes({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   return key === "Paste" || (key === "Insert" && shiftKey) || (isV && (metaKey || (ctrlKey && !altKey)));
 }
 
-canvas.addEventListener("keydown", (event) => {
-  if (!taskID || pastes(event) || silent.includes(event.key)) return;
+const returnFocus = () => document.activeElement === pasteTarget && canvas.focus({ preventScroll: true });
+
+box("screen").addEventListener("keydown", (event) => {
+  middleClicked = false;
+  if (!taskID || silent.includes(event.key)) return;
+  if (pastes(event)) {
+    // Firefox answers some of these keys only in a text field.
+    pasteTarget.focus({ preventScroll: true });
+    return void setTimeout(returnFocus);
+  }
   event.preventDefault();
   if (event.key === leaveKey) return (button("resume").disabled ? box("live-hint") : button("resume")).focus();
   const modifiers = event.getModifierState("AltGraph") ? [] : modifiersOf(event);
@@ -142,8 +154,8 @@ canvas.addEventListener("keydown", (event) => {
 
 // The two desktops share no clipboard, so a paste is typed.
 document.addEventListener("paste", (event) => {
-  if (document.activeElement !== canvas) return;
+  if (!box("screen").contains(document.activeElement)) return;
   event.preventDefault(); // or Chromium offers the same paste a second time
   const text = event.clipboardData?.getData("text/plain").replaceAll("\r", "");
-  if (text) send({ kind: "text", text });
+  if (text && !middleClicked) send({ kind: "text", text });
 });

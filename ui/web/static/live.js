@@ -33,6 +33,7 @@ export function drawLive(taskID, waits) {
   allowGestures(yours ? taskID : "", screen);
   canvas.hidden = !showing;
   canvas.classList.toggle("yours", yours);
+  box("paste-target").hidden = !yours;
   canvas.tabIndex = yours ? 0 : -1;
   showText(box("live-hint"), showing ? hintText() : "");
   if (yours && wantsFocus) canvas.focus();
