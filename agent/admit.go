@@ -26,9 +26,10 @@ type admission struct {
 	number int
 	// steps and replies count those of the task's earlier runs.
 	steps, replies int
-	arrival        *Arrival     // nil if no stop could have come before
-	fleet          *FleetPolicy // nil unless another machine asked for it
-	walls          *hitl.Walls  // nil unless the task is in a sandbox
+	arrival        *Arrival       // nil if no stop could have come before
+	fleet          *FleetPolicy   // nil unless another machine asked for it
+	client         *ClientSession // nil unless an MCP client plans it
+	walls          *hitl.Walls    // nil unless the task is in a sandbox
 }
 
 // Start accepts a task, and returns its ID.
@@ -138,7 +139,7 @@ func (r *Runner) withoutDesktopLocked() (count int) {
 // assemble puts a run together from its parts.
 func (r *Runner) assemble(a admission, controls *control.Run) *run {
 	p, options := a.plan, r.options
-	next := &run{runner: r, plan: p, walls: a.walls, taskID: a.taskID, number: a.number, since: time.Now(), control: controls, done: make(chan struct{})}
+	next := &run{runner: r, plan: p, client: a.client, walls: a.walls, taskID: a.taskID, number: a.number, since: time.Now(), control: controls, done: make(chan struct{})}
 	granted, afterStop := r.firstGrants(a, controls)
 	next.consent = r.broker.OpenWithin(a.walls, controls, a.taskID, granted)
 	next.resources = &tools.RunResources{Watchdog: options.Watchdog, Home: string(options.Home), Profile: p.Profile, Knowledge: p.Knowledge, Images: p.Images, Key: options.Keys.Get}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reins/agent/journal"
@@ -37,15 +38,20 @@ type Caller struct {
 // ClientSession is one MCP session. Its calls queue singly into one run, which starts with the first.
 type ClientSession struct {
 	runner   *Runner
-	ctx      context.Context // ends with the session
+	life     context.Context // ends with the session
 	close    func()
 	requests *mcpclient.Session
+	// reviewed says that the client has yet to hear that its sandbox is a new one.
+	reviewed atomic.Bool
 
 	mu     sync.Mutex
 	caller Caller
 	// run and planner are the latest; nil before the first call.
 	run     *run
 	planner *mcpclient.Planner
+	// ctx ends with the session, or at endRun. Either completes the latest run.
+	ctx    context.Context
+	endRun context.CancelCauseFunc
 }
 
 // StopMCPIfStoppedSince is for a client that was still starting at a stop of
@@ -63,7 +69,7 @@ func (r *Runner) Connect(caller Caller) (*ClientSession, error) {
 	}
 	ctx, end := context.WithCancelCause(context.Background())
 	disconnect := r.options.Latch.Connect()
-	return &ClientSession{runner: r, caller: caller, ctx: ctx, requests: mcpclient.NewSession(), close: sync.OnceFunc(func() {
+	return &ClientSession{runner: r, caller: caller, life: ctx, requests: mcpclient.NewSession(), close: sync.OnceFunc(func() {
 		end(errSessionEnded)
 		disconnect()
 	})}, nil
@@ -103,6 +109,9 @@ func (s *ClientSession) Call(ctx context.Context, tool string, args json.RawMess
 	}
 	run := mcpclient.Run{Planner: calls, Control: live.control, Limit: live.plan.config.Clocks.MCPCall, ReadOnly: live.readOnly, Obstacle: live.obstacle}
 	result := s.requests.Call(ctx, run, tool, args)
+	if result.Err == nil && s.reviewed.Swap(false) {
+		result.Text = newSandboxNews + "\n" + result.Text
+	}
 	stopped := live.control.State() == control.Stopped
 	if refusal := s.runner.options.Latch.Refusal(); stopped && refusal != nil && result.Err != nil {
 		result.Err = fmt.Errorf("%w. %w", result.Err, refusal)
@@ -136,8 +145,8 @@ func (s *ClientSession) current() (*run, *mcpclient.Planner, error) {
 	defer s.mu.Unlock()
 	latch := s.runner.options.Latch
 	latch.Used()
-	err := cmp.Or(context.Cause(s.ctx), latch.Refusal())
-	if err == nil && (s.run == nil || s.run.control.State() == control.Stopped) {
+	err := cmp.Or(context.Cause(s.life), latch.Refusal())
+	if err == nil && (s.run == nil || s.ctx.Err() != nil || s.run.control.State() == control.Stopped) {
 		err = s.startRunLocked()
 	}
 	return s.run, s.planner, err
@@ -160,11 +169,13 @@ func (s *ClientSession) startRunLocked() error {
 	if err != nil {
 		return err
 	}
+	s.ctx, s.endRun = context.WithCancelCause(s.life)
+	s.run = nil
 	p, err := r.planClient(s, request)
 	if err != nil {
 		return err
 	}
-	if s.run, err = r.admitTask(admission{plan: p, taskID: newTaskID(), arrival: arrival}); err != nil {
+	if s.run, err = r.admitTask(admission{plan: p, taskID: newTaskID(), arrival: arrival, client: s}); err != nil {
 		return err
 	}
 	// A stop of MCP may have come between the look at the latch and the run's start.

@@ -25,6 +25,7 @@ type run struct {
 	taskID string
 	number int
 	since  time.Time
+	client *ClientSession // nil unless an MCP client plans it
 
 	control   *control.Run
 	consent   *hitl.Consent

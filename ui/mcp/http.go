@@ -40,7 +40,7 @@ type httpSession struct {
 	expiry        *time.Timer
 }
 
-// NewHandler serves every protocol version. The address may carry ?allow=input,launch&desktop=private&profile=NAME.
+// NewHandler serves every protocol version. The address may carry ?allow=input,launch&desktop=private&profile=NAME&sandbox=true.
 func NewHandler(version string, runner *agent.Runner, stop *latch.Latch) *Handler {
 	h := &Handler{runner: runner, sessions: map[string]*httpSession{}}
 	server := sync.OnceValue(func() *sdk.Server {
