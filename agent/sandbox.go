@@ -46,10 +46,20 @@ func (r *run) enterSandbox(ctx context.Context) (err error) {
 			return err
 		}
 		r.sandbox.Store(s)
+		r.noteForeignFiles()
 	}
 	s.user.Store(&sandboxUser{run: r})
 	r.resources.Enter(&s.forTools)
 	return nil
+}
+
+// noteForeignFiles explains beforehand what a program would only call "Value too large for defined data type".
+func (r *run) noteForeignFiles() {
+	for _, folder := range r.walls.Paths(hitl.Files) {
+		if path := sandbox.FindForeign(folder); path != "" {
+			r.journal.Note(store.Notice, fmt.Sprintf("%q is read-only here, as %v", path, tools.ErrForeign))
+		}
+	}
 }
 
 func (r *run) startSandbox(ctx context.Context) (*taskSandbox, error) {

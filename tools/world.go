@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"errors"
 	"path/filepath"
 
 	"reins/control/proc"
@@ -16,6 +17,10 @@ type Sandbox struct {
 	// Outside says why a path is none of the task's, or is nil for one in its folders.
 	Outside func(path string) error
 }
+
+// ErrForeign is what the kernel means by EOVERFLOW when a file in a sandbox is changed.
+var ErrForeign = errors.New("a sandbox can change only files and folders that have your own user and your primary group: " +
+	"give them those outside it, as with `chgrp -R \"$(id -gn)\" FOLDER`")
 
 // Enter puts the run into a sandbox. It must come before the first tool is used.
 func (r *RunResources) Enter(sandbox *Sandbox) { r.sandbox.Store(sandbox) }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"reins/control/proc"
 	"reins/control/userpath"
@@ -58,8 +59,12 @@ func (t Target) use(env *tools.Env, work func(path string) (string, error)) (too
 		return tools.Result{}, fmt.Errorf("%s now leads to %s, and not to %s, which was allowed", t.Path, now, agreed)
 	}
 	text, err := work(agreed)
-	if sandbox := env.Resources.Sandbox(); sandbox != nil && errors.Is(err, fs.ErrNotExist) {
+	switch sandbox := env.Resources.Sandbox(); {
+	case sandbox == nil:
+	case errors.Is(err, fs.ErrNotExist):
 		err = cmp.Or(sandbox.Outside(agreed), err)
+	case errors.Is(err, syscall.EOVERFLOW):
+		err = tools.ErrForeign
 	}
 	if err != nil {
 		return tools.Result{}, fmt.Errorf("%s: %w", t.Path, withoutPath(err))

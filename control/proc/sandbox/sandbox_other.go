@@ -20,6 +20,9 @@ func Check(...string) error { return errNotLinux }
 // Start always fails.
 func Start(context.Context, Spec) (*Sandbox, error) { return nil, errNotLinux }
 
+// FindForeign is never called.
+func FindForeign(string) string { return "" }
+
 // BeHelperIfAsked has nothing to do.
 func BeHelperIfAsked() {}
 
