@@ -70,10 +70,12 @@ func (r *Runner) admitTask(first admission) (*run, error) {
 
 // admit registers a run in memory, where a stop finds it, and only then has create put it in the log.
 func (r *Runner) admit(a admission, create func(store.Source) error) (*run, error) {
-	if err := r.planSandbox(&a); err != nil {
+	// This comes first, so that no refusal tells another machine of a path that is beyond what it is allowed.
+	if err := a.fleet.check(a.plan); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(a.fleet.check(a.plan), a.checkDisplay()); err != nil {
+	// A follow-up has its sandbox's folders only now, and the worker's limits may have changed since the first run.
+	if err := cmp.Or(r.planSandbox(&a), a.fleet.check(a.plan), a.checkDisplay()); err != nil {
 		return nil, err
 	}
 	next, err := r.register(a)
