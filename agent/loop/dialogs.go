@@ -25,8 +25,8 @@ const (
 // from the first action that names its window by title and kind; until then the guard only takes notes.
 type dialogGuard struct {
 	active bool
-	// known are the windows that were open when the run took its desktop, and those that a step has named since. It is nil before that.
-	known map[desktop.WindowID]bool
+	// older are the windows that were open when the run took its desktop, and known those that a step has named. Both are nil before that.
+	older, known map[desktop.WindowID]bool
 	// worked are the processes that have had input. Not every toolkit calls its dialogs so, and so any new window of theirs counts.
 	worked map[int]bool
 	// dismissed are the first-run dialogs that have been asked to close.
@@ -38,10 +38,10 @@ func (g *dialogGuard) begin(ctx context.Context, env *tools.Env) {
 	if g.known != nil || env.Seat == nil {
 		return
 	}
-	g.known, g.worked, g.dismissed = map[desktop.WindowID]bool{}, map[int]bool{}, map[desktop.WindowID]bool{}
+	*g = dialogGuard{older: map[desktop.WindowID]bool{}, known: map[desktop.WindowID]bool{}, dismissed: map[desktop.WindowID]bool{}, worked: map[int]bool{}}
 	open, _ := control.Abandonable(ctx, env.Seat.Desktop().List) // the step itself meets any fault
 	for _, window := range open {
-		g.known[window.ID] = true
+		g.older[window.ID] = true
 	}
 }
 
@@ -55,9 +55,13 @@ func (g *dialogGuard) noteAim(aim tools.Aim) {
 }
 
 // stranger returns the frontmost dialog that the script does not know, or zero.
+// Of those that were open before, only a first-run dialog of an application that it works counts.
 func (g *dialogGuard) stranger(ctx context.Context, env *tools.Env) (desktop.Window, error) {
 	open, err := control.Abandonable(ctx, env.Seat.Desktop().List)
 	at := slices.IndexFunc(open, func(w desktop.Window) bool {
+		if g.older[w.ID] {
+			return !w.Hidden && !g.known[w.ID] && g.worked[w.PID] && locate.NameOfWindow(w).IsFirstRun()
+		}
 		return !w.Hidden && !g.known[w.ID] && (w.Kind == desktop.Dialog || w.Kind == desktop.Ordinary && g.worked[w.PID])
 	})
 	if at < 0 {
