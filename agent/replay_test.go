@@ -15,6 +15,9 @@ import (
 	"reins/tools/desktop/memory"
 )
 
+// shopProcess is an ID that no process has.
+const shopProcess = 1 << 30
+
 // shop is an application with a field and a button. Its fields say how it behaves in the next run.
 type shop struct {
 	*memory.Window
@@ -27,7 +30,7 @@ type shop struct {
 }
 
 func (b *bench) openShop(s shop) *shop {
-	s.b, s.Window = b, b.desk.Open(desktop.Window{Title: "Order 17 - Shop", App: "shop", PID: 7, Bounds: image.Rect(100, 100, 500, 400)})
+	s.b, s.Window = b, b.desk.Open(desktop.Window{Title: "Order 17 - Shop", App: "shop", PID: shopProcess, Bounds: image.Rect(100, 100, 500, 400)})
 	s.show(false, "")
 	s.OnEvent(func(e memory.Event) {
 		switch {
@@ -53,7 +56,7 @@ func (s *shop) show(typing bool, message string) {
 
 // openDialog opens one that closes at any key or click.
 func (s *shop) openDialog(title string) *memory.Window {
-	dialog := s.b.desk.Open(desktop.Window{Title: title, App: "shop", PID: 7, Kind: desktop.Dialog, Bounds: image.Rect(520, 100, 700, 200)})
+	dialog := s.b.desk.Open(desktop.Window{Title: title, App: "shop", PID: shopProcess, Kind: desktop.Dialog, Bounds: image.Rect(520, 100, 700, 200)})
 	dialog.SetElements(desktop.Element{Role: "button", Name: "OK", Bounds: image.Rect(530, 150, 600, 170)})
 	dialog.OnEvent(func(e memory.Event) {
 		if e.Kind == desktop.KeyUp || e.Kind == desktop.ButtonUp {

@@ -55,10 +55,7 @@ func compose(steps []Step, d data) []line {
 
 // composed returns the composer that has had the steps. active is the window that has the keyboard before them, or "".
 func composed(steps []Step, d data, active string) *composer {
-	for _, step := range steps {
-		d.twins[step.seen.Window] = d.twins[step.seen.Window] || step.seen.Twin
-		d.typed = append(d.typed, strings.FieldsFunc(objectOf(step.Args).text("text"), func(r rune) bool { return r == '\n' || r == '\t' })...)
-	}
+	d.learn(steps)
 	c := &composer{data: d, active: d.window(active), optional: map[string]bool{}}
 	ends := map[int]int{}
 	for i := 0; i < len(steps); i++ {

@@ -23,10 +23,12 @@ type data struct {
 	typed []string
 	// twins are the windows that only the changing parts of their titles tell from others.
 	twins map[string]bool
+	// entered has, for each window, the values that had been entered when it first had that title. Such a title shows that the value has arrived.
+	entered map[string][]string
 }
 
 func newData(params map[string]string, hidden []string) data {
-	d := data{unnamed: append(slices.Clone(hidden), redact.Mark), twins: map[string]bool{}}
+	d := data{unnamed: append(slices.Clone(hidden), redact.Mark), twins: map[string]bool{}, entered: map[string][]string{}}
 	for _, value := range params {
 		d.values = append(d.values, value)
 		if file := path.Base(strings.ReplaceAll(value, `\`, "/")); file != value {
@@ -36,8 +38,38 @@ func newData(params map[string]string, hidden []string) data {
 	return d
 }
 
-// blank puts a * in the place of each of the values, in any letter case, unless it is inside a longer word.
+// learn takes in what the steps typed, and what their windows were called.
+func (d *data) learn(steps []Step) {
+	var entered []string
+	note := func(windows ...string) {
+		for _, window := range windows {
+			if _, seen := d.entered[window]; !seen {
+				d.entered[window] = slices.Clip(entered)
+			}
+		}
+	}
+	for _, step := range steps {
+		args, outcome := objectOf(step.Args), step.outcome()
+		d.twins[step.seen.Window] = d.twins[step.seen.Window] || step.seen.Twin
+		d.typed = append(d.typed, strings.FieldsFunc(args.text("text"), func(r rune) bool { return r == '\n' || r == '\t' })...)
+		note(step.seen.Window)
+		given := args.text("text") + "\n" + args.text("label") + "\n" + objectOf(args.get("element")).text("name") + string(args.get("args"))
+		for _, value := range d.values {
+			if !slices.Contains(entered, value) && holds(given, []string{value}) {
+				entered = append(entered, value)
+			}
+		}
+		note(append([]string{outcome.Renamed, outcome.Focus}, outcome.Opened...)...)
+	}
+}
+
+// blank puts a * in the place of each of the values.
 func blank(text string, values []string) string {
+	return replace(text, values, func(string) string { return "*" })
+}
+
+// replace finds the values in any letter case, but not inside a longer word.
+func replace(text string, values []string, with func(value string) string) string {
 	values = slices.Clone(values)
 	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
 	var out strings.Builder
@@ -51,7 +83,7 @@ func blank(text string, values []string) string {
 			done++
 			continue
 		}
-		out.WriteByte('*')
+		out.WriteString(with(values[at]))
 		done += len(values[at])
 	}
 	return out.String()
@@ -65,13 +97,23 @@ func (d data) window(recorded string) string {
 	if !isRecorded {
 		return recorded
 	}
-	name.Title = blank(locate.WithoutUnsavedMark(name.Title), slices.Concat(d.values, d.unnamed))
+	// A value that is to get its mark is hidden behind a private-use character meanwhile, as it may look like a number or a path.
+	var restore []string
+	name.Title = replace(locate.WithoutUnsavedMark(name.Title), slices.Concat(d.values, d.unnamed), func(value string) string {
+		if !slices.Contains(d.entered[recorded], value) {
+			return "*"
+		}
+		standIn := string(rune(0xe000 + len(restore)))
+		restore = append(restore, standIn, value)
+		return standIn
+	})
 	if !d.twins[recorded] {
 		name = name.Lasting()
 	}
 	if strings.ContainsFunc(name.Title, unicode.IsLetter) {
 		name.App = ""
 	}
+	name.Title = strings.NewReplacer(restore...).Replace(name.Title)
 	return name.String()
 }
 

@@ -2,7 +2,10 @@ package export
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
+
+	"reins/tools"
 )
 
 func TestAMessageIsCheckedWithoutItsData(t *testing.T) {
@@ -44,5 +47,14 @@ func TestNoTitleOrPictureHoldsAParameterOrASecret(t *testing.T) {
 		if got, _ := d.place(args, shows); string(got.json()) != want {
 			t.Errorf("a picture of %q gives %s, want %s", shows, got.json(), want)
 		}
+	}
+}
+
+func TestATitleThatFollowsAValueIsCheckedByItsMark(t *testing.T) {
+	step := Step{Tool: "type", Args: json.RawMessage(`{"text":"Bills 2027\n"}`)}
+	step.seen = tools.Replay{Window: "inbox - Files (Thunar window)", Outcome: &tools.Outcome{Renamed: "Bills 2027 (3) - Files (Thunar window)"}}
+	text, err := Write("", []Step{step}, map[string]string{"folder": "Bills 2027"})
+	if want := `expect: {window: "{{folder}}* - Files (window)"}`; err != nil || !strings.Contains(string(text), want) {
+		t.Errorf("%v\n%s", err, text)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -54,12 +53,9 @@ func (w *writer) script(lines []line) ([]byte, error) {
 	return encode(w.document(steps))
 }
 
+// encode keeps each step on one line, where it can be read, searched for and compared.
 func encode(node *yaml.Node) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(node), encoder.Close())
-	return out.Bytes(), err
+	return yaml.Dump(node, yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
 }
 
 func (w *writer) steps(lines []line) (*yaml.Node, error) {
@@ -143,7 +139,7 @@ func (w *writer) word(tool, argument, value string) string {
 		if takesNoValue {
 			return script.Escape(stretch)
 		}
-		return w.fill(stretch, slices.Contains([]string{"text", "content", "args", "url", "name", "label", "near"}, argument))
+		return w.fill(stretch, slices.Contains([]string{"text", "content", "args", "url", "name", "label", "near", "window", "title"}, argument))
 	}
 	if w.template {
 		value = script.BetweenMarks(value, literal)

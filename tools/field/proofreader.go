@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"strings"
 
+	"reins/hitl"
 	"reins/tools"
 	"reins/tools/desktop"
 )
@@ -32,6 +34,9 @@ type Proofreader struct {
 	notes []string
 	// unchecked says that a line went to something that does not tell what it holds.
 	unchecked bool
+	// canvas is the one that had the keyboard at the first line that went to no field. It is nil before that, and empty if there was none.
+	canvas *image.Rectangle
+	line   canvasLine
 }
 
 // NewProofreader returns one for text that goes to a window.
@@ -45,8 +50,15 @@ func (p *Proofreader) Begin(ctx context.Context) bool {
 	var err error
 	p.before = desktop.Text{}
 	p.element, err = p.focused(ctx)
+	p.line = canvasLine{}
 	if err != nil {
 		return errors.Is(err, desktop.ErrNoFocus)
+	}
+	if !p.takesText(p.element) && p.element.Role != desktop.RoleTerminal && p.env.Has(hitl.Screen) {
+		if p.canvas == nil {
+			p.canvas = new(p.focusedCanvas(ctx))
+		}
+		p.line.before = p.pixels(*p.canvas)
 	}
 	if p.takesText(p.element) && p.element.Role != desktop.RoleCell {
 		p.before, _ = p.text(ctx, p.element) // a password stays unread, here and afterwards
@@ -69,6 +81,9 @@ func (p *Proofreader) Check(ctx context.Context, typed string, commits bool) err
 	if err == nil && p.found.verdict == damaged {
 		_, err = await(ctx, longLag, agrees)
 	}
+	if err == nil && p.found.noField && !p.line.before.Area.Empty() && mayBeCompleted(typed) {
+		_, err = await(ctx, shortLag, func() (bool, error) { return p.line.locate(p.form), nil })
+	}
 	p.unchecked = p.unchecked || p.found.noField && len(letters(typed)) > 0
 	if err != nil || p.found.verdict == same {
 		return err
@@ -82,6 +97,9 @@ func (p *Proofreader) Committed(ctx context.Context) error {
 	element, inCell := p.found.element, p.element.Role == desktop.RoleCell
 	if !p.mayChangeAtCommit() {
 		return nil
+	}
+	if !p.line.area.Empty() {
+		return p.checkCanvas(ctx)
 	}
 	if inCell {
 		element = p.element
@@ -101,7 +119,16 @@ func (p *Proofreader) Committed(ctx context.Context) error {
 }
 
 func (p *Proofreader) mayChangeAtCommit() bool {
-	return p.found.verdict == same && p.found.element.Role == roleParagraph
+	return p.found.verdict == same && p.found.element.Role == roleParagraph || !p.line.area.Empty()
+}
+
+// checkCanvas looks for a completion that the last key has accepted.
+func (p *Proofreader) checkCanvas(ctx context.Context) error {
+	became := p.line.completion(ctx, p.form, p.typed)
+	if became == "" {
+		return context.Cause(ctx)
+	}
+	return p.report(p.describe(desktop.Element{}, p.typed, became)+", as the next key accepted a completion", true)
 }
 
 func (p *Proofreader) report(difference string, certain bool) error {

@@ -51,7 +51,8 @@ func TestARunIsExportedAndRepeatedWithNoModelAfterItsWindowMoved(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "sign up.yaml")
 	d.CLI("export", id, "--param", "who=Ada", "-o", file).Succeed()
 	script := rig.MustRead(t, file)
-	rig.Contains(t, script, "goal: Sign Ada up", "who: Ada", "secrets: [password]", `text: "{{who}} {{{{x}} Adams"`, "click: {element: {role: button, name: Send}, window: Gtkform}")
+	rig.Contains(t, script, "goal: Sign Ada up", "who: Ada", "secrets: [password]", `text: "{{who}} {{{{x}} Adams"`, "click: {element: {role: button, name: Send}, window: Form (window), or: [{label: Send}",
+		"into: {role: field, name: Name}", "expect: {element: {role: check box, name: Agree, checked: true}")
 	rig.Equal(t, "it has a password, a look or a bare click", regexp.MustCompile("Tr0ub|screenshot").MatchString(script) || bareClick.MatchString(script), false)
 	rig.Equal(t, "exit code over a file that is there", d.CLI("export", id, "-o", file).Code(), 1)
 	unused := d.CLI("export", id, "--param", "city=Rome")
@@ -84,11 +85,11 @@ func recordLedger(t *testing.T, d desk, form *rig.Form) string {
 	id := d.Complete("screenshot", click(150, 18), rig.Type("0042"), click(150, 57), rig.Type("Rome"), click(145, 98)).ID
 	rig.Equal(t, "the first row", form.Lines(1)[0], "0042|Rome")
 	script := d.CLI("export", id, "--param", "code=0042", "--param", "city=Rome").Succeed()
-	rig.Equal(t, "clicks on images", strings.Count(script, "click: {image: patch"), 3)
+	rig.Contains(t, script, "click: {label: Code, window: Ledger (window), x: ", "click: {label: Add, window: Ledger (window), or: [{image: patch3")
 	return rig.WriteFile(t, "ledger.yaml", script)
 }
 
-func TestImageAnchorsWaitStopAndHandOver(t *testing.T) {
+func TestAnchorsInPixelsWaitStopAndHandOver(t *testing.T) {
 	t.Parallel()
 	d, model := busDesk(t, fullHD), modeltest.Start(t)
 	d.WithModel(model).Serve()
@@ -99,10 +100,10 @@ func TestImageAnchorsWaitStopAndHandOver(t *testing.T) {
 	rig.Equal(t, "rows", fmt.Sprint(form.Lines(3)[1:]), "[007|Oslo 1.10|A much longer name]")
 
 	d.Complete("key: {keys: F9}") // the button gets another label
-	rig.Must(t, os.WriteFile(file, []byte(strings.Replace(rig.ReadFile(file), "image: patch3", "timeout_ms: 200, image: patch3", 1)), 0o600))
+	rig.Must(t, os.WriteFile(file, []byte(strings.Replace(rig.ReadFile(file), "label: Add", "timeout_ms: 200, label: Add", 1)), 0o600))
 	gone := d.CLI("run", "--script", file, "--allow", "input")
 	rig.Equal(t, "exit code", gone.Code(), 1)
-	rig.Contains(t, gone.Err.String(), `(step 7), click: the image "patch3" in the window "Ledger" was not found`)
+	rig.Contains(t, gone.Err.String(), `(step 7), click: the text "Add" in the window "Ledger (window)" was not found`)
 
 	d.Complete("key: {keys: Escape}")
 	model.Add(calls(call{Name: "key", Input: `{"text":"Return"}`}), finished)
@@ -180,7 +181,7 @@ func TestARunIsSavedFromTheDashboardAsAScriptAndAsAPage(t *testing.T) {
 	}
 	script, page := saved("#export-script", ".yaml"), saved("#export-page", ".html")
 	rig.Equal(t, "the script", rig.ReadFile(script), d.CLI("export").Succeed())
-	rig.Contains(t, rig.ReadFile(script), "click: {window: Recorder, x: 260")
+	rig.Contains(t, rig.ReadFile(script), "click: {window: Recorder (window), x: 260")
 	rig.Equal(t, "the page", rig.ReadFile(page), d.CLI("export", "--html").Succeed())
 
 	d.CLI("quit").Succeed()

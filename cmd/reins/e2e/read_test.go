@@ -164,7 +164,7 @@ func TestAWindowWithNoTreeIsReadFromItsPixelsAndALabelIsExported(t *testing.T) {
 
 	file := filepath.Join(t.TempDir(), "add.yaml")
 	d.CLI("export", id, "-o", file).Succeed()
-	rig.Contains(t, rig.MustRead(t, file), "click: {label: Add}")
+	rig.Contains(t, rig.MustRead(t, file), "click: {label: Add, window: Ledger (window)")
 	d.screen.MoveWindow(form.Window, image.Pt(300, 200))
 	d.Complete("key: {keys: f2}")
 	d.CLI("run", "--script", file, "--allow", "input").Succeed()
