@@ -33,7 +33,7 @@ func NewReplay[A Action](tool string, action A, window string) Replay {
 type Outcome struct {
 	// Opened is frontmost first.
 	Opened []string `json:"opened,omitempty"`
-	// Closed says that the step's own window has gone. Renamed is its new name, if its title changed.
+	// Closed says that the step's own window has gone. Renamed is its new name, or then that of the window behind it, if that title changed.
 	Closed  bool   `json:"closed,omitempty"`
 	Renamed string `json:"renamed,omitempty"`
 	// Owned says that the step's window was a dialog over a main window of its application.

@@ -218,6 +218,9 @@ func (c *composer) addChecks(step Step, window string) {
 		if !slices.ContainsFunc(outcome.Opened, func(opened string) bool { return c.data.window(opened) == window }) {
 			expect(object{}.with("window", window).with("gone", true))
 		}
+		if outcome.Renamed != "" {
+			expectWindow(outcome.Renamed, true)
+		}
 	} else if window != "" {
 		own := cmp.Or(outcome.Renamed, step.seen.Window)
 		if control := outcome.Control; control != nil && c.data.names(*control) {

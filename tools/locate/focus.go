@@ -81,6 +81,11 @@ func checkFocus(ctx context.Context, env *tools.Env, window desktop.Window, want
 	if err != nil {
 		return NotFound{Hint: unreadable(window, err).Error()}
 	}
+	// A cell's editor is a paragraph, which takes the focus from the cell at the first key.
+	inSheet := []string{desktop.RoleCell, "paragraph"}
+	if want == (tools.ElementName{Role: want.Role}) && slices.Contains(inSheet, want.Role) && slices.Contains(inSheet, focused.Role) {
+		return nil
+	}
 	all := []tools.Listed{{Element: focused, Window: window}}
 	isFocused := func(e tools.Listed) bool { return e.Ref == focused.Ref }
 	// A field's name may come from what it is wrapped in, which only the whole tree tells.

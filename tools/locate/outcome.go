@@ -58,12 +58,13 @@ func (s *Scene) Outcome(after *Scene, act Act) tools.Outcome {
 	now, isOpen := after.Window(act.Window.ID)
 	outcome.Closed = wasOpen && !isOpen
 	outcome.Owned = was.Kind == desktop.Dialog && slices.ContainsFunc(s.Windows, func(w desktop.Window) bool { return w.PID == was.PID && w.Kind == desktop.Ordinary })
+	if outcome.Closed && outcome.Owned {
+		outcome.Renamed = s.renamed(after, after.Focus)
+	}
 	if !wasOpen || !isOpen {
 		return outcome
 	}
-	if WithoutUnsavedMark(now.Title) != WithoutUnsavedMark(was.Title) {
-		outcome.Renamed = after.NameOf(now.ID)
-	}
+	outcome.Renamed = s.renamed(after, now.ID)
 	before, since := s.elements(was), after.elements(now)
 	if at := slices.IndexFunc(since, func(e tools.Listed) bool { return e.Ref == act.Control.Ref }); at >= 0 && act.Toggles() {
 		outcome.Control = new(nameAmong(since, since[at]))
@@ -73,6 +74,16 @@ func (s *Scene) Outcome(after *Scene, act Act) tools.Outcome {
 		outcome.Texts, outcome.TextsIn = newTexts(before, since), after.NameOf(now.ID)
 	}
 	return outcome
+}
+
+// renamed returns a window's later name, or "" if its title has not changed.
+func (s *Scene) renamed(after *Scene, id desktop.WindowID) string {
+	was, wasOpen := s.Window(id)
+	now, _ := after.Window(id)
+	if !wasOpen || WithoutUnsavedMark(now.Title) == WithoutUnsavedMark(was.Title) {
+		return ""
+	}
+	return after.NameOf(id)
 }
 
 // isMessageBox reports whether a dialog only tells or asks something. Its title often does not say what.

@@ -67,7 +67,7 @@ func (r *recorder) isBlank() bool {
 func (r *recorder) addRowLabel(texts []desktop.Piece) {
 	left := keep(texts, func(text desktop.Piece) bool {
 		row := text.Bounds.Inset(-text.Bounds.Dy() / 2)
-		return row.Min.Y <= r.at.Y && r.at.Y < row.Max.Y && text.Bounds.Max.X <= r.at.X && !isData(text.Text)
+		return row.Min.Y <= r.at.Y && r.at.Y < row.Max.Y && text.Bounds.Max.X <= r.at.X && word.MatchString(text.Text) && !isData(text.Text)
 	})
 	if len(left) == 0 {
 		return

@@ -1,0 +1,21 @@
+package e2e
+
+import (
+	"image"
+	"testing"
+
+	"reins/cmd/reins/e2e/rig"
+)
+
+// Gnumeric draws its grid by itself, and completes a cell from those above it.
+func TestACompletionOnACanvasFailsTheScript(t *testing.T) {
+	t.Parallel()
+	d := busDesk(t, image.Pt(1280, 800))
+	d.Serve()
+	d.screen.Start("gnumeric", "--no-splash", rig.WriteFile(t, "names.csv", "Name\nAnnabel\n"))
+	d.screen.AwaitWindow("names.csv")
+	d.Complete("wait: {for: {text: Annabel}}", "key: {keys: down, repeat: 2}", rig.Type("Marc\n"))
+	// The completion comes while the application is idle, so the text is typed slowly.
+	failed := d.Ended(d.Script(`type: {text: "Ann\n", delay_ms: 400}`), "failed/error")
+	rig.Contains(t, failed.Detail, `"Ann" was typed, and became "Anna`)
+}
