@@ -96,7 +96,8 @@ func (c Condition) Describe() string {
 
 // Statement goes after "if" or "until".
 func (c Condition) Statement() string {
-	subject, yes, no := "", " is there", " is not there"
+	var subject string
+	yes, no := " is there", " is not there"
 	switch {
 	case c.isComparison():
 		subject, yes, no = c.Value.quote(), " is "+c.wanted(c.Equals), " is not "+c.wanted(c.Equals)

@@ -145,7 +145,7 @@ type expectation struct {
 	patience
 }
 
-func (e expectation) Check(tools.View) error { return e.patience.check("", e.Condition) }
+func (e expectation) Check(tools.View) error { return e.check("", e.Condition) }
 func (e expectation) Describe() string       { return "Expect that " + e.Statement() }
 
 func (e expectation) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {

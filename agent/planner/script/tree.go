@@ -176,8 +176,8 @@ func (r *treeReader) step(step *Step, written json.RawMessage, depth int) error 
 	case step.Tool == Output || lists == nil && !bytes.Contains(bytes.ToLower(args), []byte(`"as"`)):
 		return nil
 	}
-	given, err := membersOf(args)
-	if err != nil {
+	given, _ := membersOf(args)
+	if len(given) == 0 {
 		return nil // the tool says what form it wants
 	}
 	var own []member
