@@ -50,13 +50,6 @@ type state struct {
 	Modes map[string]fs.FileMode
 }
 
-// base is how a real path stood when the task changed it.
-type base struct {
-	Entry entry
-	// Disturbed says that the real path changed while the sandbox ran, so that the task may have seen an older version.
-	Disturbed bool
-}
-
 func (t *task) readState() (*state, error) {
 	s, err := readRecord[state](t.draftPath(stateFile))
 	if s.Bases == nil {

@@ -209,10 +209,10 @@ func (b *bench) keep(conflicts ...string) Report {
 	return b.expectConflicts(report, err, conflicts...)
 }
 
-func (b *bench) undo(conflicts ...string) Report {
+func (b *bench) undo(conflicts ...string) {
 	b.t.Helper()
 	report, err := b.Undo(taskID)
-	return b.expectConflicts(report, err, conflicts...)
+	b.expectConflicts(report, err, conflicts...)
 }
 
 func (b *bench) keepOnly(paths ...string) {

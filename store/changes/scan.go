@@ -6,43 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
-
-// item is a path of which a layer has a version, if only its absence.
-type item struct {
-	layer *comparison
-	// path is from the layer's folder.
-	path        string
-	real, draft entry
-	base        base
-	// problem says why it can never be kept as it stands, or is "".
-	problem string
-	// inUpper is false for a path that is deleted only because a folder above it is.
-	inUpper bool
-	opaque  bool
-	// differs is false if keeping it would change nothing.
-	differs bool
-	// lostSetID says that the draft has a set-uid or set-gid bit which will not be kept.
-	lostSetID bool
-}
-
-func (i *item) fullPath() string { return filepath.Join(i.layer.Folder, i.path) }
-
-// conflict says why keeping must leave the path alone, or returns "".
-func (i *item) conflict() string {
-	switch {
-	case i.problem != "":
-		return i.problem
-	case !i.base.Disturbed && i.real.stillIs(i.base.Entry):
-		return ""
-	case !i.real.Exists:
-		return "it was deleted or moved outside the task"
-	case !i.base.Disturbed && !i.base.Entry.Exists:
-		return "it was created outside the task"
-	}
-	return "it was changed outside the task"
-}
 
 // comparison is a layer set against its real folder. It reads only the real paths that the layer names.
 type comparison struct {
@@ -110,27 +74,8 @@ func (c *comparison) run() (err error) {
 	if err := c.visitContent(".", top); err != nil {
 		return err
 	}
-	// The task can have moved a file there itself only if it has left something else at the file's old path.
-	if !slices.ContainsFunc(c.items, c.mayHaveMovedAway) {
-		for _, i := range c.vanished {
-			i.base.Disturbed = true
-		}
-	}
+	c.judgeVanished()
 	return nil
-}
-
-// mayHaveMovedAway is false for a real file that the task has only edited.
-func (c *comparison) mayHaveMovedAway(i *item) bool {
-	if len(c.vanished) == 0 || !i.draft.Exists {
-		return true
-	}
-	if !i.real.isFile() {
-		return false
-	}
-	return !i.draft.isFile() || !wasCopiedUp(c.upper, i.path) ||
-		slices.ContainsFunc(c.vanished, func(other *item) bool {
-			return other.draft.Size == i.real.Size && other.draft.Modified == i.real.Modified
-		})
 }
 
 func (c *comparison) visitContent(dir string, in parent) error {
@@ -198,12 +143,6 @@ func (c *comparison) visit(path string, in parent) {
 	}))
 }
 
-func (i *item) noteError(err error) {
-	if err != nil && i.problem == "" {
-		i.problem, i.differs = "it cannot be read: "+cause(err), true
-	}
-}
-
 func (c *comparison) readDraft(i *item) {
 	found, node, err := look(c.upper, i.path)
 	i.noteError(err)
@@ -228,45 +167,12 @@ func isLeftOver(name string, draft entry) bool {
 		draft.isLink() && strings.HasPrefix(name, ".#")
 }
 
-// isRecent reports whether a real entry has changed since the sandbox started.
-func (c *comparison) isRecent(node inode) bool {
-	since := c.state.Since
-	// A file system that keeps whole seconds may have rounded the time down.
-	if node.changed%int64(time.Second) == 0 {
-		since -= since%int64(time.Second) + 1
-	}
-	return c.state.Since != 0 && node.changed > since
-}
-
-// findBase works out the base of a path that has none yet. The folder is never listed beforehand,
-// as that would cost in proportion to its size, so the ctime has to tell what happened meanwhile.
-func (c *comparison) findBase(i *item, real inode, in parent) {
-	var known bool
-	if i.base, known = c.state.Bases[i.fullPath()]; known || c.state.Since == 0 {
-		return
-	}
-	i.base.Entry = i.real
-	switch {
-	case i.real.isDir() && (!i.draft.isDir() || i.draft.Mode == i.real.Mode):
-		// Its content is judged path by path.
-	case i.real.Exists:
-		i.base.Disturbed = in.moved || c.isRecent(real)
-	case i.draft.isFile() && in.inReal && c.witness.sawReal(i.fullPath()):
-		i.base.Disturbed = true
-	case i.draft.isFile() && (in.touched || !in.inReal) && wasCopiedUp(c.upper, i.path):
-		c.vanished = append(c.vanished, i)
-	case i.draft.isDir() && in.touched && wasCopiedUp(c.upper, i.path):
-		i.base.Disturbed = true // an overlay cannot move a real folder
-	}
-}
-
 // weigh settles whether keeping an item would change anything.
 func (c *comparison) weigh(i *item) {
 	if i.draft.isDir() && i.real.isDir() && !i.base.Disturbed && i.draft.Mode == i.base.Entry.Mode {
 		i.draft.Mode = i.real.Mode // the task left the mode alone, so the person's stands
 	}
-	sameContent := i.real.Exists == i.draft.Exists && i.real.Mode.Type() == i.draft.Mode.Type() && i.real.Target == i.draft.Target &&
-		(!i.real.isFile() || i.real.Size == i.draft.Size && i.problem == "" && i.realSum() != "" && i.realSum() == i.draftSum())
+	sameContent := i.hasSameContent()
 	// A program that a task wrote must not run with the person's rights for whoever starts it.
 	if granted := i.draft.Mode & setID; i.draft.isFile() && granted != 0 && (!sameContent || granted&^i.real.Mode != 0) {
 		i.draft.Mode &^= setID
@@ -282,15 +188,4 @@ func (c *comparison) weigh(i *item) {
 	case c.options.Forbids != nil:
 		i.problem = c.options.Forbids(c.state.Granted, i.fullPath())
 	}
-}
-
-// realSum and draftSum return "" for a file that cannot be read.
-func (i *item) realSum() string {
-	_ = i.real.readSum(i.layer.real, i.path)
-	return i.real.Sum
-}
-
-func (i *item) draftSum() string {
-	_ = i.draft.readSum(i.layer.upper, i.path)
-	return i.draft.Sum
 }

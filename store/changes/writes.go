@@ -34,7 +34,7 @@ func (w *Writes) Before(path string, data []byte) error {
 		b := newToolBatch(path)
 		folder, err := os.OpenRoot(b.Folder)
 		if err != nil {
-			return nil //nolint:nilerr // the write has its own words for a folder that cannot be used
+			return nil // the write has its own words for a folder that cannot be used
 		}
 		defer folder.Close()
 		file := &b.Steps[len(b.Steps)-1]
