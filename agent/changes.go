@@ -109,16 +109,30 @@ func (r *Runner) onChanges(ctx context.Context, id string, verb changes.Verb, wo
 func (r *Runner) endSandbox(ctx context.Context, id string) (store.Task, error) {
 	r.historyMu.Lock()
 	defer r.historyMu.Unlock()
-	if err := r.mustHaveEnded(ctx, id); err != nil {
+	// A run whose ending the log has no room for is no obstacle, as a discard may be what makes room.
+	if err := r.mustHaveEnded(ctx, id); err != nil && !r.find(id).hasWoundDown() {
 		return store.Task{}, err
 	}
-	task, err := r.options.Store.Task(ctx, id)
+	task, err := r.Task(ctx, id)
 	if err != nil || !r.changes.InUse(id) {
 		return task, err
 	}
 	r.waiting.discard(ctx, id)
 	r.options.Desktops.Discard(id)
 	return task, r.awaitSandboxEnd(ctx, id)
+}
+
+// hasWoundDown is true of a nil run.
+func (r *run) hasWoundDown() bool {
+	if r == nil {
+		return true
+	}
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
 }
 
 func (r *Runner) awaitSandboxEnd(ctx context.Context, id string) error {

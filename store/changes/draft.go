@@ -19,9 +19,13 @@ const (
 	stateFile   = "state"
 	summaryFile = "summary"
 	keepingFile = "keeping"
+	reserveFile = "reserve"
 	layersDir   = "layers"
 	trashDir    = "trash"
 )
+
+// reserveSize is the room that is held back while a sandbox runs, so that one which fills the disk can still be reviewed.
+const reserveSize = 4 << 20
 
 // Layer is one folder of a sandbox: an overlay, mounted with userxattr, whose lower directory is the real folder.
 type Layer struct {
@@ -123,6 +127,7 @@ func (t *task) begin(folders []string) ([]Layer, error) {
 			return nil, err
 		}
 	}
+	reserve(t.draftPath(reserveFile), reserveSize)
 	state.Since, state.Modes = markTime(), nil
 	return layers, writeRecord(t.draftPath(stateFile), state, durability(len(state.Bases) > 0))
 }
@@ -194,6 +199,7 @@ func (s *Store) release(id string) {
 
 // recoverDraft settles a draft that a sandbox, a keep or a discard was working on.
 func (t *task) recoverDraft() error {
+	_ = os.Remove(t.draftPath(reserveFile)) // only a sandbox has one
 	state, err := t.readState()
 	if err != nil {
 		return err

@@ -116,6 +116,14 @@ func markTime() int64 {
 	return now.UnixNano()
 }
 
+// reserve takes up room without writing, where the file system can.
+func reserve(path string, size int64) {
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+		_ = unix.Fallocate(int(file.Fd()), 0, 0, size)
+		_ = file.Close()
+	}
+}
+
 // freeSpace is that of the disk which holds a folder, or 0.
 func freeSpace(dir string) int64 {
 	var stat unix.Statfs_t

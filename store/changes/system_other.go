@@ -22,4 +22,5 @@ func hardLink(*os.Root, string, *os.Root, string) error { return errors.ErrUnsup
 func syncFolder(*os.Root, string) error                 { return nil }
 func copyAttributes(_, _ *os.File)                      {}
 func markTime() int64                                   { return time.Now().UnixNano() }
+func reserve(string, int64)                             {}
 func freeSpace(string) int64                            { return 0 }
