@@ -57,7 +57,7 @@ func (r *Runner) Changes(ctx context.Context, id string) (changes.Review, error)
 		return changes.Review{}, err
 	}
 	review, err := r.changes.Review(id)
-	review.Live = task.Status.Live()
+	review.Live = task.Status.Live() && r.idleClient(id) == nil
 	return review, err
 }
 
@@ -107,6 +107,7 @@ func (r *Runner) onChanges(ctx context.Context, id string, verb changes.Verb, wo
 
 // endSandbox ends one that was left running for an answer, as a draft cannot be touched while it is mounted.
 func (r *Runner) endSandbox(ctx context.Context, id string) (store.Task, error) {
+	r.completeIdleClient(ctx, id)
 	r.historyMu.Lock()
 	defer r.historyMu.Unlock()
 	// A run whose ending the log has no room for is no obstacle, as a discard may be what makes room.
