@@ -173,13 +173,15 @@ func TestARunIsSavedFromTheDashboardAsAScriptAndAsAPage(t *testing.T) {
 	d.Ended(id, "completed")
 	browser := d.Browse(id)
 	folder := browser.AllowDownloads()
-	saved := func(button, extension string) string {
-		browser.Click(button)
-		path := filepath.Join(folder, "reins-"+id+extension)
-		rig.Eventually(t, "the download", func() bool { return rig.ReadFile(path) != "" })
-		return path
-	}
-	script, page := saved("#export-script", ".yaml"), saved("#export-page", ".html")
+	browser.Click("#export-page")
+	page := filepath.Join(folder, "reins-"+id+".html")
+	rig.Eventually(t, "the download", func() bool { return rig.ReadFile(page) != "" })
+	browser.Click("#save-as-script")
+	browser.Fill("#review-name", "Greeting")
+	afterOwnInput()
+	browser.Click("#review-save")
+	browser.Shows("#script-title", "Greeting")
+	script := d.Home.Path("scripts/Greeting.yaml")
 	rig.Equal(t, "the script", rig.ReadFile(script), d.CLI("export").Succeed())
 	rig.Contains(t, rig.ReadFile(script), "click: {window: Recorder (window), x: 260")
 	rig.Equal(t, "the page", rig.ReadFile(page), d.CLI("export", "--html").Succeed())

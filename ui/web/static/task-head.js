@@ -3,14 +3,13 @@
 import { download, request } from "./api.js";
 import { onPress } from "./buttons.js";
 import { offerDeletion } from "./delete.js";
-import { box, button, make, part, setText, syncList } from "./dom.js";
+import { box, button, make, setText, syncList } from "./dom.js";
 import { countText, isLive, scopeText, whenText } from "./format.js";
 import { openTaskID } from "./pages.js";
 import { oneLine } from "./visible.js";
 
 /** @import { TimelineModel } from "./timeline-model.js" */
 
-onPress(button("export-script"), () => download(`tasks/${openTaskID()}/export`));
 onPress(button("export-page"), () => download(`tasks/${openTaskID()}/export?format=html`));
 
 /**
@@ -29,9 +28,8 @@ export function drawHead(task, timeline, grants) {
     timeline.tokens && countText(timeline.tokens, "token"),
   ];
   setText(box("task-facts"), facts.filter(Boolean).join(" · "));
-  for (const id of ["export-script", "export-page"]) button(id).hidden = live;
+  button("export-page").hidden = live;
   offerDeletion(live || task.on ? undefined : task); // a worker's log is its own
-  drawProgress(task, timeline);
   drawGrants(live ? grants.filter((grant) => grant.task_id === task.id) : []);
 }
 
@@ -50,14 +48,4 @@ function drawGrants(grants) {
     onPress(revoke, () => request("DELETE", `grants/${task_id}/${encodeURIComponent(scope)}`));
     return make("li", "", `May ${oneLine(scopeText(scope))}`, revoke);
   });
-}
-
-/**
- * @param {Task} task
- * @param {TimelineModel} timeline
- */
-function drawProgress({ row_count = 0 }, timeline) {
-  box("row-progress").hidden = !row_count;
-  Object.assign(part("row-bar", HTMLProgressElement), { max: row_count || 1, value: timeline.rowsDone });
-  setText(box("row-text"), `${timeline.rowsDone} of ${countText(row_count, "row")}`);
 }

@@ -16,6 +16,7 @@ import { drawOutcome } from "./outcome.js";
 import { redraw } from "./pages.js";
 import { Playback } from "./playback.js";
 import { report } from "./problem.js";
+import { scriptParts } from "./task-script.js";
 import { drawHead } from "./task-head.js";
 import { TimelineModel } from "./timeline-model.js";
 
@@ -23,6 +24,10 @@ const message = part("message", HTMLInputElement);
 
 /** @param {Status | undefined} status */
 const waitsForPerson = (status) => status === "paused" || status === "awaiting_approval" || status === "needs_input";
+
+box("export-page").before(scriptParts.actions);
+box("unsent").after(scriptParts.secrets);
+box("outcome").after(scriptParts.panel);
 
 export class TaskPage {
   /** @type {TimelineModel | undefined} */
@@ -78,9 +83,9 @@ export class TaskPage {
 
   /** @param {agent.FollowUp} followUp */
   async #followUp(followUp) {
-    const taskID = this.#task?.id;
+    const { id = "", model } = this.#task ?? {};
     await gesturesSent();
-    await request("POST", `tasks/${taskID}/messages`, followUp);
+    await (model ? request("POST", `tasks/${id}/messages`, followUp) : scriptParts.carryOn(id, followUp));
     if (followUp.text === message.value) clearDraft(message);
     this.#playback.follow();
     await this.reload(); // or the ending that was just answered could be offered again
@@ -98,6 +103,7 @@ export class TaskPage {
     const live = this.#drawLive(task);
     placeApprovals(isLive(task?.status) ? box("side") : undefined);
     drawChanges(task);
+    scriptParts.draw(task, timeline);
     box("task").hidden = !task;
     if (!task || !timeline) return;
 
