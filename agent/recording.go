@@ -25,6 +25,7 @@ func (r *Runner) DeskToRecord(ctx context.Context, request record.Request, from 
 	if err != nil {
 		return desk, err
 	}
+	desk.Command = request.PID
 	if err := desk.Check(); err != nil {
 		return desk, &Refusal{Kind: NotNow, Err: err}
 	}

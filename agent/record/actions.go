@@ -15,6 +15,8 @@ import (
 	"reins/tools/locate"
 )
 
+const roleParagraph = "paragraph"
+
 // arguments are those of the tools that a recording uses, but for the place.
 type arguments struct {
 	Command string   `json:"command,omitempty"`
@@ -46,7 +48,9 @@ type action struct {
 	// text is what a type or a fill step enters.
 	text    string
 	secrecy secrecy
-	notes   []string
+	// copied says that the clipboard holds what a step has put there.
+	copied bool
+	notes  []string
 }
 
 func (a action) entersText() bool { return a.tool == "type" || a.tool == "fill" }
@@ -58,7 +62,7 @@ func (t *timeline) actions(locked bool) (actions []action, warnings []string) {
 	for i, g := range gestures {
 		if g.kind != typing {
 			a := t.actionOf(g)
-			if len(g.points) > 0 && t.missedTarget(g, gestures[max(0, i-1)]) {
+			if len(g.points) > 0 && t.missedTarget(g, gestures[:i]) {
 				a.notes = append(a.notes, "this came before reins had seen what it was aimed at, so check its target")
 			}
 			actions = append(actions, a)
@@ -103,22 +107,19 @@ func overOne(count int) int {
 var buttonNames = map[desktop.Button]string{desktop.Middle: "middle", desktop.Right: "right"}
 
 func (t *timeline) actionOf(g gesture) action {
-	a := action{points: g.points, window: g.window, first: g.first, last: g.last, next: g.next, notes: g.notes}
+	a := action{points: g.points, window: g.window, first: g.first, last: g.last, next: g.next, copied: g.copied, notes: g.notes}
 	held := format(heldKeys(g.held))
 	switch g.kind {
 	case clicking:
 		a.tool, a.args = "click", arguments{Button: buttonNames[g.button], Count: overOne(g.count), Keys: held}
-		// A title bar is drawn by the window manager, and so has no element and another look in each theme.
-		if _, inMenu := t.lookBefore(g.first).popupAt(g.points[0]); !inMenu && g.window.ID != desktop.NoWindow && !g.points[0].In(g.window.Bounds) {
-			a.tool, a.args, a.points = "key", arguments{Keys: "alt+f4"}, nil
-			a.notes = append(a.notes, "this stands for a click on the title bar, which was taken to close the window")
-		}
+	case hovering:
+		a.tool = "move"
 	case dragging:
 		a.tool, a.args = "drag", arguments{Button: buttonNames[g.button], Keys: held}
 	case scrolling:
 		a.tool, a.args = "scroll", arguments{DX: g.notches.X, DY: g.notches.Y, Keys: held}
 	case launching:
-		origin := t.events[g.first].origin
+		origin := g.started.origin
 		a.tool, a.args = "launch", arguments{Command: origin.Command[0], Args: origin.Command[1:]}
 		if slices.ContainsFunc(origin.Command, isRelativePath) && len(origin.Command) > 1 || strings.HasPrefix(origin.Command[0], ".") {
 			a.args.Cwd = origin.Dir
@@ -194,7 +195,7 @@ func (t *timeline) onlyEnters(click, fill action) bool {
 		return false
 	}
 	field, found := t.listed(click.window.ID, click.first, fill.field.Ref)
-	_, inMenu := t.lookBefore(click.first).popupAt(click.points[0])
+	_, inMenu := t.lookAt(click.first).popupAt(click.points[0])
 	return found && !inMenu && click.points[0].In(field.Bounds)
 }
 
@@ -202,21 +203,29 @@ func (t *timeline) onlyEnters(click, fill action) bool {
 func (t *timeline) withScenes(actions []action) iter.Seq2[action, export.Action] {
 	return func(yield func(action, export.Action) bool) {
 		for _, a := range actions {
+			// A cell's editor opens only with the first key, so a script could not find it beforehand.
+			field := a.field
+			if field.Role == roleParagraph {
+				field = desktop.Element{}
+			}
 			var wanted func(desktop.Element) bool
 			switch {
 			case len(a.points) > 0:
 				wanted = func(e desktop.Element) bool {
 					return a.points[0].In(e.Bounds) && !desktop.IsLayout(e.Role) && e.Bounds.Dx()*e.Bounds.Dy() <= largestControl
 				}
-			case a.field.Ref != "":
-				wanted = isElement(a.field.Ref)
+			case field.Ref != "":
+				wanted = isElement(field.Ref)
 			}
 			end := t.lookBefore(a.next).when
 			full := export.Action{
-				Tool: a.tool, Args: a.args.json(), Points: a.points, Field: a.field, Window: a.window,
+				Tool: a.tool, Args: a.args.json(), Points: a.points, Window: a.window,
 				Before: t.sceneBefore(a.first, a.window.ID, a.points, wanted), Waited: max(0, end.Sub(t.events[a.last].when)),
 			}
-			if listed, found := t.listed(a.window.ID, a.first, a.field.Ref); found && a.field.Ref != "" {
+			if a.tool == "launch" {
+				full.Before = t.sceneOf(t.lookBefore(a.first), nil)
+			}
+			if listed, found := t.listed(a.window.ID, a.first, field.Ref); found && field.Ref != "" {
 				full.Field = listed
 			}
 			if a.entersText() {
@@ -236,6 +245,20 @@ func (t *timeline) withScenes(actions []action) iter.Seq2[action, export.Action]
 	}
 }
 
+// pasteNote warns of a click that pastes what no step has copied.
+func (a action) pasteNote(scene *locate.Scene) []string {
+	if a.tool != "click" {
+		return nil
+	}
+	switch control := scene.ControlAt(a.points[0]); {
+	case a.args.Button == "middle" && control.Editable:
+		return []string{"this pastes whatever text is selected when the script runs"}
+	case !a.copied && strings.HasPrefix(control.Name, "Paste"):
+		return []string{foreignPaste}
+	}
+	return nil
+}
+
 // describe says in a line what an action does. It leaves out the text, which the review lists apart.
 func (a action) describe(scene *locate.Scene) string {
 	var line string
@@ -252,6 +275,8 @@ func (a action) describe(scene *locate.Scene) string {
 		line = strings.TrimSpace(verb + " " + nameOf(scene.ControlAt(a.points[0])))
 	case "drag":
 		line = strings.TrimSpace("Drag " + nameOf(scene.ControlAt(a.points[0])))
+	case "move":
+		line = strings.TrimSpace("Point at " + nameOf(scene.ControlAt(a.points[0])))
 	case "scroll":
 		line = "Scroll"
 	default:

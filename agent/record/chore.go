@@ -24,7 +24,7 @@ func (t *timeline) isForShell(g gesture) bool {
 	if g.kind == launching || g.kind == usingTray {
 		return false
 	}
-	return g.window.ID == desktop.NoWindow || t.lookBefore(g.first).Panels[g.window.ID] ||
+	return g.window.ID == desktop.NoWindow || t.lookAt(g.first).Panels[g.window.ID] ||
 		strings.Contains(g.chord, "super") || strings.HasPrefix(g.chord, "ctrl+alt+") || g.chord == "alt+f2"
 }
 
@@ -37,17 +37,19 @@ func (t *timeline) chore(locked bool) (kept []gesture, warnings []string) {
 		}
 	}
 	for i, g := range all {
-		before, after := t.lookBefore(g.first), t.lookBefore(g.next)
+		before, after := t.lookAt(g.first), t.lookBefore(g.next)
 		now, remains := after.window(g.window.ID)
 		switch {
 		case g.kind == usingTray:
 			dropShell(g.first)
+		case g.kind == launching && t.isStartedByStep(g.started, all[:i]):
+			if n := len(kept); n > 0 && kept[n-1].next == g.first {
+				kept[n-1].next = g.next // the window is what that gesture brought about
+			}
 		case g.kind == launching:
-			if t.needsLaunch(g, all[:i], all[i+1:]) {
+			if t.isUsed(g.started, all[i+1:]) {
 				dropShell(g.first)
 				kept = append(kept, g)
-			} else if n := len(kept); n > 0 && kept[n-1].next == g.first {
-				kept[n-1].next = g.next // the window is what that gesture brought about
 			}
 		case t.isOwn(g.window):
 			if remains && !t.isOwn(now) && i+1 < len(all) && all[i+1].window.ID == now.ID {
@@ -55,11 +57,15 @@ func (t *timeline) chore(locked bool) (kept []gesture, warnings []string) {
 			}
 		case g.kind == pressing && g.chord == "":
 			warnings = append(warnings, "a key or a button for which scripts have no name was left out")
-		case t.onlyArranges(g, before, after):
-			if remains && now.Bounds.Size() != g.window.Bounds.Size() {
-				warnings = append(warnings, fmt.Sprintf("you changed the size of %s, which the script does not", tools.Quote(now.Title)))
+		case isOnFrame(g, before) && closes(g, before, after):
+			// The window manager's button has no element, and another look in each theme.
+			g.kind, g.chord, g.points, g.count = pressing, "alt+f4", nil, 1
+			kept = append(kept, g)
+		case isOnFrame(g, before):
+			if remains && now.Bounds.Size() != g.window.Bounds.Size() || len(after.Popups) > 0 {
+				warnings = append(warnings, fmt.Sprintf("what you did on the title bar or the border of %s is not in the script", tools.Quote(g.window.Title)))
 			}
-		default:
+		case !onlySwitches(g, before, after):
 			kept = append(kept, g)
 		}
 	}
@@ -72,57 +78,52 @@ func (t *timeline) chore(locked bool) (kept []gesture, warnings []string) {
 	return kept, slices.Compact(warnings)
 }
 
-// onlyArranges reports whether a gesture did no more than switch to a window, or move one. A script finds its windows by itself.
-func (t *timeline) onlyArranges(g gesture, before, after *look) bool {
+// isOnFrame reports whether a gesture began on a window's title bar or border.
+func isOnFrame(g gesture, before *look) bool {
+	if len(g.points) == 0 || g.window.ID == desktop.NoWindow {
+		return false
+	}
+	_, inMenu := before.popupAt(g.points[0])
+	return !inMenu && !g.points[0].In(g.window.Bounds)
+}
+
+// closes reports whether a click on a title bar has closed its window, or has made it ask about its changes.
+func closes(g gesture, before, after *look) bool {
+	asks := slices.ContainsFunc(after.windows, func(w desktop.Window) bool {
+		return !before.existing[w.ID] && w.PID == g.window.PID && w.Kind == desktop.Dialog
+	})
+	return g.kind == clicking && g.button == desktop.Left && (asks || !after.existing[g.window.ID])
+}
+
+// onlySwitches reports whether a gesture did no more than go to another window. A script finds its windows by itself.
+func onlySwitches(g gesture, before, after *look) bool {
 	if len(g.points) == 0 {
 		return strings.HasSuffix(g.chord, "+tab") && (strings.HasPrefix(g.chord, "alt+") || strings.Contains(g.chord, "super"))
 	}
-	if len(before.Popups)+len(after.Popups) > 0 {
+	if len(before.Popups)+len(after.Popups) > 0 || slices.ContainsFunc(after.windows, func(w desktop.Window) bool { return !before.existing[w.ID] }) {
 		return false
 	}
-	_, remains := after.window(g.window.ID)
-	opened := slices.ContainsFunc(after.windows, func(w desktop.Window) bool { return !t.wasSeen(w.ID, g.first) })
-	switch {
-	case opened:
-		return false
-	case g.window.ID == desktop.NoWindow:
-		return true
-	case before.Panels[g.window.ID]:
-		return g.kind == clicking && after.focus != before.focus && !after.Panels[after.focus]
-	}
-	return remains && !g.points[0].In(g.window.Bounds)
+	return g.window.ID == desktop.NoWindow || before.Panels[g.window.ID] && g.kind == clicking && after.focus != before.focus && !after.Panels[after.focus]
 }
 
-// wasSeen reports whether a window was in view at some time before an event.
-func (t *timeline) wasSeen(id desktop.WindowID, index int) bool {
-	for _, l := range slices.Backward(t.looks) {
-		if _, found := l.window(id); found && l.to <= index {
-			return true
-		}
-	}
-	return false
-}
-
-// needsLaunch reports whether the person went on to work in a new program, and no step in another application started it.
-func (t *timeline) needsLaunch(g gesture, earlier, later []gesture) bool {
-	started := t.events[g.first]
-	used := slices.ContainsFunc(later, func(l gesture) bool {
-		return !t.isOwn(l.window) && (l.window.ID == started.Window || l.window.PID == started.PID && started.PID != 0)
+// isUsed reports whether the person went on to work in a program that has started.
+func (t *timeline) isUsed(started event, later []gesture) bool {
+	return slices.ContainsFunc(later, func(g gesture) bool {
+		return !t.isOwn(g.window) && (g.window.ID == started.Window || g.window.PID == started.PID && started.PID != 0)
 	})
-	if !used {
-		return false
-	}
-	inApplication := func(e gesture) bool { return e.window.ID != desktop.NoWindow && !t.isForShell(e) && !t.isOwn(e.window) }
-	for _, e := range slices.Backward(earlier) {
+}
+
+// isStartedByStep reports whether the last gesture in an application has started a program, and so will start it again.
+func (t *timeline) isStartedByStep(started event, earlier []gesture) bool {
+	for _, g := range slices.Backward(earlier) {
 		switch {
-		case e.kind == launching:
+		case g.kind == launching || g.kind == usingTray:
 			continue
-		case !inApplication(e) || started.when.Sub(t.events[e.last].when) > launchWait:
-			return true
+		case t.isForShell(g) || t.isOwn(g.window) || started.when.Sub(t.events[g.last].when) > launchWait:
+			return false
 		}
 		// A file manager lets go of what it starts, so that only the moment connects the two.
-		opens := e.kind == clicking || e.chord == "enter"
-		return !slices.Contains(started.origin.Ancestors, e.window.PID) && (!started.origin.Orphan || !opens)
+		return slices.Contains(started.origin.Ancestors, g.window.PID) || started.origin.Orphan && (g.kind == clicking || g.chord == "enter")
 	}
-	return true
+	return false
 }

@@ -95,18 +95,44 @@ func wordsIn(e edges, line image.Rectangle) (words []image.Rectangle) {
 	return words
 }
 
-// repeats reports whether a word matches itself when it is moved sideways.
+// repeats reports whether a word matches itself when it is moved sideways. A mask's
+// dots may stand at fractions of a pixel, so the word is blurred, and moved by fractions too.
 func repeats(e edges, word image.Rectangle) bool {
-	const tolerated = 20
-	// A mask's dots may be a fraction of a pixel apart, so that only a move by several of them matches.
-	for shift := narrowestLetter + 1; shift <= word.Dx()/2; shift++ {
-		left, right := word, word
-		left.Max.X, right.Min.X = word.Max.X-shift, word.Min.X+shift
-		lostLeft, allLeft := e.lostIn(e, left, shift)
-		lostRight, allRight := e.lostIn(e, right, -shift)
-		if (lostLeft+lostRight)*tolerated <= allLeft+allRight {
+	const finest, tolerated, longest, widestDot = 0.25, 0.1, 400, 60
+	// A caret may touch the last dot.
+	const margin = 2
+	word.Min.X, word.Max.X = word.Min.X+margin, min(word.Max.X-margin, word.Min.X+longest)
+	rows := blurredRows(e, word)
+	for shift := float64(narrowestLetter); shift <= min(float64(word.Dx())/2, widestDot); shift += finest {
+		whole := int(shift)
+		part := shift - float64(whole)
+		var difference, contrast float64
+		for _, row := range rows {
+			for x := range len(row) - whole - 1 {
+				here, there := row[x], row[x+whole]*(1-part)+row[x+whole+1]*part
+				difference, contrast = difference+(here-there)*(here-there), contrast+here*here+there*there
+			}
+		}
+		if difference < tolerated*contrast {
 			return true
 		}
 	}
 	return false
+}
+
+// blurredRows returns how far each pixel is from the mean brightness of its row.
+func blurredRows(e edges, area image.Rectangle) (rows [][]float64) {
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		var row []float64
+		var sum float64
+		for x := area.Min.X; x < area.Max.X; x++ {
+			blurred := float64(e.GrayAt(x-1, y).Y) + 2*float64(e.GrayAt(x, y).Y) + float64(e.GrayAt(x+1, y).Y)
+			row, sum = append(row, blurred), sum+blurred
+		}
+		for x := range row {
+			row[x] -= sum / float64(len(row))
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }

@@ -14,46 +14,46 @@ const (
 	weakEdge   = 20
 )
 
-// edges has the height of the step at each pixel of an area.
+// edges is an area's brightness, from which they are read.
 type edges struct{ *image.Gray }
 
 func edgesOf(frame desktop.Frame) edges {
 	e := edges{image.NewGray(frame.Area)}
-	brightness := func(i int) int {
-		return (int(frame.Pix[4*i]) + 2*int(frame.Pix[4*i+1]) + int(frame.Pix[4*i+2])) / 4
-	}
 	for i := range e.Pix {
-		if (i+1)%e.Stride != 0 {
-			step := brightness(i+1) - brightness(i)
-			e.Pix[i] = uint8(max(step, -step))
-		}
+		e.Pix[i] = uint8((int(frame.Pix[4*i]) + 2*int(frame.Pix[4*i+1]) + int(frame.Pix[4*i+2])) / 4)
 	}
 	return e
 }
 
-func (e edges) strong(x, y int) bool { return e.GrayAt(x, y).Y >= strongEdge }
-func (e edges) weak(x, y int) bool   { return e.GrayAt(x, y).Y >= weakEdge }
+// step is 0 outside the area.
+func (e edges) step(x, y int) int {
+	if x < e.Rect.Min.X || x+1 >= e.Rect.Max.X || y < e.Rect.Min.Y || y >= e.Rect.Max.Y {
+		return 0
+	}
+	i := e.PixOffset(x, y)
+	step := int(e.Pix[i+1]) - int(e.Pix[i])
+	return max(step, -step)
+}
 
-// lostIn counts the strong edges in an area, and those of them that other lacks at a distance to the right.
-func (e edges) lostIn(other edges, area image.Rectangle, shift int) (lost, all int) {
+func (e edges) strong(x, y int) bool { return e.step(x, y) >= strongEdge }
+func (e edges) weak(x, y int) bool   { return e.step(x, y) >= weakEdge }
+
+// remainIn reports whether what e shows in an area is still there in other. One changed digit of a dozen is a difference.
+func (e edges) remainIn(other edges, area image.Rectangle) bool {
+	const tolerated = 100
+	lost, all := 0, 0
+	area = area.Intersect(e.Rect)
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			if !e.strong(x, y) {
 				continue
 			}
 			all++
-			if !other.weak(x+shift, y) {
+			if !other.weak(x, y) {
 				lost++
 			}
 		}
 	}
-	return lost, all
-}
-
-// remainIn reports whether what e shows in an area is still there in other. One changed digit of a dozen is a difference.
-func (e edges) remainIn(other edges, area image.Rectangle) bool {
-	const tolerated = 100
-	lost, all := e.lostIn(other, area.Intersect(e.Rect), 0)
 	return lost*tolerated <= all
 }
 

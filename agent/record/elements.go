@@ -76,6 +76,10 @@ func (s *session) read(ctx context.Context, window desktop.Window, r reading) {
 			return
 		}
 		r.text = aroundCaret(text)
+		if editor, can := s.desk.Access.(desktop.Editor); can {
+			field, err := editor.Field(ctx, r.element.Ref)
+			r.multiLine = field.MultiLine || err != nil
+		}
 	}
 	if s.tap.Flush(ctx) != nil {
 		return

@@ -25,6 +25,8 @@ const (
 	clicking gestureKind = iota
 	dragging
 	scrolling
+	// hovering opens a menu by resting the pointer on its item.
+	hovering
 	// typing is a run of characters and of keys that edit them.
 	typing
 	pressing
@@ -46,6 +48,9 @@ type gesture struct {
 	notches image.Point // of the wheel
 	chord   string
 	keys    []int // the events of typing
+	started event // for launching
+	// copied says that the clipboard holds what a step has put there.
+	copied bool
 	// notes say what could not be followed.
 	notes []string
 }
@@ -77,7 +82,7 @@ func (t *timeline) gestures() []gesture {
 		case e.Kind == desktop.ButtonPressed:
 			g.button(index, e)
 		case e.Kind == programStarted:
-			g.add(gesture{kind: launching, first: index, last: index})
+			g.launch(index, e)
 		case e.Kind == trayUsed:
 			g.add(gesture{kind: usingTray, first: index, last: index})
 		}
@@ -93,6 +98,16 @@ func (t *timeline) gestures() []gesture {
 
 func (g *grouper) add(next gesture) { g.gestures = append(g.gestures, next) }
 
+// launch puts a program's start before the gestures in its window, which a fast person makes before any look has noticed it.
+func (g *grouper) launch(index int, started event) {
+	at := len(g.gestures)
+	for at > 0 && g.gestures[at-1].window.ID == started.Window {
+		at--
+		index = g.gestures[at].first
+	}
+	g.gestures = slices.Insert(g.gestures, at, gesture{kind: launching, first: index, last: index, started: started})
+}
+
 // lastGesture returns one that nothing joins, if there is none.
 func (g *grouper) lastGesture() *gesture {
 	if len(g.gestures) == 0 {
@@ -102,11 +117,17 @@ func (g *grouper) lastGesture() *gesture {
 }
 
 func (g *grouper) focusedAt(index int) desktop.Window {
-	id := g.focus
-	if l := g.lookBefore(index); l.from > g.focusAt {
+	id, l := g.focus, g.lookBefore(index)
+	if l.from > g.focusAt {
 		id = l.focus
 	}
-	return g.describe(id, index)
+	window, last := g.describe(id, index), g.lastGesture()
+	// A menu of the desktop takes the keys without taking the focus.
+	menus := slices.Concat(l.Popups, g.lookBefore(index+1).Popups)
+	if len(menus) > 0 && menus[0].PID != window.PID && (last.kind == usingTray || g.isForShell(*last)) {
+		return desktop.Window{}
+	}
+	return window
 }
 
 func (g *grouper) key(index int, e event) {
@@ -138,7 +159,7 @@ func (g *grouper) follows(last *gesture, index int, within time.Duration) bool {
 var wheelNotches = map[desktop.Button]image.Point{desktop.WheelUp: {Y: -1}, desktop.WheelDown: {Y: 1}, desktop.WheelLeft: {X: -1}, desktop.WheelRight: {X: 1}}
 
 func (g *grouper) button(index int, e event) {
-	next := gesture{first: index, last: index, window: g.lookBefore(index).ownerAt(e.At), points: []image.Point{e.At}, button: e.Button, held: e.Held, count: 1}
+	next := gesture{first: index, last: index, window: g.lookAt(index).ownerAt(e.At), points: []image.Point{e.At}, button: e.Button, held: e.Held, count: 1, copied: g.copied}
 	last := g.lastGesture()
 	alike := len(last.points) > 0 && last.button == e.Button && last.held == e.Held
 	switch notch, isWheel := wheelNotches[e.Button]; {
@@ -170,8 +191,17 @@ func (g *grouper) click(next gesture, likeLast bool) {
 	if slices.ContainsFunc(g.events[next.first+1:next.last], func(e event) bool { return e.Kind == desktop.KeyPressed || e.Kind == desktop.ButtonPressed }) {
 		next.notes = append(next.notes, "something else was pressed while the button was down, which the script does afterwards")
 	}
+	g.addHovers(next)
 	const tripleClick = 3
+	menu, endsInMenu := g.lookBefore(next.last).popupAt(release.At)
+	opensMenu := endsInMenu && !near(press.At, release.At, clickSlack) && !slices.ContainsFunc(g.lookBefore(next.first).Popups, func(w desktop.Window) bool { return w.ID == menu.ID })
 	switch {
+	case opensMenu:
+		choice := next
+		next.last, choice.first, choice.points, choice.button = next.first, next.last, []image.Point{release.At}, desktop.Left
+		g.add(next)
+		g.addHovers(choice)
+		next = choice
 	case !near(press.At, release.At, clickSlack) || strays(press.path, press.At, press.At):
 		// A modifier that decides between moving and copying counts at the drop.
 		next.kind, next.points, next.held = dragging, append(next.points, release.At), release.Held
@@ -185,6 +215,19 @@ func (g *grouper) click(next gesture, likeLast bool) {
 		next.notes = append(next.notes, "the button was held down, and the script only clicks")
 	}
 	g.add(next)
+}
+
+// addHovers adds a gesture for each menu that the pointer has opened on its way to a click.
+func (g *grouper) addHovers(click gesture) {
+	l := g.lookBefore(click.first)
+	if _, inMenu := l.popupAt(click.points[0]); !inMenu {
+		return
+	}
+	for _, popup := range slices.Backward(l.Popups) {
+		if at, found := l.hovered[popup.ID]; found {
+			g.add(gesture{kind: hovering, first: click.first, last: click.first, window: click.window, points: []image.Point{at}})
+		}
+	}
 }
 
 // strays reports whether a path goes far from the straight line between two points.

@@ -99,8 +99,8 @@ type folded struct {
 }
 
 // fold works a run of keys into texts. Backspace is always worked in. With moves, so are the keys that move the caret,
-// which is right in a text field and wrong in a sheet.
-func fold(events []event, run []int, moves bool) (result folded) {
+// which is right in a text field and wrong in a sheet. isTyped says whether a pasted text may count as typed.
+func fold(events []event, run []int, moves bool, isTyped func(pasted string) bool) (result folded) {
 	var current line
 	first, last := 0, 0
 	flush := func() {
@@ -121,7 +121,7 @@ func fold(events []event, run []int, moves bool) (result folded) {
 		switch {
 		case isText(e.Tapped):
 			result.unknown = !current.press(e.Key) || result.unknown
-		case isPaste(e.Tapped) && isOneLine(e.clipboard):
+		case isPaste(e.Tapped) && isOneLine(e.clipboard) && isTyped(e.clipboard):
 			current.insert([]rune(e.clipboard)...)
 		case (moves || e.Key == desktop.Backspace) && current.edit(chord):
 			result.wholeLine = result.wholeLine || chord == "home" || chord == "end"

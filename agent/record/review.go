@@ -73,10 +73,7 @@ func newReview(ctx context.Context, env *tools.Env, t *timeline, reason error) *
 		if ctx.Err() != nil {
 			break
 		}
-		if a.tool == "click" && a.args.Button == "middle" && full.Before.ControlAt(a.points[0]).Editable {
-			a.notes = append(a.notes, "this pastes whatever text is selected when the script runs")
-		}
-		full.Note = strings.Join(a.notes, "; ")
+		full.Note = strings.Join(slices.Concat(a.notes, a.pasteNote(full.Before)), "; ")
 		step, line := export.NewStep(ctx, env, full), a.describe(full.Before)
 		if a.entersText() {
 			r.texts = append(r.texts, enteredText{step: len(r.steps), text: a.text, where: line, secrecy: a.secrecy})

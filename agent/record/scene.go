@@ -38,10 +38,20 @@ func (t *timeline) surveysAround(window desktop.WindowID, index int) (before, af
 	return before, after
 }
 
+// sceneOf returns a look with no trees, for an action at points.
+func (t *timeline) sceneOf(l *look, points []image.Point) *locate.Scene {
+	shown := l.picture
+	// The control will not be under the pointer when a script looks for it.
+	if len(points) > 0 && l.unhovered != nil && lookAlike(l.unhovered, l.picture, around(points[0]).Inset(-20)) {
+		shown = l.unhovered
+	}
+	return &locate.Scene{Frame: shown.frame(t.clearOfMark(points)), Windows: l.windows, Popups: l.Popups, Focus: l.focus, Trees: map[desktop.WindowID]desktop.Tree{}}
+}
+
 // sceneAfter returns the screen as the person left it for their next action. It has only elements that were listed in between.
 func (t *timeline) sceneAfter(a action) *locate.Scene {
 	l := t.lookBefore(a.next)
-	scene := &locate.Scene{Frame: l.picture.frame(t.clearOfMark(nil)), Windows: l.windows, Popups: l.Popups, Focus: l.focus, Trees: map[desktop.WindowID]desktop.Tree{}}
+	scene := t.sceneOf(l, nil)
 	for _, window := range l.windows {
 		before, _ := t.surveysAround(window.ID, a.next)
 		if len(before) > 0 && before[0].window.Bounds == window.Bounds && before[0].start.from > a.last && before[0].start.rested {
@@ -53,19 +63,21 @@ func (t *timeline) sceneAfter(a action) *locate.Scene {
 
 // sceneBefore returns the screen as it was before an event. wanted picks the element, if any, that the step is about.
 func (t *timeline) sceneBefore(index int, window desktop.WindowID, points []image.Point, wanted func(desktop.Element) bool) *locate.Scene {
-	l := t.lookBefore(index)
-	shown := l.picture
-	// The control will not be under the pointer when a script looks for it.
-	if len(points) > 0 && l.unhovered != nil && lookAlike(l.unhovered, l.picture, around(points[0]).Inset(-20)) {
-		shown = l.unhovered
+	l := t.lookAt(index)
+	scene := t.sceneOf(l, points)
+	// What the look shows at the point is not what was clicked, so only its place in the window is known.
+	if t.isTooNew(index, l) {
+		scene.Frame = desktop.Frame{}
+		return scene
 	}
-	scene := &locate.Scene{
-		Frame: shown.frame(t.clearOfMark(points)), Windows: l.windows, Popups: l.Popups, Focus: l.focus, Trees: map[desktop.WindowID]desktop.Tree{},
-	}
-	for _, id := range slices.Compact([]desktop.WindowID{window, l.focus}) {
-		if tree, found := t.treeBefore(index, id, wanted); found {
-			scene.Trees[id] = tree
+	if len(points) > 1 {
+		destination := l.ownerAt(points[1]).ID
+		if tree, found := t.treeBefore(index, destination, nil); found {
+			scene.Trees[destination] = tree
 		}
+	}
+	if tree, found := t.treeBefore(index, window, wanted); found {
+		scene.Trees[window] = tree
 	}
 	return scene
 }
@@ -87,7 +99,7 @@ func (t *timeline) clearOfMark(points []image.Point) image.Rectangle {
 // treeBefore returns the elements that a window had before an event. Listing them takes long, so a fast person
 // acts before a list is complete. An older or a later list then serves, as far as the pixels bear it out.
 func (t *timeline) treeBefore(index int, id desktop.WindowID, wanted func(desktop.Element) bool) (best desktop.Tree, found bool) {
-	l := t.lookBefore(index)
+	l := t.lookAt(index)
 	window, _ := l.window(id)
 	before, after := t.surveysAround(id, index)
 	if wanted == nil {
@@ -155,9 +167,13 @@ func sameBeside(a, b edges, field image.Rectangle) bool {
 }
 
 // missedTarget reports whether a gesture came too soon for a look to have shown what it was aimed at.
-func (t *timeline) missedTarget(g, previous gesture) bool {
+func (t *timeline) missedTarget(g gesture, earlier []gesture) bool {
 	l := t.lookBefore(g.first)
-	tooSoon := l.from <= previous.last && previous.last > 0 && previous.kind != typing
+	if t.isTooNew(g.first, l) {
+		return true
+	}
+	n := len(earlier)
+	tooSoon := n > 0 && l.from <= earlier[n-1].last && earlier[n-1].kind != typing && earlier[n-1].kind != hovering
 	if !tooSoon && t.events[g.first].when.Sub(l.when) < staleLook {
 		return false
 	}

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -70,9 +69,8 @@ func startSession(ctx context.Context, desk Desk, label string, end func(error))
 		tap.Close()
 		return nil, err
 	}
-	terminal := s.windowsOfTerminal(desk.Command)
 	s.mu.Lock()
-	s.closed, s.timeline.terminal = false, terminal
+	s.closed = false
 	s.mu.Unlock()
 	ctx, s.cancel = context.WithCancel(ctx)
 	surveyed := make(chan struct{})
@@ -85,34 +83,6 @@ func startSession(ctx context.Context, desk Desk, label string, end func(error))
 	case <-ctx.Done():
 	}
 	return s, nil
-}
-
-// windowsOfTerminal returns those that show the terminal of a process. One program may
-// show many terminals, and then the one in question has the focus, as its command was just entered.
-func (s *session) windowsOfTerminal(pid int) (windows []desktop.WindowID) {
-	device := intake.TerminalDevice(pid)
-	if device == "" {
-		return nil
-	}
-	l, _ := s.latest()
-	var owners []int
-	for _, window := range l.windows {
-		owner := s.processOf(window.ID, l)
-		if !l.Panels[window.ID] && slices.ContainsFunc(intake.TerminalsOf(owner), func(t intake.Terminal) bool { return t.Device == device }) {
-			windows, owners = append(windows, window.ID), append(owners, owner)
-		}
-	}
-	// A file manager that has opened the terminal is further up.
-	for _, ancestor := range intake.Ancestors(pid) {
-		if slices.Contains(owners, ancestor) {
-			windows = slices.DeleteFunc(windows, func(id desktop.WindowID) bool { return s.processOf(id, l) != ancestor })
-			break
-		}
-	}
-	if slices.Contains(windows, l.focus) {
-		return []desktop.WindowID{l.focus}
-	}
-	return windows
 }
 
 // heard takes an event from the tap.
@@ -229,6 +199,10 @@ func (s *session) look(ctx context.Context) error {
 	l := &look{span: span{from: s.count()}, when: time.Now()}
 	screen := desk.Bounds()
 	windows, listErr := desk.List()
+	l.existing = map[desktop.WindowID]bool{}
+	for _, window := range windows {
+		l.existing[window.ID] = true
+	}
 	l.windows = slices.DeleteFunc(windows, func(w desktop.Window) bool { return w.Hidden || !w.Bounds.Overlaps(screen) })
 	var layersErr, focusErr, pointerErr error
 	l.Layers, layersErr = s.tap.Layers(l.windows)
@@ -238,34 +212,11 @@ func (s *session) look(ctx context.Context) error {
 	if s.isTyping() {
 		l.terminals = intake.TerminalsOf(s.processOf(l.focus, l))
 	}
-	s.noticePrograms(l)
+	s.noticeWindows(l)
 	if err := errors.Join(listErr, layersErr, focusErr, pointerErr, captureErr, s.tap.Flush(ctx)); err != nil {
 		return err
 	}
 	return s.keep(l)
-}
-
-func (s *session) processOf(id desktop.WindowID, l *look) int {
-	window, _ := l.window(id)
-	if finder, can := s.desk.Desktop.(desktop.ProcessFinder); can {
-		return cmp.Or(finder.ProcessOf(id), window.PID)
-	}
-	return window.PID
-}
-
-// noticePrograms adds an event for each process that is new and has opened a window.
-func (s *session) noticePrograms(l *look) {
-	for _, window := range l.windows {
-		if s.windowsSeen[window.ID] || window.Kind == desktop.Splash {
-			continue
-		}
-		pid := s.processOf(window.ID, l)
-		known := s.processesSeen[pid]
-		s.windowsSeen[window.ID], s.processesSeen[pid] = true, true
-		if origin, isNew := intake.OriginOf(pid, s.began); isNew && !known {
-			s.add(event{Tapped: desktop.Tapped{Kind: programStarted, PID: window.PID, Window: window.ID}, origin: origin})
-		}
-	}
 }
 
 // keep puts a look in place of the last one, unless an event lies between them.
@@ -275,9 +226,10 @@ func (s *session) keep(l *look) error {
 	t := &s.timeline
 	l.to = len(t.events)
 	l.rested = l.from == 0 || l.when.Sub(t.events[l.from-1].when) >= reactionTime
+	l.hovered, l.inMenus = t.hoveredMenus(l), len(l.Popups) > 0
 	if n := len(t.looks); n > 0 && t.looks[n-1].to == l.to {
 		last := t.looks[n-1]
-		l.unhovered = last.unhovered
+		l.unhovered, l.inMenus = last.unhovered, l.inMenus || last.inMenus && last.rested
 		if !near(l.pointer, last.pointer, hoverDistance) {
 			l.unhovered = last.picture
 		}

@@ -58,8 +58,14 @@ type look struct {
 	unhovered *picture
 	pointer   image.Point
 	windows   []desktop.Window // those in view, frontmost first
+	// existing has all windows, also the minimized ones.
+	existing map[desktop.WindowID]bool
 	desktop.Layers
-	focus desktop.WindowID
+	// inMenus says that a menu is open, or was since the last event: a menu bar closes one before it opens the next.
+	inMenus bool
+	// hovered has, for each menu that the pointer has opened without a click, the point at which it did.
+	hovered map[desktop.WindowID]image.Point
+	focus   desktop.WindowID
 	// terminals are those of the focused window. They are read only while the person types.
 	terminals []intake.Terminal
 }
@@ -68,10 +74,11 @@ type look struct {
 type reading struct {
 	span
 	// until is the last time that it was found so.
-	until   time.Time
-	window  desktop.WindowID
-	element desktop.Element
-	text    desktop.Text
+	until     time.Time
+	window    desktop.WindowID
+	element   desktop.Element
+	text      desktop.Text
+	multiLine bool
 	// parting says that the element had just lost the keyboard, and so has handled all its keys.
 	parting bool
 }
@@ -86,6 +93,35 @@ type survey struct {
 // lookBefore returns the last look that was complete before an event. There is always one.
 func (t *timeline) lookBefore(index int) *look {
 	return t.looks[max(0, sort.Search(len(t.looks), func(i int) bool { return t.looks[i].to > index })-1)]
+}
+
+// lookAt is lookBefore, but for a click in a window that opened after that look it returns the first one that has it.
+func (t *timeline) lookAt(index int) *look {
+	before := t.lookBefore(index)
+	if !t.isTooNew(index, before) {
+		return before
+	}
+	const soon = 4
+	later := t.looks[slices.Index(t.looks, before)+1:]
+	for _, l := range later[:min(soon, len(later))] {
+		if !t.isTooNew(index, l) {
+			return l
+		}
+	}
+	return before
+}
+
+// isTooNew reports whether an event is a click in a window or a menu that a look lacks.
+func (t *timeline) isTooNew(index int, l *look) bool {
+	e := t.events[index]
+	if e.Kind != desktop.ButtonPressed || e.Window == desktop.NoWindow {
+		return false
+	}
+	_, shown := l.window(e.Window)
+	_, inMenu := l.popupAt(e.At)
+	// On a title bar, the window that was clicked is the window manager's frame.
+	owner := l.ownerAt(e.At)
+	return !shown && !inMenu && (owner.ID == desktop.NoWindow || e.At.In(owner.Bounds))
 }
 
 // looksBetween returns those that began after one event, and were complete before another.
@@ -151,4 +187,29 @@ func (l *look) ownerAt(point image.Point) desktop.Window {
 		return l.windows[at]
 	}
 	return desktop.Window{}
+}
+
+// hoveredMenus returns the menus of a new look that opened from another one, while the pointer was not where it last clicked.
+func (t *timeline) hoveredMenus(l *look) map[desktop.WindowID]image.Point {
+	if len(t.looks) == 0 || len(l.Popups) == 0 {
+		return nil
+	}
+	var cause event
+	for _, e := range slices.Backward(t.events) {
+		if e.Kind == desktop.KeyPressed || e.Kind == desktop.ButtonPressed {
+			cause = e
+			break
+		}
+	}
+	last, hovered := t.looks[len(t.looks)-1], map[desktop.WindowID]image.Point{}
+	moved := cause.Kind == desktop.ButtonPressed && !near(cause.At, l.pointer, clickSlack) || !near(last.pointer, l.pointer, 0)
+	for _, popup := range l.Popups {
+		wasOpen := slices.ContainsFunc(last.Popups, func(w desktop.Window) bool { return w.ID == popup.ID && w.Bounds.Min == popup.Bounds.Min })
+		if at, found := last.hovered[popup.ID]; wasOpen && found {
+			hovered[popup.ID] = at
+		} else if !wasOpen && moved && last.inMenus && !l.pointer.In(popup.Bounds) {
+			hovered[popup.ID] = l.pointer
+		}
+	}
+	return hovered
 }

@@ -14,6 +14,8 @@ import (
 // settleTime is how long after its last key a field is taken to have handled all of them.
 const settleTime = 250 * time.Millisecond
 
+const foreignPaste = "this pastes whatever the clipboard holds when the script runs, as no step copied it"
+
 // secrecy is what is known of whether a text is a password. A text is plain only if it was seen to show.
 type secrecy int
 
@@ -47,9 +49,9 @@ type typist struct {
 }
 
 func (t typist) entry() entry {
-	typed := fold(t.events, t.keys, false)
+	typed := fold(t.events, t.keys, false, t.tookPaste)
 	e := entry{pieces: typed.pieces}
-	edited := fold(t.events, t.keys, true)
+	edited := fold(t.events, t.keys, true, t.tookPaste)
 	if len(edited.texts()) == 1 && t.confirms(edited) {
 		typed, e.pieces = edited, edited.pieces
 	}
@@ -74,13 +76,24 @@ func (t typist) entry() entry {
 	case last.text != "" && t.completion(last.text, final) != "":
 		last.text += t.completion(last.text, final)
 	case pasted:
-		e.note = "this pastes whatever the clipboard holds when the script runs, as no step copied it"
+		e.note = foreignPaste
 	case typed.unknown:
 		e.note = "a character was composed in a way that reins cannot follow, so check the text"
 	case settled && len(typed.pieces) == 1 && !holds(final.Content, texts[0]):
 		e.note = "the application showed another text than was typed, so check it"
 	}
 	return e
+}
+
+// tookPaste reports whether a paste has entered a text. In a file manager or a terminal the same keys may do something else.
+func (t typist) tookPaste(text string) bool {
+	if len(t.readings) == 0 {
+		before, after := t.surveysAround(t.window.ID, t.first)
+		return len(before)+len(after)+len(t.terminalEchoes()) == 0
+	}
+	return slices.ContainsFunc(t.readings, func(r reading) bool {
+		return strings.Contains(r.text.Content, text) || r.to <= t.next && isPasswordField(r.element)
+	})
 }
 
 // confirms reports whether an element was seen to hold the one text of a fold.
@@ -227,27 +240,46 @@ func (t typist) secrecyByEcho(characters int, echoes map[intake.Echo]bool) secre
 	if characters < shortestPassword && !echoes[intake.EchoHidden] {
 		return plain
 	}
-	before, after := t.lookBefore(t.first), t.lookBefore(t.next)
-	if t.leftBy.chord == "tab" && len(echoes) == 0 {
-		after = t.lookBefore(t.leftBy.next) // the text stays, and has had more time to be drawn
-	}
-	// In a terminal, the prompt may have been drawn since the last look.
-	if during := t.looksBetween(t.first, t.next); len(echoes) > 0 && len(during) > 0 && !before.rested {
-		before = during[0]
-	}
-	drawn := noEcho
-	if was, found := before.window(t.window.ID); found && after.from > t.first {
-		drawn = echoOf(edgesOf(before.picture.frame(was.Bounds)), edgesOf(after.picture.frame(was.Bounds)), characters)
-	}
 	switch {
 	case echoes[intake.EchoShown] && len(echoes) == 1:
 		return plain
-	case drawn == letterEcho && !t.hasPasswordField():
+	case t.drawnEcho(characters, len(echoes) > 0) == letterEcho && !t.hasPasswordField():
 		return plain
 	case echoes[intake.EchoHidden]:
 		return password
 	}
 	return unsure
+}
+
+// drawnEcho compares the window before the run with the window during it.
+func (t typist) drawnEcho(characters int, inTerminal bool) echo {
+	before, during := t.lookBefore(t.first), t.looksBetween(t.first, t.last)
+	// A terminal's prompt may have been drawn since the last look.
+	if inTerminal && !before.rested && len(during) > 0 {
+		before = during[0]
+	}
+	window, found := before.window(t.window.ID)
+	if !found {
+		return noEcho
+	}
+	was := edgesOf(before.picture.frame(window.Bounds))
+	echoIn := func(l *look) echo { return echoOf(was, edgesOf(l.picture.frame(window.Bounds)), characters) }
+	// What is drawn after the last key may be the application's answer to a password.
+	drawn := noEcho
+	if len(during) > 0 {
+		drawn = echoIn(during[len(during)-1])
+	}
+	if drawn == maskEcho || inTerminal {
+		return drawn
+	}
+	after := t.lookBefore(t.next)
+	if t.leftBy.chord == "tab" {
+		after = t.lookBefore(t.leftBy.next) // the text stays, and has had more time to be drawn
+	}
+	if later := echoIn(after); later != noEcho {
+		return later
+	}
+	return drawn
 }
 
 func (t typist) hasPasswordField() bool {
@@ -288,7 +320,8 @@ func (t typist) completion(text string, final desktop.Text) string {
 // filling returns the text of a fill step, if the run has decided all that a field holds. Text that was only
 // added to a field stays typed, as the rest may be different each time.
 func (t typist) filling(typed folded, field desktop.Element, final desktop.Text, settled bool) (string, bool) {
-	if field.Role != desktop.RoleField && field.Role != "spin button" || strings.ContainsAny(final.Content, "\n…") {
+	multiLine := slices.ContainsFunc(t.readings, func(r reading) bool { return r.element.Ref == field.Ref && r.multiLine })
+	if field.Role != desktop.RoleField && field.Role != "spin button" || multiLine || strings.ContainsAny(final.Content, "\n…") {
 		return "", false
 	}
 	pieces := typed.pieces

@@ -72,6 +72,7 @@ type Tapped struct {
 	Button Button
 	At     image.Point
 	Time   uint32 // the desktop's clock, in milliseconds
+	// Window is also set for a ButtonPressed in a window or a menu that has opened since the tap began.
 	Window WindowID
 	PID    int
 	Own    bool // reins sent it

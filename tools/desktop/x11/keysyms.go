@@ -49,9 +49,9 @@ var legacyRuns = map[desktop.Key]string{
 
 // sameKeys maps each keysym that has a more usual equal to that one.
 var sameKeys = sync.OnceValue(func() map[desktop.Key]desktop.Key {
-	const leftTab, keypadHome, keypadInsert, keypadDelete, keypadEqual = 0xfe20, 0xff95, 0xff9e, 0xff9f, 0xffbd
+	const lineFeed, leftTab, keypadHome, keypadInsert, keypadDelete, keypadEqual = 0xff0a, 0xfe20, 0xff95, 0xff9e, 0xff9f, 0xffbd
 	same := map[desktop.Key]desktop.Key{
-		leftTab: desktop.Tab, desktop.KeypadEnter: desktop.Return, keypadInsert: desktop.Insert, keypadDelete: desktop.Delete, keypadEqual: '=',
+		lineFeed: desktop.Return, leftTab: desktop.Tab, desktop.KeypadEnter: desktop.Return, keypadInsert: desktop.Insert, keypadDelete: desktop.Delete, keypadEqual: '=',
 	}
 	for i := range desktop.End - desktop.Home + 1 {
 		same[keypadHome+i] = desktop.Home + i

@@ -32,6 +32,9 @@ func (d *Display) popups() (popups []desktop.Window, err error) {
 		if closed != nil || window.App == ownClass || window.Kind == desktop.Tooltip || min(shown.Dx(), shown.Dy()) < smallest {
 			continue
 		}
+		if d.hasType(window.ID, "_NET_WM_WINDOW_TYPE_DND", "_NET_WM_WINDOW_TYPE_NOTIFICATION") {
+			continue
+		}
 		if window.PID == 0 {
 			window.PID = d.ProcessOf(window.ID)
 		}
@@ -42,15 +45,16 @@ func (d *Display) popups() (popups []desktop.Window, err error) {
 
 // frameOf returns a window's bounds with what the window manager has put around it.
 func (d *Display) frameOf(window desktop.Window) (frame image.Rectangle, isPanel bool) {
-	id := xproto.Window(window.ID)
-	askExtents, askTypes := d.conn.askProperty(id, "_NET_FRAME_EXTENTS"), d.conn.askProperty(id, "_NET_WM_WINDOW_TYPE")
 	frame = window.Bounds
-	// A window that has just closed has neither property.
-	if extents, _ := uint32sOf(askExtents); len(extents) == 4 {
+	// A window that has just closed has no properties.
+	if extents, _ := d.conn.uint32s(xproto.Window(window.ID), "_NET_FRAME_EXTENTS"); len(extents) == 4 {
 		left, right, top, bottom := int(extents[0]), int(extents[1]), int(extents[2]), int(extents[3])
 		frame = image.Rectangle{Min: frame.Min.Sub(image.Pt(left, top)), Max: frame.Max.Add(image.Pt(right, bottom))}
 	}
-	types, _ := uint32sOf(askTypes)
-	is := func(name string) bool { return slices.Contains(types, uint32(d.conn.Atom(name))) }
-	return frame, is("_NET_WM_WINDOW_TYPE_DOCK") || is("_NET_WM_WINDOW_TYPE_DESKTOP")
+	return frame, d.hasType(window.ID, "_NET_WM_WINDOW_TYPE_DOCK", "_NET_WM_WINDOW_TYPE_DESKTOP")
+}
+
+func (d *Display) hasType(id desktop.WindowID, names ...string) bool {
+	types, _ := d.conn.uint32s(xproto.Window(id), "_NET_WM_WINDOW_TYPE") // likewise
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(types, uint32(d.conn.Atom(name))) })
 }

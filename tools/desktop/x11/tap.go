@@ -17,6 +17,9 @@ import (
 
 // The requests that the tap listens to, by their opcodes.
 const (
+	requestDestroyWindow         = 4
+	requestMapWindow             = 8
+	requestUnmapWindow           = 10
 	requestSetSelectionOwner     = 22
 	requestSetInputFocus         = 42
 	requestChangeKeyboardMapping = 100
@@ -48,6 +51,8 @@ type tap struct {
 	// The rest is touched by the stream's reader only.
 	keyboard tapKeyboard
 	buttons  map[desktop.Button]bool
+	// opened has the windows that were mapped before the event at hand.
+	opened map[desktop.WindowID]bool
 	// faked is the type and the detail of the event that reins has just asked for.
 	faked [2]byte
 }
@@ -62,7 +67,7 @@ func (d *Display) Tap(label string, seen func(desktop.Tapped)) (desktop.Tap, err
 	}
 	t := &tap{
 		display: d, mark: mark, seen: seen, started: make(chan struct{}), flushed: make(chan struct{}, 1),
-		xtest: d.conn.opcode("XTEST"), xkb: d.conn.opcode(xkbName), keyboard: newTapKeyboard(), buttons: map[desktop.Button]bool{},
+		xtest: d.conn.opcode("XTEST"), xkb: d.conn.opcode(xkbName), keyboard: newTapKeyboard(), buttons: map[desktop.Button]bool{}, opened: map[desktop.WindowID]bool{},
 	}
 	t.stream, err = Dial(d.address, t.handle)
 	if err != nil {
@@ -89,7 +94,7 @@ func (c *Conn) opcode(extension string) byte {
 
 func (t *tap) listen() error {
 	ranges := []record.Range{{DeviceEvents: record.Range8{First: xproto.KeyPress, Last: xproto.MotionNotify}}}
-	for _, opcode := range []byte{requestSetSelectionOwner, requestSetInputFocus, requestChangeKeyboardMapping, requestNoOperation} {
+	for _, opcode := range []byte{requestDestroyWindow, requestMapWindow, requestUnmapWindow, requestSetSelectionOwner, requestSetInputFocus, requestChangeKeyboardMapping, requestNoOperation} {
 		ranges = append(ranges, record.Range{CoreRequests: record.Range8{First: opcode, Last: opcode}})
 	}
 	for _, request := range [][2]byte{{t.xtest, xtestFakeInput}, {t.xkb, xkbSetMap}, {t.xkb, xkbGetKbdByName}} {
@@ -155,6 +160,10 @@ func (t *tap) request(client uint32, request []byte) {
 		case t.flushed <- struct{}{}:
 		default:
 		}
+	case major == requestMapWindow && len(request) == 8:
+		t.opened[desktop.WindowID(le.Uint32(request[4:]))] = true
+	case (major == requestUnmapWindow || major == requestDestroyWindow) && len(request) == 8:
+		delete(t.opened, desktop.WindowID(le.Uint32(request[4:])))
 	case len(request) < 12: // a faulty request is recorded too
 	case major == t.xtest && client == d.conn.client():
 		t.faked = [2]byte(request[4:])
@@ -164,10 +173,10 @@ func (t *tap) request(client uint32, request []byte) {
 		t.seen(desktop.Tapped{Kind: desktop.Copied, PID: d.ProcessOf(desktop.WindowID(client))})
 	case major == requestChangeKeyboardMapping:
 		t.keyboard.changedByCore(request)
-	case major == t.xkb && minor == xkbSetMap:
+	case major == t.xkb && minor == xkbSetMap && client == d.conn.client():
 		t.keyboard.changedByXKB(request)
 	case major == t.xkb:
-		clear(t.keyboard.remapped) // a whole new layout was loaded
+		clear(t.keyboard.remapped) // a new layout was loaded
 	}
 }
 
@@ -198,7 +207,7 @@ func (t *tap) event(event []byte) {
 		if t.keyboard.layout == nil {
 			t.keyboard.layout, _ = t.display.readMapOf(xkbCoreKeyboard) // it fails only once the display has gone
 		}
-		tapped.Key, tapped.Base = t.keyboard.press(detail, state)
+		tapped.Key, tapped.Base = t.keyboard.press(detail, state, tapped.Own)
 		if tapped.Key == 0 {
 			return
 		}
@@ -210,6 +219,10 @@ func (t *tap) event(event []byte) {
 		tapped.Key, tapped.Base, tapped.Held = alone, alone, desktop.Held{}
 	case xproto.ButtonPress:
 		tapped.Kind, tapped.Button, t.buttons[detail], t.keyboard.alone = desktop.ButtonPressed, detail, true, 0
+		// What is there now may be the click's own effect, unless it was mapped before.
+		if window, _ := t.display.At(tapped.At); t.opened[window] {
+			tapped.Window = window
+		}
 	case xproto.ButtonRelease:
 		tapped.Kind, tapped.Button = desktop.ButtonReleased, detail
 		delete(t.buttons, detail)

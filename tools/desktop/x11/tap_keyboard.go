@@ -17,14 +17,16 @@ type tapKeyboard struct {
 	layout *xkbMap
 	// remapped has the plain and the shifted symbol of codes that a program has set. xdotool and VNC servers
 	// set a spare code for a single press, so the layout has lost that symbol by the time that it is read.
-	remapped  map[byte][2]desktop.Key
+	remapped map[byte][2]desktop.Key
+	// lent is the same for reins's own keyboard, whose layout may not be the person's.
+	lent      map[byte][2]desktop.Key
 	modifiers map[byte]desktop.Key // those that are down
 	// alone is the code of a modifier since whose press nothing else was pressed, or 0.
 	alone byte
 }
 
 func newTapKeyboard() tapKeyboard {
-	return tapKeyboard{remapped: map[byte][2]desktop.Key{}, modifiers: map[byte]desktop.Key{}}
+	return tapKeyboard{remapped: map[byte][2]desktop.Key{}, lent: map[byte][2]desktop.Key{}, modifiers: map[byte]desktop.Key{}}
 }
 
 func (k *tapKeyboard) changedByCore(request []byte) {
@@ -41,29 +43,28 @@ func (k *tapKeyboard) changedByCore(request []byte) {
 		if key := usualKey(symbols[0]); key.IsCharacter() && (width == 1 || symbols[1] == 0) {
 			symbols = append([]desktop.Key{desktop.KeyFor(unicode.ToLower(key.Rune())), desktop.KeyFor(unicode.ToUpper(key.Rune()))}, symbols[min(2, width):]...)
 		}
-		k.remap(first+byte(i), symbols)
+		remap(k.remapped, first+byte(i), symbols)
 	}
 }
 
 func (k *tapKeyboard) changedByXKB(request []byte) {
 	const headSize = 36
 	if len(request) < headSize || le.Uint16(request[6:]) != xkbKeySyms {
-		clear(k.remapped)
 		return
 	}
 	for i, key := range parseKeys(request[headSize:], int(request[15])) {
-		k.remap(request[14]+byte(i), key.symbols)
+		remap(k.lent, request[14]+byte(i), key.symbols)
 	}
 }
 
 // remap notes a code that has at most two symbols, both characters. For any other the layout is right.
-func (k *tapKeyboard) remap(code byte, symbols []desktop.Key) {
+func remap(codes map[byte][2]desktop.Key, code byte, symbols []desktop.Key) {
 	symbols = slices.DeleteFunc(symbols, func(key desktop.Key) bool { return key == 0 })
 	if len(symbols) == 0 || len(symbols) > 2 || !symbols[0].IsCharacter() {
-		delete(k.remapped, code)
+		delete(codes, code)
 		return
 	}
-	k.remapped[code] = [2]desktop.Key{symbols[0], symbols[len(symbols)-1]}
+	codes[code] = [2]desktop.Key{symbols[0], symbols[len(symbols)-1]}
 }
 
 // held also counts the keys that it has seen go down, as an event that came during a grab has no state.
@@ -76,7 +77,7 @@ func (k *tapKeyboard) held(state uint16) desktop.Held {
 }
 
 // press returns 0 for a key that only changes what others mean.
-func (k *tapKeyboard) press(code byte, state uint16) (key, base desktop.Key) {
+func (k *tapKeyboard) press(code byte, state uint16, own bool) (key, base desktop.Key) {
 	k.alone = 0
 	if k.layout == nil {
 		return 0, 0
@@ -84,7 +85,7 @@ func (k *tapKeyboard) press(code byte, state uint16) (key, base desktop.Key) {
 	if k.held(state).Shift {
 		state |= xproto.ModMaskShift
 	}
-	key, base = k.symbols(code, state)
+	key, base = k.symbols(code, state, own)
 	if key != desktop.AltGr && key.Modifier() != 0 {
 		if len(k.modifiers) == 0 {
 			k.alone = code
@@ -110,10 +111,14 @@ func (k *tapKeyboard) release(code byte) desktop.Key {
 	return 0
 }
 
-func (k *tapKeyboard) symbols(code byte, state uint16) (key, base desktop.Key) {
+func (k *tapKeyboard) symbols(code byte, state uint16, own bool) (key, base desktop.Key) {
 	const groupShift = 13
 	group, capsLock := int(state>>groupShift&3), state&xproto.ModMaskLock != 0
-	if symbols, found := k.remapped[code]; found {
+	remapped := k.remapped
+	if own {
+		remapped = k.lent
+	}
+	if symbols, found := remapped[code]; found {
 		key, base = usualKey(symbols[state&xproto.ModMaskShift]), usualKey(symbols[0])
 	} else {
 		// With Ctrl and Alt, a function key would give the symbol that switches consoles.
