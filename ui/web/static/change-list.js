@@ -14,7 +14,7 @@ const view = box("change-list");
 
 export class ChangeList {
   /** @type {Set<changes.Change>} */
-  #left = new Set();
+  #left;
   /** @type {Map<changes.Change, HTMLInputElement>} */
   #boxes = new Map();
   #taskID;
@@ -22,8 +22,11 @@ export class ChangeList {
   /**
    * @param {string} taskID
    * @param {changes.Change[]} all
+   * @param {ChangeList} [earlier] what the person has unticked there stays so
    */
-  constructor(taskID, all) {
+  constructor(taskID, all, earlier) {
+    const leftBefore = new Set(earlier && [...earlier.#left].map(({ path }) => path));
+    this.#left = new Set(all.filter(({ path }) => leftBefore.has(path)));
     this.#taskID = taskID;
     this.all = all;
     this.folder = commonFolder(all);

@@ -25,8 +25,8 @@ const reload = refresher(async () => {
     /** @type {changes.Review} */
     const review = await request("GET", `tasks/${asked.taskID}/changes`);
     if (asked !== drawn) return;
-    // An unchanged list keeps what the person has picked and opened.
-    if (JSON.stringify(review.changes) !== JSON.stringify(list?.all)) list = new ChangeList(asked.taskID, review.changes);
+    // An unchanged list keeps the diffs that the person has opened.
+    if (JSON.stringify(review.changes) !== JSON.stringify(list?.all)) list = new ChangeList(asked.taskID, review.changes, list);
     setText(box("changes-tally"), `${tallyText(review.changes)}, in ${oneLine(list?.folder ?? "")}`);
     undoable = review.undoable;
     problem = "";

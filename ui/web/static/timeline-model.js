@@ -78,8 +78,7 @@ export class TimelineModel {
   #apply({ id, event }) {
     if (id <= this.#lastID) return;
     this.#lastID = id;
-    // This picture comes after its run's ending, by when the next run may have begun.
-    if (event.type === "screen_at_stop") return void Object.assign(this.#endings.get(event.run ?? 0) ?? {}, { screenshot: event.screenshot });
+    if (event.type === "screen_at_stop") return this.#applyStopPicture(event);
     this.status = event.status ?? this.status;
     this.run = Math.max(this.run, event.run ?? 0);
     this.#screenshot = event.step?.screenshot ?? event.screenshot ?? this.#screenshot;
@@ -221,6 +220,15 @@ export class TimelineModel {
     this.reason = reason;
     const words = this.asks ? text : sentence(forPage(text));
     this.#endings.set(run, Object.assign(this.#add("end", words || "The run has ended.", at), { status }));
+  }
+
+  /**
+   * This picture comes after its run's ending, by when the next run may have begun.
+   * @param {LogEvent} event
+   */
+  #applyStopPicture({ run = 0, screenshot }) {
+    Object.assign(this.#endings.get(run) ?? {}, { screenshot });
+    if (run === this.run) this.#screenshot = screenshot;
   }
 
   /** Whether the latest run ended with a question of the model's own, which is then its ending. */
