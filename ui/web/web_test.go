@@ -33,8 +33,25 @@ func TestThePageNamesEveryFileAndNoOther(t *testing.T) {
 	}
 	slices.Sort(named)
 	present, _ := fs.Glob(files, "static/*")
+	present = slices.DeleteFunc(present, func(name string) bool { return strings.HasSuffix(name, ".css") })
+	present = slices.Sorted(slices.Values(append(present, "static/"+allStyles)))
 	if !slices.Equal(slices.Compact(named), present) {
 		t.Errorf("the page names %v\nand there are %v", named, present)
+	}
+}
+
+func TestAllStylesComeInOneFile(t *testing.T) {
+	styles, err := serveFile(t, allStyles)
+	if err != nil || !strings.HasPrefix(styles.Body.String(), builtIn("static/base.css")) || !strings.Contains(styles.Body.String(), builtIn("static/task.css")) {
+		t.Errorf("%v: %.200s", err, styles.Body)
+	}
+}
+
+// Each module that comes before the history delays its opening.
+func TestNoPageIsLoadedBeforeTheHistory(t *testing.T) {
+	first := readContents().FirstModules
+	if !slices.Contains(first, "static/history.js") || slices.ContainsFunc(first, func(name string) bool { return strings.HasSuffix(name, "-page.js") }) {
+		t.Errorf("the first modules are %v", first)
 	}
 }
 

@@ -103,4 +103,3 @@ export const history = new History();
 onEvent(({ event }) => history.receive(event));
 onDraw(() => history.draw(openTaskID()));
 onConnected(history.reload);
-void history.reload(); // for the first paint, which need not wait for the stream
