@@ -35,7 +35,7 @@ func (w *worker) answerCall(o order) (answer, error) {
 	case handle == nil:
 		return answer{}, fmt.Errorf("%s is still starting: try again", w.Name)
 	case o.Call.Method != http.MethodGet && w.Suspended():
-		return answer{}, fmt.Errorf("%s %s", w.Name, isSuspended)
+		return answer{}, fmt.Errorf("the worker %s %s", w.Name, isSuspended)
 	}
 	permits := func(scope hitl.Scope) error { return w.Runner.Permits(w.policyFor(o.ID), scope) }
 	return answer{Response: (*handle)(w.ctx, o.ID, o.Call, permits)}, nil

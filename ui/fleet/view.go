@@ -273,7 +273,7 @@ func (v *view) whyWaiting(target string) string {
 		}
 		online = true
 		if w.Suspended {
-			problems = append(problems, name+" "+isSuspended)
+			problems = append(problems, "the worker "+name+" "+isSuspended)
 		} else if w.Problem != "" {
 			problems = append(problems, name+" "+w.Problem)
 		}
