@@ -158,6 +158,7 @@ func TestTheReviewDecidesWhatTheScriptHolds(t *testing.T) {
 		{Choices{Plain: []int{3}}, "unseen words", "password2"},
 		{Choices{Secrets: []int{1}}, "password3", "Lovelace"},
 		{Choices{Params: map[string]string{"who": "Ada"}}, "{{who}} Lovelace", "unseen"},
+		{Choices{Params: map[string]string{"what": "unseen words"}}, "{{what}}", "password2"},
 		{Choices{Plain: []int{2}}, "text 2 is a password", "steps"},
 		{Choices{Secrets: []int{4}}, "there is no text 4", "steps"},
 		{Choices{Params: map[string]string{"a b": "Ada"}}, "a name of letters and digits", "steps"},

@@ -87,8 +87,11 @@ func (s *session) read(ctx context.Context, window desktop.Window, r reading) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := &s.timeline
-	r.to, r.until, r.element.Value = len(t.events), began, ""
+	r.to, r.since, r.until, r.element.Value = len(t.events), began, began, ""
 	if n := len(t.readings); n > 0 && t.readings[n-1].span == r.span && t.readings[n-1].parting == r.parting && t.readings[n-1].element.Ref == r.element.Ref {
+		if t.readings[n-1].text == r.text {
+			r.since = t.readings[n-1].since
+		}
 		t.readings[n-1] = r
 		return
 	}

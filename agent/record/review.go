@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 	"reins/agent/export"
 	"reins/store/redact"
 	"reins/tools"
+	"reins/tools/desktop"
+	"reins/tools/ocr"
 )
 
 // Typed is a text that the person entered.
@@ -36,6 +39,11 @@ type Choices struct {
 	// Secrets are the numbers of the texts that are to be secrets too, and Plain those of unsure ones that are not.
 	Secrets []int `json:"secrets,omitempty"`
 	Plain   []int `json:"plain,omitempty"`
+}
+
+// name reports whether most of a text is a parameter's value, which the person would not give if it were a password.
+func (c Choices) name(text string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.Params)), func(value string) bool { return strings.Contains(text, value) && 2*len(value) > len(text) })
 }
 
 var paramName = regexp.MustCompile(`^[\pL\pN_-]+$`)
@@ -64,6 +72,10 @@ type enteredText struct {
 
 // newReview makes the steps. reason says why the recording ended, or is nil if the person finished it.
 func newReview(ctx context.Context, env *tools.Env, t *timeline, reason error) *review {
+	t.recognize = func(frame desktop.Frame) string {
+		lines, _ := ocr.ReadFrame(ctx, env, frame, nil) // with no tesseract, the text stays unsure
+		return fmt.Sprint(lines)
+	}
 	actions, warnings := t.actions(errors.Is(reason, ErrLocked))
 	r := &review{}
 	if reason != nil {
@@ -149,7 +161,7 @@ func (r *review) script(choices Choices) ([]byte, error) {
 	steps := slices.Clone(r.steps)
 	var hidden []string
 	for i, t := range r.texts {
-		if !slices.Contains(choices.Secrets, i+1) && (t.secrecy == plain || slices.Contains(choices.Plain, i+1)) {
+		if !slices.Contains(choices.Secrets, i+1) && (t.secrecy == plain || slices.Contains(choices.Plain, i+1) || t.secrecy == unsure && choices.name(t.text)) {
 			continue
 		}
 		hidden = append(hidden, t.text)

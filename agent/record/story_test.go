@@ -45,6 +45,7 @@ type story struct {
 
 func newStory(t *testing.T) *story {
 	s := &story{t: t, now: time.Unix(1000, 0), canvas: image.NewRGBA(screen), windows: []desktop.Window{form, other, panel}, focus: form.ID}
+	s.timeline.recognize = func(desktop.Frame) string { return "" }
 	s.looked = make(chan struct{})
 	s.timeline.mark = desktop.Mark{Inside: screen.Inset(3), Label: image.Rect(200, 0, 440, 18)}
 	draw.Draw(s.canvas, screen, image.White, image.Point{}, draw.Src)
@@ -93,7 +94,7 @@ func (s *story) list(elements ...desktop.Element) *story {
 // shows adds a reading of the focused element, in which [ and ] mark the selection.
 func (s *story) shows(element desktop.Element, text string) *story {
 	s.see()
-	r := reading{span: span{s.count(), s.count()}, until: s.now, window: form.ID, element: element, multiLine: strings.Contains(text, "\n")}
+	r := reading{span: span{s.count(), s.count()}, since: s.now.Add(-settleTime), until: s.now, window: form.ID, element: element, multiLine: strings.Contains(text, "\n")}
 	r.text = desktop.Text{Content: strings.NewReplacer("[", "", "]", "").Replace(text), Caret: -1}
 	if start := strings.Index(text, "["); start >= 0 {
 		r.text.SelectionStart, r.text.SelectionEnd = start, strings.Index(text, "]")-1

@@ -17,6 +17,9 @@ type timeline struct {
 	// terminal has the windows that show the command which started the recording.
 	terminal []desktop.WindowID
 
+	// recognize returns the text in some pixels, or "" if it cannot. It is set at the finish.
+	recognize func(desktop.Frame) string
+
 	events   []event
 	looks    []*look // the last for each count of events
 	readings []reading
@@ -73,12 +76,12 @@ type look struct {
 // reading is an element that had the keyboard, with its text.
 type reading struct {
 	span
-	// until is the last time that it was found so.
-	until     time.Time
-	window    desktop.WindowID
-	element   desktop.Element
-	text      desktop.Text
-	multiLine bool
+	// since and until are the first and the last time that it was found so.
+	since, until time.Time
+	window       desktop.WindowID
+	element      desktop.Element
+	text         desktop.Text
+	multiLine    bool
 	// parting says that the element had just lost the keyboard, and so has handled all its keys.
 	parting bool
 }

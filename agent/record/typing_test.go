@@ -1,6 +1,7 @@
 package record
 
 import (
+	"image"
 	"strings"
 	"testing"
 
@@ -50,6 +51,7 @@ func TestKeysComeToTheirFinalText(t *testing.T) {
 		"a slow field that Enter then clears": func(s *story) {
 			s.press("ctrl+a").types("Lovel").shows(nameBox, "Love").types("ace").press("enter").shows(nameBox, "").comesTo("fill Lovelace", "key {keys:enter}")
 		},
+		"a field that lags":    func(s *story) { s.types("Total").shows(nameBox, "Tot").comesTo("fill Total") },
 		"a paste from outside": func(s *story) { s.types("No. ").pastes("4711").shows(nameBox, "No. 4711").comesTo("fill No. 4711") },
 		"a paste of what a step copied": func(s *story) {
 			s.press("ctrl+c").tap(desktop.Tapped{Kind: desktop.Copied, PID: form.PID}).pastes("4711").shows(nameBox, "4711").comesTo("key {keys:ctrl+c}", "key {keys:ctrl+v}")
@@ -112,6 +114,15 @@ func TestATextIsPlainOnlyIfItWasSeenToShow(t *testing.T) {
 		},
 		"stars that the last digit takes away": func(s *story) {
 			s.types("47111").write(nameBox.Bounds, "*****").see().types("2").write(nameBox.Bounds, "Welcome back").comesTo("type unsure")
+		},
+		"a text that is recognized in a window where much has changed": func(s *story) {
+			seen := []string{"Home Desktop tmp", "/tmp/receipts/marcb.pdf"}
+			s.timeline.recognize = func(desktop.Frame) (text string) { text, seen = seen[0], seen[1:]; return text }
+			s.types("/tmp/receipts/march.pdf")
+			for y := 60; y < 240; y += 25 {
+				s.write(image.Rect(30, y, 300, y+25), "Some file")
+			}
+			s.comesTo("type /tmp/receipts/march.pdf")
 		},
 		"nothing there":       func(s *story) { s.types(secret).comesTo("type unsure") },
 		"a terminal's prompt": func(s *story) { in(s, intake.EchoShown).types("ls -l").comesTo("type ls -l") },

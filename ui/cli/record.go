@@ -177,11 +177,11 @@ func (r *recordCommand) save(ctx context.Context, status record.Status) error {
 	script, problem := r.client.RecordedScript(ctx, r.choices)
 	if problem != nil {
 		var err error
-		r.choices.Params = nil
+		r.choices.Params = r.usableParams(ctx)
 		if script, err = r.client.RecordedScript(ctx, r.choices); err != nil {
 			return err
 		}
-		problem = fmt.Errorf("the script was saved without parameters: %s", problem.Error())
+		problem = fmt.Errorf("the script was saved without a parameter: %s", problem.Error())
 	}
 	path, extension := r.Output, filepath.Ext(r.Output)
 	err := writeNew(path, script)
@@ -197,7 +197,7 @@ func (r *recordCommand) save(ctx context.Context, status record.Status) error {
 		problem = errors.Join(problem, fmt.Errorf("%s has been made meanwhile, and was left alone", r.Output))
 	}
 	r.printStatus("Saved %s. To repeat it: reins run --script %[1]s", path)
-	if len(secretsOf(status, r.choices)) > 0 {
+	if strings.Contains(script, "\nsecrets:") {
 		r.printStatus("It needs a value for each name under secrets, such as password from the variable REINS_SET_PASSWORD.")
 	}
 	if r.JSON {

@@ -32,19 +32,13 @@ func (r *recordCommand) printReview(status record.Status) {
 		if typed.Secret {
 			text = "a password, which becomes a secret"
 		} else if typed.Unsure {
-			text = fmt.Sprintf("%s that reins did not see on the screen, which become a secret", count(typed.Length, "character"))
+			text = fmt.Sprintf("%s that reins did not see on the screen, which become a secret unless a parameter names them", count(typed.Length, "character"))
 		}
 		r.printStatus("%4d  %s, into %s", typed.N, text, typed.Where)
 	}
 	for _, warning := range status.Warnings {
 		r.printStatus("Warning: %s.", warning)
 	}
-}
-
-func secretsOf(status record.Status, choices record.Choices) []record.Typed {
-	return slices.DeleteFunc(slices.Clone(status.Typed), func(t record.Typed) bool {
-		return !t.Secret && !slices.Contains(choices.Secrets, t.N) && (!t.Unsure || slices.Contains(choices.Plain, t.N))
-	})
 }
 
 // confirm returns nil once the person has said to save.
@@ -115,7 +109,7 @@ func (r *recordCommand) choose(ctx context.Context, status record.Status, line s
 	switch {
 	case verb == "show":
 	case verb == "param" && isText && status.Typed[n-1].Text == "":
-		return fmt.Errorf("text %d is hidden: give it as param NAME=VALUE, after plain %[1]d", n)
+		return fmt.Errorf("text %d is hidden: if it is no password, give it as param NAME=VALUE", n)
 	case verb == "param" && isText:
 		next.Params[strings.TrimSpace(name)] = status.Typed[n-1].Text
 	case verb == "param" && strings.Contains(rest, "="):
