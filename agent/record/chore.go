@@ -66,6 +66,9 @@ func (t *timeline) chore(locked bool) (kept []gesture, warnings []string) {
 				warnings = append(warnings, fmt.Sprintf("what you did on the title bar or the border of %s is not in the script", tools.Quote(g.window.Title)))
 			}
 		case !onlySwitches(g, before, after):
+			if t.cameUnasked(g.window, kept) {
+				warnings = append(warnings, fmt.Sprintf("no step opens %s, so it must be open when the script runs", tools.Quote(g.window.Title)))
+			}
 			kept = append(kept, g)
 		}
 	}
@@ -104,6 +107,18 @@ func onlySwitches(g gesture, before, after *look) bool {
 		return false
 	}
 	return g.window.ID == desktop.NoWindow || before.Panels[g.window.ID] && g.kind == clicking && after.focus != before.focus && !after.Panels[after.focus]
+}
+
+// cameUnasked reports whether a window has opened during the recording, though none of the gestures so far can have opened it.
+// That is so when a launcher asks a running application for another window.
+func (t *timeline) cameUnasked(window desktop.Window, earlier []gesture) bool {
+	if window.ID == desktop.NoWindow || t.atStart[window.ID] {
+		return false
+	}
+	return !slices.ContainsFunc(earlier, func(g gesture) bool {
+		opened := !t.lookBefore(g.first).existing[window.ID] && t.lookBefore(g.next).existing[window.ID]
+		return g.window.PID == window.PID || g.kind == launching && g.started.PID == window.PID || opened && g.kind != typing
+	})
 }
 
 // isUsed reports whether the person went on to work in a program that has started.

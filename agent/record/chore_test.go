@@ -79,6 +79,10 @@ func TestInputComesToTheChoresSteps(t *testing.T) {
 			s.click(10, 380).see().starts(editor, origin).press("f1").comesTo(launch, "key {keys:f1}")
 		},
 		"a program that is never worked in": func(s *story) { s.press("f1").starts(editor, origin).comesTo("key {keys:f1}") },
+		"a new window of a running program": func(s *story) {
+			s.windows, s.focus = []desktop.Window{editor}, editor.ID
+			s.see().press("f1", "f2").comesTo("key {keys:f1}", "key {keys:f2}", "warning")
+		},
 		"a program that a step starts": func(s *story) {
 			s.press("enter").starts(editor, intake.Origin{Command: origin.Command, Ancestors: []int{11, form.PID}}).press("f1").comesTo("key {keys:enter}", "key {keys:f1}")
 		},

@@ -226,6 +226,9 @@ func (s *session) keep(l *look) error {
 	t := &s.timeline
 	l.to = len(t.events)
 	l.rested = l.from == 0 || l.when.Sub(t.events[l.from-1].when) >= reactionTime
+	if len(t.looks) == 0 {
+		t.atStart = l.existing
+	}
 	l.hovered, l.inMenus = t.hoveredMenus(l), len(l.Popups) > 0
 	if n := len(t.looks); n > 0 && t.looks[n-1].to == l.to {
 		last := t.looks[n-1]

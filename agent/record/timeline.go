@@ -17,6 +17,8 @@ type timeline struct {
 	// terminal has the windows that show the command which started the recording.
 	terminal []desktop.WindowID
 
+	// atStart has the windows that were there from the start.
+	atStart map[desktop.WindowID]bool
 	// recognize returns the text in some pixels, or "" if it cannot. It is set at the finish.
 	recognize func(desktop.Frame) string
 

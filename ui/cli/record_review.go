@@ -14,7 +14,7 @@ import (
 
 const reviewHelp = `  y             save it
   n             discard it
-  param N NAME  make text N a parameter; or param NAME=VALUE for a part of a text
+  param N NAME  make text N a parameter (a part: param NAME=VALUE)
   secret N      make text N a secret
   plain N       write text N into the script, as it is no password
   show          print the script`
