@@ -6,7 +6,7 @@ LINTER := .tools/golangci-lint-v2.15.0
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 30m
 
-.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-toolkits test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
@@ -60,6 +60,11 @@ TIMES ?= 1
 test-chores:
 	@.ci/install demo test
 	CGO_ENABLED=0 go test -count $(TIMES) -timeout 0 -tags chores ./cmd/reins/e2e/chores
+
+# Random file operations against a plain copy, and kills at seeded moments of runs in a sandbox, keeps and undos.
+test-kills: test-tools
+	REINS_SEEDS=400 REINS_KILLS=200 CGO_ENABLED=0 $(GO_TEST) ./store/changes
+	REINS_KILLS=200 CGO_ENABLED=0 $(GO_TEST) -run 'TestAKilledDaemonLeavesTheRealFolderAndNoSandbox|TestAKilledDaemonLosesNoChange' ./cmd/reins/e2e
 
 # Typing in every toolkit, with and without an input method.
 test-toolkits:
@@ -117,6 +122,7 @@ bench: test-tools
 	@.ci/install bench
 	@cd cmd/reins/e2e/peers && npm ci --silent --no-audit --no-fund
 	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./cmd/reins/e2e
+	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 20x ./store/changes
 
 bench-platforms:
 	@.ci/install demo test platforms
