@@ -191,7 +191,9 @@ func Captions(lines []Line) (captions []Phrase) {
 			all, last := caption.Bounds(), caption[len(caption)-1].Bounds
 			offCentre, indent := all.Min.X+all.Max.X-below.Min.X-below.Max.X, all.Min.X-below.Min.X
 			gap := below.Min.Y - last.Max.Y
-			return gap >= 0 && gap <= max(below.Dy(), last.Dy()) && max(offCentre, -offCentre) <= 2*slack && max(indent, -indent) > 1
+			// An icon may be recognized as a tall letter or two.
+			sameSize := 5*min(below.Dy(), last.Dy()) >= 2*max(below.Dy(), last.Dy())
+			return sameSize && gap >= 0 && gap <= max(below.Dy(), last.Dy()) && max(offCentre, -offCentre) <= 2*slack && max(indent, -indent) > 1
 		})
 		if above < 0 {
 			captions = append(captions, phrase)

@@ -23,6 +23,13 @@ func TestTheTableBecomesPhrasesAtTheirPlacesOnTheScreen(t *testing.T) {
 	}
 }
 
+func TestAnIconThatIsTakenForLettersIsNoPartOfItsCaption(t *testing.T) {
+	icon, name := Phrase{{Text: "yl", Bounds: image.Rect(75, 0, 126, 56)}}, Phrase{{Text: "Bills", Bounds: image.Rect(57, 68, 145, 85)}}
+	if captions := Captions([]Line{{icon}, {name}}); len(captions) != 2 {
+		t.Errorf("the captions are %q", captions)
+	}
+}
+
 func TestOnlyLetteringIsInkWhateverItsGround(t *testing.T) {
 	picture := image.NewRGBA(image.Rect(0, 0, 200, 100))
 	fill := func(area image.Rectangle, shade uint8) {
