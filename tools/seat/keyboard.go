@@ -21,8 +21,9 @@ type keyboard struct {
 	keymap  desktop.Keymap // nil until the first key
 	pacer   pacer
 	held    []uint32
-	recent  []uint32 // the codes that may have been pressed in the server's current millisecond
-	bound   bool     // spare key codes are in use
+	recent  []uint32    // the codes that may have been pressed in the server's current millisecond
+	last    desktop.Key // the one that was pressed last
+	bound   bool        // spare key codes are in use
 }
 
 func (s *Session) keyboard(pass *control.Pass, window desktop.WindowID) *keyboard {
@@ -141,6 +142,16 @@ func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
 		k.held = append(k.held, code)
 	}
 	return nil
+}
+
+// keepApart lets LibreOffice handle a key such as Tab before it gets the same again. It takes those that wait together for one.
+func (k *keyboard) keepApart(key desktop.Key) error {
+	repeats := key == k.last && !key.IsCharacter()
+	k.last = key
+	if !repeats || !k.pacer.quirks().BuffersText {
+		return nil
+	}
+	return k.pacer.catchUp(0)
 }
 
 // spaceOut gives a key's next press a later time stamp than its last, where the application needs that.

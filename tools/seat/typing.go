@@ -158,6 +158,7 @@ func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
 		}
 	}
 	err = inOrder(
+		func() error { return keys.keepApart(left[0]) },
 		func() error { return keys.pacer.beforePress(isEnter(left[0])) },
 		keys.checkFocus,
 		func() error { return keys.down(stroke, count) },
@@ -209,10 +210,12 @@ func (s *Session) pressChord(ctx context.Context, chord []desktop.Key, hold time
 		send: func(pass *control.Pass, target *actionTarget) error {
 			keys := s.keyboard(pass, target.focus)
 			keys.pacer.maxBacklog = maxBacklog
-			pace := func() error { return keys.pacer.beforePress(isEnter(chord[len(chord)-1])) }
+			last := chord[len(chord)-1]
+			keepApart := func() error { return keys.keepApart(last) }
+			pace := func() error { return keys.pacer.beforePress(isEnter(last)) }
 			err := keys.pacer.awaitRelay() // otherwise a shortcut could overtake the last action's key
 			for err == nil && int(pressed.Load()) < repeat {
-				err = inOrder(pace, s.desk.Sync, s.checkFocusedApp, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
+				err = inOrder(keepApart, pace, s.desk.Sync, s.checkFocusedApp, func() error { return keys.hold(chord, func() { pressed.Add(1) }) })
 				if err == nil && hold > 0 {
 					control.ExtendClocks(pass, hold)
 					err = control.Sleep(pass, hold)
