@@ -2,6 +2,7 @@
 
 // Package chores has an MCP client do everyday jobs in real applications, while every core is busy.
 // Each chore is written as a model would call it, with no fixed waits, and is judged by what was saved or sent.
+// The same jobs are also recorded from a person, and replayed on other desktops.
 package chores
 
 import (
@@ -10,9 +11,13 @@ import (
 	"testing"
 
 	"reins/cmd/reins/e2e/rig"
+	"reins/control/proc"
 )
 
-func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
+func TestMain(m *testing.M) {
+	proc.BeRootIfAsked()
+	os.Exit(rig.MainIsolated(m))
+}
 
 // occupyCores keeps every core busy until the test ends.
 func occupyCores(t *testing.T) {

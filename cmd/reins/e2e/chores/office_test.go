@@ -15,23 +15,32 @@ import (
 	"reins/cmd/reins/e2e/rig"
 )
 
-// usedLibreOffice is the profile of somebody who has turned off the tip of the day.
+// usedLibreOffice is the profile of somebody who has seen the release notes, and has turned off the tip of the day.
 const usedLibreOffice = `<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item></oor:items>`
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>99.0</value></prop></item></oor:items>`
 
 // office is a person's desktop, with a session bus and a home folder, and a client that works it.
 type office struct {
 	*client
-	screen *rig.Screen
-	home   string
+	folder
+}
+
+// folder is a screen's home folder.
+type folder struct {
+	test *testing.T
+	home string
+}
+
+func homeOf(t *testing.T, screen *rig.Screen) folder {
+	at := slices.IndexFunc(screen.Env, func(entry string) bool { return strings.HasPrefix(entry, "HOME=") })
+	return folder{test: t, home: strings.TrimPrefix(screen.Env[at], "HOME=")}
 }
 
 func newOffice(t *testing.T, env ...string) office {
 	screen := rig.NewScreen(t)
 	screen.WithBus()
-	at := slices.IndexFunc(screen.Env, func(entry string) bool { return strings.HasPrefix(entry, "HOME=") })
-	o := office{screen: screen, home: strings.TrimPrefix(screen.Env[at], "HOME=")}
-	o.client = &client{t: t, screen: screen}
+	o := office{client: &client{t: t, screen: screen}, folder: homeOf(t, screen)}
 	o.write(".config/libreoffice/4/user/registrymodifications.xcu", usedLibreOffice)
 	screen.Env = append(screen.Env, append(env, "SAL_USE_VCLPLUGIN=gtk3")...)
 
@@ -45,11 +54,11 @@ func newOffice(t *testing.T, env ...string) office {
 	return o
 }
 
-func (o office) path(name string) string { return filepath.Join(o.home, name) }
+func (f folder) path(name string) string { return filepath.Join(f.home, name) }
 
 // write puts a file into the home folder, and returns its path.
-func (o office) write(name, content string) string {
-	rig.Must(o.t, os.MkdirAll(filepath.Dir(o.path(name)), 0o700))
-	rig.Must(o.t, os.WriteFile(o.path(name), []byte(content), 0o600))
-	return o.path(name)
+func (f folder) write(name, content string) string {
+	rig.Must(f.test, os.MkdirAll(filepath.Dir(f.path(name)), 0o700))
+	rig.Must(f.test, os.WriteFile(f.path(name), []byte(content), 0o600))
+	return f.path(name)
 }
