@@ -39,6 +39,7 @@ func isBelow(text, e tools.Listed) bool {
 // It returns none unless the text shows just once.
 func nearText(all, candidates []tools.Listed, near string) []tools.Listed {
 	texts := keep(all, func(e tools.Listed) bool { return plainName(caption(e.Element)) == plainName(near) })
+	texts = prefer(texts, func(e tools.Listed) bool { return !Pressable(e.Role) })
 	// A cell and the label in it are one text.
 	if len(texts) == 0 || slices.ContainsFunc(texts, func(e tools.Listed) bool { return !e.Bounds.Overlaps(texts[0].Bounds) }) {
 		return nil

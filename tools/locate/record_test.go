@@ -42,7 +42,7 @@ func TestATargetIsKeptInSeveralWaysAndNeverByData(t *testing.T) {
 		editor.SetElements(
 			at("button", "Save", 110, 105),
 			at("label", "City:", 110, 130), at("field", "City", 180, 130),
-			at("label", "Amount", 110, 155), at("field", "", 180, 155),
+			at("label", "Amount", 110, 155), at("field", "", 180, 155), at("button", "Amount", 320, 105),
 			at("table cell", "Acme", 110, 180), at("table cell", "2027-01-04", 180, 180), at("table cell", "491.17", 250, 180), at("button", "Edit", 320, 180),
 			at("table cell", "Bolt", 110, 205), at("button", "Edit", 320, 205),
 			at("button", "Add", 110, 250), at("button", "Add", 250, 250))

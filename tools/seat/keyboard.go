@@ -144,11 +144,11 @@ func (k *keyboard) down(stroke desktop.Stroke, sent func()) error {
 	return nil
 }
 
-// keepApart lets LibreOffice handle a key such as Tab before it gets the same again. It takes those that wait together for one.
+// keepApart lets LibreOffice handle a key such as Tab before it gets another. It puts such a command off, and text that waits behind it overtakes it.
 func (k *keyboard) keepApart(key desktop.Key) error {
-	repeats := key == k.last && !key.IsCharacter()
+	afterCommand := k.last != 0 && k.last != noKey && !k.last.IsCharacter()
 	k.last = key
-	if !repeats || !k.pacer.quirks().BuffersText {
+	if !afterCommand || !k.pacer.quirks().BuffersText {
 		return nil
 	}
 	return k.pacer.catchUp(0)
