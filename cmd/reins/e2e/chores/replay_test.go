@@ -184,6 +184,7 @@ func TestReplays(t *testing.T) {
 			for i, s := range settings[:min(count, len(settings))] {
 				// Pairs take turns, so that either recording meets either profile.
 				t.Run(s.String(), func(t *testing.T) {
+					t.Parallel()
 					script := scripts[i/2%2]
 					verdict, detail := replay(t, j, s, script)
 					counts.add(j.name, verdict)
