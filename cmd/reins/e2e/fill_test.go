@@ -139,6 +139,8 @@ func TestCalcGetsWhatWasMeant(t *testing.T) {
 	d.Complete(fillStep("Name Box", "B1"), "key: {keys: enter}")
 	rig.Contains(t, d.failure(rig.Type("here\nadn\n")), "as the cell was left")
 	rig.Contains(t, d.failure(rig.Type("adn"), "key: {keys: enter}"), "as the cell was left")
+	d.Complete(fillStep("Name Box", "A12"), "key: {keys: enter}", `type: {text: "x\t\t\t\t=COLUMN()*111\n", verify: false}`)
+	rig.Contains(t, d.Complete("read: {}").Steps[0].Output, "x\t\t\t\t555")
 	d.Complete("key: {keys: ctrl+s}")
 	rig.Eventually(t, "the saved sheet", func() bool { return strings.Contains(rig.ReadFile(sheet), "ere</text:p>") })
 	saved := rig.MustRead(t, sheet)
