@@ -38,7 +38,7 @@ const offers = (approval, decision) => decision !== "task" || approval.scope !==
  * @param {HTMLElement | undefined} beside
  */
 export function placeApprovals(beside) {
-  const parent = beside ?? document.querySelector("main");
+  const parent = beside ?? box("content");
   if (box("approvals").parentElement !== parent) parent?.prepend(box("approvals"));
 }
 
