@@ -66,7 +66,7 @@ func TestACardLeavesTheScreenAndTheCurrentStepInView(t *testing.T) {
 
 	page.Shows(".approval", "Click at 300,300")
 	page.Shows(`[aria-selected="true"]`, "22. Click")
-	page.Until(inView(`[aria-selected="true"]`, "#timeline") + " && " + inView("#screen", "main") + " && " + inView(allowOnce, "#approvals"))
+	page.Until(inView(`[aria-selected="true"]`, "#timeline") + " && " + inView("#screen", "#content") + " && " + inView(allowOnce, "#approvals"))
 	rig.Equal(t, "the screen's height", page.Eval(screenSize), before)
 	rig.Contains(t, page.Eval(`document.title + $('link[rel="icon"]').href`), "Waiting for you", "icon-waiting")
 	page.Audit("card")
