@@ -9,7 +9,7 @@ import { drawChanges } from "./changes.js";
 import { offerDeletion } from "./delete.js";
 import { box, button, part, showText } from "./dom.js";
 import { clearDraft, openDraft } from "./drafts.js";
-import { isLive, sentence } from "./format.js";
+import { isLive } from "./format.js";
 import { gesturesSent } from "./gestures.js";
 import { drawLive, focusLive } from "./live.js";
 import { drawOutcome } from "./outcome.js";
@@ -108,7 +108,7 @@ export class TaskPage {
     if (!task || !timeline) return;
 
     drawHead(task, timeline, grants);
-    showText(box("task-notice"), sentence(forPage((isLive(task.status) && task.on && task.detail) || this.#unreachable)));
+    showText(box("task-notice"), forPage((isLive(task.status) && task.on && task.detail) || this.#unreachable)); // it may begin with a worker's name, whose case must stay
     drawOutcome(this.#task ?? task, timeline);
     box("follow-up").hidden = !task.model || task.model === "mcp";
     message.placeholder = isLive(task.status) ? "Correct it as it works" : task.status === "needs_input" ? "Your answer" : "Send a follow-up";
