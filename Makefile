@@ -6,7 +6,7 @@ LINTER := .tools/golangci-lint-v2.15.0
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 30m
 
-.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-replay test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
@@ -65,6 +65,12 @@ test-chores:
 test-kills: test-tools
 	REINS_SEEDS=400 REINS_KILLS=200 CGO_ENABLED=0 $(GO_TEST) ./store/changes
 	REINS_KILLS=200 CGO_ENABLED=0 $(GO_TEST) -run 'TestAKilledDaemonLeavesTheRealFolderAndNoSandbox|TestAKilledDaemonLosesNoChange' ./cmd/reins/e2e
+
+# The five chores, recorded from a person and replayed in 20 settings each.
+REPLAYS ?= 20
+test-replay:
+	@.ci/install demo test
+	CGO_ENABLED=0 REINS_REPLAYS=$(REPLAYS) go test -v -count 1 -parallel 2 -timeout 0 -tags chores -run '^TestReplays$$' ./cmd/reins/e2e/chores
 
 # Typing in every toolkit, with and without an input method.
 test-toolkits:
