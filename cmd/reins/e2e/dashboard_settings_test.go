@@ -169,7 +169,7 @@ func TestATaskCannotChangeTheSettings(t *testing.T) {
 	t.Parallel()
 	d := leftRecorder(t)
 	page := d.BrowseOn(d.screen, "/settings")
-	page.Until(`$("#budget-steps").value`)
+	page.Until(`$("#budget-steps").value && $("#ollama-state").textContent && $("#hotkey").textContent`) // nothing moves after these
 	typeOver(page, "#budget-steps", "999999")
 	at := page.OnScreen("#save-limits")
 	d.Complete(fmt.Sprintf("click: {x: %d, y: %d}", at.X, at.Y))

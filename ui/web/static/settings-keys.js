@@ -44,7 +44,7 @@ function entryOf(key) {
   if (!key.source) return { name, detail: "No key" };
   const check = known.checks?.keys[key.id];
   const remove = () => section.confirmRemoval(`Remove the key for ${name}? reins cannot show it to you first.`, () => request("DELETE", `keys/${key.id}`).then(() => void recheck()));
-  const detail = `${placeOf(key)} ${sentence(forPage(check?.problem ?? ""))}`;
+  const detail = `${placeOf(key)} ${check?.problem ? `The last check: ${forPage(check.problem)}` : ""}`;
   return { name, version: String(key.kept), state: stateOf(check), detail, actions: key.kept ? { Remove: remove } : {} };
 }
 

@@ -3,8 +3,7 @@
 import { onSubmit } from "./buttons.js";
 import { button, part, setText } from "./dom.js";
 import { clearDraft } from "./drafts.js";
-import { sentence } from "./format.js";
-import { onSettingsDraw, Section } from "./settings-section.js";
+import { clearResults, onSettingsDraw, Section } from "./settings-section.js";
 import { changeConfig, known, recheck } from "./settings-state.js";
 
 /** A section whose one form adds a server, or changes the one that was picked. */
@@ -45,6 +44,7 @@ class ServerSection extends Section {
   #pick(server) {
     const fields = /** @type {HTMLInputElement[]} */ ([...this.#form.querySelectorAll("input, textarea")]);
     fields.forEach((field) => clearDraft(field));
+    clearResults();
     this.#picked = server;
     Object.assign(this.#name, { value: server?.name ?? "", readOnly: Boolean(server) });
     this.#form.querySelector("[data-when-changing]")?.toggleAttribute("hidden", !server);
@@ -97,7 +97,7 @@ function modelEntry(server) {
   const entry = { name, version, detail: summary, actions: models.actionsFor(server) };
   const check = known.checks?.models[name];
   if (!check) return entry;
-  if (check.problem) return { ...entry, state: ["Does not work", "failed"], detail: `${summary} · ${sentence(check.problem)}` };
+  if (check.problem) return { ...entry, state: ["Does not work", "failed"], detail: `${summary} · ${check.problem}` };
   return { ...entry, state: ["Answers", "completed"] };
 }
 
