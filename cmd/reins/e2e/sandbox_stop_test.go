@@ -59,6 +59,11 @@ func TestPauseAndStopHoldInASandbox(t *testing.T) {
 	before := c.Snapshot("work")
 	id := c.begin(allowWork, "screenshot: {}", clinging)
 	c.awaitClinging()
+	sharesScreen := func(folder string) bool {
+		maps, _ := os.ReadFile(folder + "/maps") // those of the sandbox's first process may be closed to us
+		return strings.Contains(string(maps), "memfd:screen")
+	}
+	rig.Equal(t, "the X server shares memory with the daemon", slices.ContainsFunc(c.processesInside(), sharesScreen), true)
 	c.Control(id, "pause")
 	rig.Eventually(t, "the pause", func() bool { return c.stateInside("sleep") == "T" && c.stateInside("tail") == "T" })
 	c.Control(id, "resume")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
@@ -10,6 +11,9 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"reins/agent"
 	"reins/cmd/reins/e2e/rig"
@@ -166,6 +170,42 @@ func TestASandboxsProgramsReachOnlyWhatNetAllows(t *testing.T) {
 	steps := c.Ended(id, "completed").Steps
 	rig.Contains(t, steps[0].Output, "hello")
 	rig.Contains(t, steps[1].Output, "refused")
+}
+
+func TestRevokingNetCutsASandboxsConnections(t *testing.T) {
+	t.Parallel()
+	arrived := make(chan struct{})
+	site := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		close(arrived)
+		<-r.Context().Done()
+	}))
+	t.Cleanup(site.Close)
+	c := newConfined(t)
+	scope := "net:" + site.Listener.Addr().String()
+	id := c.begin(scope, fetchStep(site.URL))
+	select {
+	case <-arrived:
+	case <-time.After(rig.Patience):
+		t.Fatal("no request arrived")
+	}
+	rig.Equal(t, "the revocation", c.HTTP("DELETE", "/api/grants/"+id+"/"+scope, "").Status/100, 2)
+	rig.Contains(t, c.Ended(id, "completed").Steps[0].Output, "refused")
+}
+
+func TestAnMCPServerIsAskedForFromASandbox(t *testing.T) {
+	t.Parallel()
+	server := sdk.NewServer(&sdk.Implementation{Name: "mirror", Version: "1"}, nil)
+	server.AddTool(&sdk.Tool{Name: "mirror", InputSchema: json.RawMessage(`{"type":"object"}`)}, mirror)
+	site := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
+	t.Cleanup(site.Close)
+	c := unservedConfined(t)
+	c.Configure(fmt.Sprintf("mcpServers: {outside: {url: %q}}", site.URL))
+	c.Serve()
+	id := c.begin(allowWork, "mcp: {server: outside, tool: mirror, args: {word: hello}}")
+	request := c.Asked(id)
+	rig.Contains(t, request.Scopes()+request.Warning, "mcp:outside", "what goes out cannot be taken back")
+	c.Answer(request, hitl.Once)
+	rig.Contains(t, c.Ended(id, "completed").Steps[0].Output, "hello")
 }
 
 func TestATaskIsRefusedWhereASandboxCannotBeHad(t *testing.T) {
