@@ -275,3 +275,13 @@ func TestAFileOfAnotherGroupIsExplainedInASandbox(t *testing.T) {
 	rig.Contains(t, c.Await(id, store.Notice).Text, "a.txt", "chgrp")
 	rig.Contains(t, c.Await(id, store.RunFinished).Text, "primary group")
 }
+
+// This one runs as whoever runs the tests, as root has rights in a sandbox that others lack.
+func TestEvenRootsSandboxCannotChangeTheKernelsSettings(t *testing.T) {
+	t.Parallel()
+	r := rig.NewHome(t, rig.Environ(t), "").Serve()
+	steps := rig.Steps(t, commandStep("find /proc/sys/kernel/core_pattern /proc/sys/vm -type f -writable"),
+		"launch: {command: xterm, args: [-e, sh, -c, 'echo ran > /tmp/ran']}", "wait: {ms: 90000, for: {file: /tmp/ran}}")
+	task := r.Ended(r.Submit(agent.Request{Script: steps, Sandbox: true}), "completed")
+	rig.Equal(t, "the settings that can be written", task.Steps[0].Output, "")
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -77,6 +78,10 @@ func filter(onRename uint32) []unix.SockFilter {
 	}
 	for _, call := range slices.Sorted(maps.Keys(renameCalls)) {
 		program = append(program, nextIf(call), decide(onRename))
+	}
+	// Programs that run as root, such as xterm, give up if they cannot set their groups. They keep those that they have.
+	if os.Getuid() == 0 {
+		program = append(program, nextIf(unix.SYS_SETGROUPS), decide(unix.SECCOMP_RET_ERRNO))
 	}
 	// A vsock leads to the host of a virtual machine, whatever the network namespace.
 	return append(program,

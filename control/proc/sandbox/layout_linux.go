@@ -217,6 +217,10 @@ func (l layout) arguments(uid, gid int) []string {
 		"--proc", "/proc", "--dev", "/dev", "--chdir", "/",
 	}
 	sealing := []string{"--remount-ro", "/"}
+	// Root needs no capability to change the kernel's settings there. Others must be able to write, to make namespaces as Chromium does.
+	if uid == 0 {
+		sealing = append(sealing, "--remount-ro", "/proc")
+	}
 	for i, m := range l {
 		switch m.Kind {
 		case system, readable, bound, made:
