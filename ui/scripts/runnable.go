@@ -96,15 +96,18 @@ func scriptAgain(s script.Script, last script.Values, registry tools.Registry) (
 		r.NotKept = append(r.NotKept, script.Fold(name))
 	}
 	r.Hidden = append(r.Hidden, r.NotKept...)
+	r.NeedsTable = len(last.SecretColumns) > 0 || slices.ContainsFunc(last.Rows, hasMasked)
+	// A script over rows that lacks anything goes on by being given again whole, with all its values.
+	givenAgain := r.NeedsTable || last.Rows != nil && len(r.NotKept) > 0
 	r.Request.Set = map[string]script.Text{}
 	for name, value := range last.Set {
-		if !slices.Contains(r.Hidden, script.Fold(name)) {
-			r.Request.Set[script.Fold(name)] = value
-		} else if !slices.Contains(r.NotKept, script.Fold(name)) && len(r.NotKept) > 0 {
-			r.NotKept = append(r.NotKept, script.Fold(name))
+		name = script.Fold(name)
+		if !slices.Contains(r.Hidden, name) {
+			r.Request.Set[name] = value
+		} else if givenAgain {
+			r.NotKept = append(r.NotKept, name)
 		}
 	}
-	r.NeedsTable = len(last.SecretColumns) > 0 || slices.ContainsFunc(last.Rows, hasMasked)
 	switch {
 	case r.NeedsTable:
 		r.Notes = append(r.Notes, "Its table held secrets, which were not kept: choose it again.")

@@ -7,12 +7,12 @@ import { report } from "./problem.js";
 import { addressOf, scriptPath } from "./script-views.js";
 import { oneLine } from "./visible.js";
 
-/** A picture in base64 would fill the page. */
-const longestLine = 2000;
+/** A PNG file in base64, which would fill the page. */
+const picture = /: iVBORw0KGgo[\w+/=]+$/;
 
 /** @param {string} line of a unified diff */
 function diffLine(line) {
-  const text = oneLine(line.length > longestLine && /^.\s*\S+: [\w+/=]+$/.test(line) ? `${line.slice(0, 60)}… (a picture)` : line);
+  const text = oneLine(line.replace(picture, ": (a picture)"));
   if (line.startsWith("@@")) return make("span", "hint", `From line ${/\d+/.exec(line)}:`);
   if (line.startsWith("+")) return make("ins", "", text);
   return make(line.startsWith("-") ? "del" : "span", "", text);
