@@ -17,6 +17,8 @@ let visit = AbortSignal.abort();
 let taskID = "";
 /** The recording whose review shows. It is drawn once, so that the person's choices stay. */
 let reviewed = "";
+/** Whether this visit has seen a recording under way. Why an older one ended is no news. */
+let watched = false;
 let loads = 0;
 
 /** @param {record.Status} status */
@@ -48,11 +50,12 @@ function draw(status) {
   if (state === "review" && !attached) return review(status);
   const recording = state === "recording";
   reviewed = "";
+  watched ||= recording;
   setText(box("recording-title"), recording ? "Recording" : "Record a script");
   setText(box("recording-text"), explanation(status));
   showText(box("recording-count"), recording ? `${countText(actions, "action")} so far.` : "");
   const obstacle = taskID || recording ? "" : problem;
-  showText(box("recording-problem"), sentence(forPage(obstacle ?? "") || (state === "ended" && reason ? `the last recording was not kept: ${reason}.` : "")));
+  showText(box("recording-problem"), sentence(forPage(obstacle ?? "") || (watched && state === "ended" && reason ? `the recording was not kept: ${reason}.` : "")));
   Object.assign(button("recording-start"), { hidden: recording || state === "review", disabled: Boolean(obstacle) });
   button("recording-finish").hidden = button("recording-cancel").hidden = !recording;
   if (!recording) confirmation.close();
@@ -72,7 +75,7 @@ async function reload() {
  * @param {AbortSignal} signal
  */
 export function openRecording(subject, signal) {
-  [taskID, visit, reviewed] = [subject, signal, ""];
+  [taskID, visit, reviewed, watched] = [subject, signal, "", false];
   visit.onabort = () => confirmation.close();
   return reload();
 }
