@@ -94,7 +94,8 @@ func TestKeysAndServersAreSetUpOnThePage(t *testing.T) {
 
 	pressOn(page, "#new")
 	typeOver(page, "#profile", "work")
-	submitWith(page, "#goal", "Go")
+	typeOver(page, "#goal", "Go")
+	pressOn(page, "#start")
 	page.Shows("#now-status", "Completed")
 	page.Shows("#task-facts", "ollama/qwen3-vl")
 }
