@@ -2,8 +2,11 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
+	"slices"
 
 	"reins/hitl"
+	"reins/store"
 	"reins/store/changes"
 	"reins/tools"
 )
@@ -32,7 +35,45 @@ func (r *Runner) irreversibleSteps(ctx context.Context, id string) (steps []chan
 			steps = append(steps, changes.Irreversible{Step: step.N, Summary: step.Summary, Reason: reason})
 		}
 	}
-	return steps, nil
+	if !request.Sandbox || len(task.Steps) == 0 {
+		return steps, nil
+	}
+	if first := task.Steps[0]; request.Profile != "" {
+		reason := "from this step on, the task could change the kept profile " + request.Profile
+		steps = append(steps, changes.Irreversible{Step: first.N, Summary: first.Summary, Reason: reason})
+	}
+	connections, err := r.connectionsOf(ctx, id)
+	steps = append(steps, connections...)
+	slices.SortStableFunc(steps, func(a, b changes.Irreversible) int { return a.Step - b.Step })
+	return steps, err
+}
+
+// connectionsOf names each address that the programs in a task's sandbox have reached, at the step that had last begun by then.
+func (r *Runner) connectionsOf(ctx context.Context, id string) (found []changes.Irreversible, err error) {
+	const page = 1000
+	var latest store.Step
+	named := map[string]bool{}
+	for after := int64(0); ; {
+		entries, err := r.options.Store.Events(ctx, id, after, page)
+		if err != nil || len(entries) == 0 {
+			return found, err
+		}
+		for _, entry := range entries {
+			var event store.Event
+			if err := json.Unmarshal(entry.Data, &event); err != nil {
+				return found, err
+			}
+			switch {
+			case event.Type == store.StepStarted && event.Step != nil:
+				latest = *event.Step
+			case event.Type == store.SandboxConnecting && !named[event.Text]:
+				named[event.Text] = true
+				reason := "a program in the sandbox connected to " + event.Text + ", and may have sent something"
+				found = append(found, changes.Irreversible{Step: latest.N, Summary: latest.Summary, Reason: reason})
+			}
+			after = entry.ID
+		}
+	}
 }
 
 // undoReach is what decides how much of a task an undo can take back.

@@ -76,13 +76,13 @@ func (r *run) startSandbox(ctx context.Context) (*taskSandbox, error) {
 	if err != nil {
 		return nil, errors.Join(err, draft.End())
 	}
-	dialer := egress.Dialer{World: s.world, Online: s.online, Permit: s.permit}
+	dialer := egress.Dialer{World: s.world, Online: s.online, Permit: s.permit, Connecting: s.connecting}
 	s.proxy, err = egress.StartProxy(egress.ProxyOptions{World: s.world, Dial: dialer.Dial, HangsUp: true})
 	if err != nil {
 		s.world.Close()
 		return nil, errors.Join(err, draft.End())
 	}
-	s.forTools = tools.Sandbox{World: s.world, Environ: append(s.world.Environ(), proxyVariables(s.proxy.URL)...), Outside: r.walls.Outside}
+	s.forTools = tools.Sandbox{World: s.world, Environ: append(s.world.Environ(), proxyVariables(s.proxy.URL)...), Outside: r.walls.Outside, Connecting: s.connecting}
 	if spec.Profile != "" {
 		s.forTools.Profile = sandbox.ProfileFolder
 	}

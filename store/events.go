@@ -33,6 +33,8 @@ const (
 	RunResumed        EventType = "run_resumed"
 	RunStopping       EventType = "run_stopping"
 	RunFinished       EventType = "run_finished"
+	// SandboxConnecting comes before a run's first connection out of its sandbox to an address, which is its text.
+	SandboxConnecting EventType = "sandbox_connecting"
 	// RecordingChanged belongs to no task: a recording has started, finished or ended.
 	RecordingChanged EventType = "recording_changed"
 	// MCPChanged belongs to no task: MCP has been stopped, or may go on.

@@ -16,6 +16,8 @@ type Sandbox struct {
 	Profile string
 	// Outside says why a path is none of the task's, or is nil for one in its folders.
 	Outside func(path string) error
+	// Connecting must be called before a program's connection leaves it, so that the log knows. If it fails, none may be made.
+	Connecting func(hostPort string) error
 }
 
 // ErrForeign is what the kernel means by EOVERFLOW when a file in a sandbox is changed.

@@ -19,8 +19,10 @@ const nowhere = "reins.invalid"
 
 // access decides which addresses the browser may reach.
 type access struct {
-	world   proc.World
-	notices *notices
+	// connecting is nil outside a sandbox.
+	connecting func(hostPort string) error
+	world      proc.World
+	notices    *notices
 
 	mu  sync.Mutex
 	has func(hitl.Scope) bool
@@ -46,7 +48,7 @@ func (a *access) dial(ctx context.Context, hostPort string) (net.Conn, error) {
 	if strings.HasPrefix(hostPort, nowhere+":") {
 		return nil, errors.New("the browser's own services are switched off")
 	}
-	return egress.Dialer{World: a.world, Online: a.online, Permit: a.permit}.Dial(ctx, hostPort)
+	return egress.Dialer{World: a.world, Online: a.online, Permit: a.permit, Connecting: a.connecting}.Dial(ctx, hostPort)
 }
 
 // online keeps an approval of one call to that call in a sandbox, where any program can use the browser and its proxy unasked.

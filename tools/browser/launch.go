@@ -61,6 +61,9 @@ func launch(ctx context.Context, env *tools.Env) (_ *chrome, err error) {
 	}
 	cleanups = append(cleanups, tree.End)
 	c.access = &access{world: world, has: env.Has, notices: &c.notices}
+	if sandbox := env.Resources.Sandbox(); sandbox != nil {
+		c.access.connecting = sandbox.Connecting
+	}
 	gateway, err := egress.StartProxy(egress.ProxyOptions{World: world, Dial: c.access.dial})
 	if err != nil {
 		return nil, err

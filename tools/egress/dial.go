@@ -58,6 +58,8 @@ type Dialer struct {
 	// Online, if not nil, may refuse any other address. It comes before the look-up, which would itself carry the name out.
 	Online func(hostPort string) error
 	Permit Permit
+	// Connecting, if not nil, is told of an address that has been allowed, and can still refuse it.
+	Connecting func(hostPort string) error
 }
 
 // Dial connects to the very addresses that it has checked, so that a name cannot change its meaning in between.
@@ -73,6 +75,9 @@ func (d Dialer) Dial(ctx context.Context, hostPort string) (conn net.Conn, err e
 		}
 	}
 	addresses, err := Resolve(ctx, hostPort, d.Permit)
+	if err == nil && d.Connecting != nil {
+		err = d.Connecting(hostPort)
+	}
 	if err != nil {
 		return nil, err
 	}

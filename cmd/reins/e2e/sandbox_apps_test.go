@@ -66,4 +66,7 @@ func TestAKeptProfileKeepsItsLoginsInASandbox(t *testing.T) {
 	}
 	visit("/login")
 	rig.Contains(t, visit("/"), "member=ann")
+	undo := c.CLI("undo", latestTask(t, c.Reins).ID)
+	undo.Code()
+	rig.Contains(t, undo.Out.String()+undo.Err.String(), "the kept profile club", "connected to "+site.Listener.Addr().String())
 }

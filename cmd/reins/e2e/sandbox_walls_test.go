@@ -150,7 +150,12 @@ func TestASandboxsProgramsReachOnlyWhatNetAllows(t *testing.T) {
 	}
 	rig.Equal(t, "requests that arrived", hits.Load(), 0)
 
-	_, said := c.outputs("net,net:127.0.0.1", fetchStep(site.URL), fetchStep(c.Info.URL))
+	sender, said := c.outputs("net,net:127.0.0.1", fetchStep(site.URL), fetchStep(c.Info.URL), fetchStep(site.URL))
+	undone, err := c.Client.Undo(t.Context(), sender)
+	rig.Must(t, err)
+	if sent := undone.Irreversible; len(sent) != 1 || sent[0].Step != 1 || !strings.Contains(sent[0].Reason, "connected to "+address) {
+		t.Errorf("the undo should name the one address, at step 1: %+v", sent)
+	}
 	rig.Equal(t, "the allowed address", said[0], "hello")
 	rig.Equal(t, "reins's API", said[1], "refused")
 	api := c.begin("net,net:127.0.0.1", "web_fetch: {url: "+c.Info.URL+"}")

@@ -15,13 +15,14 @@ func (s *Sandbox) Strays() (paths []string) {
 		return nil
 	}
 	visited := 0
-	_ = fs.WalkDir(s.root.FS(), fromRoot(s.home), func(name string, entry fs.DirEntry, err error) error { // it returns no error
+	// What cannot be read is passed over. Only the home itself can come without an entry.
+	_ = fs.WalkDir(s.root.FS(), fromRoot(s.home), func(name string, entry fs.DirEntry, _ error) error {
 		path := "/" + name
 		visited++
 		switch {
 		case visited > maxVisited:
 			return fs.SkipAll
-		case err != nil || path == s.home:
+		case path == s.home:
 		case strings.HasPrefix(entry.Name(), ".") || s.layout.holder(path).Path != s.home:
 			if entry.IsDir() {
 				return fs.SkipDir
