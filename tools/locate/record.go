@@ -72,7 +72,11 @@ func (s *Scene) Record(ctx context.Context, env *tools.Env, at image.Point, labe
 		r.addLabel(label)
 		r.addPatch(textsOf(s.elementsAt(at)))
 	default:
-		r.addPixels(ctx, env, label)
+		// A text outside the canvas does not move with what is on it.
+		for _, canvas := range keep(WindowTree{Tree: tree}.Canvases(), at.In) {
+			r.area = r.area.Intersect(canvas)
+		}
+		r.addPixels(ctx, env, label, hasTree)
 	}
 	return r.Recording
 }

@@ -14,19 +14,24 @@ import (
 // readAround is the area around a point in which its text, its label or its caption is looked for.
 var readAround = image.Pt(900, 180)
 
-// addPixels finds the ways to a point of which the window tells nothing.
-func (r *recorder) addPixels(ctx context.Context, env *tools.Env, label string) {
+// addPixels finds the ways to a point of which the window tells nothing. onCanvas is false in a window
+// with no tree at all, where a blank spot above a text is more likely a field than an icon.
+func (r *recorder) addPixels(ctx context.Context, env *tools.Env, label string, onCanvas bool) {
 	texts := r.recognize(ctx, env)
 	under := slices.IndexFunc(texts, func(text desktop.Piece) bool { return r.at.In(text.Bounds.Inset(-text.Bounds.Dy() / 2)) })
+	caption := slices.IndexFunc(texts, r.isCaption)
 	switch {
 	case isLabel(label):
 		r.addLabel(label)
 	case under >= 0 && r.isLandmark(texts[under]):
 		r.addLabel(texts[under].Text)
-	case under >= 0 && isData(texts[under].Text) || r.isBlank():
+	case under >= 0 && isData(texts[under].Text):
 		r.addRowLabel(texts)
-	default:
-		r.addCaption(texts)
+	case caption >= 0 && (onCanvas || !r.isBlank()):
+		r.addCaption(texts[caption])
+		return // a picture of the icon would stand for any file of its kind
+	case r.isBlank():
+		r.addRowLabel(texts)
 	}
 	r.addPatch(texts)
 }
@@ -78,14 +83,16 @@ func (r *recorder) addRowLabel(texts []desktop.Piece) {
 	}
 }
 
-// addCaption adds the name under an icon that looks like others, as a file's does.
-func (r *recorder) addCaption(texts []desktop.Piece) {
-	const iconSize = 48
-	below := slices.IndexFunc(texts, func(text desktop.Piece) bool {
-		offset := Center(text.Bounds).Sub(r.at)
-		return offset.Y > 0 && text.Bounds.Min.Y-r.at.Y < iconSize && max(offset.X, -offset.X) < iconSize/2
-	})
-	if below >= 0 && r.isLandmark(texts[below]) {
-		r.Ways = append(r.Ways, scaledWayIn(Anchor{Label: texts[below].Text}, texts[below].Bounds, r.at))
-	}
+// isCaption reports whether a text stands under the point, as a file's name does under its icon.
+func (r *recorder) isCaption(text desktop.Piece) bool {
+	const iconSize = 64
+	offset := Center(text.Bounds).Sub(r.at)
+	return text.Bounds.Min.Y > r.at.Y && text.Bounds.Min.Y-r.at.Y < iconSize && max(offset.X, -offset.X) < iconSize/2 && r.isLandmark(text)
+}
+
+// addCaption aims above a caption's middle. It stays close to it, so that the point is on the icon whatever the next name's size.
+func (r *recorder) addCaption(caption desktop.Piece) {
+	at := image.Pt(Center(caption.Bounds).X, min(r.at.Y, caption.Bounds.Min.Y-1))
+	at.Y = max(at.Y, caption.Bounds.Min.Y-2*caption.Bounds.Dy())
+	r.Ways = append(r.Ways, scaledWayIn(Anchor{Label: caption.Text}, caption.Bounds, at))
 }
