@@ -146,9 +146,9 @@ func (t *timeline) actionsOfEntry(g gesture, e entry) (actions []action) {
 			if p.text == "" {
 				a.tool, a.args = "key", arguments{Keys: "backspace"}
 			}
-		case p.text == "":
+		case p.text == "" && e.secrecy != password:
 			a.tool, a.args, a.secrecy = "key", arguments{Keys: p.chord}, plain
-		case e.field.Ref == "" && e.secrecy == plain && (p.text == " " || inMenu):
+		case e.field.Ref == "" && e.secrecy == plain && p.first == p.last && (p.text == " " || inMenu):
 			// This presses a button, or chooses from a menu.
 			a.tool, a.args, a.text = "key", arguments{Keys: chordOf(t.events[p.first].Tapped)}, ""
 		}

@@ -28,57 +28,84 @@ func (t *timeline) isForShell(g gesture) bool {
 		strings.Contains(g.chord, "super") || strings.HasPrefix(g.chord, "ctrl+alt+") || g.chord == "alt+f2"
 }
 
-// chore returns the gestures that belong to the person's chore, and warnings about what was left out.
+// chore is the gestures that belong to the person's work, with warnings about what was left out.
+type chore struct {
+	*timeline
+	kept     []gesture
+	warnings []string
+}
+
 func (t *timeline) chore(locked bool) (kept []gesture, warnings []string) {
-	all := t.gestures()
-	dropShell := func(before int) {
-		for len(kept) > 0 && t.isForShell(kept[len(kept)-1]) && t.events[before].when.Sub(t.events[kept[len(kept)-1].last].when) < launchWait {
-			kept = kept[:len(kept)-1]
-		}
-	}
+	c, all := chore{timeline: t}, t.gestures()
 	for i, g := range all {
-		before, after := t.lookAt(g.first), t.lookBefore(g.next)
-		now, remains := after.window(g.window.ID)
 		switch {
 		case g.kind == usingTray:
-			dropShell(g.first)
-		case g.kind == launching && t.isStartedByStep(g.started, all[:i]):
-			if n := len(kept); n > 0 && kept[n-1].next == g.first {
-				kept[n-1].next = g.next // the window is what that gesture brought about
-			}
+			c.dropWayTo(g.first)
 		case g.kind == launching:
-			if t.isUsed(g.started, all[i+1:]) {
-				dropShell(g.first)
-				kept = append(kept, g)
-			}
+			c.addLaunch(g, all[:i], all[i+1:])
 		case t.isOwn(g.window):
+			now, remains := t.lookBefore(g.next).window(g.window.ID)
 			if remains && !t.isOwn(now) && i+1 < len(all) && all[i+1].window.ID == now.ID {
-				warnings = append(warnings, fmt.Sprintf("what you did in the dashboard's window to get to %s is not in the script", tools.Quote(now.Title)))
+				c.warn("what you did in the dashboard's window to get to %s is not in the script", now)
 			}
-		case g.kind == pressing && g.chord == "":
-			warnings = append(warnings, "a key or a button for which scripts have no name was left out")
-		case isOnFrame(g, before) && closes(g, before, after):
-			// The window manager's button has no element, and another look in each theme.
-			g.kind, g.chord, g.points, g.count = pressing, "alt+f4", nil, 1
-			kept = append(kept, g)
-		case isOnFrame(g, before):
-			if remains && now.Bounds.Size() != g.window.Bounds.Size() || len(after.Popups) > 0 {
-				warnings = append(warnings, fmt.Sprintf("what you did on the title bar or the border of %s is not in the script", tools.Quote(g.window.Title)))
-			}
-		case !onlySwitches(g, before, after):
-			if t.cameUnasked(g.window, kept) {
-				warnings = append(warnings, fmt.Sprintf("no step opens %s, so it must be open when the script runs", tools.Quote(g.window.Title)))
-			}
-			kept = append(kept, g)
+		default:
+			c.add(g)
 		}
 	}
 	if locked && len(t.events) > 0 {
-		dropShell(len(t.events) - 1) // or the script would lock the screen
+		c.dropWayTo(len(t.events) - 1) // or the script would lock the screen
 	}
 	if slices.ContainsFunc(t.events, func(e event) bool { return e.Own }) {
-		warnings = append(warnings, "a task used the mouse or the keyboard during the recording, and what it did is not in the script")
+		c.warnings = append(c.warnings, "a task used the mouse or the keyboard during the recording, and what it did is not in the script")
 	}
-	return kept, slices.Compact(warnings)
+	return c.kept, slices.Compact(c.warnings)
+}
+
+func (c *chore) warn(format string, about desktop.Window) {
+	c.warnings = append(c.warnings, fmt.Sprintf(format, tools.Quote(about.Title)))
+}
+
+// dropWayTo takes back the gestures in the desktop's panels and menus that led up to an event.
+func (c *chore) dropWayTo(index int) {
+	for _, g := range slices.Backward(c.kept) {
+		if !c.isForShell(g) || c.events[index].when.Sub(c.events[g.last].when) > launchWait {
+			return
+		}
+		c.kept = c.kept[:len(c.kept)-1]
+	}
+}
+
+func (c *chore) addLaunch(g gesture, earlier, later []gesture) {
+	switch {
+	case c.isStartedByStep(g.started, earlier):
+		if n := len(c.kept); n > 0 && c.kept[n-1].next == g.first {
+			c.kept[n-1].next = g.next // the window is what that gesture brought about
+		}
+	case c.isUsed(g.started, later):
+		c.dropWayTo(g.first)
+		c.kept = append(c.kept, g)
+	}
+}
+
+func (c *chore) add(g gesture) {
+	before, after := c.lookAt(g.first), c.lookBefore(g.next)
+	switch {
+	case g.kind == pressing && g.chord == "":
+		c.warnings = append(c.warnings, "a key or a button for which scripts have no name was left out")
+	case isOnFrame(g, before) && closes(g, before, after):
+		// The window manager's button has no element, and another look in each theme.
+		g.kind, g.chord, g.points, g.count = pressing, "alt+f4", nil, 1
+		c.kept = append(c.kept, g)
+	case isOnFrame(g, before):
+		if now, remains := after.window(g.window.ID); remains && now.Bounds.Size() != g.window.Bounds.Size() || len(after.Popups) > 0 {
+			c.warn("what you did on the title bar or the border of %s is not in the script", g.window)
+		}
+	case !onlySwitches(g, before, after):
+		if c.cameUnasked(g.window, c.kept) {
+			c.warn("no step opens %s, so it must be open when the script runs", g.window)
+		}
+		c.kept = append(c.kept, g)
+	}
 }
 
 // isOnFrame reports whether a gesture began on a window's title bar or border.

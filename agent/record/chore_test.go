@@ -3,6 +3,7 @@ package record
 import (
 	"image"
 	"image/color"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"reins/tools"
 	"reins/tools/desktop"
 	"reins/tools/desktop/intake"
+	"reins/tools/keys"
 )
 
 var (
@@ -175,6 +177,42 @@ func TestTheReviewDecidesWhatTheScriptHolds(t *testing.T) {
 		}
 		if !strings.Contains(got, c.has) || strings.Contains(got, c.lacks) || strings.Contains(got, "hunter") {
 			t.Errorf("with %+v, got:\n%s", c.choices, got)
+		}
+	}
+}
+
+func TestAnyInputComesToValidStepsThatKeepThePassword(t *testing.T) {
+	for seed := range uint64(80) {
+		s, random := newStory(t), rand.New(rand.NewPCG(seed, 0))
+		pick := func(texts ...string) string { return texts[random.IntN(len(texts))] }
+		moves := []func(){
+			func() { s.types(pick("a", "Ada", " ", "é世")) },
+			func() {
+				s.press(pick("backspace", "left", "home", "delete", "ctrl+a", "tab", "enter", "alt+tab", "super"))
+			},
+			func() { s.tap(desktop.Tapped{Key: firstDeadKey + desktop.Key(random.IntN(20))}) },
+			func() { s.pastes(pick("", "Ada", "two\nlines")) },
+			func() {
+				s.button(desktop.ButtonPressed+desktop.TapKind(random.IntN(2)), desktop.Button(1+random.IntN(10)), random.IntN(640), random.IntN(400))
+			},
+			func() { s.shows(nameBox, pick("", "Ada", "A[da]")) },
+			func() { s.shows(passBox, "") },
+			func() { s.press("f1").types("hunter22").shows(passBox, "").press("f1") },
+			func() { s.list(nameBox, passBox) },
+			func() { s.opens([]desktop.Window{menu, subMenu}[:random.IntN(3)]...) },
+			func() { s.tap(desktop.Tapped{Kind: trayUsed}) },
+		}
+		for range 25 {
+			moves[random.IntN(len(moves))]()
+		}
+		actions, _ := s.see().timeline.actions(seed%2 == 0)
+		for a := range s.timeline.withScenes(actions) {
+			if _, err := keys.Parse(a.args.Keys); a.tool == "key" && err != nil || a.tool == "type" && a.text == "" && a.secrecy == plain {
+				t.Errorf("seed %d: %+v is no step", seed, a)
+			}
+			if strings.Contains(a.text, "hunter") && a.secrecy == plain {
+				t.Errorf("seed %d: the password is plain", seed)
+			}
 		}
 	}
 }

@@ -90,6 +90,16 @@ func (p *picture) mayDiffer(other *picture, area image.Rectangle) bool {
 	return false
 }
 
+// changedRows returns the rows of an area in which two pictures may differ, with enough around them for whole letters.
+func (p *picture) changedRows(other *picture, area image.Rectangle) (changed image.Rectangle) {
+	for y := area.Min.Y; y < area.Max.Y; y += stripRows {
+		if rows := image.Rect(area.Min.X, y, area.Max.X, y+stripRows); p.mayDiffer(other, rows) {
+			changed = changed.Union(rows.Inset(-stripRows))
+		}
+	}
+	return changed.Intersect(area)
+}
+
 // frame returns the pixels of the part of an area that is on the screen.
 func (p *picture) frame(area image.Rectangle) desktop.Frame {
 	area = area.Intersect(p.area)

@@ -169,7 +169,7 @@ func (r *Recorder) Start(desk Desk, request Request) (Status, error) {
 	}
 	now.session, err = startSession(run.Context(), desk, label, now.askToFinish)
 	if err != nil {
-		r.options.Registry.Finish(run)
+		_ = r.options.Registry.Finish(run) // err has the cause of a stop too
 		return Status{}, fmt.Errorf("the recording could not start: %w", err)
 	}
 	r.mu.Lock()

@@ -164,7 +164,9 @@ func (r *review) script(choices Choices) ([]byte, error) {
 		if !slices.Contains(choices.Secrets, i+1) && (t.secrecy == plain || slices.Contains(choices.Plain, i+1) || t.secrecy == unsure && choices.name(t.text)) {
 			continue
 		}
-		hidden = append(hidden, t.text)
+		if t.text != "" {
+			hidden = append(hidden, t.text)
+		}
 		steps[t.step].Args = asSecret(steps[t.step].Args)
 	}
 	return export.Write(choices.Name, steps, choices.Params, hidden...)

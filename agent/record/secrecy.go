@@ -3,6 +3,7 @@ package record
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"reins/tools/desktop"
@@ -138,13 +139,10 @@ func (t typist) secrecyByEcho(text string, echoes map[intake.Echo]bool) secrecy 
 	if characters < shortestPassword && !echoes[intake.EchoHidden] {
 		return plain
 	}
-	inTerminal := len(echoes) > 0
-	if echoes[intake.EchoShown] && len(echoes) == 1 {
+	switch {
+	case echoes[intake.EchoShown] && len(echoes) == 1:
 		return plain
-	}
-	switch drawn := t.drawnEcho(characters, inTerminal); {
-	case t.hasPasswordField():
-	case drawn == letterEcho, drawn == noEcho && !inTerminal && t.isRecognized(text):
+	case !t.hasPasswordField() && t.wasDrawn(text, len(echoes) > 0):
 		return plain
 	case echoes[intake.EchoHidden]:
 		return password
@@ -152,45 +150,50 @@ func (t typist) secrecyByEcho(text string, echoes map[intake.Echo]bool) secrecy 
 	return unsure
 }
 
-// drawnEcho compares the window before the run with the window during it.
-func (t typist) drawnEcho(characters int, inTerminal bool) echo {
-	before, during := t.lookBefore(t.first), t.looksBetween(t.first, t.last)
-	// A terminal's prompt may have been drawn since the last look.
-	if inTerminal && !before.rested && len(during) > 0 {
-		before = during[0]
-	}
+// wasDrawn reports whether the window drew a text while it was typed, and no mask.
+func (t typist) wasDrawn(text string, inTerminal bool) bool {
+	before, during, after := t.lookBefore(t.first), t.looksBetween(t.first, t.last), t.lookBefore(t.next)
 	window, found := before.window(t.window.ID)
 	if !found {
-		return noEcho
-	}
-	was := edgesOf(before.picture.frame(window.Bounds))
-	echoIn := func(l *look) echo { return echoOf(was, edgesOf(l.picture.frame(window.Bounds)), characters) }
-	// What is drawn after the last key may be the application's answer to a password.
-	drawn := noEcho
-	if len(during) > 0 {
-		drawn = echoIn(during[len(during)-1])
-	}
-	if drawn == maskEcho || inTerminal {
-		return drawn
-	}
-	after := t.lookBefore(t.next)
-	if t.leftBy.chord == "tab" {
-		after = t.lookBefore(t.leftBy.next) // the text stays, and has had more time to be drawn
-	}
-	if later := echoIn(after); later != noEcho {
-		return later
-	}
-	return drawn
-}
-
-// isRecognized is for a window of which much has changed, as when a file chooser opens a field and a list at the first key.
-func (t typist) isRecognized(text string) bool {
-	before, after := t.lookBefore(t.first), t.lookBefore(t.next)
-	window, found := before.window(t.window.ID)
-	if !found || !before.picture.mayDiffer(after.picture, window.Bounds) {
 		return false
 	}
-	return hasGained(t.recognize(before.picture.frame(window.Bounds)), t.recognize(after.picture.frame(window.Bounds)), text)
+	was := edgesOf(before.picture.frame(window.Bounds))
+	echoIn := func(l *look) echo {
+		return echoOf(was, edgesOf(l.picture.frame(window.Bounds)), utf8.RuneCountInString(text))
+	}
+	// What is drawn after the last key may be the application's answer to a password.
+	midway := noEcho
+	if len(during) > 0 {
+		midway = echoIn(during[len(during)-1])
+	}
+	atEnd := echoIn(after)
+	switch {
+	case midway == maskEcho || atEnd == maskEcho:
+		return false
+	// Unless the window was at rest, the letters may be those of an earlier text or of a prompt, drawn late.
+	case t.wasAtRest(before) && (midway == letterEcho || atEnd == letterEcho && !inTerminal):
+		return true
+	case inTerminal && len(during) > 0:
+		before = during[0]
+	case t.leftBy.chord == "tab":
+		after = t.lookBefore(t.leftBy.next) // the text stays, and has had more time to be drawn
+	}
+	area := before.picture.changedRows(after.picture, window.Bounds)
+	return !area.Empty() && hasGained(t.recognize(before.picture.frame(area)), t.recognize(after.picture.frame(area)), text)
+}
+
+// wasAtRest reports whether a look came a moment after the last event before the run, and well after the last character.
+func (t typist) wasAtRest(l *look) bool {
+	const slowestEcho = time.Second
+	for _, e := range slices.Backward(t.events[:l.to]) {
+		if l.when.Sub(e.when) > slowestEcho {
+			break
+		}
+		if e.Kind == desktop.KeyPressed && isText(e.Tapped) {
+			return false
+		}
+	}
+	return l.rested && l.from == t.first
 }
 
 // hasGained reports whether most stretches of a text stand more often in after than in before. That allows for some misread letters.

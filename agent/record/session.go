@@ -124,7 +124,7 @@ func (s *session) add(e event) (index int, added bool) {
 	if !e.Own && (e.Kind == desktop.ButtonPressed || e.Kind == desktop.KeyPressed) {
 		s.presses++
 	}
-	s.timeline.events = append(events, e)
+	s.timeline.events = append(s.timeline.events, e)
 	for _, wake := range []chan struct{}{s.lookSoon, s.readSoon} {
 		select {
 		case wake <- struct{}{}:

@@ -124,6 +124,9 @@ func TestATextIsPlainOnlyIfItWasSeenToShow(t *testing.T) {
 			}
 			s.comesTo("type /tmp/receipts/march.pdf")
 		},
+		"the same stars as before, while the name is drawn late": func(s *story) {
+			s.write(passBox.Bounds, "********").see().types("alice").press("tab").see().types(secret).write(nameBox.Bounds, "alice").comesTo("type unsure", "key {keys:tab}", "type unsure")
+		},
 		"nothing there":       func(s *story) { s.types(secret).comesTo("type unsure") },
 		"a terminal's prompt": func(s *story) { in(s, intake.EchoShown).types("ls -l").comesTo("type ls -l") },
 		"a terminal with its echo off, after the person typed ahead": func(s *story) {
