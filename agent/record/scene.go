@@ -150,6 +150,8 @@ func (t *timeline) borneOut(s survey, l *look) desktop.Tree {
 		_, covered := l.popupAt(locate.Center(e.Bounds))
 		return e.InMenu && len(s.end.Popups) > 0 && !covered || differs(e, s.start.picture) && differs(e, s.end.picture) || s.end.to <= l.to && differs(e, s.end.picture)
 	})
+	// An element that was left out may be one of several that only their order tells apart.
+	tree.Partial = tree.Partial || len(tree.Elements) < len(s.tree.Elements)
 	if s.start.from != l.to || s.end.to != l.to || !s.start.rested {
 		for i := range tree.Elements {
 			tree.Elements[i].Focused = false

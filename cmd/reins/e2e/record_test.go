@@ -133,6 +133,8 @@ func TestRecordedKeysMeanWhatTheyMeantInTheirLayout(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	const acute, e, q, a, oUmlaut = "21", "26", "24", "38", "47"
+	d.screen.Start("wish", rig.WriteFile(t, "blank", "wm title . Blank"))
+	d.clicksIn(d.screen.AwaitWindow("Blank"), 20, 20)
 	d.screen.Run("setxkbmap", "de")
 	r := d.record(t)
 	d.does("key", acute, e, "keydown", strconv.Itoa(rig.RightAlt), "key", q, "keyup", strconv.Itoa(rig.RightAlt))

@@ -1,7 +1,9 @@
 package intake
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +18,7 @@ var shells = []string{"bash", "zsh", "fish", "sh", "ksh", "tcsh", "nu"}
 
 // TerminalsOf returns those that a process shows, with the panes of a tmux in them.
 func TerminalsOf(pid int) (terminals []Terminal) {
-	if pid <= 0 {
+	if pid <= 0 || !mayShowTerminal(pid) {
 		return nil
 	}
 	application := app{pid: pid}
@@ -25,6 +27,17 @@ func TerminalsOf(pid int) (terminals []Terminal) {
 		terminals = append(terminals, Terminal{Device: t.device, Echo: t.echo()})
 	}
 	return terminals
+}
+
+// mayShowTerminal tells a terminal emulator from a program that has only started one.
+func mayShowTerminal(pid int) bool {
+	folder := fmt.Sprintf("/proc/%d/fd", pid)
+	files, err := os.ReadDir(folder)
+	// xterm hides its files, as it has a group's privileges.
+	return errors.Is(err, fs.ErrPermission) || slices.ContainsFunc(files, func(file fs.DirEntry) bool {
+		target, _ := os.Readlink(filepath.Join(folder, file.Name())) // it may just have been closed
+		return filepath.Base(target) == "ptmx"
+	})
 }
 
 func (t *terminal) echo() Echo {

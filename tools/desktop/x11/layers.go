@@ -32,7 +32,7 @@ func (d *Display) popups() (popups []desktop.Window, err error) {
 		if closed != nil || window.App == ownClass || window.Kind == desktop.Tooltip || min(shown.Dx(), shown.Dy()) < smallest {
 			continue
 		}
-		if d.hasType(window.ID, "_NET_WM_WINDOW_TYPE_DND", "_NET_WM_WINDOW_TYPE_NOTIFICATION") {
+		if d.hasType(window.ID, "_NET_WM_WINDOW_TYPE_DND", "_NET_WM_WINDOW_TYPE_NOTIFICATION") || d.isFrame(window.ID) {
 			continue
 		}
 		if window.PID == 0 {
@@ -41,6 +41,18 @@ func (d *Display) popups() (popups []desktop.Window, err error) {
 		popups = append(popups, window)
 	}
 	return popups, err
+}
+
+// isFrame reports whether a window is neither an application's nor a menu: it is the window manager's, or it has gone.
+func (d *Display) isFrame(id desktop.WindowID) bool {
+	window := xproto.Window(id)
+	if d.isClient(window) {
+		return false
+	}
+	state, stateErr := xproto.GetWindowAttributes(d.conn.Conn, window).Reply()
+	tree, treeErr := xproto.QueryTree(d.conn.Conn, window).Reply()
+	// Some window managers make their frames unmanaged windows, as menus are.
+	return stateErr != nil || treeErr != nil || !state.OverrideRedirect || slices.ContainsFunc(tree.Children, d.isClient)
 }
 
 // frameOf returns a window's bounds with what the window manager has put around it.

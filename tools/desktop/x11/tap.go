@@ -220,7 +220,7 @@ func (t *tap) event(event []byte) {
 	case xproto.ButtonPress:
 		tapped.Kind, tapped.Button, t.buttons[detail], t.keyboard.alone = desktop.ButtonPressed, detail, true, 0
 		// What is there now may be the click's own effect, unless it was mapped before.
-		if window, _ := t.display.At(tapped.At); t.opened[window] {
+		if window, _ := t.display.At(tapped.At); t.opened[window] && !t.display.isFrame(window) {
 			tapped.Window = window
 		}
 	case xproto.ButtonRelease:
