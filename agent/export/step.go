@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"reins/tools"
-	"reins/tools/computer"
 	"reins/tools/desktop"
 	"reins/tools/keys"
 	"reins/tools/locate"
@@ -94,7 +93,7 @@ func NewStep(ctx context.Context, env *tools.Env, a Action) Step {
 
 func editsField(tool string, args object) bool {
 	chord, err := keys.Parse(args.text("keys"))
-	return tool == "type" || tool == "key" && err == nil && computer.EditsField(chord)
+	return tool == "type" || tool == "key" && err == nil && keys.EditsField(chord)
 }
 
 // Write returns, as YAML, a script that repeats the steps. Each of params takes the place of its value.

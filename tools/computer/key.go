@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"reins/hitl"
 	"reins/tools"
@@ -50,7 +49,7 @@ func (k key) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 	if last := chord[len(chord)-1]; last.IsCharacter() && (len(chord) == 1 || len(chord) == 2 && chord[0].Modifier() == desktop.Shift) {
 		typed = k.Keys
 	}
-	aim, err := k.aim(ctx, env, keystrokes{text: typed, edit: EditsField(chord), enter: isEnter(chord[len(chord)-1])})
+	aim, err := k.aim(ctx, env, keystrokes{text: typed, edit: keys.EditsField(chord), enter: keys.IsEnter(chord[len(chord)-1])})
 	if leavesApplication(chord) {
 		aim.Window = desktop.Window{}
 	}
@@ -71,16 +70,5 @@ func (k key) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 // commits reports whether a chord commonly makes an application take a field's text as it stands.
 func commits(chord []desktop.Key) bool {
 	last := chord[len(chord)-1]
-	return isEnter(last) || last == desktop.Tab || last == 's' && chord[0].Modifier() == desktop.Ctrl
-}
-
-func isEnter(key desktop.Key) bool { return key == desktop.Return || key == desktop.KeypadEnter }
-
-// EditsField reports whether a chord works on the field that has the keyboard, and not on the whole window.
-func EditsField(chord []desktop.Key) bool {
-	last := chord[len(chord)-1]
-	if len(chord) == 2 && chord[0].Modifier() == desktop.Ctrl {
-		return slices.Contains([]desktop.Key{'a', 'c', 'v', 'x'}, last)
-	}
-	return len(chord) == 1 && (last.IsCharacter() || isEnter(last) || last == desktop.Backspace || last == desktop.Delete)
+	return keys.IsEnter(last) || last == desktop.Tab || last == 's' && chord[0].Modifier() == desktop.Ctrl
 }

@@ -12,8 +12,8 @@ import (
 
 	"reins/hitl"
 	"reins/tools"
-	"reins/tools/files"
 	"reins/tools/locate"
+	"reins/tools/textfile"
 )
 
 // Condition is the arguments that state one.
@@ -24,7 +24,7 @@ type Condition struct {
 	Element *tools.ElementRef `json:"element,omitempty"`
 	Image   string            `json:"image,omitempty"`
 	Window  string            `json:"window,omitempty"`
-	files.Content
+	textfile.Content
 	Comparison
 	Gone bool `json:"gone,omitempty" jsonschema:"turns it round"`
 }

@@ -10,7 +10,7 @@ import (
 
 	"reins/tools/condition"
 	"reins/tools/desktop"
-	"reins/tools/files"
+	"reins/tools/textfile"
 	"reins/tools/tooltest"
 )
 
@@ -41,7 +41,7 @@ func TestAQuestionThatCannotBeAnsweredIsNotANo(t *testing.T) {
 
 func TestAQuestionWaitsForAFileThatIsBeingWritten(t *testing.T) {
 	env := tooltest.NewEnv(t)
-	fresh := condition.Condition{Content: files.Content{File: "new.txt"}}
+	fresh := condition.Condition{Content: textfile.Content{File: "new.txt"}}
 	err := os.WriteFile(filepath.Join(env.Dir, fresh.File), nil, 0o600)
 	if err == nil {
 		env.Scopes, err = fresh.Scopes(env)

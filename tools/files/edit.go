@@ -12,24 +12,25 @@ import (
 	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/textfile"
 )
 
 // maxEditBytes is the size of file that edit_file takes into memory.
 const maxEditBytes = 32 << 20
 
 type edit struct {
-	Target
+	textfile.Target
 	Old string `json:"old" jsonschema:"the text to replace; it must stand once, unless all is set"`
 	New string `json:"new" jsonschema:"the text to put in its place"`
 	All bool   `json:"all,omitempty" jsonschema:"replace it wherever it stands"`
-	Encoded
+	textfile.Encoded
 }
 
 func (e edit) Check(tools.View) error {
 	if e.Old == "" {
 		return errors.New("old is empty")
 	}
-	return cmp.Or(e.check(), e.checkEncoding())
+	return cmp.Or(e.CheckPath(), e.CheckEncoding())
 }
 
 func (e edit) Describe() string {
@@ -37,13 +38,13 @@ func (e edit) Describe() string {
 	if e.All {
 		old = "every " + old
 	}
-	return fmt.Sprintf("In %s%s, replace %s with %s", tools.Quote(e.Path), e.describe(), old, tools.Quote(e.New))
+	return fmt.Sprintf("In %s%s, replace %s with %s", tools.Quote(e.Path), e.DescribeEncoding(), old, tools.Quote(e.New))
 }
 
-func (e edit) Scopes(env *tools.Env) ([]hitl.Scope, error) { return e.scopes(env, hitl.Files) }
+func (e edit) Scopes(env *tools.Env) ([]hitl.Scope, error) { return e.ScopesAs(env, hitl.Files) }
 
 func (e edit) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
-	return e.use(env, func(path string) (string, error) {
+	return e.Use(env, func(path string) (string, error) {
 		text, charset, err := e.load(env.Resources.World(), path)
 		if err != nil {
 			return "", err
@@ -52,7 +53,7 @@ func (e edit) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 		if err != nil {
 			return "", err
 		}
-		data, err := charset.encode(text)
+		data, err := charset.Encode(text)
 		if err != nil {
 			return "", err
 		}
@@ -63,24 +64,24 @@ func (e edit) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	})
 }
 
-func (e edit) load(world proc.Files, path string) (string, charset, error) {
-	file, info, err := openRegular(world, path, os.O_RDONLY)
+func (e edit) load(world proc.Files, path string) (string, textfile.Charset, error) {
+	file, info, err := textfile.OpenRegular(world, path, os.O_RDONLY)
 	if err != nil {
-		return "", charset{}, err
+		return "", textfile.Charset{}, err
 	}
 	defer file.Close()
 	if info.Size() > maxEditBytes {
-		return "", charset{}, fmt.Errorf("it is larger than %d MiB", maxEditBytes>>20)
+		return "", textfile.Charset{}, fmt.Errorf("it is larger than %d MiB", maxEditBytes>>20)
 	}
 	data, err := io.ReadAll(file)
 	if err != nil {
-		return "", charset{}, err
+		return "", textfile.Charset{}, err
 	}
-	found, err := e.charset(data)
+	found, err := e.Charset(data)
 	if err != nil {
-		return "", charset{}, err
+		return "", textfile.Charset{}, err
 	}
-	text, err := found.decode(data)
+	text, err := found.Decode(data)
 	return text, found, err
 }
 

@@ -17,31 +17,32 @@ import (
 	"reins/tools"
 	"reins/tools/document"
 	"reins/tools/picture"
+	"reins/tools/textfile"
 )
 
 // markLength is enough of a file's start to tell its kind and its encoding.
 const markLength = 16
 
 type read struct {
-	Target
+	textfile.Target
 	Offset int `json:"offset,omitempty" jsonschema:"the byte to begin at, for a long file"`
-	Encoded
+	textfile.Encoded
 }
 
 func (r read) Check(tools.View) error {
 	if r.Offset < 0 {
 		return errors.New("offset must not be negative")
 	}
-	return cmp.Or(r.check(), r.checkEncoding())
+	return cmp.Or(r.CheckPath(), r.CheckEncoding())
 }
 
-func (r read) Describe() string { return "Read " + tools.Quote(r.Path) + r.describe() }
+func (r read) Describe() string { return "Read " + tools.Quote(r.Path) + r.DescribeEncoding() }
 
-func (r read) Scopes(env *tools.Env) ([]hitl.Scope, error) { return r.scopes(env, hitl.Read) }
+func (r read) Scopes(env *tools.Env) ([]hitl.Scope, error) { return r.ScopesAs(env, hitl.Read) }
 
 func (r read) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	var result tools.Result
-	_, err := r.use(env, func(path string) (_ string, err error) {
+	_, err := r.Use(env, func(path string) (_ string, err error) {
 		if info, err := env.Resources.World().Lstat(path); err == nil && info.IsDir() {
 			result, err = r.list(env.Resources.World(), path, env.Has)
 			return "", err
@@ -59,7 +60,7 @@ func (read) HasValue() bool { return true }
 
 // file tells a file's kind by its first bytes, as its name may mislead.
 func (r read) file(ctx context.Context, env *tools.Env, path string) (tools.Result, error) {
-	file, info, err := openRegular(env.Resources.World(), path, os.O_RDONLY)
+	file, info, err := textfile.OpenRegular(env.Resources.World(), path, os.O_RDONLY)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -116,12 +117,12 @@ func (r read) list(world proc.Files, folder string, has func(hitl.Scope) bool) (
 
 // page reads no further than it shows. Its offsets count the file's text as UTF-8.
 func (r read) page(content *bufio.Reader, start []byte, size int64) (tools.Result, error) {
-	charset, err := r.charset(start)
+	charset, err := r.Charset(start)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	_, _ = content.Discard(len(charset.mark)) // it was just seen there
-	decoded := charset.codec.NewDecoder().Reader(content)
+	_, _ = content.Discard(len(charset.Mark)) // it was just seen there
+	decoded := charset.Codec.NewDecoder().Reader(content)
 
 	// A few bytes before the offset are read too, as it may fall inside a character.
 	skipped := max(0, r.Offset-utf8.UTFMax)
@@ -146,5 +147,5 @@ func (r read) page(content *bufio.Reader, start []byte, size int64) (tools.Resul
 	if more != "" {
 		result.Value.Flaw = tools.TooLong
 	}
-	return result, charset.check(text)
+	return result, charset.Check(text)
 }

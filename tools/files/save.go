@@ -14,6 +14,7 @@ import (
 
 	"reins/control/proc"
 	"reins/tools"
+	"reins/tools/textfile"
 )
 
 // errCannotReplace says that a new file cannot take the old one's place without a loss.
@@ -24,7 +25,7 @@ var errCannotReplace = errors.New("the file cannot be replaced by a new one")
 func save(ctx context.Context, resources *tools.RunResources, path string, data []byte) error {
 	world := resources.World()
 	// Opening it for writing keeps a rename from getting round the file's own protection.
-	old, _, err := openRegular(world, path, os.O_RDWR)
+	old, _, err := textfile.OpenRegular(world, path, os.O_RDWR)
 	if errors.Is(err, fs.ErrNotExist) {
 		return saveByRename(ctx, world, path, data, nil)
 	}
@@ -50,7 +51,7 @@ func save(ctx context.Context, resources *tools.RunResources, path string, data 
 }
 
 func unchanged(cause error) error {
-	return fmt.Errorf("%w; the file is as it was", withoutPath(cause))
+	return fmt.Errorf("%w; the file is as it was", textfile.WithoutPath(cause))
 }
 
 // saveByRename writes a draft and moves it into place, so that not even a crash
@@ -101,7 +102,7 @@ func saveInPlace(file *os.File, data []byte) error {
 	restore := func(cause error, count int) error {
 		_, err := file.WriteAt(overwritten[:count], 0)
 		if err := errors.Join(err, file.Truncate(info.Size())); err != nil {
-			return fmt.Errorf("%w; the file may be damaged, as its old content could not be put back", withoutPath(cause))
+			return fmt.Errorf("%w; the file may be damaged, as its old content could not be put back", textfile.WithoutPath(cause))
 		}
 		return unchanged(cause)
 	}

@@ -15,6 +15,7 @@ import (
 	"reins/control/proc"
 	"reins/hitl"
 	"reins/tools"
+	"reins/tools/textfile"
 )
 
 // Transfer is a path that another tool copies a file from or to, under the same scopes as the file tools.
@@ -25,11 +26,11 @@ type Transfer struct {
 }
 
 // Check refuses what cannot be a path.
-func (t Transfer) Check() error { return Target{t.Path}.check() }
+func (t Transfer) Check() error { return textfile.Target{Path: t.Path}.CheckPath() }
 
 // Scope returns what the transfer needs consent for. It fails early for one that cannot work.
 func (t Transfer) Scope(env *tools.Env) (hitl.Scope, error) {
-	scopes, err := Target{t.Path}.scopes(env, hitl.Read) // which allows a folder
+	scopes, err := textfile.Target{Path: t.Path}.ScopesAs(env, hitl.Read) // which allows a folder
 	if err != nil {
 		return "", err
 	}
@@ -46,7 +47,9 @@ func (t Transfer) Scope(env *tools.Env) (hitl.Scope, error) {
 
 var errExists = errors.New("it exists already, and is not overwritten: choose another name")
 
-func (t Transfer) failure(err error) error { return fmt.Errorf("%s: %w", t.Path, withoutPath(err)) }
+func (t Transfer) failure(err error) error {
+	return fmt.Errorf("%s: %w", t.Path, textfile.WithoutPath(err))
+}
 
 // agreed returns the real path, unless a link has changed since the call was allowed.
 func (t Transfer) agreed(env *tools.Env) (string, error) {
@@ -109,7 +112,7 @@ func numbered(suggested string, number int) string {
 
 // copyToNew leaves no part of a file behind if it fails or is stopped.
 func copyToNew(ctx context.Context, world proc.Files, from, to string) error {
-	source, _, err := openRegular(world, from, os.O_RDONLY)
+	source, _, err := textfile.OpenRegular(world, from, os.O_RDONLY)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package files
+package textfile
 
 import (
 	"errors"
@@ -30,7 +30,7 @@ func (c Content) Check() error {
 	if c.File == "" {
 		return errors.New("equals needs file")
 	}
-	return Target{Path: c.File}.check()
+	return Target{Path: c.File}.CheckPath()
 }
 
 // Describe says what is waited for.
@@ -43,12 +43,12 @@ func (c Content) Describe() string {
 
 // Scopes asks to read the file.
 func (c Content) Scopes(env *tools.Env) ([]hitl.Scope, error) {
-	return Target{Path: c.File}.scopes(env, hitl.Read)
+	return Target{Path: c.File}.ScopesAs(env, hitl.Read)
 }
 
 // Unmet looks at the file once, and says how it stands if the condition does not hold.
 func (c Content) Unmet(env *tools.Env) error {
-	_, err := Target{Path: c.File}.use(env, func(path string) (string, error) {
+	_, err := Target{Path: c.File}.Use(env, func(path string) (string, error) {
 		if c.Equals == nil {
 			return "", checkWritten(env.Resources.World(), path)
 		}
@@ -67,7 +67,7 @@ func checkWritten(world proc.Files, path string) error {
 }
 
 func (c Content) compare(world proc.Files, path string) error {
-	file, info, err := openRegular(world, path, os.O_RDONLY)
+	file, info, err := OpenRegular(world, path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
@@ -82,11 +82,11 @@ func (c Content) compare(world proc.Files, path string) error {
 	if err != nil {
 		return err
 	}
-	found, err := Encoded{}.charset(data)
+	found, err := Encoded{}.Charset(data)
 	if err != nil {
 		return err
 	}
-	text, err := found.decode(data)
+	text, err := found.Decode(data)
 	if err != nil || strings.ReplaceAll(text, "\r\n", "\n") != strings.ReplaceAll(*c.Equals, "\r\n", "\n") {
 		return differs
 	}

@@ -1,5 +1,5 @@
-// Package files is the tools that read, write and edit a file.
-package files
+// Package textfile is what file tools and conditions share: naming a file under consent, opening it, and its encoding.
+package textfile
 
 import (
 	"cmp"
@@ -16,31 +16,24 @@ import (
 	"reins/tools"
 )
 
-// Tools returns the family.
-func Tools() tools.Registry {
-	return tools.Registry{
-		tools.Define[read]("read_file", hitl.Read, "Read a text file, a PDF, an office document or a picture, or list a folder.").Looking(),
-		tools.Define[write]("write_file", hitl.Files, "Create or replace a file, and the folders above it."),
-		tools.Define[edit]("edit_file", hitl.Files, "Replace exact text in a file."),
-	}
-}
-
-var errNotRegular = errors.New("it is not a plain file")
+// ErrNotRegular refuses a folder, a pipe, a device or a link.
+var ErrNotRegular = errors.New("it is not a plain file")
 
 // Target is the argument that names a file.
 type Target struct {
 	Path string `json:"path" jsonschema:"full, or from the task's folder"`
 }
 
-func (t Target) check() error {
+// CheckPath refuses a path that no file can have.
+func (t Target) CheckPath() error {
 	if t.Path == "" || strings.Contains(t.Path, "\x00") {
 		return errors.New("path is empty, or holds a NUL")
 	}
 	return nil
 }
 
-// scopes asks for the one path. Every link is followed, so that consent is asked for where the file really is.
-func (t Target) scopes(env *tools.Env, kind hitl.Scope) ([]hitl.Scope, error) {
+// ScopesAs asks for the one path. Every link is followed, so that consent is asked for where the file really is.
+func (t Target) ScopesAs(env *tools.Env, kind hitl.Scope) ([]hitl.Scope, error) {
 	path := env.Resources.World().Real(env.Dir, t.Path)
 	if userpath.Within(path, userpath.Real("", env.Resources.Home)) {
 		return nil, fmt.Errorf("%s is in reins's own folder, which no grant covers", t.Path)
@@ -52,8 +45,8 @@ func (t Target) scopes(env *tools.Env, kind hitl.Scope) ([]hitl.Scope, error) {
 	return []hitl.Scope{kind.Narrowed(path)}, nil
 }
 
-// use runs work on the path that was agreed to, unless a link has changed since, and names the file in any error.
-func (t Target) use(env *tools.Env, work func(path string) (string, error)) (tools.Result, error) {
+// Use runs work on the path that was agreed to, unless a link has changed since, and names the file in any error.
+func (t Target) Use(env *tools.Env, work func(path string) (string, error)) (tools.Result, error) {
 	agreed := env.Scopes[0].Detail()
 	if now := env.Resources.World().Real(env.Dir, t.Path); now != agreed {
 		return tools.Result{}, fmt.Errorf("%s now leads to %s, and not to %s, which was allowed", t.Path, now, agreed)
@@ -67,28 +60,28 @@ func (t Target) use(env *tools.Env, work func(path string) (string, error)) (too
 		err = tools.ErrForeign
 	}
 	if err != nil {
-		return tools.Result{}, fmt.Errorf("%s: %w", t.Path, withoutPath(err))
+		return tools.Result{}, fmt.Errorf("%s: %w", t.Path, WithoutPath(err))
 	}
 	return tools.Result{Text: text}, nil
 }
 
-// withoutPath drops the system call and the path, which may be a draft's, from a system error.
-func withoutPath(err error) error {
+// WithoutPath drops the system call and the path, which may be a draft's, from a system error.
+func WithoutPath(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return failure.Err
 	}
 	return err
 }
 
-// openRegular refuses a pipe or a device, whose opening could wait for ever or
+// OpenRegular refuses a pipe or a device, whose opening could wait for ever or
 // have effects, and a link that has just taken the file's place.
-func openRegular(world proc.Files, path string, flag int) (*os.File, fs.FileInfo, error) {
+func OpenRegular(world proc.Files, path string, flag int) (*os.File, fs.FileInfo, error) {
 	named, err := world.Lstat(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	if !named.Mode().IsRegular() {
-		return nil, nil, errNotRegular
+		return nil, nil, ErrNotRegular
 	}
 	file, err := world.OpenFile(path, flag, 0)
 	if err != nil {
