@@ -29,7 +29,7 @@ func dial(machine desktop.Machine, address string, options ...dbus.ConnOption) (
 		_ = conn.Close()
 		return nil, fmt.Errorf("%s is not a Unix socket", socket)
 	}
-	return dbus.ConnectUnix(local, options...)
+	return connectUnix(local, options...)
 }
 
 // socketOf finds the Unix socket in a bus's address.
