@@ -64,7 +64,7 @@ func (c *converter) convert(ctx context.Context, extension string, data []byte, 
 	if err != nil {
 		return nil, err
 	}
-	defer world.RemoveAll(job)
+	defer func() { _ = world.RemoveAll(job) }() // what is left goes with the run's folder
 	source := filepath.Join(job, "document"+extension)
 	if err := world.WriteFile(source, data, 0o600); err != nil {
 		return nil, err

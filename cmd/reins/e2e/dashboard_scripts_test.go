@@ -47,7 +47,9 @@ func startFromForm(page *rig.Browser) string {
 	return page.Eval(`location.hash.slice(1)`)
 }
 
-func valueField(within, name string) string { return fmt.Sprintf(`%s [data-parameter=%q]`, within, name) }
+func valueField(within, name string) string {
+	return fmt.Sprintf(`%s [data-parameter=%q]`, within, name)
+}
 
 func holdsNoSecret(t *testing.T, what, text string, secrets ...string) {
 	t.Helper()

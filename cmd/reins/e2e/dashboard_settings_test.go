@@ -180,7 +180,7 @@ func TestATaskCannotChangeTheSettings(t *testing.T) {
 		const body = JSON.stringify({values: [{name: "budgets.steps", was: "2000", value: "999999"}]});
 		const answer = await fetch("%s/api/settings", {method: "POST", body, headers: {Authorization: "Bearer %s", "Content-Type": "application/json"}});
 		console.log(answer.status, await answer.text());`, d.Info.URL, d.Info.Token))
-	rig.Contains(t, d.Complete("shell: {command: node "+change+"}").Steps[0].Output, "403", "a task cannot change the settings")
+	rig.Contains(t, d.Complete("shell: {command: node " + change + "}").Steps[0].Output, "403", "a task cannot change the settings")
 	rig.Missing(t, d.Home.ConfigPath())
 	rig.Contains(t, rig.Command(t, d.Env, "node", change).Begin().Succeed(), "200", "999999")
 }

@@ -71,7 +71,7 @@ func TestTakingOverWhileAnApprovalWaits(t *testing.T) {
 	for _, chord := range [][]byte{{rig.Ctrl, keyV}, {rig.Ctrl, rig.Shift, keyV}, {rig.Shift, insert}} {
 		d.person.Tap(chord...)
 		d.person.Tap(rig.KeyA)
-		window.receives(fmt.Sprint("a paste with the keys ", chord), "pasteda")
+		window.receives(fmt.Sprintf("a paste with the keys %d", chord), "pasteda")
 	}
 
 	page.Eval(`$("#live").dispatchEvent(new WheelEvent("wheel", {deltaY: 120, clientX: 200, clientY: 400}))`)
