@@ -62,7 +62,7 @@ func (r *Runner) admitTask(first admission) (*run, error) {
 	}
 	first.number = 1
 	return r.admit(first, func(src store.Source) error {
-		task := store.Task{ID: first.taskID, Title: p.title(), Model: p.role.model, Desktop: p.Desktop, RowCount: len(p.Rows), CreatedAt: time.Now()}
+		task := store.Task{ID: first.taskID, Title: p.title(), Model: p.role.model, Desktop: p.Desktop, Sandbox: p.Sandbox, RowCount: len(p.Rows), CreatedAt: time.Now()}
 		task.Status = src.Status
 		return r.options.Store.CreateTask(task, spec, p.secrets.Mask(p.Goal))
 	})

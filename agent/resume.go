@@ -27,7 +27,7 @@ func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp
 		return nil, begin, refuse(Invalid, "a script takes no message: carry it on with `reins say %s --step retry` or `--step skip`, or in the API with \"step\"", past.ID)
 	case past.Status == store.Completed:
 		return nil, begin, refuse(NotNow, "the script has run to its end")
-	case past.Desktop == PrivateDesktop && request.Rows == nil:
+	case request.Rows == nil && r.lostDesktop(request, past):
 		return nil, begin, refuse(NotNow, "the script's private desktop ended with it: run it again from the start")
 	case followUp.Again != nil && request.Rows == nil:
 		return nil, begin, refuse(Invalid, "only a script that runs over rows can be given again")
@@ -66,6 +66,16 @@ func (r *Runner) continueScript(request Request, past store.TaskDetail, followUp
 		begin.Spec, err = p.spec()
 	}
 	return p, begin, err
+}
+
+// lostDesktop reports whether a script has worked on a private desktop, which has ended with its run.
+// In a sandbox, commands get none unless the task asked for it.
+func (r *Runner) lostDesktop(request Request, past store.TaskDetail) bool {
+	if !request.Sandbox || request.Layout.Desktop {
+		return past.Desktop == PrivateDesktop
+	}
+	all := r.options.Tools.All()
+	return slices.ContainsFunc(past.Steps, func(step store.Step) bool { return all.NeedsDesktop(step.Tool, step.Args, false) })
 }
 
 // withSecrets returns a request's values, and those of the given ones that are its secrets, or that the log has masked.

@@ -23,8 +23,8 @@ func (src Source) Event(kind EventType) Event {
 // needs in order to carry on.
 func (s *Store) CreateTask(task Task, spec []byte, message string) error {
 	return s.write(func(b *batch) {
-		b.exec(`INSERT INTO tasks (id, title, model, desktop, row_count, run, created_at, search) VALUES (?, ?, ?, ?, ?, 0, ?, ?)`,
-			task.ID, task.Title, task.Model, task.Desktop, task.RowCount, task.CreatedAt.UnixMicro(), s.searchable(task.Title))
+		b.exec(`INSERT INTO tasks (id, title, model, desktop, sandbox, row_count, run, created_at, search) VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)`,
+			task.ID, task.Title, task.Model, task.Desktop, task.Sandbox, task.RowCount, task.CreatedAt.UnixMicro(), s.searchable(task.Title))
 		b.exec(`INSERT INTO task_specs (task_id, spec) VALUES (?, ?)`, task.ID, jsonText(spec))
 		b.addRun(Source{TaskID: task.ID, Run: 1, Status: task.Status}, message)
 	})

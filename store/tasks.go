@@ -17,14 +17,14 @@ type Page struct {
 }
 
 // selectTasks wants a source of task rows in place of its %s.
-const selectTasks = `SELECT t.id, t.title, t.model, t.desktop, t.row_count, t.run, t.created_at, r.status, r.reason, r.detail, r.finished_at, c.cursor,
+const selectTasks = `SELECT t.id, t.title, t.model, t.desktop, t.sandbox, t.row_count, t.run, t.created_at, r.status, r.reason, r.detail, r.finished_at, c.cursor,
 	coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), coalesce(sum(cache_read_tokens), 0), coalesce(sum(cache_write_tokens), 0)
 	FROM (%s) t JOIN task_runs r ON r.task_id = t.id AND r.run = t.run LEFT JOIN task_replies p ON p.task_id = t.id
 	LEFT JOIN task_cursors c ON c.task_id = t.id
 	GROUP BY t.seq ORDER BY t.seq DESC`
 
 func scanTask(rows *sql.Rows, t *Task) error {
-	return rows.Scan(&t.ID, &t.Title, &t.Model, &t.Desktop, &t.RowCount, &t.Run, (*unixMicros)(&t.CreatedAt), &t.Status, &t.Reason, &t.Detail, (*unixMicros)(&t.FinishedAt), cursorColumn{&t.Cursor},
+	return rows.Scan(&t.ID, &t.Title, &t.Model, &t.Desktop, &t.Sandbox, &t.RowCount, &t.Run, (*unixMicros)(&t.CreatedAt), &t.Status, &t.Reason, &t.Detail, (*unixMicros)(&t.FinishedAt), cursorColumn{&t.Cursor},
 		&t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.CacheReadTokens, &t.Usage.CacheWriteTokens)
 }
 

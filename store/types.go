@@ -66,6 +66,7 @@ type Task struct {
 	Outcome
 	Model      string    `json:"model,omitempty"` // empty for a script
 	Desktop    string    `json:"desktop"`
+	Sandbox    bool      `json:"sandbox,omitempty"`
 	Run        int       `json:"run"`                 // the latest, counted from 1
 	RowCount   int       `json:"row_count,omitempty"` // of a script that runs once for each
 	Usage      Usage     `json:"usage"`

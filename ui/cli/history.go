@@ -64,7 +64,11 @@ func (t *Terminal) Show(ctx context.Context, id string) error {
 	if t.JSON {
 		return printJSON(t, task)
 	}
-	t.printResult("%s  %s\n%s, on the %s desktop, %s", task.ID, task.Title, cmp.Or(task.Model, "A script"), task.Desktop, task.CreatedAt.Local().Format(time.DateTime))
+	place := "on the " + task.Desktop + " desktop"
+	if task.Sandbox {
+		place = "in a sandbox"
+	}
+	t.printResult("%s  %s\n%s, %s, %s", task.ID, task.Title, cmp.Or(task.Model, "A script"), place, task.CreatedAt.Local().Format(time.DateTime))
 	for _, run := range task.Runs {
 		t.showRun(task, run)
 	}

@@ -393,6 +393,7 @@ declare namespace store {
     title: string;
     model?: string;
     desktop: string;
+    sandbox?: boolean;
     run: number;
     row_count?: number;
     usage: store.Usage;

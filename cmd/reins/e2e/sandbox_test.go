@@ -243,3 +243,13 @@ func TestAnMCPClientWorksInASandbox(t *testing.T) {
 		rig.Contains(t, client.call("shell", `{"cwd":"~/work","command":"echo *"}`), "a new sandbox", "\na.txt sub\n")
 	}
 }
+
+func TestAScriptOfCommandsIsCarriedOnInItsDraft(t *testing.T) {
+	t.Parallel()
+	c := newConfined(t)
+	id := c.begin(allowWork, commandStep("echo one > ~/work/one.txt"), commandStep("false"), commandStep("cp ~/work/one.txt ~/work/two.txt"))
+	c.Ended(id, "failed/error")
+	c.CLI("say", id, "--step", "skip").Succeed()
+	rig.Equal(t, "the changes", c.waiting(id), "added work/one.txt, added work/two.txt")
+	rig.Contains(t, c.CLI("show", id).Succeed(), "A script, in a sandbox")
+}

@@ -15,10 +15,11 @@ import { isLive, sentence } from "./format.js";
  * @param {Task} task
  * @returns {{actions: NextAction[], advice?: string}}
  */
-function nextActions({ status, model, desktop, row_count, cursor }) {
+function nextActions({ status, model, desktop, sandbox, row_count, cursor }) {
   if (status === "completed" || model === "mcp") return { actions: [] };
   if (model) return { actions: ["continue"] };
-  if (desktop === "private" && !row_count) return { actions: [] }; // its desktop ended with it
+  // A private desktop has ended with its run. A script in a sandbox may have had none, which only the daemon can tell.
+  if (desktop === "private" && !sandbox && !row_count) return { actions: [] };
   if (!cursor?.tried) return { actions: ["continue"] };
   if (row_count) {
     const halfDone = `Row ${cursor.row} is half done. Either undo what it did and retry it, or finish it by hand and skip it.`;

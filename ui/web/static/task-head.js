@@ -34,8 +34,8 @@ export function drawHead(task, timeline, grants) {
 }
 
 /** @param {Task} task */
-function placeText({ desktop, on }) {
-  if (desktop === "private") return on ? `Private desktop on ${oneLine(on)}` : "Private desktop";
+function placeText({ desktop, sandbox, on }) {
+  if (desktop === "private") return (sandbox ? "In a sandbox" : "Private desktop") + (on ? ` on ${oneLine(on)}` : "");
   return on ? `On ${oneLine(on)}` : "Your desktop";
 }
 

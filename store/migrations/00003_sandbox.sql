@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE tasks ADD COLUMN sandbox INTEGER NOT NULL DEFAULT 0;
