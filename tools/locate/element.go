@@ -91,7 +91,11 @@ func findByName(ctx context.Context, env *tools.Env, want tools.ElementName, win
 	case len(hits) > 1 && want.Nth == 0 && purpose != ToWait:
 		return Match{}, NotFound{Hint: fmt.Sprintf("there are %d of them, so add nth, a role or a window", len(hits)), Unusable: true}
 	}
-	hit := hits[max(0, want.Nth-1)]
+	return usable(hits[max(0, want.Nth-1)], want, purpose)
+}
+
+// usable fails for an element that is there, but not in the state that is needed.
+func usable(hit tools.Listed, want tools.ElementName, purpose Purpose) (Match, error) {
 	if hit.Disabled && purpose == ToAct {
 		return Match{}, NotFound{Hint: "it is disabled", Unusable: true}
 	}

@@ -60,7 +60,7 @@ func (w Way) check() error {
 	case w.Size != nil && (len(w.Size) != 2 || min(w.Size[0], w.Size[1]) < 1 || !w.IsSet()):
 		return errors.New("size is the [width, height] of an element, a label or a window")
 	}
-	return w.Anchor.Check()
+	return w.Check()
 }
 
 // Check finds what is wrong with the arguments.
