@@ -79,7 +79,11 @@ func NewStep(ctx context.Context, env *tools.Env, a Action) Step {
 		args = append(objectFor(target(a.Points[0])), args...)
 		act.Control, act.Click = a.Before.ControlAt(a.Points[0]), true
 	case a.Tool == "fill":
-		args = append(object{}.with("element", a.Before.ElementName(a.Window, field)), args...)
+		name := a.Before.ElementName(a.Window, field)
+		args = append(object{}.with("element", name), args...)
+		if name.Nth > 0 && a.Before.Trees[a.Window.ID].Partial {
+			step.Note = strings.TrimSpace(step.Note + " Not all of the window's fields were seen, so check this one's nth.")
+		}
 	case editsField(a.Tool, args):
 		step.seen.Into = a.Before.Into(a.Window, field)
 		act.Control, act.Enter = field, strings.HasSuffix(args.text("text"), "\n") || strings.HasSuffix(args.text("keys"), "enter")

@@ -37,7 +37,11 @@ func NeedsNeighbours(focused desktop.Element) bool {
 func (s *Scene) Into(window desktop.Window, focused desktop.Element) *tools.ElementName {
 	switch {
 	case isField(focused):
-		return new(s.ElementName(window, focused))
+		name := s.ElementName(window, focused)
+		if name.Nth > 0 && s.Trees[window.ID].Partial {
+			return &tools.ElementName{Role: name.Role, Name: name.Name} // its number was counted in a list with gaps
+		}
+		return &name
 	case mayTakeText(focused) || focused.Role == desktop.RoleTerminal:
 		// Which cell or paragraph it is depends on the data.
 		return &tools.ElementName{Role: focused.Role}

@@ -65,7 +65,12 @@ func (s *Scene) Record(ctx context.Context, env *tools.Env, at image.Point, labe
 		r.Point = scaledWayIn(Anchor{Window: s.NameOf(owner.ID)}, owner.Bounds, at)
 	}
 	tree, hasTree := s.Trees[owner.ID]
-	switch control, isControl := controlAt(s.elementsAt(at), at); {
+	control, isControl := controlAt(s.elementsAt(at), at)
+	// A number that is counted in a list with gaps would be another control's.
+	if isControl && tree.Partial && nameAmong(s.elements(owner), control).Nth > 0 {
+		isControl = false
+	}
+	switch {
 	case isControl:
 		r.addControl(s.elements(owner), control)
 	case hasTree && !slices.ContainsFunc(WindowTree{Tree: tree}.Canvases(), at.In):

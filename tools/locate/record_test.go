@@ -155,3 +155,12 @@ func TestWhatChangesInATitleIsLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestNoControlIsNumberedInAListWithGaps(t *testing.T) {
+	window := desktop.Window{ID: 1, Title: "Notes", Bounds: image.Rect(100, 100, 400, 300)}
+	tree := desktop.Tree{Partial: true, Elements: []desktop.Element{at("button", "Add", 110, 150), at("button", "Add", 110, 250)}}
+	scene := locate.Scene{Windows: []desktop.Window{window}, Trees: map[desktop.WindowID]desktop.Tree{window.ID: tree}}
+	if target := scene.Record(t.Context(), tooltest.NewEnv(t), image.Pt(120, 260), "").Target(); !target.IsWindow() {
+		t.Errorf("it is recorded as %s", waysOf(target))
+	}
+}
