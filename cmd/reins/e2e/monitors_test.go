@@ -84,7 +84,6 @@ func TestNineMarkersAreHitOnAnyArrangement(t *testing.T) {
 				d.window.Fill(image.Rect(-10, -10, 11, 11).Add(at), 0xff0000)
 				want[at] = true
 			}
-			worked := make(chan bool, 9)
 			client := overHTTP(t, d.Reins, "allow=input")
 			markers := markersIn(client.picture(layout.look))
 			rig.Equal(t, "markers seen", len(markers), 9)
@@ -92,13 +91,9 @@ func TestNineMarkersAreHitOnAnyArrangement(t *testing.T) {
 				if i > 0 && layout.look != "{}" {
 					client.picture(layout.look)
 				}
-				go func() {
-					worked <- !strings.HasPrefix(client.call("click", fmt.Sprintf(`{"x":%d,"y":%d}`, marker.X, marker.Y)), "error")
-				}()
-				var at image.Point
-				rig.Eventually(t, "a ring around the pointer", func() bool { at = screen.Pointer(); return len(d.window.Clicks()) == i && screen.HasRing(at) })
-				rig.Equal(t, "the click worked", <-worked, true)
-				pressed := d.window.Clicks()[i].At
+				at := d.clickAndSeeRing(t, client, marker)
+				clicks := d.window.Clicks()
+				pressed := clicks[len(clicks)-1].At
 				rig.Equal(t, "the ring was on the press", pressed.Sub(at).In(image.Rect(-4, -4, 5, 5)), true)
 				for centre := range want {
 					if pressed.Sub(centre).In(image.Rect(-2, -2, 3, 3)) {
@@ -109,6 +104,26 @@ func TestNineMarkersAreHitOnAnyArrangement(t *testing.T) {
 			rig.Equal(t, "markers that were missed", fmt.Sprint(want), "map[]")
 		})
 	}
+}
+
+// clickAndSeeRing returns where the pointer was while a ring showed around it. On busy cores the test can sleep through a ring, so it clicks until it has seen one.
+func (d desk) clickAndSeeRing(t *testing.T, client mcpClient, marker image.Point) (at image.Point) {
+	t.Helper()
+	for range 5 {
+		before, answer, seen := len(d.window.Clicks()), make(chan string, 1), false
+		go func() { answer <- client.call("click", fmt.Sprintf(`{"x":%d,"y":%d}`, marker.X, marker.Y)) }()
+		rig.Eventually(t, "a ring or the click", func() bool {
+			at = d.screen.Pointer()
+			seen = len(d.window.Clicks()) == before && d.screen.HasRing(at)
+			return seen || len(answer) > 0
+		})
+		rig.Equal(t, "the click failed", strings.HasPrefix(<-answer, "error"), false)
+		if seen {
+			return at
+		}
+	}
+	t.Fatal("no ring showed around the pointer in five clicks")
+	return at
 }
 
 func TestAChangeOfMonitorsRefusesTheClick(t *testing.T) {
