@@ -47,14 +47,6 @@ func (r recording) await(t *testing.T, text string) {
 	rig.Contains(t, r.Err.String(), text)
 }
 
-// save finishes as a program would, and returns the script.
-func (r recording) save(t *testing.T) string {
-	t.Helper()
-	r.Signal(syscall.SIGINT)
-	r.Succeed()
-	return rig.MustRead(t, r.file)
-}
-
 // does has xdotool act as a person, who types at a person's pace and takes a moment before the next thing.
 func (d desk) does(args ...string) {
 	if args[0] == "type" {
