@@ -37,6 +37,14 @@ func (b *bench) texts(id string, kind store.EventType) string {
 	return strings.Join(texts, "\n")
 }
 
+// stopScreens counts a task's pictures of a stop.
+func (b *bench) stopScreens(id string) string {
+	synctest.Wait()
+	screens, err := b.log.StopScreens(b.t.Context(), id)
+	must(b.t, err)
+	return fmt.Sprint(len(screens))
+}
+
 const slowTyping = `{"text":"abcdef","delay_ms":60000}`
 
 func TestAStopIsPicturedOnlyWhileTheScreenMayBeSeen(t *testing.T) {
@@ -48,7 +56,7 @@ func TestAStopIsPicturedOnlyWhileTheScreenMayBeSeen(t *testing.T) {
 			b.StopAll("a test")
 			b.ended(id, "stopped/user_stop")
 			time.Sleep(time.Second)
-			b.equal("pictures after revoking "+string(revoked), fmt.Sprint(len(b.events(id, store.ScreenAtStop))), want)
+			b.equal("pictures after revoking "+string(revoked), b.stopScreens(id), want)
 		})
 	}
 }
@@ -66,7 +74,7 @@ func TestARunsEndDoesNotWaitForThePictureOfItsStop(t *testing.T) {
 		}
 		thaw()
 		time.Sleep(time.Second)
-		b.equal("pictures, once the desktop answers", fmt.Sprint(len(b.events(id, store.ScreenAtStop))), "1")
+		b.equal("pictures, once the desktop answers", b.stopScreens(id), "1")
 	})
 }
 

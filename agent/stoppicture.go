@@ -93,7 +93,7 @@ func (r *run) leaveDesktop() {
 	}
 	taken := picture.Encode(p.frame, picture.Fit(p.frame.Area.Size()))
 	p.frame = desktop.Frame{}
-	err := r.runner.options.Store.AddScreenAtStop(r.taskID, r.number, store.Picture{MIME: taken.MIME, Data: taken.Data, Area: taken.Area})
+	err := r.runner.options.Store.AddStopScreen(r.taskID, r.number, store.Picture{MIME: taken.MIME, Data: taken.Data, Area: taken.Area})
 	if err != nil {
 		slog.Warn("the screen at a stop did not reach the log", "task", r.taskID, "error", err)
 	}

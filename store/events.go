@@ -32,7 +32,9 @@ const (
 	RunPaused         EventType = "run_paused"
 	RunResumed        EventType = "run_resumed"
 	RunStopping       EventType = "run_stopping"
-	RunFinished       EventType = "run_finished"
+	// NotSent lists planned calls that were never begun, one to a line.
+	NotSent     EventType = "not_sent"
+	RunFinished EventType = "run_finished"
 	// SandboxConnecting comes before a run's first connection out of its sandbox to an address, which is its text.
 	SandboxConnecting EventType = "sandbox_connecting"
 	// RecordingChanged belongs to no task: a recording has started, finished or ended.

@@ -22,6 +22,7 @@ const taskPrefix = "/api/tasks/"
 var forwarded = map[string]hitl.Scope{
 	"GET /api/tasks/{id}/events":          "",
 	"GET /api/tasks/{id}/screenshots/{n}": hitl.Screen,
+	"GET /api/tasks/{id}/stop-screens":    "",
 	"GET /api/tasks/{id}/screen":          hitl.Screen,
 	"GET /api/tasks/{id}/output":          "",
 	"GET /api/tasks/{id}/export":          hitl.Screen,

@@ -28,6 +28,7 @@ func (s *Server) taskRoutes() map[string]route {
 		"GET /api/events":                     s.streamEvents,
 		"GET /api/socket":                     s.streamOverWebSocket,
 		"GET /api/tasks/{id}/screenshots/{n}": s.getScreenshot,
+		"GET /api/tasks/{id}/stop-screens":    s.listStopScreens,
 		"GET /api/screenshots/{n}":            s.getScreenshot,
 		"GET /api/tasks/{id}/events":          s.listEvents,
 		"GET /api/tasks/{id}/screen":          s.watchScreen,

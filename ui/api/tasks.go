@@ -93,6 +93,14 @@ func (s *Server) getScreenshot(w http.ResponseWriter, r *http.Request) error {
 	return sendPicture(w, picture.MIME, picture.Data)
 }
 
+func (s *Server) listStopScreens(w http.ResponseWriter, r *http.Request) error {
+	screens, err := s.Store.StopScreens(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, screens)
+}
+
 func sendPicture(w http.ResponseWriter, mime string, data []byte) error {
 	w.Header().Set("Content-Type", mime)
 	_, _ = w.Write(data) // a client that has gone needs no answer

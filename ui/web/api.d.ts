@@ -331,7 +331,7 @@ declare namespace store {
     approval?: store.Approval;
     screenshot?: store.Screenshot;
   };
-  type EventType = "not_sent" | "screen_at_stop" | "run_queued" | "run_started" | "reply_started" | "reply_text" | "reply_finished" | "model_retry" | "notice" | "message" | "step_started" | "approval_requested" | "approval_answered" | "grant_revoked" | "step_output" | "step_finished" | "run_held" | "run_released" | "run_paused" | "run_resumed" | "run_stopping" | "run_finished" | "sandbox_connecting" | "recording_changed" | "mcp_changed" | "task_deleted" | "task_changed" | "log_failed";
+  type EventType = "run_queued" | "run_started" | "reply_started" | "reply_text" | "reply_finished" | "model_retry" | "notice" | "message" | "step_started" | "approval_requested" | "approval_answered" | "grant_revoked" | "step_output" | "step_finished" | "run_held" | "run_released" | "run_paused" | "run_resumed" | "run_stopping" | "not_sent" | "run_finished" | "sandbox_connecting" | "recording_changed" | "mcp_changed" | "task_deleted" | "task_changed" | "log_failed";
   type Outcome = {
     status: store.Status;
     reason: string;
@@ -388,6 +388,10 @@ declare namespace store {
     finished_at?: string;
   };
   type StepStatus = "running" | "ok" | "error" | "denied" | "cancelled";
+  type StopScreen = {
+    run: number;
+    screenshot: store.Screenshot;
+  };
   type Task = store.Outcome & {
     id: string;
     title: string;

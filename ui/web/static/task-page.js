@@ -7,8 +7,8 @@ import { isLive } from "./format.js";
 import { addPage, onDraw, openTaskID } from "./pages.js";
 import { TaskPage } from "./task.js";
 
-/** A worker stores the picture of a stop just after it has reported the ending. */
-const stopPictureLag = 1000;
+/** The picture of a stop is stored after the run's last event: usually at once, and seconds later on a busy machine. */
+const stopScreenLags = [150, 600, 2000, 6000];
 
 const page = new TaskPage();
 
@@ -31,7 +31,8 @@ onEvent((numbered) => {
   if (type === "log_failed" || task_id !== openTaskID()) return;
   if (type === "task_deleted") return void (location.hash = "");
   if (type !== "task_changed") page.timeline?.receive(numbered);
-  else if (status === "stopped") setTimeout(page.reload, stopPictureLag);
+  const endedEarly = (type === "run_finished" || type === "task_changed") && (status === "stopped" || status === "failed");
+  if (endedEarly) stopScreenLags.forEach((lag) => setTimeout(page.reload, lag));
   // After a run's end, a notice tells of changes that were kept, discarded or undone.
   if (type === "task_changed" || type === "run_queued" || type === "run_finished" || (type === "notice" && !isLive(page.timeline?.status))) void page.reload();
 });

@@ -67,7 +67,7 @@ export class TaskPage {
     try {
       /** @type {Promise<Task>} */
       const loading = request("GET", `tasks/${encodeURIComponent(timeline.taskID)}?brief`);
-      const [task, failure] = await Promise.all([loading, timeline.catchUp().then(() => "", (error) => String(error.message))]);
+      const [task, failure] = await Promise.all([loading, timeline.catchUp().then(() => timeline.loadStopScreens()).then(() => "", (error) => String(error.message))]);
       if (timeline !== this.timeline) return;
       if (failure && !task.on) throw new Error(failure);
       // A worker may be out of reach or not have begun, and a run whose end the log could not take has no event for it.

@@ -78,7 +78,6 @@ export class TimelineModel {
   #apply({ id, event }) {
     if (id <= this.#lastID) return;
     this.#lastID = id;
-    if (event.type === "screen_at_stop") return this.#applyStopPicture(event);
     this.status = event.status ?? this.status;
     this.run = Math.max(this.run, event.run ?? 0);
     this.#screenshot = event.step?.screenshot ?? event.screenshot ?? this.#screenshot;
@@ -222,13 +221,15 @@ export class TimelineModel {
     this.#endings.set(run, Object.assign(this.#add("end", words || "The run has ended.", at), { status }));
   }
 
-  /**
-   * This picture comes after its run's ending, by when the next run may have begun.
-   * @param {LogEvent} event
-   */
-  #applyStopPicture({ run = 0, screenshot }) {
-    Object.assign(this.#endings.get(run) ?? {}, { screenshot });
-    if (run === this.run) this.#screenshot = screenshot;
+  /** Fetches the screens that stops have left. Each is stored after its run's ending, by when the next run may have begun. */
+  async loadStopScreens() {
+    if (this.#endings.size === 0) return;
+    /** @type {store.StopScreen[]} */
+    const screens = await request("GET", `tasks/${encodeURIComponent(this.taskID)}/stop-screens`);
+    for (const { run, screenshot } of screens) {
+      Object.assign(this.#endings.get(run) ?? {}, { screenshot });
+      if (run === this.run) this.#screenshot = screenshot;
+    }
   }
 
   /** Whether the latest run ended with a question of the model's own, which is then its ending. */
