@@ -13,7 +13,7 @@ var (
 	errGone     = errors.New("it has been deleted or moved since")
 	errNoFolder = errors.New("its folder is gone, or is no longer a folder")
 	errNotEmpty = errors.New("the folder holds something that was left alone")
-	errHeldBack = errors.New("nothing is deleted while another file cannot be written")
+	errHeldBack = errors.New("nothing is deleted or moved while another file cannot be written")
 )
 
 // applier takes the steps of one batch, for a keep or for an undo.
@@ -59,7 +59,8 @@ type outcome struct {
 	taken int
 }
 
-// run deletes last, so that a file that moves is at one of its two paths at every moment.
+// run deletes last, and overwrites a file only once its content has moved on. So a file that moves is at one
+// of its two paths at every moment, unless the moves form a ring.
 func (a *applier) run() outcome {
 	err := a.open()
 	defer a.close()
@@ -77,7 +78,7 @@ func (a *applier) run() outcome {
 			a.attempt(m, a.remove)
 		}
 	}
-	for _, m := range a.moves {
+	for _, m := range slices.SortedStableFunc(slices.Values(a.moves), func(x, y *move) int { return x.MovesAhead - y.MovesAhead }) {
 		if m.To.Exists {
 			a.attempt(m, a.create)
 		}
@@ -223,6 +224,8 @@ func (a *applier) create(m *move) (err error) {
 	switch {
 	case m.parent == nil || !m.parent.now.isDir():
 		return errNoFolder
+	case a.writeFailed && m.MovesAhead > 0:
+		return errHeldBack
 	case m.To.isDir() && m.now.isDir():
 		return nil
 	case m.To.isDir():

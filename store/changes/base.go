@@ -10,6 +10,12 @@ type base struct {
 	Entry entry
 	// Disturbed says that the real path changed while the sandbox ran, so that the task may have seen an older version.
 	Disturbed bool
+	// Moved says that the task has put this file's content at another path. Entry then has its sum.
+	Moved bool
+	// Arrived says that the task's file was not written here, but has come from another path.
+	Arrived bool
+	// Orphaned says that the person may have deleted that other path.
+	Orphaned bool
 }
 
 // isRecent reports whether a real entry has changed since the sandbox started.
@@ -30,6 +36,7 @@ func (c *comparison) findBase(i *item, node inode, in parent) {
 		return
 	}
 	i.base.Entry = i.real
+	i.base.Arrived = i.draft.isFile() && (i.draft.Modified < c.state.Since || !i.real.Exists && wasCopiedUp(c.upper, i.path))
 	switch {
 	case i.real.isDir() && (!i.draft.isDir() || i.draft.Mode == i.real.Mode):
 		// Its content is judged path by path.
@@ -42,6 +49,18 @@ func (c *comparison) findBase(i *item, node inode, in parent) {
 	case i.draft.isDir() && in.touched && wasCopiedUp(c.upper, i.path):
 		i.base.Disturbed = true // an overlay cannot move a real folder
 	}
+}
+
+// isDeletedOnBothSides reports whether the person has deleted a path that the task deletes too, or perhaps something in it.
+func (c *comparison) isDeletedOnBothSides(i *item, node inode) bool {
+	if i.draft.Exists || i.problem != "" {
+		return false
+	}
+	was, known := c.state.Bases[i.fullPath()]
+	if i.real.Exists {
+		return !known && i.real.isDir() && c.isRecent(node)
+	}
+	return i.whiteout && (was.Entry.Exists || !known && c.state.Since != 0)
 }
 
 // judgeVanished tells files that the person has deleted from those that the task has moved,

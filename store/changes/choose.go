@@ -15,35 +15,81 @@ func Spellings(path string) []string {
 	return []string{path, filepath.Join(userpath.Real("", filepath.Dir(path)), filepath.Base(path)), userpath.Real("", path)}
 }
 
-// choose returns the items that the paths name, with the other half of each rename and the new folders that they need.
-func (all comparisons) choose(changes []listed, paths []string) (map[*item]bool, error) {
-	differing := all.differing()
-	named, err := findAmong(differing, paths)
-	if err != nil {
-		return nil, err
+// selection is what a keep is to apply.
+type selection struct {
+	// items has all that differ, each folder before its content.
+	items []*item
+	// needs has, for each item, those that it cannot be kept without.
+	needs map[*item][]*item
+	// named has the paths that the person gave, asked the items at and below them, and chosen also all that those need.
+	named         map[string]bool
+	asked, chosen map[*item]bool
+}
+
+func (all comparisons) selectAll() selection {
+	s := selection{items: all.differing(), asked: map[*item]bool{}}
+	for _, i := range s.items {
+		s.asked[i] = true
 	}
-	chosen := map[*item]bool{}
-	for _, i := range differing {
-		chosen[i] = len(paths) == 0
+	s.needs, s.chosen = needsOf(s.items), s.asked
+	return s
+}
+
+// choose selects the items at and below the paths, or all if there are none.
+func (all comparisons) choose(paths []string) (s selection, err error) {
+	s = all.selectAll()
+	if len(paths) == 0 {
+		return s, nil
+	}
+	if s.named, err = findAmong(s.items, paths); err != nil {
+		return s, err
+	}
+	s.asked, s.chosen = map[*item]bool{}, map[*item]bool{}
+	var queue []*item
+	for _, i := range s.items {
 		for path := range upFrom(asInJSON(i.fullPath())) {
-			chosen[i] = chosen[i] || named[path]
+			s.asked[i] = s.asked[i] || s.named[path]
+		}
+		if s.asked[i] {
+			queue = append(queue, i)
 		}
 	}
-	for _, change := range changes {
-		if change.Kind == Renamed && (chosen[change.items[0]] || chosen[change.items[1]]) {
-			chosen[change.items[0]], chosen[change.items[1]] = true, true
+	for ; len(queue) > 0; queue = queue[1:] {
+		if i := queue[0]; !s.chosen[i] {
+			s.chosen[i] = true
+			queue = append(queue, s.needs[i]...)
 		}
 	}
-	needed := map[string]bool{}
-	for _, i := range slices.Backward(differing) {
-		if needed[i.fullPath()] && !i.real.isDir() {
-			chosen[i] = true
+	return s, nil
+}
+
+// needsOf ties together the two ends of a move, a path and the new folder that it lies in,
+// and a file and the content of the folder whose place it takes.
+func needsOf(items []*item) map[*item][]*item {
+	needs := map[*item][]*item{}
+	newFolders, replacers := map[string]*item{}, map[string]*item{}
+	for _, i := range items {
+		path, dir := i.fullPath(), filepath.Dir(i.fullPath())
+		if i.movedTo != nil {
+			needs[i] = append(needs[i], i.movedTo)
 		}
-		if chosen[i] && i.draft.Exists {
-			needed[filepath.Dir(i.fullPath())] = true
+		// A copy that was made before an edit can be kept without the edit.
+		if source := i.movedFrom; source != nil && (!source.draft.isFile() || source.movedFrom != nil) {
+			needs[i] = append(needs[i], source)
+		}
+		if folder := newFolders[dir]; folder != nil && i.draft.Exists {
+			needs[i] = append(needs[i], folder)
+		}
+		switch replacer := replacers[dir]; {
+		case replacer != nil:
+			needs[replacer], replacers[path] = append(needs[replacer], i), replacer
+		case i.draft.isDir() && !i.real.isDir():
+			newFolders[path] = i
+		case i.real.isDir() && i.draft.Exists && !i.draft.isDir():
+			replacers[path] = i
 		}
 	}
-	return chosen, nil
+	return needs
 }
 
 func (all comparisons) differing() (items []*item) {

@@ -12,12 +12,17 @@ type item struct {
 	// problem says why it can never be kept as it stands, or is "".
 	problem string
 	// inUpper is false for a path that is deleted only because a folder above it is.
-	inUpper bool
-	opaque  bool
+	inUpper  bool
+	opaque   bool
+	whiteout bool
 	// differs is false if keeping it would change nothing.
 	differs bool
 	// lostSetID says that the draft has a set-uid or set-gid bit which will not be kept.
 	lostSetID bool
+	// movedTo is where the real file's content goes, and movedFrom where the draft's comes from. Either may be nil.
+	movedTo, movedFrom *item
+	// goneOutside marks the old path of a move, which the person has deleted too. It stands for no entry of the layer.
+	goneOutside bool
 }
 
 func (i *item) fullPath() string { return filepath.Join(i.layer.Folder, i.path) }

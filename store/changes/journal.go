@@ -36,6 +36,8 @@ type step struct {
 	Earlier entry
 	// StillWaits marks a folder on the way whose own change has not been chosen.
 	StillWaits bool
+	// MovesAhead counts the files that a keep must write before this one, so that its present content has a new place.
+	MovesAhead int
 	// Number names its backup and its temporary file.
 	Number int
 }

@@ -31,23 +31,24 @@ func (t *task) keep(paths []string) (Report, error) {
 		return report, err
 	}
 	defer all.close()
-	changes := all.list()
-	chosen, err := all.choose(changes, paths)
-	if err != nil || len(chosen) == 0 && t.store.summary(t.id).Waiting == 0 {
+	selected, err := all.choose(paths)
+	if err != nil || len(selected.items) == 0 && t.store.summary(t.id).Waiting == 0 {
 		return report, err
 	}
-	changes = slices.DeleteFunc(changes, func(change listed) bool { return !chosen[change.items[0]] })
-	for _, change := range changes {
-		if change.Conflict != "" {
-			report.Conflicts = append(report.Conflicts, change.asConflict())
-			for _, i := range change.items {
-				delete(chosen, i)
-			}
+	left := selected.leftAlone()
+	var changes []listed
+	for _, change := range all.list() {
+		switch i := change.items[0]; {
+		case left[i] != "":
+			report.Conflicts = append(report.Conflicts, change.withReason(left).asConflict())
+		case selected.chosen[i]:
+			changes = append(changes, change)
 		}
 	}
+	due, ahead := selected.due(changes, left), movesAhead(selected.items)
 	var plan []batch
 	for _, c := range all {
-		if steps := c.steps(chosen); len(steps) > 0 {
+		if steps := c.steps(due, ahead); len(steps) > 0 {
 			plan = append(plan, batch{ID: newBatchID(), Folder: c.Folder, Steps: steps})
 		}
 	}
@@ -60,10 +61,25 @@ func (t *task) keep(paths []string) (Report, error) {
 	return report, err
 }
 
+// due returns the items to apply. A new folder that is only there for its content is not made if all of that is left.
+func (s selection) due(changes []listed, left map[*item]string) map[*item]bool {
+	due, wanted := map[*item]bool{}, map[*item]bool{}
+	for _, change := range changes {
+		wanted[change.items[0]] = true
+	}
+	for _, i := range slices.Backward(s.items) {
+		due[i] = s.chosen[i] && left[i] == "" && (wanted[i] || !i.draft.isDir() || i.real.Exists)
+		for _, needed := range s.needs[i] {
+			wanted[needed] = wanted[needed] || due[i]
+		}
+	}
+	return due
+}
+
 func (l listed) asConflict() Conflict {
 	conflict := Conflict{Path: l.Path, Reason: l.Conflict}
 	i := l.items[0]
-	if l.Kind == Renamed && i.conflict() == "" {
+	if len(l.items) > 1 && i.conflict() == "" && l.items[1].conflict() != "" {
 		conflict.Path = l.From
 	}
 	if i.draft.isFile() {
@@ -78,7 +94,7 @@ func countDone(changes []listed, failed []Conflict) (done int) {
 		left[conflict.Path] = true
 	}
 	for _, change := range changes {
-		if change.Conflict == "" && !left[change.Path] && !left[change.From] {
+		if !left[change.Path] && !left[change.From] {
 			done++
 		}
 	}
@@ -86,17 +102,20 @@ func countDone(changes []listed, failed []Conflict) (done int) {
 }
 
 // steps returns those of the chosen items, and one that changes nothing for each real folder on the way to them.
-func (c *comparison) steps(chosen map[*item]bool) (steps []step) {
+func (c *comparison) steps(chosen map[*item]bool, ahead map[*item]int) (steps []step) {
 	onTheWay := map[string]bool{}
 	for _, i := range slices.Backward(c.items) {
 		from := i.real
 		from.Changed = 0 // a backup by a hard link moves it
 		switch {
 		case chosen[i]:
+			next := step{Path: i.path, From: from, Number: len(steps)}
 			if i.draft.isFile() {
 				i.draftSum()
+				next.MovesAhead = ahead[i]
 			}
-			steps = append(steps, step{Path: i.path, From: from, To: i.draft, Number: len(steps)})
+			next.To = i.draft
+			steps = append(steps, next)
 		case onTheWay[i.path] && from.isDir():
 			steps = append(steps, step{Path: i.path, From: from, To: from, StillWaits: i.differs})
 		case !onTheWay[i.path]:

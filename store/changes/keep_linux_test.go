@@ -33,7 +33,7 @@ func TestKeepingLeavesAloneWhatThePersonChanged(t *testing.T) {
 		"deleted, and edited":     {"echo task >> a", "rm a", "a", "ls", "b d other"},
 		"moved, and edited":       {"echo task >> a", "mv a z", "a", "ls; cat z", "b d other z a"},
 		"both create":             {"echo task > n", "echo mine > n", "n", "cat n", "mine"},
-		"a rename's source":       {"mv a n", "echo A > a", "a", "cat a", "A"},
+		"a rename's source":       {"mv a n", "touch a", "a", "ls", "a b d other"},
 		"a rename's target":       {"mv a n", "echo mine > n", "n", "cat a n", "a mine"},
 		"new in a deleted folder": {"rm -r d", "echo mine > d/n", "d d/n", "ls d", "n"},
 		"a folder swapped":        {"rm d/x", "mv d e; mv b d", "d/x", "cat d/x e/x", "b x"},
@@ -98,7 +98,7 @@ func TestNoLinkIsFollowedOutOfTheFolder(t *testing.T) {
 			t.Errorf("the diff of %s: %+v, %v", path, diff, err)
 		}
 	}
-	b.keepOnly("out/x")
+	b.keepOnly("out/x", "d")
 	b.keep("e", "e/x")
 	b.expectOutput("cat out/x file; readlink d", "task task "+outside.folder)
 	outside.expectTree("after the keep", untouched)

@@ -26,8 +26,9 @@ func (s *Store) Review(id string) (Review, error) {
 		}
 		all, err := t.compare(state)
 		defer all.close()
+		left := all.selectAll().leftAlone()
 		for _, change := range all.list() {
-			review.Changes = append(review.Changes, change.Change)
+			review.Changes = append(review.Changes, change.withReason(left).Change)
 		}
 		return err
 	})
@@ -36,6 +37,7 @@ func (s *Store) Review(id string) (Review, error) {
 
 // list names a folder that comes or goes only if nothing in it is named, as that says it already.
 func (all comparisons) list() (changes []listed) {
+	renamed := renames(all.differing())
 	for _, c := range all {
 		holdsChanges := map[string]bool{}
 		for _, i := range slices.Backward(c.items) {
@@ -43,13 +45,15 @@ func (all comparisons) list() (changes []listed) {
 				holdsChanges[filepath.Dir(i.path)] = true
 			}
 			implied := holdsChanges[i.path] && (i.real.isDir() && !i.draft.Exists || i.draft.isDir() && !i.real.Exists)
-			if i.differs && (!implied || i.conflict() != "") {
+			switch {
+			case renamed[i]:
+				changes = append(changes, listed{i.describe(), []*item{i}}.asRename())
+			case i.differs && !renamed[i.movedTo] && (!implied || i.conflict() != ""):
 				changes = append(changes, listed{i.describe(), []*item{i}})
 			}
 		}
 	}
 	slices.SortFunc(changes, func(a, b listed) int { return strings.Compare(a.Path, b.Path) })
-	changes = pairRenames(changes)
 	order := Kinds()
 	slices.SortStableFunc(changes, func(a, b listed) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
 	return changes
@@ -95,62 +99,20 @@ func modeNote(from, to fs.FileMode) string {
 	return fmt.Sprintf("mode %04o to %04o", from.Perm(), to.Perm())
 }
 
-// pairRenames makes one change of a deleted file and an added one with the same content and mode.
-func pairRenames(changes []listed) []listed {
-	type likeness struct {
-		size      int64
-		mode      fs.FileMode
-		sum, name string
-		modified  int64
+// asRename makes the change of a move's new path that of the whole move.
+func (l listed) asRename() listed {
+	source := l.items[0].movedFrom
+	l.Kind, l.From, l.Note = Renamed, source.fullPath(), ""
+	// In the middle of a chain, the old path has a line of its own, as the new path of another rename.
+	if source.movedFrom == nil {
+		l.Conflict = cmp.Or(l.Conflict, source.conflict())
+		l.items = append(l.items, source)
 	}
-	var deleted, added []*listed
-	deletedSizes, addedSizes := map[int64]bool{}, map[int64]bool{}
-	for at := range changes {
-		switch i := changes[at].items[0]; {
-		case i.problem != "":
-		case i.real.isFile() && !i.draft.Exists:
-			deleted, deletedSizes[i.real.Size] = append(deleted, &changes[at]), true
-		// A file whose new path is a conflict must stay at its old one.
-		case i.draft.isFile() && (!i.real.Exists || changes[at].Conflict != ""):
-			added, addedSizes[i.draft.Size] = append(added, &changes[at]), true
-		}
-	}
-	// Among equal files, those of the same name belong together. All empty files are equal, so there the time must agree.
-	for _, byName := range []bool{true, false} {
-		likenessOf := func(i *item, file entry, sum string) likeness {
-			like := likeness{size: file.Size, mode: file.Mode, sum: sum}
-			if byName {
-				like.name = filepath.Base(i.path)
-			}
-			if file.Size == 0 {
-				like.modified = file.Modified
-			}
-			return like
-		}
-		sources := map[likeness][]*listed{}
-		for _, old := range deleted {
-			if i := old.items; i != nil && addedSizes[i[0].real.Size] && i[0].realSum() != "" {
-				like := likenessOf(i[0], i[0].real, i[0].realSum())
-				sources[like] = append(sources[like], old)
-			}
-		}
-		for _, change := range added {
-			i := change.items[0]
-			if change.Kind == Renamed || !deletedSizes[i.draft.Size] {
-				continue
-			}
-			if like := likenessOf(i, i.draft, i.draftSum()); len(sources[like]) > 0 {
-				change.takeOver(sources[like][0])
-				sources[like] = sources[like][1:]
-			}
-		}
-	}
-	return slices.DeleteFunc(changes, func(change listed) bool { return change.items == nil })
+	return l
 }
 
-// takeOver makes an addition the rename of a deleted file, whose own change is left empty.
-func (l *listed) takeOver(old *listed) {
-	l.Kind, l.From, l.Note = Renamed, old.Path, ""
-	l.Conflict = cmp.Or(l.Conflict, old.Conflict)
-	l.items, old.items = append(l.items, old.items[0]), nil
+// withReason gives a change that has no conflict of its own the reason why it is left alone, if it is.
+func (l listed) withReason(left map[*item]string) listed {
+	l.Conflict = cmp.Or(l.Conflict, left[l.items[0]])
+	return l
 }

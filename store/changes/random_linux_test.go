@@ -148,11 +148,15 @@ func (w *twins) keepSome() {
 	var paths []string
 	for _, change := range review.Changes {
 		if w.random.IntN(3) == 0 {
-			paths = append(paths, w.short(change.Path))
+			paths = append(paths, change.Path)
 		}
 	}
-	if len(paths) > 0 {
-		w.keepOnly(paths...)
+	if len(paths) == 0 {
+		return
+	}
+	report := w.mustKeep(paths...)
+	if len(report.Conflicts) > 0 && !slices.ContainsFunc(report.Conflicts, func(c Conflict) bool { return c.Reason == notNamed }) {
+		w.t.Fatalf("conflicts: %+v", report.Conflicts)
 	}
 }
 

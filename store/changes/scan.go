@@ -23,6 +23,8 @@ type comparison struct {
 	items []*item
 	// vanished has the copies of real files for which there is now no real file at the same path.
 	vanished []*item
+	// deletedOnBothSides has full paths, from any of which the task may have moved a file.
+	deletedOnBothSides []string
 }
 
 // parent is what an item inherits from the folder that it lies in.
@@ -49,6 +51,7 @@ func (t *task) compare(s *state) (all comparisons, err error) {
 			return nil, err
 		}
 	}
+	all.findMoves()
 	return all, nil
 }
 
@@ -129,6 +132,9 @@ func (c *comparison) visit(path string, in parent) {
 		i.draft = entry{}
 	}
 	c.findBase(i, realNode, in)
+	if c.isDeletedOnBothSides(i, realNode) {
+		c.deletedOnBothSides = append(c.deletedOnBothSides, i.fullPath())
+	}
 	c.weigh(i)
 	c.items = append(c.items, i)
 	if !i.real.isDir() && !i.draft.isDir() {
@@ -146,7 +152,7 @@ func (c *comparison) visit(path string, in parent) {
 func (c *comparison) readDraft(i *item) {
 	found, node, err := look(c.upper, i.path)
 	i.noteError(err)
-	i.inUpper = found.Exists
+	i.inUpper, i.whiteout = found.Exists, node.whiteout
 	if node.whiteout {
 		return
 	}

@@ -128,7 +128,7 @@ func (c *comparison) replaceOpaque() bool {
 		if i.opaque && i.problem != "" {
 			return false
 		}
-		if !i.inUpper && isUpperFolder[filepath.Dir(i.path)] && makeWhiteout(c.upper, i.path) != nil {
+		if !i.inUpper && !i.goneOutside && isUpperFolder[filepath.Dir(i.path)] && makeWhiteout(c.upper, i.path) != nil {
 			return false
 		}
 	}
@@ -137,8 +137,15 @@ func (c *comparison) replaceOpaque() bool {
 
 // prune removes the upper entries that change nothing, so that a follow-up sees the real ones, as they are by then.
 func (c *comparison) prune() {
+	// The whiteout at or above a move's old path stays, or the file would be there twice if the person put it back.
+	stays := map[string]bool{}
 	for _, i := range slices.Backward(c.items) {
-		if i.inUpper && !i.differs {
+		if i.goneOutside {
+			for path := range upFrom(i.path) {
+				stays[path] = true
+			}
+		}
+		if i.inUpper && !i.differs && !stays[i.path] {
 			_ = c.upper.Remove(i.path) // a folder that holds changes stays
 			afterEffect()
 		}

@@ -76,6 +76,15 @@ func hardLink(from *os.Root, oldPath string, to *os.Root, newPath string) error 
 	})
 }
 
+// exchange swaps an entry at the top of a root with another in one step, whatever their types.
+func exchange(root *os.Root, name, path string) error {
+	return withFD(root, ".", func(top int) error {
+		return withFD(root, filepath.Dir(path), func(dir int) error {
+			return unix.Renameat2(top, name, dir, filepath.Base(path), unix.RENAME_EXCHANGE)
+		})
+	})
+}
+
 func syncFolder(root *os.Root, path string) error { return withFD(root, path, unix.Fsync) }
 
 // copyAttributes gives a copy its source's owner, access list and user attributes, as far as the user may and the file system can.

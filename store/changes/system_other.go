@@ -19,6 +19,7 @@ func clearOpaque(*os.Root, string) error                { return errors.ErrUnsup
 func wasCopiedUp(*os.Root, string) bool                 { return false }
 func makeWhiteout(*os.Root, string) error               { return errors.ErrUnsupported }
 func hardLink(*os.Root, string, *os.Root, string) error { return errors.ErrUnsupported }
+func exchange(*os.Root, string, string) error           { return errors.ErrUnsupported }
 func syncFolder(*os.Root, string) error                 { return nil }
 func copyAttributes(_, _ *os.File)                      {}
 func markTime() int64                                   { return time.Now().UnixNano() }

@@ -26,7 +26,7 @@ type Change struct {
 	Size   int64  `json:"size,omitempty"`
 	// Note tells what a diff would not show, such as a new mode or a link's target.
 	Note string `json:"note,omitempty"`
-	// Conflict says why keeping would leave the path alone.
+	// Conflict says why keeping everything would leave the path alone.
 	Conflict string `json:"conflict,omitempty"`
 }
 

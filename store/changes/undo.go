@@ -3,7 +3,6 @@ package changes
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 )
 
@@ -43,7 +42,7 @@ func (t *task) undo(resumed bool) (Report, error) {
 			}
 		}
 		batches[at] = b.endingIn(outcome.reached)
-		if err := t.forgetRemovedFolders(b, outcome.reached); err != nil {
+		if err := t.adaptDraft(b, outcome.reached); err != nil {
 			return report, err
 		}
 		// Each batch is struck off before the next, whose steps may change the same paths again.
@@ -60,27 +59,10 @@ func (t *task) undo(resumed bool) (Report, error) {
 	return report, errors.Join(err, os.Remove(t.undoPath(undoingFile)))
 }
 
-// forgetRemovedFolders lets changes that still wait in a folder which an undo has removed make it again, without a conflict.
-func (t *task) forgetRemovedFolders(undone batch, reached []entry) error {
-	if t.store.summary(t.id).Waiting == 0 {
-		return nil
-	}
-	state, err := t.readState()
-	if err != nil {
-		return err
-	}
-	for at, s := range undone.Steps {
-		if s.To.isDir() && !reached[at].Exists {
-			delete(state.Bases, filepath.Join(undone.Folder, s.Path))
-		}
-	}
-	return writeRecord(t.draftPath(stateFile), state, durable)
-}
-
 func (b batch) reversed() batch {
 	b.Steps = slices.Clone(b.Steps)
 	for at, s := range b.Steps {
-		b.Steps[at].From, b.Steps[at].To = s.To.anywhere(), s.From.anywhere()
+		b.Steps[at].From, b.Steps[at].To, b.Steps[at].MovesAhead = s.To.anywhere(), s.From.anywhere(), 0
 	}
 	return b
 }
