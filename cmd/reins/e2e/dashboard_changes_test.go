@@ -61,7 +61,7 @@ func TestChangesAreReviewedOnThePage(t *testing.T) {
 	page.Shows("#changes", "Discarded 2 changes")
 	page.Until(`!$("#history").innerText.includes("to review")`)
 	page.Click("#undo")
-	page.Shows("#changes", "Took back")
+	page.Shows("#changes", "Restored")
 	rig.Equal(t, "after undoing", d.holds(), "both=mine edit=one gone=two move=three")
 }
 
@@ -89,7 +89,7 @@ func TestUndoOnThePageNamesWhatItCannotTakeBack(t *testing.T) {
 	page := d.Browse(id)
 	afterOwnInput()
 	page.Click("#undo")
-	page.Shows("#changes", "Took back 1 change", "Cannot be taken back", `Step 2, Type "typed"`)
+	page.Shows("#changes", "Restored 1 path", "Cannot be taken back", `Step 2, Type "typed"`)
 	rig.Equal(t, "the file", rig.ReadFile(file), "before")
 	page.Until(`$("#undo").hidden`)
 	page.Shot("undone")

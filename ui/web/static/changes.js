@@ -47,18 +47,19 @@ async function carryOut(action, verb, body = {}) {
   /** @type {changes.Report} */
   const report = await request("POST", `tasks/${taskID}/${action}`, body);
   if (taskID !== drawn.taskID) return;
-  showReport(verb, report);
+  showReport(verb, action === "undo" ? "path" : "change", report);
   await reload();
   box("changes-result").focus(); // the button that had the focus may be gone
 }
 
 /**
  * @param {string} verb
+ * @param {string} noun what the report counts
  * @param {changes.Report} report
  */
-function showReport(verb, { done, conflicts, irreversible = [] }) {
+function showReport(verb, noun, { done, conflicts, irreversible = [] }) {
   box("changes-report").hidden = false;
-  setText(box("changes-result"), `${verb} ${countText(done, "change")}.`);
+  setText(box("changes-result"), `${verb} ${countText(done, noun)}.`);
   showLines("left-alone", (conflicts ?? []).map(({ path, reason, copy }) => `${path}: ${reason}${copy ? `. The other version is in ${copy}` : ""}`));
   showLines("irreversible", irreversible.map(({ step, summary, reason }) => `Step ${step}, ${summary}: ${reason}`));
 }
@@ -74,7 +75,7 @@ function showLines(id, lines) {
 
 const question = new Question(box("changes"), () => `${drawn.state} ${list?.all.length}`);
 question.onAnswer(button("keep-changes"), () => carryOut("keep", "Kept", list?.pickedCount === list?.all.length ? {} : { paths: list?.picked.map(({ path }) => path) }));
-question.onAnswer(button("undo"), () => carryOut("undo", "Took back"));
+question.onAnswer(button("undo"), () => carryOut("undo", "Restored"));
 new Question(confirmation).onAnswer(button("really-discard"), () => carryOut("discard", "Discarded"));
 onPress(button("discard"), () => {
   setText(box("discard-title"), `Discard ${countText(list?.all.length ?? 0, "change")}?`);
