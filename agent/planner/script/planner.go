@@ -182,6 +182,9 @@ func (p *Planner) Outlook() (left []planner.Call, words string) {
 	if p.cursor.Row == 0 {
 		return p.Left(), "the script goes on with:\n" + steps
 	}
+	if p.cursor.Row == len(p.options.Rows) {
+		return p.Left(), fmt.Sprintf("the script runs for row %d, the last:\n%s", p.cursor.Row, steps)
+	}
 	return p.Left(), fmt.Sprintf("the script runs for rows %d to %d. Row %[1]d is:\n%[3]s", p.cursor.Row, len(p.options.Rows), steps)
 }
 
