@@ -76,7 +76,7 @@ func (l loggedIn) isFollowed(t *testing.T, r *rig.Reins) {
 	rig.Equal(t, "a command's session", rig.MustRead(t, said), l.Address.Display+" "+valueIn(l.Env, "DBUS_SESSION_BUS_ADDRESS")+"\n")
 
 	menu := trayMenu{t, l.bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", r.Info.PID), "/StatusNotifierItem/menu")}
-	menu.await("(No task is running)||(Pause)|(Resume)|Stop all||Open dashboard|Quit")
+	menu.await("(No task is running)||(Pause)|(Resume)|Stop all||Open dashboard|Record a chore|Quit")
 	id := r.Script(`key: {keys: shift, hold_ms: 600000}`)
 	approveUntil(t, r, "the key", func() bool { return len(l.Held()) == 1 })
 	rig.Must(t, l.bus.Emit("/org/freedesktop/ScreenSaver", "org.freedesktop.ScreenSaver.ActiveChanged", true))
