@@ -36,6 +36,8 @@ type Outcome struct {
 	// Closed says that the step's own window has gone. Renamed is its new name, or then that of the window behind it, if that title changed.
 	Closed  bool   `json:"closed,omitempty"`
 	Renamed string `json:"renamed,omitempty"`
+	// Former is the name that the renamed window had before the step.
+	Former string `json:"former,omitempty"`
 	// Owned says that the step's window was a dialog over a main window of its application.
 	Owned bool `json:"owned,omitempty"`
 	// Focus had the keyboard afterwards.

@@ -75,6 +75,20 @@ func composed(steps []Step, d data, active string) *composer {
 	return c
 }
 
+// Unchecked returns the numbers, from 1, of the steps that may save or send something, and that have no check which could fail.
+func Unchecked(steps []Step) (numbers []int) {
+	d := newData(nil, nil)
+	d.learn(steps)
+	for i, step := range steps {
+		c := &composer{data: d}
+		c.addChecks(step, d.window(step.seen.Window))
+		if len(c.checks) == 0 && (step.commits || i == len(steps)-1) {
+			numbers = append(numbers, i+1)
+		}
+	}
+	return numbers
+}
+
 var notAgain = regexp.MustCompile(`(?i)(not|n.t|never) (show|ask|tell|warn)|\b(ask|warn|show)\b.* (when|startup|start-up|again)\b`)
 
 // optionalAt returns how many steps from one on deal with a dialog that need not come again, or 0. Such a dialog is one for a new
@@ -198,16 +212,19 @@ func (c *composer) addChecks(step Step, window string) {
 		}
 		c.checks = append(c.checks, line{tool: script.Expect, args: condition.json()})
 	}
-	// A window that is expected also has to show the message that it had.
+	// A window that is expected also has to show the message that it had. A new title is expected only by a name that the old one did not fit.
 	expectWindow := func(recorded string, isNew bool) {
 		name := c.data.window(recorded)
+		if recorded == outcome.Focus {
+			c.active = name
+		}
+		if recorded == outcome.Renamed {
+			name, isNew = c.data.change(cmp.Or(outcome.Former, step.seen.Window), recorded)
+		}
 		if message := c.data.message(outcome.Texts); message != "" && outcome.TextsIn == recorded {
 			expect(object{}.with("text", message).with("window", name))
 		} else if isNew {
 			expect(object{}.with("window", name))
-		}
-		if recorded == outcome.Focus {
-			c.active = name
 		}
 	}
 	if outcome.Closed {
@@ -226,7 +243,7 @@ func (c *composer) addChecks(step Step, window string) {
 		if control := outcome.Control; control != nil && c.data.names(*control) {
 			expect(object{}.with("element", control).with("window", c.data.window(own)))
 		}
-		expectWindow(own, c.data.window(own) != window)
+		expectWindow(own, false)
 	}
 	for _, opened := range slices.Backward(outcome.Opened) {
 		if name, _ := locate.ParseWindowName(opened); !c.optional[opened] && !name.IsFirstRun() {

@@ -1,7 +1,9 @@
 package export
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -19,6 +21,9 @@ type data struct {
 	values []string
 	// unnamed have no mark: the secrets, and the parts of values, such as a file's name in a path.
 	unnamed []string
+	// files has, for the file's name in a value that is a path, that value. folders are the rest of such values, as a title may have them after the name.
+	files   map[string]string
+	folders []string
 	// typed were typed, and are no proof of anything where they show again.
 	typed []string
 	// twins are the windows that only the changing parts of their titles tell from others.
@@ -28,14 +33,41 @@ type data struct {
 }
 
 func newData(params map[string]string, hidden []string) data {
-	d := data{unnamed: append(slices.Clone(hidden), redact.Mark), twins: map[string]bool{}, entered: map[string][]string{}}
-	for _, value := range params {
+	d := data{unnamed: append(slices.Clone(hidden), redact.Mark), files: map[string]string{}, twins: map[string]bool{}, entered: map[string][]string{}}
+	for _, value := range slices.Sorted(maps.Values(params)) {
 		d.values = append(d.values, value)
-		if file := path.Base(strings.ReplaceAll(value, `\`, "/")); file != value {
-			d.unnamed = append(d.unnamed, file)
+		folder, file := path.Split(strings.TrimRight(strings.ReplaceAll(value, `\`, "/"), "/"))
+		if folder == "" {
+			continue
+		}
+		d.unnamed = append(d.unnamed, file)
+		if filePath.MatchString(value) && strings.HasSuffix(value, file) && !slices.Contains(hidden, file) {
+			d.files[file] = value
+			d.folders = append(d.folders, folderSpellings(value[:len(folder)-1])...)
 		}
 	}
 	return d
+}
+
+// filePath matches a path from the root, the home or a drive, and any other that ends in an extension and is no URL.
+var filePath = regexp.MustCompile(`^([/~.\\]|\pL:)|^[^:]*\.\pL\w*$`)
+
+// folderSpellings returns a folder's path in brackets, also as it would be with each of its parents as the home.
+func folderSpellings(folder string) []string {
+	all := []string{"(" + folder + ")", "(~)"}
+	for i, r := range folder {
+		if r == '/' && i > 0 {
+			all = append(all, "(~"+folder[i:]+")")
+		}
+	}
+	return all
+}
+
+// unmarked returns a window's name without the mark of unsaved changes, so that it is one name before and after an edit.
+func unmarked(recorded string) string {
+	name, _ := locate.ParseWindowName(recorded)
+	name.Title = locate.WithoutUnsavedMark(name.Title)
+	return name.String()
 }
 
 // learn takes in what the steps typed, and what their windows were called.
@@ -43,14 +75,16 @@ func (d *data) learn(steps []Step) {
 	var entered []string
 	note := func(windows ...string) {
 		for _, window := range windows {
-			if _, seen := d.entered[window]; !seen {
-				d.entered[window] = slices.Clip(entered)
+			if _, seen := d.entered[unmarked(window)]; !seen {
+				d.entered[unmarked(window)] = slices.Clip(entered)
 			}
 		}
 	}
 	for _, step := range steps {
 		args, outcome := objectOf(step.Args), step.outcome()
-		d.twins[step.seen.Window] = d.twins[step.seen.Window] || step.seen.Twin
+		if step.seen.Twin {
+			d.twins[unmarked(step.seen.Window)] = true
+		}
 		d.typed = append(d.typed, strings.FieldsFunc(args.text("text"), func(r rune) bool { return r == '\n' || r == '\t' })...)
 		note(step.seen.Window)
 		given := args.text("text") + "\n" + args.text("label") + "\n" + objectOf(args.get("element")).text("name") + string(args.get("args"))
@@ -97,24 +131,41 @@ func (d data) window(recorded string) string {
 	if !isRecorded {
 		return recorded
 	}
-	// A value that is to get its mark is hidden behind a private-use character meanwhile, as it may look like a number or a path.
+	// A value that is to get its mark is hidden behind a private-use character meanwhile, as it may look like a number.
 	var restore []string
-	name.Title = replace(locate.WithoutUnsavedMark(name.Title), slices.Concat(d.values, d.unnamed), func(value string) string {
-		if !slices.Contains(d.entered[recorded], value) {
+	entered := d.entered[unmarked(recorded)]
+	name.Title = replace(locate.WithoutUnsavedMark(name.Title), slices.Concat(d.values, d.unnamed), func(found string) string {
+		value := cmp.Or(d.files[found], found)
+		switch {
+		case !slices.Contains(d.values, value):
 			return "*"
+		case !slices.Contains(entered, value):
+			return value // a number may be there by chance, and gets its mark only if it outlasts Lasting
 		}
 		standIn := string(rune(0xe000 + len(restore)))
 		restore = append(restore, standIn, value)
 		return standIn
 	})
-	if !d.twins[recorded] {
+	if len(restore) > 0 {
+		name.Title = replace(name.Title, d.folders, func(string) string { return "(*)" })
+	}
+	if !d.twins[unmarked(recorded)] {
 		name = name.Lasting()
 	}
-	if strings.ContainsFunc(name.Title, unicode.IsLetter) {
+	if !name.NeedsApp() {
 		name.App = ""
 	}
 	name.Title = strings.NewReplacer(restore...).Replace(name.Title)
 	return name.String()
+}
+
+// change returns the name that a renamed window is to be expected by, and whether that did not fit it before.
+func (d data) change(former, renamed string) (_ string, isNew bool) {
+	was, _ := locate.ParseWindowName(former)
+	now, _ := locate.ParseWindowName(renamed)
+	name, _ := locate.ParseWindowName(d.window(renamed))
+	name.Saved = was.IsUnsaved() && !now.IsUnsaved()
+	return name.String(), !name.Fits(was)
 }
 
 // names reports whether an element's name can be written down.

@@ -26,11 +26,11 @@ func TestAMessageIsCheckedWithoutItsData(t *testing.T) {
 	}
 }
 
-func TestNoTitleOrPictureHoldsAParameterOrASecret(t *testing.T) {
+func TestATitleKeepsAParameterForItsMarkButNoSecretAndAPictureHoldsNeither(t *testing.T) {
 	d := newData(map[string]string{"file": "/home/ada/march.ods", "city": "Rome"}, []string{"hunter two"})
 	for recorded, want := range map[string]string{
-		"*march.ods - Calc (Soffice window)": "* - Calc (window)",
-		"Rome (Thunar window)":               "* (Thunar window)",
+		"*march.ods - Calc (Soffice window)": "/home/ada/march.ods - Calc (window)",
+		"Rome (Thunar window)":               "Rome (window)",
 		"Romeo (Thunar window)":              "Romeo (window)",
 		"Key hunter two (Safe dialog)":       "Key * (dialog)",
 		"Ledger":                             "Ledger",

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"image"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ type Step struct {
 	seen tools.Replay
 	// waited is how long the person gave it.
 	waited time.Duration
+	// commits says that it pressed a button, Enter or the keys that save.
+	commits bool
 	// template says that Args is as the task's own script had it, with its marks.
 	template bool
 }
@@ -89,6 +92,7 @@ func NewStep(ctx context.Context, env *tools.Env, a Action) Step {
 		act.Control, act.Enter = field, strings.HasSuffix(args.text("text"), "\n") || strings.HasSuffix(args.text("keys"), "enter")
 	}
 	step.Args = args.json()
+	step.commits = act.Click && act.Control.Role == desktop.RoleButton || slices.Contains([]string{"enter", "ctrl+enter", "ctrl+s"}, args.text("keys"))
 	if a.After != nil {
 		step.seen.Outcome = new(a.Before.Outcome(a.After, act))
 	}

@@ -96,9 +96,22 @@ func newReview(ctx context.Context, env *tools.Env, t *timeline, reason error) *
 			r.warnings = append(r.warnings, fmt.Sprintf("step %d: %s", len(r.steps), step.Note))
 		}
 	}
-	r.warnings = append(r.warnings, warnings...)
+	r.warnings = slices.Concat(r.warnings, warnings, uncheckedWarning(export.Unchecked(r.steps)))
 	r.spreadSecrecy()
 	return r
+}
+
+// uncheckedWarning names the steps whose failure a run would not notice, if there are any.
+func uncheckedWarning(numbers []int) []string {
+	if len(numbers) == 0 {
+		return nil
+	}
+	steps := "step "
+	if len(numbers) > 1 {
+		steps = "steps "
+	}
+	steps += strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
+	return []string{"reins saw nothing by which to check " + steps + ", so a run would not notice a failure there: add an expect where that matters"}
 }
 
 // shortestHidden is the length below which a password would be found in other texts by chance.

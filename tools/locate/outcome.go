@@ -59,12 +59,12 @@ func (s *Scene) Outcome(after *Scene, act Act) tools.Outcome {
 	outcome.Closed = wasOpen && !isOpen
 	outcome.Owned = was.Kind == desktop.Dialog && slices.ContainsFunc(s.Windows, func(w desktop.Window) bool { return w.PID == was.PID && w.Kind == desktop.Ordinary })
 	if outcome.Closed && outcome.Owned {
-		outcome.Renamed = s.renamed(after, after.Focus)
+		outcome.Former, outcome.Renamed = s.renamed(after, after.Focus)
 	}
 	if !wasOpen || !isOpen {
 		return outcome
 	}
-	outcome.Renamed = s.renamed(after, now.ID)
+	outcome.Former, outcome.Renamed = s.renamed(after, now.ID)
 	before, since := s.elements(was), after.elements(now)
 	if at := slices.IndexFunc(since, func(e tools.Listed) bool { return e.Ref == act.Control.Ref }); at >= 0 && act.Toggles() {
 		outcome.Control = new(nameAmong(since, since[at]))
@@ -76,14 +76,15 @@ func (s *Scene) Outcome(after *Scene, act Act) tools.Outcome {
 	return outcome
 }
 
-// renamed returns a window's later name, or "" if its title has not changed.
-func (s *Scene) renamed(after *Scene, id desktop.WindowID) string {
+// renamed returns a window's two names, or none if its title has not changed, or has only gained the mark of unsaved changes.
+func (s *Scene) renamed(after *Scene, id desktop.WindowID) (former, later string) {
 	was, wasOpen := s.Window(id)
-	now, _ := after.Window(id)
-	if !wasOpen || WithoutUnsavedMark(now.Title) == WithoutUnsavedMark(was.Title) {
-		return ""
+	now, isOpen := after.Window(id)
+	saved := NameOfWindow(was).IsUnsaved() && !NameOfWindow(now).IsUnsaved()
+	if !wasOpen || !isOpen || !saved && WithoutUnsavedMark(now.Title) == WithoutUnsavedMark(was.Title) {
+		return "", ""
 	}
-	return after.NameOf(id)
+	return s.NameOf(id), after.NameOf(id)
 }
 
 // isMessageBox reports whether a dialog only tells or asks something. Its title often does not say what.

@@ -141,12 +141,36 @@ func TestAWindowIsKnownByItsTitleAndKind(t *testing.T) {
 	})
 }
 
+func TestANameFitsOnlyItsOwnDocument(t *testing.T) {
+	for _, c := range []struct {
+		name, title string
+		fits        bool
+	}{
+		{"/a/memo.txt (Pad window)", "*/a/memo.txt", true},
+		{"/a/memo.txt (Pad window)", "/a/bob.txt", false},
+		{"/a/memo.txt (Pad window)", "/b/memo.txt", false},
+		{"/a/memo.txt (Pad saved window)", "/a/memo.txt", true},
+		{"/a/memo.txt (Pad saved window)", "*/a/memo.txt", false},
+		{"memo * (saved window)", "memo 2", true},
+		{"memo * (saved window)", "memo 2 •", false},
+		{"/my files/reply 2.odt - Pad (window)", "reply 2.odt - Pad", true},
+		{"/my files/reply 2.odt - Pad (window)", "Untitled 1 - Pad", false},
+		{"/a/* (window)", "Untitled", false},
+	} {
+		name, _ := locate.ParseWindowName(c.name)
+		if name.String() != c.name || name.Fits(locate.WindowName{Title: c.title, App: "Pad"}) != c.fits {
+			t.Errorf("%s is read as %+v, and its fitting %q must be %t", c.name, name, c.title, c.fits)
+		}
+	}
+}
+
 func TestWhatChangesInATitleIsLeftOut(t *testing.T) {
 	for title, want := range map[string]string{
 		"Untitled 1 - Writer":               "Untitled * - Writer",
 		"Inbox (3) - Mail":                  "Inbox* - Mail",
 		"(12) Chat":                         "*Chat",
-		"Terminal - ada@desk: ~/letters":    "Terminal - *",
+		"Terminal - ada@desk: ~/letters":    "Terminal - ada@desk: ~/letters",
+		"Tip of the Day: 1/225":             "Tip of the Day: *",
 		"Diary, Monday 4 January 2027 9:30": "Diary, *",
 		"sales.csv - Calc":                  "sales.csv - Calc",
 	} {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"reins/tools/desktop"
 )
@@ -15,12 +16,20 @@ type WindowName struct {
 	// App is "" for any application.
 	App    string
 	Dialog bool
+	// Saved asks for a title with no mark of unsaved changes. Otherwise that mark is ignored.
+	Saved bool
 }
 
 var (
-	windowNameForm = regexp.MustCompile(`(?s)^(.*?) ?\((?:([^()]+) )?(window|dialog)\)$`)
-	// changing matches a count in brackets, a path or an address, a number, and the name of a day or month beside one.
-	changing = regexp.MustCompile(`^\(\d+\)\s*|\s*\(\d+\)|\S*[@/~\\]\S*\w\S*|\S+@\S+|~|(?:` + calendarWord + `,? )*\d+(?:[.,:-]\d+)*(?:\.? ` + calendarWord + `| ?[AP]M\b)?`)
+	windowNameForm = regexp.MustCompile(`(?s)^(.*?) ?\((?:([^()]+?) )??(saved )?(window|dialog)\)$`)
+	// changing matches a count in brackets, a number, and the name of a day or month beside one.
+	changing = regexp.MustCompile(`^\(\d+\)\s*|\s*\(\d+\)|(?:` + calendarWord + `,? )*\d+(?:[.,:/-]\d+)*(?:\.? ` + calendarWord + `| ?[AP]M\b)?`)
+	// titleSeparator stands between the parts of a title, such as the document and the application.
+	titleSeparator = regexp.MustCompile(` [-–—|] `)
+	// documentName matches a part that has a path, a file's name or an address in it, or that is just a number.
+	documentName = regexp.MustCompile(`(^|[\s(\[])~?/\S|\pL[/\\]|[/\\]\pL|\S\.\pL|\S@\S|^\d[\d .-]*$`)
+	// pathStart matches up to the end of the first folder in a path.
+	pathStart = regexp.MustCompile(`[^\s(\["“*]*[/\\]`)
 	// severalStars also takes in what stood between two changing parts.
 	severalStars = regexp.MustCompile(`\*(?:[\s:,.]*\*)+`)
 	firstRun     = regexp.MustCompile(`(?i)\b(tips? of the day|welcome|what.s new|getting started|did you know|first (run|start))\b`)
@@ -44,7 +53,7 @@ func ParseWindowName(text string) (name WindowName, ok bool) {
 	if parts == nil {
 		return name, false
 	}
-	return WindowName{Title: parts[1], App: parts[2], Dialog: parts[3] == "dialog"}, true
+	return WindowName{Title: parts[1], App: parts[2], Saved: parts[3] != "", Dialog: parts[4] == "dialog"}, true
 }
 
 // IsRecorded reports whether a text names a window by its title and kind.
@@ -55,13 +64,34 @@ func (n WindowName) String() string {
 	if n.Dialog {
 		kind = "dialog"
 	}
+	if n.Saved {
+		kind = "saved " + kind
+	}
 	return strings.TrimSpace(n.Title + " (" + strings.TrimSpace(n.App+" "+kind) + ")")
 }
 
-// Lasting returns the name with a * for each part of the title that is likely to differ next time.
+// Lasting returns the name with a * for each number and date, as those are likely to differ next time.
+// They stay in a document's name, and in a title that would say nothing without them.
 func (n WindowName) Lasting() WindowName {
-	n.Title = severalStars.ReplaceAllString(changing.ReplaceAllString(n.Title, "*"), "*")
+	separators := append(titleSeparator.FindAllString(n.Title, -1), "")
+	var title strings.Builder
+	for i, part := range titleSeparator.Split(n.Title, -1) {
+		if !documentName.MatchString(part) {
+			part = severalStars.ReplaceAllString(changing.ReplaceAllString(part, "*"), "*")
+		}
+		title.WriteString(part + separators[i])
+	}
+	// A private-use character stands for a parameter's value.
+	if strings.ContainsFunc(title.String(), func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Co) }) {
+		n.Title = title.String()
+	}
 	return n
+}
+
+// NeedsApp reports whether the title says too little alone: it has no word, or is only a path, which any application may show.
+func (n WindowName) NeedsApp() bool {
+	isPath := strings.IndexAny(n.Title, "/~") == 0 && !titleSeparator.MatchString(n.Title)
+	return isPath || !strings.ContainsFunc(n.Title, unicode.IsLetter)
 }
 
 // IsFirstRun reports whether it is a dialog such as applications show to a new user.
@@ -70,16 +100,56 @@ func (n WindowName) IsFirstRun() bool { return n.Dialog && firstRun.MatchString(
 // WithoutUnsavedMark drops the sign at either end of a title by which an editor tells of unsaved changes.
 func WithoutUnsavedMark(title string) string { return strings.Trim(title, "*•● ") }
 
-func (n WindowName) matcher() func(desktop.Window) bool {
-	parts := strings.Split(strings.Join(strings.Fields(n.Title), " "), "*")
-	for i, part := range parts {
-		parts[i] = regexp.QuoteMeta(strings.ToValidUTF8(part, ""))
+// IsUnsaved reports whether the title has the mark of unsaved changes. It is for a name with a whole title.
+func (n WindowName) IsUnsaved() bool {
+	return WithoutUnsavedMark(n.Title) != strings.Trim(n.Title, " ")
+}
+
+// Fits reports whether the name stands for a window that NameOfWindow has named.
+func (n WindowName) Fits(whole WindowName) bool {
+	window := desktop.Window{Title: whole.Title, App: whole.App, Kind: desktop.Ordinary}
+	if whole.Dialog {
+		window.Kind = desktop.Dialog
 	}
-	title := regexp.MustCompile(`(?is)^[*•● ]*` + strings.Join(parts, ".*") + `[*•● ]*$`)
+	return n.matcher()(window)
+}
+
+func (n WindowName) matcher() func(desktop.Window) bool {
+	var patterns []string
+	for _, spelling := range spellings(strings.Join(strings.Fields(n.Title), " ")) {
+		patterns = append(patterns, strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(spelling, "")), `\*`, ".*"))
+	}
+	title := regexp.MustCompile(`(?is)^[*•● ]*(?:` + strings.Join(patterns, "|") + `)[*•● ]*$`)
 	return func(w desktop.Window) bool {
 		sameKind := w.Kind == desktop.Dialog && n.Dialog || w.Kind == desktop.Ordinary && !n.Dialog
-		return sameKind && (n.App == "" || strings.EqualFold(w.App, n.App)) && title.MatchString(strings.Join(strings.Fields(w.Title), " "))
+		if !sameKind || n.App != "" && !strings.EqualFold(w.App, n.App) || n.Saved && NameOfWindow(w).IsUnsaved() {
+			return false
+		}
+		return title.MatchString(strings.Join(strings.Fields(w.Title), " "))
 	}
+}
+
+// spellings returns a title, and that title with fewer and fewer of the folders of its first path.
+// A script has only the path that it typed, while many applications show only the file's name.
+func spellings(title string) []string {
+	const mostFolders = 40
+	all := []string{title}
+	start := pathStart.FindStringIndex(title)
+	if start == nil {
+		return all
+	}
+	before, rest := title[:start[0]], title[start[0]:]
+	for range mostFolders {
+		end := strings.IndexAny(rest, `/\*`)
+		if end < 0 || rest[end] == '*' {
+			break
+		}
+		rest = rest[end+1:]
+		if rest != "" && rest[0] != '*' && rest[0] != ' ' {
+			all = append(all, before+rest)
+		}
+	}
+	return all
 }
 
 // hasTwin reports whether a window's lasting name would fit another of these too.
