@@ -3,13 +3,16 @@ package loop
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"reins/agent/planner"
 	"reins/control"
+	"reins/hitl"
 	"reins/tools"
+	"reins/tools/condition"
 	"reins/tools/desktop"
 	"reins/tools/locate"
 	"reins/tools/seat"
@@ -83,13 +86,39 @@ func (e *Executor) clearDialogs(ctx context.Context, c *call) (cleared bool, err
 			e.dismiss(ctx, c.from, dialog)
 			deadline = time.Now().Add(passingWait)
 		case time.Now().After(deadline):
-			return true, fmt.Errorf("the dialog %s has opened, which the script does not expect", tools.Quote(tools.Headline(dialog.Title)))
+			return true, errors.New(describeStranger(ctx, c.env, dialog))
 		}
 		control.ExtendClocks(ctx, passingPoll)
 		if err := control.Sleep(ctx, passingPoll); err != nil {
 			return true, err
 		}
 	}
+}
+
+// describeStranger says that a dialog has opened, and quotes its words if the task may read the screen.
+func describeStranger(ctx context.Context, env *tools.Env, dialog desktop.Window) string {
+	text := fmt.Sprintf("the dialog %s has opened, which the script does not expect", tools.Quote(tools.Headline(dialog.Title)))
+	if !env.Has(hitl.Screen) {
+		return text
+	}
+	words, _ := control.Abandonable(ctx, func() (string, error) { return locate.MessageOf(ctx, env, dialog), nil }) // the title will do
+	if words == "" {
+		return text
+	}
+	return fmt.Sprintf("%s: it says %q", text, words)
+}
+
+// blameDialog adds an unknown dialog, if one is open, to the failure of a script's step that has waited for something in vain.
+func (e *Executor) blameDialog(ctx context.Context, c *call, failure error) error {
+	waitedInVain := errors.Is(failure, tools.ErrGone) || errors.As(failure, new(condition.Unmet))
+	if !waitedInVain || !e.dialogs.active || c.env.Seat == nil {
+		return failure
+	}
+	dialog, _ := e.dialogs.stranger(ctx, c.env) // the failure stands by itself
+	if dialog.ID == desktop.NoWindow {
+		return failure
+	}
+	return fmt.Errorf("%w; %s", failure, describeStranger(ctx, c.env, dialog))
 }
 
 // dismiss presses Escape in a dialog, by steps that are logged and allowed like the script's own.
@@ -129,7 +158,11 @@ func (e *Executor) resolveGuarded(ctx context.Context, from *Loop, asked planner
 }
 
 // checkDialogs takes in the window that a script's step has waited for. After the last step of a script or a row, it fails if an unknown dialog comes.
-func (e *Executor) checkDialogs(ctx context.Context, c *call, result tools.Result) error {
+// failure is the step's own error, or nil.
+func (e *Executor) checkDialogs(ctx context.Context, c *call, result tools.Result, failure error) error {
+	if failure != nil {
+		return e.blameDialog(ctx, c, failure)
+	}
 	g := &e.dialogs
 	if g.known == nil || c.env.Seat == nil {
 		return nil

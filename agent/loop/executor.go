@@ -168,8 +168,8 @@ func (e *Executor) carryOut(ctx context.Context, c *call, err error) (planner.Re
 	if err == nil {
 		c.inBatch.noteStep(callCtx, c, result)
 	}
-	if err == nil && c.step.Position > 0 {
-		err = e.checkDialogs(callCtx, c, result)
+	if c.step.Position > 0 {
+		err = e.checkDialogs(callCtx, c, result, err)
 	}
 	if err == nil && c.step.Position > 0 {
 		err = e.tracker.Accept(c.step, result)

@@ -1,8 +1,10 @@
 package locate
 
 import (
+	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"reins/tools"
 	"reins/tools/desktop"
@@ -91,6 +93,12 @@ func (s *Scene) renamed(after *Scene, id desktop.WindowID) (former, later string
 func isMessageBox(elements []tools.Listed) bool {
 	const mostElements = 10
 	return len(elements) <= mostElements && !slices.ContainsFunc(elements, func(e tools.Listed) bool { return mayTakeText(e.Element) })
+}
+
+// MessageOf returns the words of a dialog, or "" if it does not tell them.
+func MessageOf(ctx context.Context, env *tools.Env, dialog desktop.Window) string {
+	texts := newTexts(nil, Survey{IncludeCovered: true}.tree(ctx, env, dialog).Listed())
+	return strings.Join(strings.Fields(strings.Join(slices.Compact(texts), " ")), " ")
 }
 
 // newTexts returns the messages that show now and did not before. One in which only a number has changed is not new.
