@@ -51,7 +51,8 @@ func questionFor(request hitl.Request, showsBody bool) question {
 	switch {
 	case !showsBody || slices.ContainsFunc(lines, tooLong):
 		q.answers = []hitl.Decision{hitl.Deny}
-		lines = []string{"Open the dashboard to read all of it. It begins:", fmt.Sprintf("%.*s…", maxLineLength, tools.Line(action))}
+		firstLine, _, _ := strings.Cut(action, "\n")
+		lines = []string{"Open the dashboard to read all of it. It begins:", fmt.Sprintf("%.*s…", maxLineLength, tools.Line(firstLine))}
 	case request.Scope == hitl.Safety:
 		q.answers = []hitl.Decision{hitl.Once, hitl.Deny}
 	}

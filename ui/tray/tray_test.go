@@ -32,6 +32,13 @@ func TestANotificationOffersToAllowOnlyWhatItShowsInFull(t *testing.T) {
 	}
 }
 
+func TestANotificationShowsTheFirstLineOfALongRequest(t *testing.T) {
+	body := questionFor(hitl.Request{Scope: hitl.Launch, Action: "Launch mousepad\nThen more"}, true).body
+	if !strings.Contains(body, "\nLaunch mousepad…\n") {
+		t.Errorf("got %q", body)
+	}
+}
+
 func TestTheTrayShowsTheTaskThatMostNeedsThePerson(t *testing.T) {
 	got := appearanceOf([]agent.Live{{Status: store.Paused, Title: "Rest"}, {Status: store.AwaitingApproval, Title: "Ask"}, {Status: store.Running, Title: "Work"}})
 	if want := (appearance{state: waiting, line: "Waiting for you: Ask (and 2 more)", canPause: true, canResume: true}); got != want {

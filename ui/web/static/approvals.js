@@ -67,11 +67,12 @@ function createCard(approval) {
     "div",
     "",
     make("h2", "", "“", task, `” asks to ${oneLine(scopesText(approval))}`),
+    make("p", "hint", afterStop, approval.warning),
     action,
-    size,
     make("p", "", placeText(approval)),
-    make("p", "hint", afterStop, approval.warning, approval.reason ? ` The reason given: ${oneLine(approval.reason)}` : ""),
-    make("div", "buttons", ...buttons),
+    make("p", "hint", approval.reason ? `The reason given: ${oneLine(approval.reason)}` : ""),
+    // The answers stay in view while a long action scrolls, so they come with how much there is to read.
+    make("div", "answers", size, make("div", "buttons", ...buttons)),
   );
   card.append(words, ...(approval.picture ? [createPicture(approval.task_id, approval.picture)] : []));
   return card;
