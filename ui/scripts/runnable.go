@@ -97,8 +97,8 @@ func scriptAgain(s script.Script, last script.Values, registry tools.Registry) (
 	}
 	r.Hidden = append(r.Hidden, r.NotKept...)
 	r.NeedsTable = len(last.SecretColumns) > 0 || slices.ContainsFunc(last.Rows, hasMasked)
-	// A script over rows that lacks anything goes on by being given again whole, with all its values.
-	givenAgain := r.NeedsTable || last.Rows != nil && len(r.NotKept) > 0
+	// A script over rows may go on by being given again whole, with all its values.
+	givenAgain := r.NeedsTable || last.Rows != nil
 	r.Request.Set = map[string]script.Text{}
 	for name, value := range last.Set {
 		name = script.Fold(name)

@@ -64,6 +64,7 @@ class Choice {
 }
 
 const modelField = part("model", HTMLInputElement);
+const folderField = part("sandbox-folder", HTMLTextAreaElement);
 const workerField = part("on", HTMLSelectElement);
 
 export const model = new Choice(modelField);
@@ -135,11 +136,12 @@ function drawWorkers() {
   box("on-field").hidden = !known.status?.fleet && !chosen;
 }
 
-function draw() {
+export function draw() {
   drawWorkers();
   // A worker has models and desktops of its own.
   const here = worker.value === "";
   box("folder-field").hidden = desktop.value !== "sandbox";
+  box("no-folder").hidden = desktop.value !== "sandbox" || folderField.value.trim() !== "";
   box("profile-field").hidden = desktop.value === "main";
   const problems = new Map([
     [model, here ? modelProblem(model.value) : ""],
@@ -150,4 +152,5 @@ function draw() {
   button("start").disabled = [...problems.values()].some(Boolean);
 }
 
+folderField.addEventListener("input", draw);
 draw();

@@ -34,44 +34,73 @@ export async function requireFolder(field) {
   throw new Error(`There is no folder “${field.value}”. Give its whole path, such as ~/Documents.`);
 }
 
+/** @typedef {{path: string, access: string}} Folder */
+
 /** A list of folders that a task may change or read. */
 export class FolderList {
   #list;
+  #addButton;
+  #warning;
   /** @type {Set<{path: HTMLInputElement, access: HTMLSelectElement}>} */
   #entries = new Set();
 
   /**
    * @param {HTMLElement} list
    * @param {HTMLButtonElement} add
+   * @param {HTMLElement} warning shows while no folder may be changed
    */
-  constructor(list, add) {
+  constructor(list, add, warning) {
     this.#list = list;
-    add.onclick = () => {
-      const path = Object.assign(make("input", ""), { ariaLabel: "Folder", placeholder: "~/Documents", spellcheck: false });
-      const access = Object.assign(make("select", "", new Option("May change it", "files"), new Option("May only read it", "read")), { ariaLabel: "Access to the folder" });
-      const remove = Object.assign(make("button", "quiet", "Remove"), { type: "button" });
-      const [entry, item] = [{ path, access }, make("li", "", path, access, remove)];
-      remove.onclick = () => {
-        this.#entries.delete(entry);
-        item.remove();
-        add.focus();
-      };
-      this.#entries.add(entry);
-      list.append(item);
-      suggestFolders(path);
-      path.focus();
+    this.#addButton = add;
+    this.#warning = warning;
+    add.onclick = () => this.#add({ path: "", access: "files" }).focus();
+    list.oninput = list.onchange = () => this.#draw();
+  }
+
+  /**
+   * Returns the field for the folder's path.
+   * @param {Folder} folder
+   */
+  #add(folder) {
+    const path = Object.assign(make("input", ""), { ariaLabel: "Folder", placeholder: "~/Documents", spellcheck: false, value: folder.path });
+    const access = Object.assign(make("select", "", new Option("May change it", "files"), new Option("May only read it", "read")), { ariaLabel: "Access to the folder", value: folder.access });
+    const remove = Object.assign(make("button", "quiet", "Remove"), { type: "button" });
+    const [entry, item] = [{ path, access }, make("li", "", path, access, remove)];
+    remove.onclick = () => {
+      this.#entries.delete(entry);
+      item.remove();
+      this.#draw();
+      this.#addButton.focus();
     };
+    this.#entries.add(entry);
+    this.#list.append(item);
+    suggestFolders(path);
+    return path;
+  }
+
+  #draw() {
+    this.#warning.hidden = this.folders.some(({ access }) => access === "files");
+  }
+
+  #named() {
+    return [...this.#entries].filter(({ path }) => path.value.trim());
+  }
+
+  /** @returns {Folder[]} */
+  get folders() {
+    return this.#named().map(({ path, access }) => ({ path: path.value.trim(), access: access.value }));
+  }
+
+  set folders(folders) {
+    this.#entries.clear();
+    this.#list.replaceChildren();
+    folders.forEach((folder) => this.#add(folder));
+    this.#draw();
   }
 
   /** @param {boolean} checked whether the folders are on this computer, and must exist */
   async scopes(checked) {
-    const named = [...this.#entries].filter(({ path }) => path.value.trim());
-    for (const { path } of checked ? named : []) await requireFolder(path);
-    return named.map(({ path, access }) => `${access.value}:${path.value.trim()}`);
-  }
-
-  clear() {
-    this.#entries.clear();
-    this.#list.replaceChildren();
+    for (const { path } of checked ? this.#named() : []) await requireFolder(path);
+    return this.folders.map(({ path, access }) => `${access}:${path}`);
   }
 }

@@ -3,7 +3,7 @@
 import { forPage } from "./advice.js";
 import { refresher, request } from "./api.js";
 import { onPress, onSubmit } from "./buttons.js";
-import { desktop, model, offerDesktops, offerModels, worker } from "./choices.js";
+import { desktop, draw as drawChoices, model, offerDesktops, offerModels, worker } from "./choices.js";
 import { onConnected, onStatus, poll } from "./daemon.js";
 import { box, button, make, part, setText, showText, syncList } from "./dom.js";
 import { clearDraft } from "./drafts.js";
@@ -49,6 +49,7 @@ onSubmit(button("start"), async () => {
   // A permission is for one task.
   allow.forEach((choice) => (choice.checked = false));
   [folder, profile].forEach((field) => clearDraft(field));
+  drawChoices();
 });
 goal.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) composer.requestSubmit();
@@ -107,7 +108,7 @@ onProviders((answer) => {
     firstRun = usable.length === 0;
     setup.open = firstRun;
     setup.classList.toggle("first-run", firstRun);
-    setText(box("setup-title"), firstRun ? "Welcome. Choose how to begin" : "Keys, local models and the demo");
+    setText(box("setup-title"), firstRun ? "Welcome. Choose how to begin" : "Keys, local models, recording and the demo");
     if (firstRun) composer.before(setup);
   }
 });

@@ -22,9 +22,26 @@ import { oneLine } from "./visible.js";
 
 const name = part("review-name", HTMLInputElement);
 
+const sameEachTime = "Type the same each time";
+
+/**
+ * Returns a text as the script's writer will have it: with a mark wherever a parameter's value
+ * stands other than inside a word, the longest value first.
+ * @param {string} text
+ * @param {Record<string, string>} params
+ */
+function withMarks(text, params) {
+  const entries = Object.entries(params).sort(([a, aValue], [b, bValue]) => bValue.length - aValue.length || (a < b ? -1 : 1));
+  if (entries.length === 0) return text;
+  const wordEdge = "(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))";
+  const values = entries.map(([, value]) => value.replace(/[^\w\s]/g, "\\$&"));
+  return text.replace(new RegExp(`${wordEdge}(?:${values.join("|")})${wordEdge}`, "g"), (found) => `{{${entries.find(([, value]) => value === found)?.[0]}}}`);
+}
+
 /** One typed text, with the choice of what becomes of it. */
 class TypedText {
   #typed;
+  #result = Object.assign(make("p", "typed result"), { hidden: true });
   #use = make("select", "");
   #name = Object.assign(make("input", "parameter-name"), { pattern: "[\\p{L}\\p{N}_\\-]+", title: "Letters, digits, - and _" });
   #value = make("textarea", "parameter-value");
@@ -36,13 +53,13 @@ class TypedText {
    */
   constructor(typed, makesSecrets) {
     this.#typed = typed;
-    const uses = typed.unsure ? { "": "Ask for it as a secret", plain: "Keep it: it is no password" } : { "": "Type the same each time", parameter: "Ask for it at each run", ...(makesSecrets && { secret: "Ask for it as a secret" }) };
+    const uses = typed.unsure ? { "": "Ask for it as a secret", plain: "Keep it: it is no password" } : { "": sameEachTime, parameter: "Ask for it at each run", ...(makesSecrets && { secret: "Ask for it as a secret" }) };
     this.#use.append(...Object.entries(uses).map(([value, words]) => new Option(words, value)));
     this.#use.oninput = () => this.#draw();
     this.#name.value = `text${typed.n}`;
     Object.assign(this.#value, { rows: 1, value: typed.text.trim() });
     this.element = make("li", "", this.#shownText(), make("p", "hint", oneLine(typed.where)));
-    if (!typed.secret) this.element.append(make("div", "fields", make("label", "", "In the script ", this.#use), ...this.#parameter));
+    if (!typed.secret) this.element.append(make("div", "fields", make("label", "", "In the script ", this.#use), ...this.#parameter), this.#result);
     this.#draw();
   }
 
@@ -58,6 +75,19 @@ class TypedText {
     this.#parameter.forEach((label) => (label.hidden = !isParameter));
     this.#name.disabled = this.#value.disabled = !isParameter;
     this.#name.required = this.#value.required = true;
+  }
+
+  /**
+   * Says what the script will type, as a parameter that was made of another text changes this one too.
+   * @param {Record<string, string>} params
+   */
+  drawResult(params) {
+    const { text, secret, unsure } = this.#typed;
+    if (secret || unsure) return;
+    const marked = withMarks(text, params);
+    const [asTyped] = this.#use.options;
+    if (asTyped) asTyped.text = marked === text ? sameEachTime : "Type it with the values of each run";
+    showText(this.#result, marked === text || this.#use.value === "secret" ? "" : oneLine(`Becomes: ${marked}`));
   }
 
   /** @param {Required<record.Choices>} choices */
@@ -81,6 +111,7 @@ let previews = 0;
 function write() {
   const choices = { name: name.value, params: Object.create(null), secrets: [], plain: [] };
   texts.forEach((text) => text.addTo(choices));
+  texts.forEach((text) => text.drawResult(choices.params));
   return review.write(choices);
 }
 
@@ -104,7 +135,7 @@ export function showReview(next) {
   texts = next.typed.map((typed) => new TypedText(typed, next.makesSecrets));
   name.value = next.name;
   setText(box("review-title"), next.heading);
-  setText(box("review-hint"), texts.length ? "All that you see here is saved in the script. Choose what should differ from one run to the next." : "Nothing that could be made to differ from one run to the next.");
+  setText(box("review-hint"), texts.length ? "All that you see here is saved in the script. Choose what should differ from one run to the next: it then changes wherever it was typed." : "Nothing that could be made to differ from one run to the next.");
   box("review-warnings").replaceChildren(...next.warnings.map((warning) => make("li", "alert", oneLine(sentence(warning)))));
   box("review-typed").replaceChildren(...texts.map((text) => text.element));
   drawOutline(box("review-steps"));

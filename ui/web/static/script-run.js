@@ -1,4 +1,5 @@
-// The form that runs a script of the library, or any task again. It never begins with a permission or a secret.
+// The form that runs a script of the library, or any task again. It never begins with a secret,
+// nor with a permission other than the folders that a script's sandbox had last time.
 
 import { forPage } from "./advice.js";
 import { request } from "./api.js";
@@ -18,7 +19,7 @@ const where = part("run-where", HTMLSelectElement);
 const dir = part("run-dir", HTMLInputElement);
 const model = part("run-model", HTMLInputElement);
 const profile = part("run-profile", HTMLInputElement);
-const folders = new FolderList(box("run-folders"), button("run-add-folder"));
+const folderList = new FolderList(box("run-folders"), button("run-add-folder"), box("run-no-folder"));
 
 /** @type {{runnable: wire.Runnable, values: ValueFields, subject: string} | undefined} */
 let opened;
@@ -53,6 +54,7 @@ async function show(runnable, { heading, subject, back }, visit) {
   const kept = JSON.parse(localStorage.getItem(`run.${subject}`) ?? "{}");
   where.value = kept.where ?? placeOf(last);
   dir.value = kept.dir ?? last.dir ?? "";
+  folderList.folders = kept.folders ?? [];
   model.value = last.model ?? "";
   setText(box("run-model-label"), script ? "A model that takes over if a step cannot find its place" : "Model");
   model.placeholder = script ? "None" : "PROVIDER/NAME";
@@ -67,7 +69,7 @@ async function show(runnable, { heading, subject, back }, visit) {
 function close() {
   opened = undefined;
   box("run-values").replaceChildren();
-  folders.clear();
+  folderList.folders = [];
   form.reset();
 }
 
@@ -118,7 +120,7 @@ async function choices(last) {
     sandbox: sandbox || undefined,
     desktop: sandbox ? undefined : where.value,
     dir: dir.value.trim(),
-    allow: [...allowed.map((choice) => choice.value), ...(sandbox ? await folders.scopes(here) : [])],
+    allow: [...allowed.map((choice) => choice.value), ...(sandbox ? await folderList.scopes(here) : [])],
     model: model.value.trim(),
     profile: where.value === "main" ? undefined : profile.value.trim(),
     rehearse: part("run-rehearse", HTMLInputElement).checked,
@@ -133,7 +135,7 @@ onSubmit(button("run-start"), async () => {
   if (task.model || !runnable.script) task.goal = goal.value;
   const body = runnable.script ? withScript(runnable.script, { ...task, ...(await values.values()) }) : JSON.stringify(task);
   if (opened?.values !== values) return; // the person has left
-  if (subject.startsWith("script.")) localStorage.setItem(`run.${subject}`, JSON.stringify({ where: where.value, dir: task.dir }));
+  if (subject.startsWith("script.")) localStorage.setItem(`run.${subject}`, JSON.stringify({ where: where.value, dir: task.dir, folders: folderList.folders }));
   const started = await startRun("tasks", body);
   values.forget();
   opened = undefined;

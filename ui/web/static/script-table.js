@@ -30,9 +30,11 @@ export class TableChooser {
   #encodingField = make("label", "", "Encoding ", this.#encoding);
   #sheetField = make("label", "", "Sheet ", this.#sheet);
   #problem = make("p", "alert table-problem");
+  #defaults = make("p", "alert caution table-defaults");
   #preview = make("ul", "preview");
   #remove = Object.assign(make("button", "quiet table-remove", "Remove the table"), { type: "button" });
   #script;
+  #parameters;
   #given;
   #changed;
   #readings = 0;
@@ -47,11 +49,12 @@ export class TableChooser {
    * @param {() => Record<string, string>} given returns the values that are set for all rows
    * @param {() => void} changed
    */
-  constructor(label, { script, table }, given, changed) {
+  constructor(label, { script, table, parameters = [] }, given, changed) {
     this.#script = script;
+    this.#parameters = parameters;
     this.#given = given;
     this.#changed = changed;
-    const status = Object.assign(make("div", "stack", this.#problem, this.#preview), { role: "status" });
+    const status = Object.assign(make("div", "stack", this.#problem, this.#defaults, this.#preview), { role: "status" });
     const fields = make("div", "fields", make("label", "", `${label} `, this.#chooser), this.#encodingField, this.#sheetField);
     this.element = make("div", "stack", fields, status, make("div", "buttons", this.#remove));
     // Or choosing the same file again, once mended, would be no change.
@@ -122,12 +125,25 @@ export class TableChooser {
     this.#changed();
   }
 
+  /** Warns of each parameter that no column and no field gives a value, as a column may have been meant for it. */
+  #defaultsText() {
+    const rows = this.#file && this.table?.values?.rows;
+    if (!rows) return "";
+    // The rows are a list of objects, or one object with a list for each column.
+    const sources = [this.#given(), rows].flat();
+    const left = this.#parameters.filter(({ name }) => !sources.some((values) => Object.hasOwn(values, name)));
+    const warnings = left.flatMap(({ name, default: value }) => (value === undefined ? [] : `The table has no column “${name}”, so every row will use “${value}”.`));
+    if (warnings.length === 0) return "";
+    return `${warnings.join(" ")} If that should differ from row to row, give its column that name in the file, and choose the file again.`;
+  }
+
   /**
    * @param {string[]} preview
    * @param {string} problem
    */
   #draw(preview, problem) {
     showText(this.#problem, oneLine(problem));
+    showText(this.#defaults, oneLine(this.#defaultsText()));
     this.#preview.replaceChildren(...preview.map((line, i) => make("li", "", oneLine(i ? sentence(line) : line))));
     this.#preview.hidden = preview.length === 0;
     /** @type {HTMLElement} */ (this.#remove.parentElement).hidden = !problem && preview.length === 0;

@@ -92,6 +92,10 @@ export class ValueFields {
     for (const field of this.#fields) field.draw(table?.filled?.includes(field.name) ?? false, this.#optional || unread);
   }
 
+  get hasFile() {
+    return this.#chooser?.hasFile ?? false;
+  }
+
   /** The fields that hold nothing. */
   get empty() {
     return this.#fields.filter((field) => !field.isGiven);

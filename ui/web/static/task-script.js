@@ -2,7 +2,7 @@
 
 import { download, request } from "./api.js";
 import { onPress } from "./buttons.js";
-import { make } from "./dom.js";
+import { box, make } from "./dom.js";
 import { isLive } from "./format.js";
 import { redraw } from "./pages.js";
 import { report } from "./problem.js";
@@ -41,6 +41,12 @@ function outputButton(format, words) {
   return button;
 }
 
+/** @param {wire.Runnable} runnable */
+function tableLabelOf({ needs_table, table }) {
+  if (needs_table) return "The table held secrets, which are not kept. To go on, choose it again";
+  return table && "If you have mended the table, choose it again before you go on. The rows that are done must stay in it, and are not repeated";
+}
+
 /**
  * @param {Task} task
  * @param {Known} into
@@ -52,10 +58,13 @@ async function load(task, into) {
   if (into !== known) return;
   into.runnable = runnable;
   const parameters = (runnable.parameters ?? []).filter(({ name }) => runnable.not_kept?.includes(name));
-  if (mayGoOn && (parameters.length || runnable.needs_table)) {
-    const tableLabel = runnable.needs_table ? "The table held secrets, which are not kept. To go on, choose it again" : undefined;
+  const tableLabel = tableLabelOf(runnable);
+  if (mayGoOn && (parameters.length || tableLabel)) {
     into.fields = new ValueFields(runnable, { subject: `retry.${task.id}`, parameters, tableLabel, optional: true });
     secrets.replaceChildren(into.fields.element);
+    // What is needed comes before the buttons. What is only offered comes after, so that it does not move them.
+    if (parameters.length || runnable.needs_table) box("unsent").after(secrets);
+    else box("outcome").append(secrets);
   }
   redraw();
 }
@@ -100,7 +109,7 @@ async function carryOn(taskID, followUp) {
   if (runnable?.needs_table && !values?.rows) throw new Error("Choose the table again first: its secrets are not kept.");
   let body = JSON.stringify({ ...followUp, secrets: values?.set });
   // A script over rows can be given again whole, which also mends what the log has masked in its steps and rows.
-  if (runnable?.script && values && (runnable.needs_table || runnable.table)) {
+  if (runnable?.script && values && (fields?.hasFile || (runnable.table && runnable.not_kept?.length))) {
     const replacement = withScript(runnable.script, { ...runnable.table?.values, ...values });
     body = withScript(`{"again":${replacement}}`, { row: followUp.row ?? "" });
   }
@@ -115,4 +124,4 @@ async function carryOn(taskID, followUp) {
   fields?.forget();
 }
 
-export const scriptParts = { actions, secrets, panel, draw, carryOn };
+export const scriptParts = { actions, panel, draw, carryOn };

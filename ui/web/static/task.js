@@ -26,7 +26,6 @@ const message = part("message", HTMLInputElement);
 const waitsForPerson = (status) => status === "paused" || status === "awaiting_approval" || status === "needs_input";
 
 box("export-page").before(scriptParts.actions);
-box("unsent").after(scriptParts.secrets);
 box("outcome").after(scriptParts.panel);
 
 export class TaskPage {
