@@ -21,7 +21,7 @@ func TestASlowAndLargeAnswerComesInParts(t *testing.T) {
 			t.Error("another member got a part")
 		}
 		var encoded []byte
-		asked := 0
+		first, asked := name, 0
 		for ; name != ""; asked++ {
 			told, err := answers.next(name, "ann", 100)
 			if err != nil {
@@ -29,8 +29,11 @@ func TestASlowAndLargeAnswerComesInParts(t *testing.T) {
 			}
 			encoded, name = append(encoded, told.Part...), told.More
 		}
-		if got, err := decodeAnswer(encoded); err != nil || got.Worker != want || asked != 4+3 || len(answers.byName) != 0 {
-			t.Errorf("after %d orders got %v, %v, and %d answers are kept", asked, got, err, len(answers.byName))
+		if got, err := decodeAnswer(encoded); err != nil || got.Worker != want || asked != 4+3 {
+			t.Errorf("after %d orders got %v, %v", asked, got, err)
+		}
+		if _, err := answers.next(first, "ann", 100); err == nil {
+			t.Error("the answer is still kept")
 		}
 		time.Sleep(answerKeptFor)
 	})
