@@ -110,6 +110,13 @@ func TestAnchorsInPixelsWaitStopAndHandOver(t *testing.T) {
 	d.CLI("run", "--script", file, "--allow", "input", "--set", "city=Lima", "--model", "anthropic/claude-haiku-5-5").Succeed()
 	rig.Equal(t, "rows", fmt.Sprint(form.Lines(4)[3:]), "[0042|Lima]")
 	rig.Contains(t, model.Seen()[0].Told, "are done", `6. Type "Lima"`, "was not found", "These are left:\n7. Click")
+
+	rig.Contains(t, d.CLI("show").Succeed(), "A model repaired the script")
+	rig.Contains(t, d.CLI("export", "--diff").Succeed(), "label: Add", "key: {keys:")
+	repaired := filepath.Join(t.TempDir(), "repaired.yaml")
+	d.CLI("export", "--repaired", "-o", repaired).Succeed()
+	d.CLI("run", "--script", repaired, "--allow", "input", "--set", "city=Quito").Succeed()
+	rig.Equal(t, "rows", fmt.Sprint(form.Lines(5)[4:]), "[0042|Quito]")
 }
 
 func TestWaitingForAReferenceImageAndDraggingBetweenAnchors(t *testing.T) {
