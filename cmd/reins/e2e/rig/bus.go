@@ -38,12 +38,20 @@ func startBus(t testing.TB, env []string, settings string) (*Process, string, *d
 	return daemon, address, conn
 }
 
-// WithBus gives the screen's later programs a session bus.
+// WithBus gives the screen's later programs a session bus, if they have none yet.
 func (s *Screen) WithBus() *dbus.Conn {
+	if s.Bus != nil {
+		return s.session
+	}
 	s.Env = append(s.Env, "XDG_RUNTIME_DIR="+ShortTempDir(s.t))
 	daemon, address, conn := startBus(s.t, s.Env, "--session")
-	s.Bus, s.Env = daemon, append(s.Env, "DBUS_SESSION_BUS_ADDRESS="+address)
+	s.Bus, s.session, s.Env = daemon, conn, append(s.Env, "DBUS_SESSION_BUS_ADDRESS="+address)
 	return conn
+}
+
+// withAccessibility starts the session bus and the accessibility bus, as a desktop does at login.
+func (s *Screen) withAccessibility() {
+	Must(s.t, s.WithBus().Object("org.a11y.Bus", "/org/a11y/bus").Call("org.a11y.Bus.GetAddress", 0).Err)
 }
 
 // AwaitName waits until a service is on the bus.

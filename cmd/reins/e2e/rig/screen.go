@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/godbus/dbus/v5"
 	"github.com/jezek/xgb/xproto"
 
 	"reins/tools/desktop"
@@ -28,11 +29,12 @@ type Screen struct {
 	Manager *Process
 	Bus     *Process // nil until WithBus
 	// Conn is the test's own way to look at the server.
-	Conn *x11.Conn
-	t    testing.TB
+	Conn    *x11.Conn
+	session *dbus.Conn // nil until WithBus
+	t       testing.TB
 }
 
-// NewScreen starts a server of 1280x800, with openbox.
+// NewScreen starts a server of 1280x800, with openbox. A benchmark's has a session bus and accessibility too, which slow applications down as on a real desktop.
 func NewScreen(t testing.TB) *Screen { return NewScreenOf(t, image.Pt(1280, 800)) }
 
 // NewScreenOf is NewScreen with another size, or more arguments for the server.
@@ -42,6 +44,9 @@ func NewScreenOf(t testing.TB, size image.Point, more ...string) *Screen {
 	ready := WriteFile(t, "ready", "")
 	s.Manager = s.Start("openbox", "--sm-disable", "--startup", fmt.Sprintf(`sh -c 'echo ready > "$0"' %q`, ready))
 	Eventually(t, "openbox", func() bool { return ReadFile(ready) != "" })
+	if _, measured := t.(*testing.B); measured {
+		s.withAccessibility()
+	}
 	return s
 }
 
