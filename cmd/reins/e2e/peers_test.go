@@ -20,6 +20,12 @@ func peerMCP(b *testing.B, screen *rig.Screen) mcpClient {
 	return mcpClient{connectMCP(b, &sdk.CommandTransport{Command: server}), b, server}
 }
 
+// peerCua starts cua-driver on a screen.
+func peerCua(b *testing.B, screen *rig.Screen) mcpClient {
+	server := screen.CuaDriver()
+	return mcpClient{connectMCP(b, &sdk.CommandTransport{Command: server}), b, server}
+}
+
 const peerScreenshot = `{"action":"get_screenshot"}`
 
 func peerType(text string) string { return fmt.Sprintf(`{"action":"type","text":%q}`, text) }

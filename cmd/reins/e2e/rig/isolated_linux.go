@@ -26,15 +26,20 @@ func MainIsolated(m *testing.M) int {
 	return Main(m)
 }
 
-func runIsolated() int {
-	tests := exec.Command(os.Args[0], os.Args[1:]...)
-	tests.Env, tests.Stdout, tests.Stderr = append(os.Environ(), isolatedVariable+"=1"), os.Stdout, os.Stderr
-	tests.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNET, Unshareflags: unix.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL,
-		AmbientCaps: []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN},
+// ownNetwork starts a process in a network that leads nowhere.
+func ownNetwork() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL,
 		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
 	}
+}
+
+func runIsolated() int {
+	tests := exec.Command(os.Args[0], os.Args[1:]...)
+	tests.Env, tests.Stdout, tests.Stderr = append(os.Environ(), isolatedVariable+"=1"), os.Stdout, os.Stderr
+	tests.SysProcAttr = ownNetwork()
+	tests.SysProcAttr.Unshareflags, tests.SysProcAttr.AmbientCaps = unix.CLONE_NEWNS, []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN}
 	err := tests.Run()
 	if err == nil {
 		return 0
