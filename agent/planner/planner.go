@@ -76,6 +76,8 @@ type Call struct {
 	Open bool
 	// Settle has the call wait until the screen has settled.
 	Settle bool
+	// Before, if not nil, is called just ahead of the action, to note what a later check must tell from its result. It sends nothing.
+	Before func(context.Context, *tools.Env)
 	// Optional marks a look that the run can do without, should there be no desktop.
 	Optional bool
 	// Wanted, if not nil, ends when the planner no longer wants the call.
