@@ -146,13 +146,24 @@ type host struct {
 	desk     *memory.Desktop
 	seat     *seat.Seat
 	headless bool
+	// muteUntil is when its applications begin to tell their elements.
+	muteUntil time.Time
 }
+
+func (h *host) Elements(ctx context.Context, window desktop.Window, menus bool) (desktop.Tree, error) {
+	if time.Now().Before(h.muteUntil) {
+		return desktop.Tree{}, errors.New("its application has not answered")
+	}
+	return h.desk.Elements(ctx, window, menus)
+}
+
+func (*host) Close() {}
 
 func (h *host) Person() (desktops.Desk, error) {
 	if h.headless {
 		return desktops.Desk{}, errNoDisplay
 	}
-	return desktops.Desk{Seat: h.seat, Access: h.desk}, nil
+	return desktops.Desk{Seat: h.seat, Access: h}, nil
 }
 
 func (h *host) PersonSeat() *seat.Seat { return h.seat }
