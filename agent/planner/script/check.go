@@ -35,7 +35,7 @@ func (p *Planner) check() error {
 		}
 		call, action, err := p.foresee(row, this)
 		if err == nil {
-			err = cmp.Or(p.checkKeeping(this.Step, action), p.checkImages(action, soundImages))
+			err = cmp.Or(p.checkKeeping(this.Step, action), p.checkImages(action, soundImages), p.checkProgram(call))
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.place(row, this.Step), err)

@@ -19,6 +19,31 @@ type Columns struct {
 	Needed, Set []string
 	// Secret are never shown.
 	Secret []string
+	// misspelt has, for each of Needed that is nearly the name of a kept value, the step that keeps that.
+	misspelt map[string]Step
+}
+
+// misspeltError is a fault of the script, which shows as a column that its table lacks.
+type misspeltError struct {
+	name   string
+	keeper Step
+}
+
+func (e misspeltError) Error() string {
+	return fmt.Sprintf(`the script has {{%s}}, but its %s has "as: %s", and no column fills it either: spell the two alike`, e.name, e.keeper.place(), e.keeper.As)
+}
+
+// misspelt returns, for each of the names that is not declared and is nearly a kept one, a step that keeps that.
+func (s Script) misspelt(names []string) map[string]Step {
+	keepers, declared := map[string]Step{}, s.Declared()
+	for _, step := range s.All() {
+		for _, name := range names {
+			if step.As != "" && !slices.Contains(declared, name) && spelling.Nearest(name, []string{step.As}) != "" {
+				keepers[name] = step
+			}
+		}
+	}
+	return keepers
 }
 
 // passwordName finds the columns that are kept off the screen although the script does not call them secrets.
@@ -40,6 +65,7 @@ func (s Script) Columns(set map[string]Text) Columns {
 			columns.Secret = append(columns.Secret, name)
 		}
 	}
+	columns.misspelt = s.misspelt(columns.Needed)
 	return columns
 }
 
@@ -80,20 +106,33 @@ func (c Columns) match(names []string) (m match, err error) {
 			m.defaulted = append(m.defaulted, name)
 		}
 	}
+	for _, name := range m.needed {
+		if keeper, found := c.misspelt[name]; found && m.nearest(name) == "" {
+			return m, misspeltError{name: name, keeper: keeper}
+		}
+	}
 	return m, m.checkDefaults()
 }
 
 // checkDefaults keeps a misnamed column from giving its rows the default.
 func (m match) checkDefaults() error {
 	for _, name := range m.defaulted {
-		for _, column := range m.unused {
-			if spelling.Resembles(name, column) {
-				return &ChoiceError{Option: SetOption, Cure: "give the value with --set " + setExample(name),
-					Problem: fmt.Sprintf("has %q but no %q, so {{%[2]s}} would take its default: rename the column to %[2]q or, if it is something else, ", column, name)}
-			}
+		if column := m.nearest(name); column != "" {
+			return &ChoiceError{Option: SetOption, Cure: "give the value with --set " + setExample(name),
+				Problem: fmt.Sprintf("has %q but no %q, so {{%[2]s}} would take its default: rename the column to %[2]q or, if it is something else, ", column, name)}
 		}
 	}
 	return nil
+}
+
+// nearest returns the first unused column that resembles a name, or "".
+func (m match) nearest(name string) string {
+	for _, column := range m.unused {
+		if spelling.Resembles(name, column) {
+			return column
+		}
+	}
+	return ""
 }
 
 func setExample(name string) string {
@@ -105,10 +144,8 @@ func setExample(name string) string {
 
 // missing ends a message about a name that has no column.
 func (m match) missing(name string) string {
-	for _, column := range m.unused {
-		if spelling.Resembles(name, column) {
-			return fmt.Sprintf("the nearest is %q", column)
-		}
+	if column := m.nearest(name); column != "" {
+		return fmt.Sprintf("the nearest is %q", column)
 	}
 	return fmt.Sprintf("it has %.200q", strings.Join(slices.Concat(m.used, m.unused), ", "))
 }

@@ -25,6 +25,8 @@ type Options struct {
 	HandOver bool
 	// Private says that the desktop is a private one.
 	Private bool
+	// Environ, if not nil, has the check look for each program to launch, as a run here with these variables would.
+	Environ []string
 	Tools   tools.Registry
 	View    tools.View
 }

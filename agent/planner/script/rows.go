@@ -84,10 +84,10 @@ func (f RowFormat) Read(path string, columns Columns) (Table, error) {
 		return Table{}, err
 	}
 	table, err := f.Parse(data, columns)
-	if err != nil {
-		return table, fmt.Errorf("%s: %w", path, err)
+	if err != nil && !errors.As(err, new(misspeltError)) {
+		err = fmt.Errorf("%s: %w", path, err)
 	}
-	return table, nil
+	return table, err
 }
 
 // Parse is Read for a file's bytes.
@@ -101,6 +101,9 @@ func (f RowFormat) Parse(data []byte, columns Columns) (table Table, err error) 
 		table, err = workbookRows(data, f.Sheet, columns)
 	default:
 		table, err = f.textRows(data, columns)
+	}
+	if misspelt, inScript := errors.AsType[misspeltError](err); inScript {
+		return table, misspelt // without the line of the table that met it
 	}
 	if err == nil && len(table.Rows) == 0 {
 		err = errNoRows
