@@ -16,7 +16,7 @@ import (
 	"reins/tools/desktop"
 )
 
-// The least and the most time between two looks for an anchor.
+// The time between two looks for an anchor, and the most that slow looks stretch it to.
 const (
 	pollInterval    = 40 * time.Millisecond
 	maxPollInterval = 300 * time.Millisecond
@@ -77,21 +77,22 @@ func Search(env *tools.Env, anchor Anchor, purpose Purpose) (SearchFunc, error) 
 
 // Poll searches until that gives anything but NotFound, limit has passed or ctx
 // has ended, and returns the last outcome. Time spent paused does not count.
-func Poll(ctx context.Context, limit time.Duration, search SearchFunc) (Match, error) {
-	deadline, clock := control.StartClock(ctx, "anchor", max(limit, 1))
-	defer clock.Stop()
-	for {
-		if err := control.AwaitResume(ctx); err != nil {
-			return Match{}, err
-		}
-		began, lastTry := time.Now(), limit == 0 || deadline.Err() != nil
-		match, err := search(ctx)
-		// Reading a large window keeps its application busy, which needs time for what is awaited.
-		pause := min(max(pollInterval, time.Since(began)), maxPollInterval)
-		if !errors.As(err, new(NotFound)) || lastTry || control.Sleep(ctx, pause) != nil {
-			return match, err
-		}
+func Poll(ctx context.Context, limit time.Duration, search SearchFunc) (match Match, err error) {
+	if err := control.AwaitResume(ctx); err != nil {
+		return Match{}, err
 	}
+	var took time.Duration
+	_, _ = control.Poll(ctx, limit, pollInterval, func() (bool, error) {
+		// Reading a large window keeps its application busy, which needs time for what is awaited.
+		if took > pollInterval && control.Wait(ctx, min(took, maxPollInterval)-pollInterval) != nil {
+			return true, nil
+		}
+		began := time.Now()
+		match, err = search(ctx)
+		took = time.Since(began)
+		return limit == 0 || !errors.As(err, new(NotFound)), nil
+	}) // at the end of ctx, the last outcome says what was missing
+	return match, err
 }
 
 // Await looks for an anchor until it is there, or limit has passed.
