@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -29,6 +30,8 @@ type applier struct {
 	moves                []*move
 	// writeFailed says that some file could not be put in place, and may be the new name of one that is to go.
 	writeFailed bool
+	// farFromBackups says that the folder is on another file system, so that each backup is a copy.
+	farFromBackups bool
 	// copied counts the bytes of the backups that had to be copied.
 	copied int64
 }
@@ -47,7 +50,11 @@ type move struct {
 	cleared bool
 	// written says that a folder's content has changed.
 	written bool
-	err     error
+	// begun says that the making of its new version has begun, and backedUp that its old one has a backup.
+	begun, backedUp bool
+	// unsynced has its copies that are not known to be on the disk yet.
+	unsynced []*os.File
+	err      error
 }
 
 // outcome is what became of a batch.
@@ -73,22 +80,24 @@ func (a *applier) run() outcome {
 			m.err = a.inspect(m)
 		}
 	}
-	for _, m := range slices.Backward(a.moves) {
+	var inTheWay, made, deleted []*move
+	for _, m := range a.moves {
 		if m.isInTheWay() {
-			a.attempt(m, a.remove)
+			inTheWay = append(inTheWay, m)
 		}
-	}
-	for _, m := range slices.SortedStableFunc(slices.Values(a.moves), func(x, y *move) int { return x.MovesAhead - y.MovesAhead }) {
 		if m.To.Exists {
-			a.attempt(m, a.create)
+			made = append(made, m)
+		} else {
+			deleted = append(deleted, m)
 		}
 	}
-	for _, m := range slices.Backward(a.moves) {
-		if !m.To.Exists {
-			a.attempt(m, a.remove)
-		}
-		a.finishFolder(m)
-	}
+	slices.Reverse(inTheWay)
+	slices.SortStableFunc(made, func(x, y *move) int { return x.MovesAhead - y.MovesAhead })
+	slices.Reverse(deleted)
+	a.inGroups(inTheWay, a.stageRemoval, a.remove)
+	a.inGroups(made, a.stageCreation, a.create)
+	a.inGroups(deleted, a.stageRemoval, a.remove)
+	a.finishFolders()
 	return a.outcome()
 }
 
@@ -99,6 +108,7 @@ func (a *applier) open() (err error) {
 	if a.backups, err = os.OpenRoot(a.task.undoPath()); err != nil || a.upperDir == "" {
 		return err
 	}
+	a.farFromBackups = deviceOf(a.real) != deviceOf(a.backups)
 	a.upper, err = os.OpenRoot(a.upperDir)
 	return err
 }
@@ -181,15 +191,19 @@ func (m *move) isInTheWay() bool {
 	return m.changesType() || !m.To.Exists && m.parent != nil && m.parent.due && m.parent.isInTheWay()
 }
 
-func (a *applier) attempt(m *move, act func(*move) error) {
-	if !m.due || m.err != nil {
-		return
+// attempt does one part of a step, unless an earlier part has failed.
+func (m *move) attempt(part func(*move) error) {
+	if m.due && m.err == nil {
+		m.err = part(m)
+		afterEffect()
 	}
-	m.err = act(m)
-	if m.err == nil && m.parent != nil {
-		m.parent.written = true
+}
+
+func (a *applier) stageRemoval(m *move) error {
+	if a.writeFailed {
+		return nil
 	}
-	afterEffect()
+	return a.stageBackup(m)
 }
 
 func (a *applier) remove(m *move) error {
@@ -220,41 +234,57 @@ func (a *applier) unlink(path string) error {
 	return a.real.Remove(path)
 }
 
-func (a *applier) create(m *move) (err error) {
+// stageCreation makes a folder at once, as its content is staged in it.
+func (a *applier) stageCreation(m *move) (err error) {
 	switch {
 	case m.parent == nil || !m.parent.now.isDir():
 		return errNoFolder
-	case a.writeFailed && m.MovesAhead > 0:
-		return errHeldBack
-	case m.To.isDir() && m.now.isDir():
-		return nil
-	case m.To.isDir():
-		m.finalMode = m.To.Mode
+	case m.To.isDir() && !m.now.isDir():
+		m.begun, m.finalMode = true, m.To.Mode
 		if err = a.real.Mkdir(m.Path, ownerAll); err == nil {
 			m.now, _, err = look(a.real, m.Path)
 		}
-	case a.batch.ByTool:
-		err = a.rewrite(m)
-	default:
-		err = a.replace(m)
+	case !m.To.isDir() && !a.batch.ByTool:
+		m.begun = true
+		err = a.stageReplacement(m)
 	}
-	a.writeFailed = a.writeFailed || err != nil && !errors.Is(err, errChanged) && !a.batch.ByTool
 	return err
 }
 
-// finishFolder puts a folder's content on the disk, as the other copy is about to go, and gives it its mode.
-func (a *applier) finishFolder(m *move) {
-	if !m.now.isDir() {
-		return
+func (a *applier) create(m *move) error {
+	switch {
+	case a.writeFailed && m.MovesAhead > 0:
+		return errHeldBack
+	case m.To.isDir():
+		return nil
+	case a.batch.ByTool:
+		return a.rewrite(m)
 	}
-	if m.written && !a.batch.ByTool {
+	return a.replace(m)
+}
+
+// conclude clears up after a step, and notes what follows from it for the others.
+func (a *applier) conclude(m *move) {
+	if m.due && m.err == nil && m.parent != nil {
+		m.parent.written = true
+	}
+	if m.begun && !a.batch.ByTool {
+		_ = a.real.Remove(a.temporaryPath(m)) // it is gone after the rename
+		a.writeFailed = a.writeFailed || m.err != nil && !errors.Is(m.err, errChanged)
+	}
+}
+
+// finishFolders puts each folder's content on the disk, as the other copy is about to go, and gives the folder its mode.
+func (a *applier) finishFolders() {
+	folders := slices.DeleteFunc(slices.Clone(a.moves), func(m *move) bool { return !m.now.isDir() })
+	allAtOnce(folders, func(m *move) bool { return m.written && !a.batch.ByTool }, func(m *move) {
 		_ = syncFolder(a.real, m.Path) // not every file system can
-	}
-	if m.finalMode != 0 && m.finalMode != m.now.Mode {
-		if err := a.real.Chmod(m.Path, m.finalMode); err != nil && m.err == nil {
-			m.err = err
+	})
+	for _, m := range slices.Backward(folders) {
+		if m.finalMode != 0 && m.finalMode != m.now.Mode {
+			m.err = cmp.Or(m.err, a.real.Chmod(m.Path, m.finalMode))
+			afterEffect()
 		}
-		afterEffect()
 	}
 }
 

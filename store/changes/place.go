@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -28,37 +29,45 @@ func (a *applier) sourcePath(m *move) string {
 	return path
 }
 
-// replace makes the new version beside the old one, and swaps them in one step.
-func (a *applier) replace(m *move) error {
-	temporary := a.temporaryPath(m)
-	defer func() { _ = a.real.Remove(temporary) }() // it is gone after the rename
-	var err error
-	switch backup := a.batch.backupName(m.step); {
+// stageReplacement makes the new version beside the old one.
+func (a *applier) stageReplacement(m *move) (err error) {
+	switch temporary, backup := a.temporaryPath(m), a.batch.backupName(m.step); {
 	case m.To.isLink():
 		err = a.real.Symlink(m.To.Target, temporary)
 	case a.upper != nil:
 		// Never a hard link, through which a follow-up's sandbox would write to the real file.
-		err = copyFile(a.upper, m.Path, a.real, temporary, m.To)
+		err = m.copyFile(a.upper, m.Path, a.real, temporary, m.To)
 	case hardLink(a.backups, backup, a.real, temporary) != nil:
-		err = copyFile(a.backups, backup, a.real, temporary, m.To)
+		err = m.copyFile(a.backups, backup, a.real, temporary, m.To)
 	}
 	afterEffect()
-	if err == nil {
-		err = a.makeWay(m)
-	}
 	if err != nil {
 		return err
 	}
-	return a.real.Rename(temporary, m.Path)
+	return a.stageBackup(m)
+}
+
+// replace swaps the two versions in one step.
+func (a *applier) replace(m *move) error {
+	if err := a.makeWay(m); err != nil {
+		return err
+	}
+	return a.real.Rename(a.temporaryPath(m), m.Path)
+}
+
+// stageBackup makes a backup that is bound to be a copy. A hard link is left to the last moment, as it
+// moves the file's ctime, which would make a conflict of a step that is held back.
+func (a *applier) stageBackup(m *move) error {
+	if !a.farFromBackups {
+		return nil
+	}
+	return a.backUp(m)
 }
 
 // makeWay backs up what a keep is about to replace or remove, and checks a last time that nobody has changed it.
 func (a *applier) makeWay(m *move) error {
-	if a.upper != nil && (m.now.isFile() || m.now.isSpecial()) {
-		if err := a.backUp(m); err != nil {
-			return fmt.Errorf("it cannot be backed up: %s", cause(err))
-		}
-		afterEffect()
+	if err := cmp.Or(a.backUp(m), m.sync()); err != nil {
+		return err
 	}
 	now, _, err := look(a.real, m.Path)
 	now.Changed = 0 // the backup has moved it
@@ -68,24 +77,36 @@ func (a *applier) makeWay(m *move) error {
 	return err
 }
 
-// backUp prefers a hard link, which takes no time and keeps all that there is to a file.
+// backUp does nothing for an undo, or for the second time.
 func (a *applier) backUp(m *move) error {
-	name := a.batch.backupName(m.step)
-	if err := ignoreMissing(a.backups.Remove(name)); err != nil {
+	if a.upper == nil || m.backedUp || !m.now.isFile() && !m.now.isSpecial() {
+		return nil
+	}
+	if err := a.linkOrCopy(m, a.batch.backupName(m.step)); err != nil {
+		return fmt.Errorf("it cannot be backed up: %s", cause(err))
+	}
+	m.backedUp = true
+	afterEffect()
+	return nil
+}
+
+// linkOrCopy prefers a hard link, which takes no time and keeps all that there is to a file.
+func (a *applier) linkOrCopy(m *move, backup string) error {
+	if err := ignoreMissing(a.backups.Remove(backup)); err != nil {
 		return err
 	}
-	if hardLink(a.real, m.Path, a.backups, name) == nil {
+	if hardLink(a.real, m.Path, a.backups, backup) == nil {
 		return nil
 	}
 	if limit := a.task.store.options.MaxBackups; a.copied+m.now.Size > limit {
 		return fmt.Errorf("the backups of this keep would pass %d MiB: keep again, or raise undo_max_mb", limit>>20)
 	}
 	a.copied += m.now.Size
-	return copyFile(a.real, m.Path, a.backups, name, m.now)
+	return m.copyFile(a.real, m.Path, a.backups, backup, m.now)
 }
 
-// copyFile makes a new file with the mode and the time of as, and waits until it is on the disk.
-func copyFile(from *os.Root, oldPath string, to *os.Root, newPath string, as entry) error {
+// copyFile makes a new file with the mode and the time of as. It stays open until the move is synced.
+func (m *move) copyFile(from *os.Root, oldPath string, to *os.Root, newPath string, as entry) error {
 	source, err := openFile(from, oldPath)
 	if err != nil {
 		return err
@@ -95,7 +116,7 @@ func copyFile(from *os.Root, oldPath string, to *os.Root, newPath string, as ent
 	if err != nil {
 		return err
 	}
-	defer target.Close()
+	m.unsynced = append(m.unsynced, target)
 	if _, err := io.Copy(target, source); err != nil {
 		return err
 	}
@@ -103,10 +124,7 @@ func copyFile(from *os.Root, oldPath string, to *os.Root, newPath string, as ent
 	if err := target.Chmod(as.Mode); err != nil {
 		return err
 	}
-	if err := to.Chtimes(newPath, time.Time{}, time.Unix(0, as.Modified)); err != nil {
-		return err
-	}
-	return target.Sync()
+	return to.Chtimes(newPath, time.Time{}, time.Unix(0, as.Modified))
 }
 
 // rewrite gives a file that a tool wrote its old content, and keeps its links, owner and access list.

@@ -29,6 +29,15 @@ func inodeOf(info fs.FileInfo) inode {
 	}
 }
 
+// deviceOf is 0 for a folder that cannot be looked at.
+func deviceOf(root *os.Root) uint64 {
+	info, err := root.Stat(".")
+	if err != nil {
+		return 0
+	}
+	return info.Sys().(*syscall.Stat_t).Dev
+}
+
 // withFD hands a descriptor of a file or a folder to use.
 func withFD(root *os.Root, path string, use func(fd int) error) error {
 	file, err := root.OpenFile(path, os.O_RDONLY|neverWait, 0)

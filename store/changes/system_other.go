@@ -14,6 +14,7 @@ import (
 const neverWait = 0
 
 func inodeOf(fs.FileInfo) inode                         { return inode{} }
+func deviceOf(*os.Root) uint64                          { return 0 }
 func isOpaque(*os.Root, string) bool                    { return false }
 func clearOpaque(*os.Root, string) error                { return errors.ErrUnsupported }
 func wasCopiedUp(*os.Root, string) bool                 { return false }
