@@ -39,6 +39,11 @@ func (e *Executor) act(ctx context.Context, c *call) (tools.Result, error) {
 		env.Output = func(string) {}
 	}
 	env.Confirm = func(ctx context.Context, scope hitl.Scope) error { return e.approver.require(ctx, c, scope) }
+	if c.before != nil {
+		if _, err := control.Abandonable(ctx, func() (struct{}, error) { c.before(ctx, c.env); return struct{}{}, nil }); err != nil {
+			return tools.Result{}, notSent(err)
+		}
+	}
 	// A subtask uses this executor, so it cannot be left behind. Each of its steps can.
 	if c.tool.Nests {
 		env.Nest = func(ctx context.Context, goal, model string) (string, error) {

@@ -39,6 +39,8 @@ type call struct {
 	holdsSecret bool
 	// keepsValue and secretValue are as the planner asked.
 	keepsValue, secretValue bool
+	// before is the planner's look ahead of the action, or nil.
+	before func(context.Context, *tools.Env)
 	// inBatch is nil unless the call is a step of a batch.
 	inBatch *newWindows
 }
@@ -61,7 +63,7 @@ func (e *Executor) resolve(ctx context.Context, from *Loop, asked planner.Call, 
 		Reply: asked.Reply, Position: asked.Position, Row: asked.Row, Depth: from.Depth,
 		Tool: name, Summary: name, Args: asked.Args, Status: store.StepRunning, StartedAt: time.Now(),
 	}}
-	c.keepsValue, c.secretValue = asked.KeepsValue, asked.SecretValue
+	c.keepsValue, c.secretValue, c.before = asked.KeepsValue, asked.SecretValue, asked.Before
 	if !json.Valid(asked.Args) {
 		c.step.Args = json.RawMessage("{}")
 	}
