@@ -6,16 +6,13 @@ import (
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/jezek/xgb/res"
 	"github.com/jezek/xgb/xproto"
 	"golang.org/x/sys/unix"
 
@@ -26,7 +23,6 @@ import (
 )
 
 func TestSoakStops(t *testing.T) {
-	const stops = 10_000
 	jobs := []struct {
 		step string
 		// The stop comes within so many milliseconds of the step's start, or of its first key.
@@ -36,45 +32,67 @@ func TestSoakStops(t *testing.T) {
 		{"key: {keys: ctrl+shift+世, hold_ms: 600000}", 5, 1}, {rig.Type(prose(5000)), 20, 0},
 		{"mouse_down: {x: 300, y: 300}", 400, 0}, {"click: {x: 300, y: 300, count: 3}", 400, 0},
 	}
-	var done atomic.Int64
 	for seed, trigger := range append(slices.Repeat([]string{"task"}, 6), "all", "chord") {
 		t.Run(trigger, func(t *testing.T) {
 			t.Parallel()
 			d, random := newDesk(t), rand.New(rand.NewPCG(9, uint64(seed)))
-			keymap := d.screen.Keymap()
-			var count, pressed, unconfirmed, inFlight int
-			for ; done.Add(1) <= stops && !t.Failed(); count++ {
-				d.window.Forget()
-				job, began := jobs[random.IntN(len(jobs))], serverClock(t)
+			var stops stopCheck
+			for round := range soakRounds(t, 1250, 210*time.Second) {
+				stops.begin(t, d)
+				job := jobs[random.IntN(len(jobs))]
 				id := d.Script(job.step, longWait)
-				if trigger != "task" && count > 0 {
+				if trigger != "task" && round > 0 {
 					d.Answer(d.Asked(id), hitl.Task) // as the last stop is recent
 				}
 				d.Await(id, store.StepStarted)
 				d.awaitTyped(t, job.keys)
-				time.Sleep(time.Duration(random.IntN(job.within*1000)) * time.Microsecond)
-				confirmed := d.stopBy(t, trigger, id)
-				stopped := serverClock(t)
-				d.Ended(id, userStop)
-				d.awaitNothingHeld(t)
-				rig.Eventually(t, "the keymap and no ring", func() bool { return d.screen.Keymap() == keymap && !d.screen.HasRing(spot) })
-				d.window.Flush()
-				presses := d.window.Got(xproto.KeyPress, xproto.ButtonPress)
-				if len(presses) > 0 && presses[len(presses)-1].ServerTime < began {
-					t.Fatal("the X server keeps another clock")
-				}
-				pressed += min(1, len(presses))
-				late := slices.DeleteFunc(presses, func(press rig.Received) bool { return press.ServerTime <= stopped })
-				// A server that was too starved to confirm may have yet to read the one write in flight.
-				if !confirmed {
-					unconfirmed, inFlight, late = unconfirmed+1, inFlight+min(1, len(late)), late[min(1, len(late)):]
-				}
-				if len(late) > 0 {
-					t.Errorf("%.40s: presses after the stop at %d: %+v", job.step, stopped, late)
-				}
+				sleepUpTo(random, time.Duration(job.within)*time.Millisecond)
+				stops.stop(t, d, trigger, id)
 			}
-			t.Logf("%d stops, %d after a press; %d not confirmed in time, %d of those with a press in flight", count, pressed, unconfirmed, inFlight)
+			t.Log(stops)
 		})
+	}
+}
+
+// stopCheck stops runs on one desk, and checks that each stop holds and leaves nothing behind.
+type stopCheck struct {
+	keymap                                string
+	began                                 uint32
+	count, pressed, unconfirmed, inFlight int
+}
+
+func (s stopCheck) String() string {
+	return fmt.Sprintf("%d stops, %d after a press; %d not confirmed in time, %d of those with a press in flight", s.count, s.pressed, s.unconfirmed, s.inFlight)
+}
+
+// begin comes before each run.
+func (s *stopCheck) begin(t *testing.T, d desk) {
+	if s.keymap == "" {
+		s.keymap = d.screen.Keymap()
+	}
+	d.window.Forget()
+	s.began = serverClock(t)
+}
+
+func (s *stopCheck) stop(t *testing.T, d desk, trigger, id string) {
+	confirmed := d.stopBy(t, trigger, id)
+	stopped := serverClock(t)
+	task := d.Ended(id, userStop)
+	d.awaitNothingHeld(t)
+	rig.Eventually(t, "the keymap and no ring", func() bool { return d.screen.Keymap() == s.keymap && !d.screen.HasRing(spot) })
+	d.window.Flush()
+	presses := d.window.Got(xproto.KeyPress, xproto.ButtonPress)
+	if len(presses) > 0 && presses[len(presses)-1].ServerTime < s.began {
+		t.Fatal("the X server keeps another clock")
+	}
+	s.count, s.pressed = s.count+1, s.pressed+min(1, len(presses))
+	late := slices.DeleteFunc(presses, func(press rig.Received) bool { return press.ServerTime <= stopped })
+	// A server that was too starved to confirm may have yet to read the one write in flight.
+	if !confirmed {
+		s.unconfirmed, s.inFlight, late = s.unconfirmed+1, s.inFlight+min(1, len(late)), late[min(1, len(late)):]
+	}
+	if len(late) > 0 {
+		t.Errorf("%.40s: presses after the stop at %d: %+v", lastStep(task).Summary, stopped, late)
 	}
 }
 
@@ -100,50 +118,25 @@ func (d desk) stopBy(t *testing.T, trigger, id string) (confirmed bool) {
 	return len(report.Unconfirmed) == 0
 }
 
-// resourcesOf counts what all clients have made on the X server.
-func resourcesOf(t *testing.T, screen *rig.Screen) (count int) {
-	clients, err := res.QueryClients(screen.Conn.Conn).Reply()
-	rig.Must(t, err)
-	for _, client := range clients.Clients {
-		owned, err := res.QueryClientResources(screen.Conn.Conn, client.ResourceBase).Reply()
-		rig.Must(t, err)
-		for _, kind := range owned.Types {
-			count += int(kind.Count)
-		}
-	}
-	return count
-}
-
 func TestSoakScreenshotsAndRings(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
-	rig.Must(t, d.screen.Conn.Use("X-Resource"))
-	var memory, descriptors, resources rig.Samples
-	for round := range 5000 {
+	soakWithoutLeaks(t, d.Reins, d.screen, 5000, func(round int) {
 		d.window.Paint(uint32(round))
 		id := d.Script("screenshot:", clickSpot, longWait)
 		d.awaitRing(t, spot)
 		_, err := d.Client.Stop(t.Context(), id)
 		rig.Must(t, err)
 		d.Ended(id, userStop)
-		open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", d.Info.PID))
-		memory, descriptors = append(memory, memoryMB(d.Info.PID)), append(descriptors, float64(len(open)))
-		resources = append(resources, float64(resourcesOf(t, d.screen)))
-	}
-	for name, all := range map[string]rig.Samples{"MB of memory": memory, "descriptors": descriptors, "X resources": resources} {
-		early, late := all[1000:2000].Percentile(50), all[4000:].Percentile(50)
-		t.Logf("%s: %.0f, then %.0f", name, early, late)
-		if late > 1.1*early {
-			t.Errorf("%s grew", name)
-		}
-	}
+	})
 }
 
 func TestSoakKills(t *testing.T) {
 	d, random := newDesk(t), rand.New(rand.NewPCG(9, 9))
 	steps, checked := slices.Repeat([]string{"key: {keys: shift+a}", "wait: {ms: 0}"}, 1000), 0
-	for range 200 {
+	for range soakRounds(t, 200, time.Minute) {
 		id := d.Script(steps...)
-		time.Sleep(time.Duration(random.IntN(150_000)) * time.Microsecond)
+		sleepUpTo(random, 150*time.Millisecond)
 		d.Daemon.Signal(syscall.SIGKILL)
 		d.Daemon.Code()
 		d.awaitNothingHeld(t)
@@ -165,7 +158,7 @@ func TestSoakKills(t *testing.T) {
 }
 
 func TestSoakSubscribers(t *testing.T) {
-	const steps = 5000
+	steps := int(5000 * soakScale(t))
 	d := newDesk(t)
 	d.stallSubscribers(t, 100)
 	id := d.Script(slices.Repeat([]string{"wait: {ms: 0}"}, steps)...)
