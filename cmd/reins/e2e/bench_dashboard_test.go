@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -24,15 +25,20 @@ func numbers(b *testing.B, list string) (s rig.Samples) {
 	return s
 }
 
-// seedHistory fills a home's log with ended tasks.
-func seedHistory(b testing.TB, r *rig.Reins, tasks int) {
+// seedHistory fills a home's log with ended tasks. Each has a step for each output, which is given the task's number.
+func seedHistory(b testing.TB, r *rig.Reins, tasks int, outputs ...string) {
 	rig.Must(b, r.Home.Create())
 	log, err := store.Open(b.Context(), r.Home.Path("reins.db"), store.Options{})
 	rig.Must(b, err)
 	for i := range tasks {
 		id := fmt.Sprint("old", i)
 		rig.Must(b, log.CreateTask(store.Task{ID: id, Title: fmt.Sprint("Enter invoice ", i), Desktop: "main", CreatedAt: time.Now()}, []byte("{}"), ""))
-		rig.Must(b, log.FinishRun(store.Source{TaskID: id, Run: 1}, store.Ending{Outcome: store.Outcome{Status: store.Completed}}))
+		source := store.Source{TaskID: id, Run: 1}
+		for n, output := range outputs {
+			step := store.Step{N: n + 1, Run: 1, Tool: "read_file", Summary: "Read a file", Status: store.StepOK, Output: fmt.Sprintf("Receipt #%d. %s", i, output)}
+			rig.Must(b, errors.Join(log.StartStep(source, &step, nil), log.FinishStep(source, step, nil)))
+		}
+		rig.Must(b, log.FinishRun(source, store.Ending{Outcome: store.Outcome{Status: store.Completed}}))
 	}
 	rig.Must(b, log.Close())
 }
