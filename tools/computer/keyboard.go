@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"reins/control"
 	"reins/hitl"
@@ -73,11 +74,10 @@ func (r Receiver) aim(ctx context.Context, env *tools.Env, keys keystrokes) (aim
 		return aim, err
 	}
 	if parts := splitAtFieldChanges(text); len(parts) > 0 {
-		secret, err := mayBePassword(ctx, env, aim.Window, !strings.HasPrefix(text, parts[0]) || len(parts) > 1)
-		aim.Unsure = err != nil && !errors.Is(err, desktop.ErrNoTree)
-		if secret || aim.Unsure {
+		if countsAsPassword(ctx, env, aim.Window, !strings.HasPrefix(text, parts[0]) || len(parts) > 1) {
 			aim.Secrets = parts
 		}
+		aim.Unsure = ctx.Err() != nil // nothing is typed then
 	}
 	if !aim.Recorded {
 		w := watchKeys(ctx, env, aim.Window, keys)
@@ -100,6 +100,17 @@ func leavesApplication(chord []desktop.Key) bool {
 // splitAtFieldChanges splits text at each key that may move on to another field.
 func splitAtFieldChanges(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\t' || r == '\n' || r == '\r' })
+}
+
+// countsAsPassword gives a busy application time to tell where text goes. One that never does gets the text all the same, so that counts as yes.
+func countsAsPassword(ctx context.Context, env *tools.Env, window desktop.Window, movesOn bool) (secret bool) {
+	control.ExtendClocks(ctx, anchorWait)
+	answered, _ := control.Poll(ctx, anchorWait, time.Second, func() (bool, error) {
+		var err error
+		secret, err = mayBePassword(ctx, env, window, movesOn)
+		return err == nil || errors.Is(err, desktop.ErrNoTree), nil
+	})
+	return secret || !answered
 }
 
 // mayBePassword reports whether text may go to a password field. If the window has one, doubt counts as yes.
