@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -96,12 +97,13 @@ func (b *bench) replay(text, model string) string {
 func TestAnExportedScriptNamesItsWindowsAndFieldsAndChecksItsSteps(t *testing.T) {
 	onBench(t, func(b *bench) {
 		_, steps, _ := strings.Cut(b.recordOrder(b.openShop(usualShop)), "steps:\n")
-		b.equal("the steps", steps, `  - wait: {for: {window: Order * - Shop (window)}, ms: 30000}
-  - focus: {title: Order * - Shop (window)}
-  - click: {element: {role: field, name: Name}, window: Order * - Shop (window)}
-  - type: {text: "{{who}}", verify: false, window: Order * - Shop (window), into: {role: field, name: Name}}
-  - click: {element: {role: button, name: Send}, window: Order * - Shop (window), or: [{label: Send}]}
-  - expect: {text: Order placed for, window: Order * - Shop (window)}
+		b.equal("the steps", steps, `  # This works only in a window of that very title. If another number will do, write * or a {{parameter}} for it, here and below.
+  - wait: {for: {window: Order 17 - Shop (window)}, ms: 30000}
+  - focus: {title: Order 17 - Shop (window)}
+  - click: {element: {role: field, name: Name}, window: Order 17 - Shop (window)}
+  - type: {text: "{{who}}", verify: false, window: Order 17 - Shop (window), into: {role: field, name: Name}}
+  - click: {element: {role: button, name: Send}, window: Order 17 - Shop (window), or: [{label: Send}]}
+  - expect: {text: Order placed for, window: Order 17 - Shop (window), new: true}
 `)
 	})
 }
@@ -109,10 +111,11 @@ func TestAnExportedScriptNamesItsWindowsAndFieldsAndChecksItsSteps(t *testing.T)
 func TestAReplayIsRightOrItStops(t *testing.T) {
 	for name, c := range map[string]struct {
 		shop           shop
-		before         string
+		title, before  string
 		typed, failure string
 	}{
 		"as recorded":                  {shop: usualShop, typed: "Bo"},
+		"another order is open":        {shop: usualShop, title: "Order 18 - Shop", failure: "Order 17 - Shop"},
 		"a tip for a new user":         {shop: usualShop, before: "Tip of the Day: 1/225", typed: "Bo"},
 		"the field takes no focus":     {shop: shop{button: "Send", answer: usualShop.answer, deaf: true}, failure: `it is on the button "Send"`},
 		"another answer":               {shop: shop{button: "Send", answer: "Out of stock, sorry, "}, typed: "Bo", failure: "Order placed for"},
@@ -122,7 +125,7 @@ func TestAReplayIsRightOrItStops(t *testing.T) {
 			onBench(t, func(b *bench) {
 				text := b.recordOrder(b.openShop(usualShop))
 				s := b.openShop(c.shop)
-				s.SetTitle("Order 18 - Shop")
+				s.SetTitle(cmp.Or(c.title, "Order 17 - Shop"))
 				if c.before != "" {
 					s.openDialog(c.before)
 				}
@@ -178,7 +181,7 @@ func TestAFirstRunDialogOfTheRecordingIsOptional(t *testing.T) {
 
 func TestAModelsRepairIsCheckedByTheScriptAndOfferedAsADiff(t *testing.T) {
 	onBench(t, func(b *bench) {
-		text := b.recordOrder(b.openShop(usualShop))
+		text := strings.ReplaceAll(b.recordOrder(b.openShop(usualShop)), "Order 17", "Order *")
 		repairWith := func(call string) string {
 			b.model.told = nil
 			b.model.will(does(call), answer{text: "Done"})
@@ -198,7 +201,7 @@ func TestAModelsRepairIsCheckedByTheScriptAndOfferedAsADiff(t *testing.T) {
 		b.ended(id, "completed")
 		repair, err := b.exportable(id).Repair(toolbox{}.All())
 		must(t, err)
-		b.contains(repair.Diff, "\n-  - click: {element: {role: button, name: Send}", "\n+  - click: {element: {role: button, name: Buy now}")
+		b.contains(repair.Diff, "\n-  - click: {element: {role: button, name: Send}", "\n+  - click: {element: {role: button, name: Buy now}, window: Order * - Shop")
 		b.equal("lines changed", fmt.Sprint(strings.Count(repair.Diff, "\n- ")+strings.Count(repair.Diff, "\n+ ")), "2")
 		s.Close()
 

@@ -38,6 +38,8 @@ type Outcome struct {
 	Renamed string `json:"renamed,omitempty"`
 	// Former is the name that the renamed window had before the step.
 	Former string `json:"former,omitempty"`
+	// OldNumbers are those in the new titles that were on the screen before the step, and so are not its doing.
+	OldNumbers []string `json:"old_numbers,omitempty"`
 	// Owned says that the step's window was a dialog over a main window of its application.
 	Owned bool `json:"owned,omitempty"`
 	// Focus had the keyboard afterwards.

@@ -165,9 +165,11 @@ func (c *composer) add(step Step) {
 	window := c.data.window(step.seen.Window)
 	if window != "" && window != c.active {
 		isThere := object{}.with("window", window).json()
-		c.lines = append(c.lines,
-			line{tool: "wait", args: object{}.with("for", isThere).with("ms", windowWait.Milliseconds()).json()},
-			line{tool: "focus", args: object{}.with("title", window).json()})
+		wait := line{tool: "wait", args: object{}.with("for", isThere).with("ms", windowWait.Milliseconds()).json()}
+		if pinsNumber(blank(window, c.data.values)) && !c.data.twins[unmarked(step.seen.Window)] {
+			wait.note = "This works only in a window of that very title. If another number will do, write * or a {{parameter}} for it, here and below."
+		}
+		c.lines = append(c.lines, wait, line{tool: "focus", args: object{}.with("title", window).json()})
 	}
 	c.active = cmp.Or(window, c.active)
 	if step.Tool == "launch" || step.Tool == "focus" {
@@ -221,9 +223,15 @@ func (c *composer) addChecks(step Step, window string) {
 		if recorded == outcome.Renamed {
 			name, isNew = c.data.change(cmp.Or(outcome.Former, step.seen.Window), recorded)
 		}
-		if message := c.data.message(outcome.Texts); message != "" && outcome.TextsIn == recorded {
-			expect(object{}.with("text", message).with("window", name))
-		} else if isNew {
+		// A window that the script works in may rightly be open still, unless its name would fit that of the row before too.
+		mustOpen := step.Tool != "launch" && slices.Contains(outcome.Opened, recorded) && (!c.data.worked[unmarked(recorded)] || strings.Contains(name, "*"))
+		// What the script leaves on the screen is still there in the next row, where it must not pass for the answer.
+		switch message := c.data.message(outcome.Texts); {
+		case message != "" && outcome.TextsIn == recorded:
+			expect(object{}.with("text", message).with("window", name).with("new", true))
+		case mustOpen:
+			expect(object{}.with("window", name).with("new", true))
+		case isNew:
 			expect(object{}.with("window", name))
 		}
 	}

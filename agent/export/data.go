@@ -28,12 +28,18 @@ type data struct {
 	typed []string
 	// twins are the windows that only the changing parts of their titles tell from others.
 	twins map[string]bool
+	// produced says of each number in a title whether the steps brought it about. Any other tells what they worked on.
+	produced map[string]bool
+	// written are the names that the task's own script has for windows.
+	written []locate.WindowName
+	// worked are the windows that a step went to.
+	worked map[string]bool
 	// entered has, for each window, the values that had been entered when it first had that title. Such a title shows that the value has arrived.
 	entered map[string][]string
 }
 
 func newData(params map[string]string, hidden []string) data {
-	d := data{unnamed: append(slices.Clone(hidden), redact.Mark), files: map[string]string{}, twins: map[string]bool{}, entered: map[string][]string{}}
+	d := data{unnamed: append(slices.Clone(hidden), redact.Mark), files: map[string]string{}, twins: map[string]bool{}, worked: map[string]bool{}, produced: map[string]bool{}, entered: map[string][]string{}}
 	for _, value := range slices.Sorted(maps.Values(params)) {
 		d.values = append(d.values, value)
 		folder, file := path.Split(strings.TrimRight(strings.ReplaceAll(value, `\`, "/"), "/"))
@@ -80,21 +86,49 @@ func (d *data) learn(steps []Step) {
 			}
 		}
 	}
+	d.learnNumbers(steps)
 	for _, step := range steps {
 		args, outcome := objectOf(step.Args), step.outcome()
+		d.worked[unmarked(step.seen.Window)] = true
 		if step.seen.Twin {
 			d.twins[unmarked(step.seen.Window)] = true
 		}
 		d.typed = append(d.typed, strings.FieldsFunc(args.text("text"), func(r rune) bool { return r == '\n' || r == '\t' })...)
 		note(step.seen.Window)
-		given := args.text("text") + "\n" + args.text("label") + "\n" + objectOf(args.get("element")).text("name") + string(args.get("args"))
 		for _, value := range d.values {
-			if !slices.Contains(entered, value) && holds(given, []string{value}) {
+			if !slices.Contains(entered, value) && holds(step.given(), []string{value}) {
 				entered = append(entered, value)
 			}
 		}
 		note(append([]string{outcome.Renamed, outcome.Focus}, outcome.Opened...)...)
 	}
+}
+
+// learnNumbers judges each by where it first stands. In doubt, it was there before.
+func (d *data) learnNumbers(steps []Step) {
+	note := func(produced bool, texts ...string) {
+		for _, number := range locate.NumbersIn(strings.Join(texts, "\n")) {
+			if _, known := d.produced[number]; !known {
+				d.produced[number] = produced
+			}
+		}
+	}
+	// A task's launch has no outcome, and its window is the next one that gets a step.
+	launched := false
+	for _, step := range steps {
+		outcome := step.outcome()
+		note(launched, step.seen.Window)
+		note(false, step.given(), objectOf(objectOf(step.Args).get("element")).text("near"), outcome.Former)
+		note(false, outcome.OldNumbers...)
+		note(true, append([]string{outcome.Renamed}, outcome.Opened...)...)
+		launched = step.Tool == "launch" && step.seen.Outcome == nil || launched && step.seen.Window == ""
+	}
+}
+
+// pinsNumber reports whether a window's name has a number that the next run might not want.
+func pinsNumber(window string) bool {
+	name, _ := locate.ParseWindowName(window)
+	return name.Lasting(func(string) bool { return true }) != name
 }
 
 // blank puts a * in the place of each of the values.
@@ -131,6 +165,9 @@ func (d data) window(recorded string) string {
 	if !isRecorded {
 		return recorded
 	}
+	if at := slices.IndexFunc(d.written, func(written locate.WindowName) bool { return written.Fits(name) }); at >= 0 {
+		return d.written[at].String()
+	}
 	// A value that is to get its mark is hidden behind a private-use character meanwhile, as it may look like a number.
 	var restore []string
 	entered := d.entered[unmarked(recorded)]
@@ -150,7 +187,7 @@ func (d data) window(recorded string) string {
 		name.Title = replace(name.Title, d.folders, func(string) string { return "(*)" })
 	}
 	if !d.twins[unmarked(recorded)] {
-		name = name.Lasting()
+		name = name.Lasting(func(number string) bool { return d.produced[number] || name.IsFirstRun() })
 	}
 	if !name.NeedsApp() {
 		name.App = ""

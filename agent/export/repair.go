@@ -152,7 +152,7 @@ func (t Task) patchFor(replaced []script.Step, steps []Step, row int, checked bo
 	if replaced[0].Tool == "wait" || replaced[0].Tool == "focus" {
 		active = ""
 	}
-	c := composed(steps, newData(values, nil), active)
+	c := composed(steps, t.data(values), active)
 	if !checked {
 		c.lines = append(c.lines, c.checks...)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,6 +14,7 @@ import (
 	"reins/store"
 	"reins/store/redact"
 	"reins/tools"
+	"reins/tools/locate"
 )
 
 // Task is all that the log has of one.
@@ -40,7 +42,19 @@ func (t Task) Script(registry tools.Registry, params map[string]string) ([]byte,
 	if len(steps) == 0 {
 		return nil, errors.New("the task did nothing that a script could repeat")
 	}
-	return newWriter(t, params).script(compose(steps, newData(params, nil)))
+	return newWriter(t, params).script(compose(steps, t.data(params)))
+}
+
+// data returns the task's, in which a window keeps the name that its script has for it: the author chose what may change there.
+func (t Task) data(params map[string]string) data {
+	d := newData(params, nil)
+	for _, step := range t.Source.All() {
+		name, isRecorded := locate.ParseWindowName(objectOf(step.Args).text("window"))
+		if isRecorded && strings.Contains(name.Title, "*") && !name.Saved && !slices.Contains(d.written, name) {
+			d.written = append(d.written, name)
+		}
+	}
+	return d
 }
 
 // linesOf returns steps of the task's own script, with those replaced that have a patch at their position.

@@ -39,6 +39,12 @@ func (s Step) outcome() tools.Outcome {
 	return *s.seen.Outcome
 }
 
+// given returns the texts that the step entered, or chose its target by.
+func (s Step) given() string {
+	args := objectOf(s.Args)
+	return args.text("text") + "\n" + args.text("label") + "\n" + objectOf(args.get("element")).text("name") + "\n" + string(args.get("args"))
+}
+
 // Action is one thing that the person did.
 type Action struct {
 	// Tool is click, drag, scroll, key, type, fill or launch, and Args are its arguments but for the place.

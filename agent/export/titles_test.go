@@ -39,7 +39,7 @@ func TestADocumentsNameStaysInItsWindowsName(t *testing.T) {
 		"*/home/ada/Letters/memo.txt":   "/home/ada/Letters/memo.txt (Pad window)",
 		"~/Letters/2026 - Pad":          "~/Letters/2026 - Pad (window)",
 		`C:\Letters\memo 2.txt - Pad`:   `C:\Letters\memo 2.txt - Pad (window)`,
-		"invoice-17.txt - Pad 4.2":      "invoice-17.txt - Pad * (window)",
+		"invoice-17.txt - Pad 4.2":      "invoice-17.txt - Pad 4.2 (window)",
 		"May 2026 report (2).odt — Pad": "May 2026 report (2).odt — Pad (window)",
 		"2026 - Pad":                    "2026 - Pad (window)",
 		"12:30":                         "12:30 (Pad window)",
@@ -82,5 +82,32 @@ func TestACheckThatHeldBeforeItsStepCountsAsNone(t *testing.T) {
 	}
 	if got, _ := json.Marshal(Unchecked(steps)); string(got) != "[2,4,6]" {
 		t.Errorf("the steps with no check are %s", got)
+	}
+}
+
+func TestANumberInATitleStaysUnlessTheChoreProducedIt(t *testing.T) {
+	listed := pressed(t, "enter", "Orders - Shop", "Order 17 - Shop")
+	before := sceneWith(editorTitled("Orders - Shop"))
+	before.Trees = map[desktop.WindowID]desktop.Tree{1: {Elements: []desktop.Element{{Role: "label", Name: "Order 17, Ada"}}}}
+	listed.seen.Outcome = new(before.Outcome(sceneWith(editorTitled("Order 17 - Shop")), locate.Act{Window: editorTitled("Orders - Shop")}))
+	lookedUp := pressed(t, "enter", "Shop", "Order 17 - Shop")
+	lookedUp.Tool, lookedUp.Args = "type", object{}.with("text", "17\n").json()
+	launch := Step{Tool: "launch", Args: object{}.with("command", "pad").json()}
+	for name, c := range map[string]struct {
+		steps []Step
+		want  string
+	}{
+		"it was there":              {[]Step{pressed(t, "f2", "Order 17 - Shop", "Order 17 - Shop")}, "Order 17 - Shop"},
+		"it is carried on":          {[]Step{pressed(t, "f2", "Order 17 - Shop", "Invoice 4711 for order 17 - Shop")}, "Invoice * for order 17 - Shop"},
+		"it is new":                 {[]Step{pressed(t, "enter", "New booking - Trips", "Booking 4711 - Trips")}, "Booking * - Trips"},
+		"it was typed":              {[]Step{lookedUp}, "Order 17 - Shop"},
+		"it was in a list":          {[]Step{listed}, "Order 17 - Shop"},
+		"it came with its program":  {[]Step{launch, pressed(t, "f2", "Untitled 1 - Pad", "Untitled 1 - Pad")}, "Untitled * - Pad"},
+		"beside a date and a clock": {[]Step{pressed(t, "f2", "Order 17, 4 May 2027 9:30", "Order 17, 4 May 2027 9:31")}, "'Order 17, *"},
+	} {
+		text, err := Write("", c.steps, nil)
+		if lines := strings.Split(string(text), "\n"); err != nil || !strings.Contains(lines[len(lines)-2], "expect: {window: "+c.want+" (window)") {
+			t.Errorf("%s: want a last check of %s: %v\n%s", name, c.want, err, text)
+		}
 	}
 }

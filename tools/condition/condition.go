@@ -27,6 +27,9 @@ type Condition struct {
 	textfile.Content
 	Comparison
 	Gone bool `json:"gone,omitempty" jsonschema:"turns it round"`
+
+	// since, if not nil, is what does not count, as it was there before the last action.
+	since *baseline
 }
 
 // Anchor returns what the condition looks for on the screen. It is not set for a file.
@@ -123,6 +126,9 @@ func (c Condition) Await(ctx context.Context, env *tools.Env, limit time.Duratio
 	}
 	if c.Gone {
 		search = turnedRound(search)
+	}
+	if c.since != nil {
+		search = c.since.onlyNew(env, search)
 	}
 	if c.isComparison() {
 		limit = 0 // waiting changes no value

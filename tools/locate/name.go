@@ -18,7 +18,7 @@ const longestLabel = 60
 
 var (
 	word     = regexp.MustCompile(`\pL{3}|\p{Lo}{2}`)
-	calendar = regexp.MustCompile(calendarWord + `|\b[A-Z]{3}\b`)
+	calendar = regexp.MustCompile(`\b(?:` + month + `|` + weekday + `)\b|\b[A-Z]{3}\b`)
 )
 
 // isData reports whether a text is an amount, a date, a reference or the like, which another run will not show.

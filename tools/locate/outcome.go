@@ -44,6 +44,12 @@ func (a Act) Toggles() bool {
 
 // Outcome returns what an action brought about between this scene and a later one.
 func (s *Scene) Outcome(after *Scene, act Act) tools.Outcome {
+	outcome := s.changes(after, act)
+	outcome.OldNumbers = s.shownNumbers(append([]string{outcome.Renamed}, outcome.Opened...))
+	return outcome
+}
+
+func (s *Scene) changes(after *Scene, act Act) tools.Outcome {
 	outcome := tools.Outcome{Focus: after.NameOf(after.Focus)}
 	opened := keep(after.Windows, func(w desktop.Window) bool {
 		// Another application's main window may be the person's own doing.

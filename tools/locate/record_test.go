@@ -172,9 +172,16 @@ func TestWhatChangesInATitleIsLeftOut(t *testing.T) {
 		"Terminal - ada@desk: ~/letters":    "Terminal - ada@desk: ~/letters",
 		"Tip of the Day: 1/225":             "Tip of the Day: *",
 		"Diary, Monday 4 January 2027 9:30": "Diary, *",
+		"Order 17 - Shop":                   "Order 17 - Shop",
+		"Order (17) of 2027-01-04":          "Order (17) of *",
+		"Invoice 2027-0042, May 2027":       "Invoice 2027-0042, *",
+		"Invoice 4711 May 4, 2027":          "Invoice 4711 *",
+		"Ticket 12-34-56 at 4:05 PM":        "Ticket 12-34-56 at *",
+		"Mail, 3 unread":                    "Mail, * unread",
+		"Copying 40%":                       "Copying *",
 		"sales.csv - Calc":                  "sales.csv - Calc",
 	} {
-		if got := (locate.WindowName{Title: title}).Lasting().Title; got != want {
+		if got := (locate.WindowName{Title: title}).Lasting(func(number string) bool { return number == "1" || number == "1/225" }).Title; got != want {
 			t.Errorf("%q lasts as %q, want %q", title, got, want)
 		}
 	}

@@ -22,21 +22,12 @@ type WindowName struct {
 
 var (
 	windowNameForm = regexp.MustCompile(`(?s)^(.*?) ?\((?:([^()]+?) )??(saved )?(window|dialog)\)$`)
-	// changing matches a count in brackets, a number, and the name of a day or month beside one.
-	changing = regexp.MustCompile(`^\(\d+\)\s*|\s*\(\d+\)|(?:` + calendarWord + `,? )*\d+(?:[.,:/-]\d+)*(?:\.? ` + calendarWord + `| ?[AP]M\b)?`)
 	// titleSeparator stands between the parts of a title, such as the document and the application.
 	titleSeparator = regexp.MustCompile(` [-–—|] `)
-	// documentName matches a part that has a path, a file's name or an address in it, or that is just a number.
-	documentName = regexp.MustCompile(`(^|[\s(\[])~?/\S|\pL[/\\]|[/\\]\pL|\S\.\pL|\S@\S|^\d[\d .-]*$`)
 	// pathStart matches up to the end of the first folder in a path.
 	pathStart = regexp.MustCompile(`[^\s(\["“*]*[/\\]`)
-	// severalStars also takes in what stood between two changing parts.
-	severalStars = regexp.MustCompile(`\*(?:[\s:,.]*\*)+`)
-	firstRun     = regexp.MustCompile(`(?i)\b(tips? of the day|welcome|what.s new|getting started|did you know|first (run|start))\b`)
+	firstRun  = regexp.MustCompile(`(?i)\b(tips? of the day|welcome|what.s new|getting started|did you know|first (run|start))\b`)
 )
-
-const calendarWord = `\b(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?|` +
-	`Mon(?:day)?|Tue(?:sday)?|Wed(?:nesday)?|Thu(?:rsday)?|Fri(?:day)?|Sat(?:urday)?|Sun(?:day)?)\b`
 
 // NameOfWindow returns a window's name with its whole title.
 func NameOfWindow(window desktop.Window) WindowName {
@@ -68,24 +59,6 @@ func (n WindowName) String() string {
 		kind = "saved " + kind
 	}
 	return strings.TrimSpace(n.Title + " (" + strings.TrimSpace(n.App+" "+kind) + ")")
-}
-
-// Lasting returns the name with a * for each number and date, as those are likely to differ next time.
-// They stay in a document's name, and in a title that would say nothing without them.
-func (n WindowName) Lasting() WindowName {
-	separators := append(titleSeparator.FindAllString(n.Title, -1), "")
-	var title strings.Builder
-	for i, part := range titleSeparator.Split(n.Title, -1) {
-		if !documentName.MatchString(part) {
-			part = severalStars.ReplaceAllString(changing.ReplaceAllString(part, "*"), "*")
-		}
-		title.WriteString(part + separators[i])
-	}
-	// A private-use character stands for a parameter's value.
-	if strings.ContainsFunc(title.String(), func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Co) }) {
-		n.Title = title.String()
-	}
-	return n
 }
 
 // NeedsApp reports whether the title says too little alone: it has no word, or is only a path, which any application may show.
@@ -152,8 +125,8 @@ func spellings(title string) []string {
 	return all
 }
 
-// hasTwin reports whether a window's lasting name would fit another of these too.
+// hasTwin reports whether only numbers or dates tell a window from another of these.
 func hasTwin(window desktop.Window, all []desktop.Window) bool {
-	fits := NameOfWindow(window).Lasting().matcher()
+	fits := NameOfWindow(window).Lasting(func(string) bool { return true }).matcher()
 	return slices.ContainsFunc(all, func(w desktop.Window) bool { return w.ID != window.ID && fits(w) })
 }

@@ -142,18 +142,34 @@ func (l loop) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 
 type expectation struct {
 	condition.Condition
+	New bool `json:"new,omitempty" jsonschema:"the action before must have brought it about"`
 	patience
 }
 
-func (e expectation) Check(tools.View) error { return e.check("", e.Condition) }
-func (e expectation) Describe() string       { return "Expect that " + e.Statement() }
+func (e expectation) Check(tools.View) error {
+	if err := e.check("", e.Condition); err != nil || !e.New {
+		return err
+	}
+	return e.CheckNew()
+}
+
+func (e expectation) Describe() string {
+	if e.New {
+		return "Expect that " + e.Statement() + ", and is new"
+	}
+	return "Expect that " + e.Statement()
+}
 
 func (e expectation) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	limit := expectLimit
 	if e.MS != nil {
 		limit = time.Duration(*e.MS) * time.Millisecond
 	}
-	match, err := e.Require(ctx, env, limit)
+	require := e.Require
+	if e.New {
+		require = e.RequireNew
+	}
+	match, err := require(ctx, env, limit)
 	return tools.Result{Found: match.Window.ID}, err
 }
 

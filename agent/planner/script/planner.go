@@ -49,6 +49,8 @@ type Planner struct {
 	values  *filler        // nil for a script that takes none
 	sink    Sink           // nil if the output is only logged
 	cursor  store.Cursor
+	// newChecks has, by an action's position, the expects that want something new of it.
+	newChecks map[int][]*instruction
 	// holds is the answer to the last if or repeat.
 	holds bool
 	// takeover is non-nil while a model does some of the steps.
@@ -66,7 +68,10 @@ func New(s Script, o Options) (*Planner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p, p.check()
+	if err := p.check(); err != nil {
+		return p, err
+	}
+	return p, p.linkNewChecks()
 }
 
 func unchecked(s Script, o Options) (*Planner, error) {
@@ -254,7 +259,7 @@ func (p *Planner) Next(_ context.Context, news planner.News) (planner.Turn, erro
 	this := p.program.at(p.cursor.Step)
 	if len(news.Results) == 0 || news.Results[0].Err == nil {
 		call, err := p.call(p.cursor.Row, this, p.kept)
-		call.Fault = err
+		call.Fault, call.Before = err, p.baselines(this.Position, this.Position)
 		return planner.Turn{Calls: []planner.Call{call}}, nil
 	}
 	failure := news.Results[0].Err

@@ -63,7 +63,7 @@ func (p *Planner) handOver(cause error) planner.Call {
 		fmt.Fprintf(&goal, "\nText shown as %s is withheld from you.", redact.Mark)
 	}
 	args, _ := json.Marshal(map[string]string{"goal": goal.String()}) // text cannot fail
-	return planner.Call{Tool: "subtask", Args: args, Position: first, Row: p.cursor.Row}
+	return planner.Call{Tool: "subtask", Args: args, Position: first, Row: p.cursor.Row, Before: p.baselines(first, last)}
 }
 
 // followsPlainly reports whether the step after a position is a plain one in the same list.
