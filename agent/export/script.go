@@ -58,8 +58,12 @@ func (t Task) data(params map[string]string) data {
 }
 
 // linesOf returns steps of the task's own script, with those replaced that have a patch at their position.
-func (t Task) linesOf(steps []script.Step, patches map[int]patch) (lines []line) {
-	template := t.Source.TakesValues(t.Values)
+func (t Task) linesOf(steps []script.Step, patches map[int]patch) []line {
+	return sourceLines(steps, patches, t.Source.TakesValues(t.Values))
+}
+
+// sourceLines is handed template, as working that out reads the whole script.
+func sourceLines(steps []script.Step, patches map[int]patch, template bool) (lines []line) {
 	for i := 0; i < len(steps); i++ {
 		step := steps[i]
 		if p, patched := patches[step.Position]; patched {
@@ -69,12 +73,13 @@ func (t Task) linesOf(steps []script.Step, patches map[int]patch) (lines []line)
 		if step.As != "" {
 			step.Args = objectOf(step.Args).with("as", step.As).json()
 		}
-		lines = append(lines, line{tool: step.Tool, args: step.Args, template: template, then: t.linesOf(step.Then, patches), otherwise: t.linesOf(step.Else, patches)})
+		lines = append(lines, line{tool: step.Tool, args: step.Args, template: template, then: sourceLines(step.Then, patches, template), otherwise: sourceLines(step.Else, patches, template)})
 	}
 	return lines
 }
 
 func (t Task) stepsFor(log []store.Step, registry tools.Registry) (steps []Step, err error) {
+	template := t.Source.TakesValues(t.Values)
 	watched := -1 // the step whose outcome a later one may have seen more of
 	for _, logged := range log {
 		var replay tools.Replay
@@ -84,7 +89,7 @@ func (t Task) stepsFor(log []store.Step, registry tools.Registry) (steps []Step,
 		if replay.Earlier != nil && watched >= 0 {
 			steps[watched].seen.Outcome = replay.Earlier
 		}
-		step, wanted, stepErr := t.stepFor(logged, replay, registry)
+		step, wanted, stepErr := t.stepFor(logged, replay, registry, template)
 		if err := cmp.Or(err, stepErr); err != nil {
 			return nil, fmt.Errorf("step %d: %w", logged.N, err)
 		}
@@ -99,11 +104,6 @@ func (t Task) stepsFor(log []store.Step, registry tools.Registry) (steps []Step,
 		}
 	}
 	return steps, nil
-}
-
-func (t Task) sourceStep(position int) Step {
-	tool, args := t.Source.Step(position)
-	return Step{Tool: tool, Args: args, template: t.Source.TakesValues(t.Values)}
 }
 
 // lastAttempts leaves one entry for each step of a script, however often it was tried.
@@ -126,7 +126,7 @@ func lastAttempts(logged []store.Step) (steps []store.Step) {
 	return steps
 }
 
-func (t Task) stepFor(logged store.Step, replay tools.Replay, registry tools.Registry) (step Step, wanted bool, err error) {
+func (t Task) stepFor(logged store.Step, replay tools.Replay, registry tools.Registry, template bool) (step Step, wanted bool, err error) {
 	tool, unknown := registry.Find(cmp.Or(replay.Tool, logged.Tool))
 	if logged.Status != store.StepOK && !logged.Effect || tool.Looks || unknown != nil && !logged.Effect {
 		return step, false, nil // a question to the person is no step
@@ -144,7 +144,8 @@ func (t Task) stepFor(logged store.Step, replay tools.Replay, registry tools.Reg
 	}
 	// The log has the values filled in, and may have a mark where a secret stood in a step by chance.
 	if logged.Position > 0 && logged.Position <= len(t.Source.Steps) {
-		source := t.sourceStep(logged.Position)
+		source := Step{template: template}
+		source.Tool, source.Args = t.Source.Step(logged.Position)
 		if source.template && strings.Contains(string(source.Args), "{{") || strings.Contains(string(step.Args), redact.Mark) {
 			source.seen = step.seen
 			step = source
