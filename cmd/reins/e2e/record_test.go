@@ -29,7 +29,7 @@ type recording struct {
 	input io.Writer
 }
 
-func (d desk) record(t *testing.T, flags ...string) recording {
+func (d desk) record(t testing.TB, flags ...string) recording {
 	t.Helper()
 	r := recording{file: filepath.Join(t.TempDir(), "chore.yaml")}
 	r.Process = rig.Command(t, d.Env, rig.Binary, append([]string{"record", "-o", r.file}, flags...)...)
@@ -41,7 +41,7 @@ func (d desk) record(t *testing.T, flags ...string) recording {
 	return r
 }
 
-func (r recording) await(t *testing.T, text string) {
+func (r recording) await(t testing.TB, text string) {
 	t.Helper()
 	rig.Eventually(t, text, func() bool { return strings.Contains(r.Err.String(), text) || r.Exited() })
 	rig.Contains(t, r.Err.String(), text)

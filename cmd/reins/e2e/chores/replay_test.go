@@ -5,8 +5,10 @@ package chores
 import (
 	"fmt"
 	"image"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +17,7 @@ import (
 	"time"
 
 	"reins/cmd/reins/e2e/rig"
+	"reins/store"
 )
 
 // setting is how a replay's desktop differs from a plain one, on which every job is recorded.
@@ -144,7 +147,33 @@ func replay(t *testing.T, j job, s setting, script string) (verdict, detail stri
 			return wrong, fmt.Sprintf("got %q, want %q\n%s", task.result(), task.want, run.Err)
 		}
 	}
-	return correct, ""
+	return correct, timesOf(t, d.reins)
+}
+
+// timesOf says where the latest run spent its time. A step's includes its wait for the application to finish with the step before.
+func timesOf(t *testing.T, r *rig.Reins) string {
+	const ring = 300 * time.Millisecond
+	tasks, err := r.Client.Tasks(t.Context(), store.Page{Limit: 1})
+	rig.Must(t, err)
+	steps := r.Task(tasks[0].ID).Steps
+	var rings time.Duration
+	byTool, counts := map[string]time.Duration{}, map[string]int{}
+	for _, step := range steps {
+		took := step.FinishedAt.Sub(step.StartedAt)
+		if os.Getenv("REINS_STEP_TIMES") != "" {
+			t.Logf("%5d ms  %s", took.Milliseconds(), step.Summary)
+		}
+		if step.Target != nil {
+			took, rings = took-ring, rings+ring
+		}
+		byTool[step.Tool] += took
+		counts[step.Tool]++
+	}
+	text := fmt.Sprintf("in %.1f s: rings %.1f s", steps[len(steps)-1].FinishedAt.Sub(steps[0].StartedAt).Seconds(), rings.Seconds())
+	for _, tool := range slices.Sorted(maps.Keys(byTool)) {
+		text += fmt.Sprintf(", %d %s %.1f s", counts[tool], tool, byTool[tool].Seconds())
+	}
+	return text
 }
 
 // recorded returns a job's script. One that is in dir already is not recorded again.
@@ -166,6 +195,7 @@ func TestARecordedChoreIsReplayedWithOtherDataOnAnotherDesktop(t *testing.T) {
 
 // TestReplays is the suite of `make test-replay`. REINS_REPLAYS says in how many of the settings each job is
 // replayed, and REINS_SCRIPTS may name a folder that keeps the recordings from one run to the next.
+// REINS_STEP_TIMES=1 logs the time of each step.
 func TestReplays(t *testing.T) {
 	count, _ := strconv.Atoi(os.Getenv("REINS_REPLAYS"))
 	if count == 0 {
