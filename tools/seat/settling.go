@@ -7,13 +7,14 @@ import (
 
 	"reins/control"
 	"reins/tools/desktop"
+	"reins/tools/desktop/intake"
 )
 
 const (
 	// quietFor is how long the screen must stand still after an action.
 	quietFor  = 100 * time.Millisecond
 	quietPoll = 10 * time.Millisecond
-	// answerWait is how long an idle application gets to show any effect of a press.
+	// answerWait is how long an idle application gets to show any effect of a press, if it may have set a timer.
 	answerWait = 400 * time.Millisecond
 	// An idle dialog gets this long to close after a click, and after a key. GTK shows a button that it presses for the
 	// keyboard for 250 ms before it acts, and its file chooser presses the button once more when it has checked the name.
@@ -21,6 +22,8 @@ const (
 	closeAfterKey   = 600 * time.Millisecond
 	// startupRest is how long a new program must be idle. It starts in stages, with timers between them.
 	startupRest = 300 * time.Millisecond
+	// timerEffect is how long a timer's effect gets to show.
+	timerEffect = quietFor / 2
 	// longStillness is when short bursts of work that show nothing, such as for a fading caret, no longer call for a long rest.
 	longStillness = 2 * time.Second
 	// longestWait bounds a wait whose limits keep starting afresh.
@@ -51,6 +54,9 @@ type settling struct {
 	at time.Time
 	// closesWithin is how long to wait for a dialog to close; 0 if none is expected to, or the focus has moved.
 	closesWithin time.Duration
+	// timers is nil if they were not watched ahead of the action. timersUntil is when to look at them again.
+	timers      intake.Timers
+	timersUntil time.Time
 	// prepared says that the desktop was looked at ahead of the action.
 	prepared bool
 	// reached is when each goal was reached.
@@ -68,6 +74,7 @@ func (s *settling) prepare(ctx context.Context, target *actionTarget, previous *
 		return s.motion.beforeEdit(wasSettled)
 	}
 	s.work.beforeCommand(ctx)
+	s.timers = s.work.activity.WatchTimers(s.work.apps)
 	if s.kind == command && target.window.Kind == desktop.Dialog {
 		s.closesWithin = closeAfterClick
 	} else if s.kind == confirm && isDialog(s.desk, s.focus) {
@@ -175,6 +182,9 @@ func (s *settling) timeLeft(ctx context.Context, goal goal) (time.Duration, erro
 	if left := time.Until(s.restsUntil(goal)); left > 0 {
 		return left, nil
 	}
+	if left := s.timerLeft(ctx, goal); left > 0 {
+		return left, nil
+	}
 	idle, err := s.confirmIdle(ctx, limit)
 	if !idle || err != nil {
 		return quietPoll, err
@@ -182,7 +192,11 @@ func (s *settling) timeLeft(ctx context.Context, goal goal) (time.Duration, erro
 	if moved, err := s.followFocus(); moved || err != nil {
 		return quietPoll, err
 	}
-	return 0, nil
+	if goal == settled {
+		// It may have drawn while it was asked.
+		err = s.motion.sample()
+	}
+	return time.Until(s.restsUntil(goal)), err
 }
 
 // followFocus reports whether the focus has moved, and follows the application that has it.
@@ -222,16 +236,14 @@ func (s *settling) awaitWindow() (time.Duration, error) {
 	return 0, nil
 }
 
-// restsUntil is how long an application that is idle now must stay so, as a timer or the next frame may set it going again.
+// restsUntil is how long an application that is idle now must stay so, as the next frame or another program may set it going again.
 func (s *settling) restsUntil(goal goal) time.Time {
 	var rest time.Duration
 	switch {
-	case s.kind >= command && time.Since(s.motion.changedAt) > longStillness && s.progress.stageAge() > longStillness:
+	case s.isLongStill():
 		rest = quietFor / 2
-	case s.kind == start:
-		rest = startupRest
-	case s.closesWithin > 0:
-		rest = s.closesWithin
+	case s.kind == start || s.closesWithin > 0:
+		rest = quietFor
 	case goal == settled:
 		rest = quietFor / 2
 	case s.kind >= command && !s.work.canSee(s.pid):
@@ -240,12 +252,54 @@ func (s *settling) restsUntil(goal goal) time.Time {
 		// One that has had next to nothing to do has started nothing.
 		rest = min(quietFor, 4*s.progress.busyAt.Sub(s.at))
 	}
-	ends := []time.Time{s.progress.busyAt.Add(rest)}
 	if goal == settled {
-		ends = append(ends, s.motion.changedAt.Add(quietFor))
+		return latest(s.progress.busyAt.Add(rest), s.motion.changedAt.Add(quietFor))
+	}
+	return s.progress.busyAt.Add(rest)
+}
+
+func (s *settling) isLongStill() bool {
+	return s.kind >= command && time.Since(s.motion.changedAt) > longStillness && s.progress.stageAge() > longStillness
+}
+
+// timersMatterUntil is how long a timer of an idle application may yet bring the action's effect.
+func (s *settling) timersMatterUntil(goal goal) (until time.Time) {
+	switch {
+	case s.isLongStill():
+	case s.kind == start:
+		until = s.progress.busyAt.Add(startupRest)
+	case s.closesWithin > 0:
+		until = s.progress.busyAt.Add(s.closesWithin)
 	}
 	if goal == settled && s.kind != passive && !s.motion.changed {
-		ends = append(ends, s.at.Add(answerWait))
+		return latest(until, s.at.Add(answerWait))
 	}
-	return slices.MaxFunc(ends, time.Time.Compare)
+	return until
 }
+
+// timerLeft is how much longer to wait for a timer that matters. An application that is seen to have none is not waited for.
+func (s *settling) timerLeft(ctx context.Context, goal goal) time.Duration {
+	until := s.timersMatterUntil(goal)
+	if s.timers == nil || time.Until(until) <= timerEffect || !s.work.canSee(s.pid) {
+		return time.Until(until)
+	}
+	if time.Until(s.timersUntil) <= 0 {
+		if next := s.nextTimer(ctx); time.Until(next) <= 0 || next.Add(timerEffect).Before(until) {
+			s.timersUntil = latest(next, time.Now()).Add(timerEffect)
+		}
+	}
+	return min(time.Until(s.timersUntil), time.Until(until))
+}
+
+// nextTimer returns the earliest that a timer may run out. A timeout tells how long a sleep is, but
+// not when it began, so the application is woken between two looks, and begins its sleep anew.
+func (s *settling) nextTimer(ctx context.Context) time.Time {
+	s.timers.Next(s.work.apps)
+	if s.work.ping(ctx, s.focus, timerEffect) != nil {
+		return time.Now()
+	}
+	_, _ = s.work.awaitRest(ctx, quietPoll) // a thread that is at work counts as due
+	return s.timers.Next(s.work.apps)
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

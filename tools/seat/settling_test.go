@@ -37,6 +37,17 @@ func (s span) isNow() bool { return !time.Now().Before(s.from) && time.Now().Bef
 type processes struct {
 	busy    map[intake.Worker]span
 	request span
+	// timer is when it wakes by itself. Zero means that this cannot be seen.
+	timer time.Time
+}
+
+func (p *processes) WatchTimers([]int) intake.Timers { return p }
+
+func (p *processes) Next([]int) time.Time {
+	if !p.timer.IsZero() && time.Now().After(p.timer) {
+		return time.Now().Add(time.Hour)
+	}
+	return p.timer
 }
 
 func (p *processes) Working(apps []int) (workers []intake.Worker) {
@@ -120,6 +131,17 @@ func TestSettleWaitsForAnApplicationBehindAStillScreen(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAnIdleApplicationIsWaitedForOnlyIfItMayHaveATimer(t *testing.T) {
+	withApp(t, desktop.Ordinary, func(_ *testing.T, f *fixture, window *memory.Window, app *processes) {
+		f.settlesIn(400*ms, seat.Unchanged, func() {})
+		f.settlesIn(100*ms, seat.Unchanged, func() { app.timer = time.Now().Add(time.Second) })
+		f.settlesIn(400*ms, seat.Still, func() {
+			app.timer = time.Now().Add(300 * ms)
+			time.AfterFunc(300*ms, func() { window.Paint(field, red) })
+		})
+	})
 }
 
 func TestBackgroundWorkHoldsUpOneStepOnly(t *testing.T) {

@@ -14,6 +14,15 @@ type Activity interface {
 	Services(app int) []int
 	// Requests lists the connections on which applications have asked a server something within the last span, and have no answer yet.
 	Requests(apps []int, span time.Duration) []Connection
+	// WatchTimers begins to follow the timers that applications and their helpers set from now on.
+	WatchTimers(apps []int) Timers
+}
+
+// Timers tells when idle applications will next wake by themselves.
+type Timers interface {
+	// Next returns the earliest time at which a timer may run out. Where that cannot be seen, it is now or earlier.
+	// It is the closer to the truth, the sooner before the applications last woke that it was called too.
+	Next(apps []int) time.Time
 }
 
 // Worker is a part of an application that is busy or idle as a whole.

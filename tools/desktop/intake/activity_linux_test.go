@@ -78,3 +78,35 @@ func TestARequestIsOpenUntilItsAnswerComes(t *testing.T) {
 		time.Sleep(2 * acknowledgeWithin)
 	}
 }
+
+func TestATimerIsSeenInAnyThread(t *testing.T) {
+	for name, c := range map[string]struct {
+		sleep string
+		timer bool
+	}{
+		"poll":       {"select.poll().poll(600_000)", true},
+		"select":     {"select.select([], [], [], 600)", true},
+		"a lock":     {"threading.Event().wait(600)", true},
+		"no timeout": {"select.poll().poll()", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			app := exec.Command("/usr/bin/python3", "-c", "import select, threading\nthreading.Thread(target=lambda: "+c.sleep+").start()\nprint(flush=True)\ninput()")
+			_, _ = app.StdinPipe()
+			told, _ := app.StdoutPipe()
+			began, timers := time.Now(), NewActivity().WatchTimers(nil)
+			if err := app.Start(); err != nil {
+				t.Fatal(err)
+			}
+			defer func() { _, _ = app.Process.Kill(), app.Wait() }()
+			_, _, _ = bufio.NewReader(told).ReadLine()
+			var next time.Time
+			eventually(t, "its sleep", func() bool {
+				next = timers.Next([]int{app.Process.Pid})
+				return next.Sub(began) >= 10*time.Minute
+			})
+			if time.Until(next) <= 10*time.Minute != c.timer {
+				t.Errorf("it is said to wake in %s", time.Until(next))
+			}
+		})
+	}
+}
