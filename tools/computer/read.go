@@ -91,5 +91,5 @@ func (r read) text(ctx context.Context, env *tools.Env) (screentext.Text, error)
 	if err != nil {
 		return screentext.Text{}, err
 	}
-	return screentext.Of(ctx, env, match, r.Offset+tools.MaxText)
+	return screentext.Of(ctx, env, match, r.Offset)
 }

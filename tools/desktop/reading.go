@@ -44,6 +44,8 @@ type ReadOptions struct {
 	Ref string
 	// Enough is how many bytes are wanted. A long text may be cut anywhere after those.
 	Enough int
+	// Earlier is the Rows of a reading to go on from.
+	Earlier map[string]Rows
 	// Scroll runs each movement of a scroll bar, by which alone a terminal tells of its earlier lines.
 	Scroll func(move func() error) error
 }
@@ -57,6 +59,19 @@ type Reading struct {
 	Omitted string
 	// Canvases are the areas of whose text the window tells nothing.
 	Canvases []image.Rectangle
+	// Rows are those that were read of each table, by its Ref.
+	Rows map[string]Rows
+}
+
+// Rows are the first rows of a table, as lines of text.
+type Rows struct {
+	Lines []string
+	// Bytes is their length, with a line break after each.
+	Bytes int
+	// Width is the number of columns up to the last that has any text.
+	Width int32
+	// NarrowedAt is the row from which a sheet's empty columns are skipped, or 0, and Narrowed how many are left then.
+	NarrowedAt, Narrowed int32
 }
 
 // Shown returns the text that an element shows, as far as its fields tell.

@@ -33,15 +33,12 @@ func (t *Text) note(sentence string) {
 	}
 }
 
-// Of reads a match's element, or its window if it has none. It may end after enough bytes.
-func Of(ctx context.Context, env *tools.Env, match locate.Match, enough int) (Text, error) {
+// Of reads a match's element, or its window if it has none. It may end after the page that begins at offset.
+func Of(ctx context.Context, env *tools.Env, match locate.Match, offset int) (Text, error) {
 	if match.Element.Ref == "" && match.Element.Name != "" {
 		return Text{Text: match.Element.Name, Notes: []string{recognizedNote}}, nil
 	}
-	reading, err := desktop.Read(ctx, env.Access, match.Window, desktop.ReadOptions{
-		Ref: match.Element.Ref, Enough: enough,
-		Scroll: func(move func() error) error { return env.Seat.ScrollToRead(ctx, move) },
-	})
+	reading, err := readPage(ctx, env, match, offset)
 	noTree := errors.Is(err, desktop.ErrNoTree) && match.Element.Ref == ""
 	if noTree {
 		reading.Canvases, err = []image.Rectangle{match.Window.Bounds}, nil

@@ -117,7 +117,7 @@ func (v *view) addMenu(menu *part) {
 // markCurrentCell moves the focus from a sheet to its current cell.
 func (r *Reader) markCurrentCell(w *walk, window node, listed []*part) {
 	at := slices.IndexFunc(listed, func(p *part) bool { return p.Focused && isSheet(p.Role, p.state) })
-	if at < 0 {
+	if at < 0 || w.skipsCells {
 		return
 	}
 	sheet := listed[at]

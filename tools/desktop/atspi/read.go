@@ -18,6 +18,7 @@ func (r *Reader) Read(ctx context.Context, window desktop.Window, options deskto
 		return desktop.Reading{}, err
 	}
 	defer end()
+	w.skipsCells = options.Ref == ""
 	v, err := r.look(w, window, options.Ref != "")
 	if err != nil {
 		return desktop.Reading{}, err
@@ -26,7 +27,7 @@ func (r *Reader) Read(ctx context.Context, window desktop.Window, options deskto
 		return desktop.Reading{}, desktop.ErrNoTree // a browser with accessibility turned off has an empty one
 	}
 	w.visited.Store(0)
-	rd := &reading{walk: w, options: options}
+	rd := &reading{walk: w, options: options, Reading: desktop.Reading{Rows: map[string]desktop.Rows{}}}
 	if options.Ref == "" {
 		rd.Text = rd.window(v.window)
 	} else {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"reins/tools/desktop"
 )
 
 const (
@@ -71,49 +73,69 @@ func (r *reading) sheet(sheet *part) string {
 	vertical, horizontal := sheet.scrollBars()
 	rows, columns := r.limit(vertical, rowsWithoutBar), r.limit(horizontal, columnsWithoutBar)
 	if vertical == nil || horizontal == nil {
-		r.Omitted = fmt.Sprintf("Cells beyond %s were not read.", cell{rows - 1, columns - 1}.address())
+		r.omit("Cells beyond %s were not read.", cell{rows - 1, columns - 1}.address())
 	} else {
 		columns += spareColumns - r.surplusColumns(sheet, horizontal)
 	}
-	var lines []string
-	var size, asked, askedInVain int
-	var used int32
-	for from := int32(0); from < rows && r.err() == nil; from += rowBatch {
-		if size > r.options.Enough && askedInVain == 0 {
+	read, askedInVain := r.options.Earlier[sheet.Ref], 0
+	for from := int32(len(read.Lines)); from < rows && r.err() == nil; from += rowBatch {
+		if read.Bytes > r.options.Enough+1 && askedInVain == 0 {
 			r.More = true
 			break
 		}
 		if askedInVain > maxEmptyCells {
-			r.Omitted = strings.TrimSpace(fmt.Sprintf("%s Rows from %d on were not read, as many before them are empty.", r.Omitted, from+1))
+			r.omit("Rows from %d on were not read, as many before them are empty.", from+1)
 			break
 		}
-		if asked > thoroughCells && columns > used+spareColumns {
-			columns = used + spareColumns
-			r.Omitted = fmt.Sprintf("From row %d on, only the first %d columns were read, as the others are empty above.", from+1, columns)
+		if read.NarrowedAt == 0 && from*columns > thoroughCells && columns > read.Width+spareColumns {
+			read.NarrowedAt, read.Narrowed = from, read.Width+spareColumns
 		}
-		batch := concurrentMap(numbers(from, min(from+rowBatch, rows)), func(row int32) [][]string {
-			cells := make([]string, columns)
-			for column := range columns {
-				cells[column] = r.textBetween(r.cellAt(sheet.node, cell{row, column}), 0, -1)
-			}
-			return [][]string{cells}
-		})
-		asked, askedInVain = asked+rowBatch*int(columns), askedInVain+rowBatch*int(columns)
-		for _, cells := range batch {
-			for column, text := range cells {
-				if text != "" {
-					used, askedInVain = max(used, int32(column)+1), 0
-				}
-			}
-			lines = append(lines, tabbed(cells))
-			size += len(lines[len(lines)-1]) + 1
+		width, filled := cmp.Or(read.Narrowed, columns), false
+		for _, cells := range r.cellTexts(sheet.node, from, min(from+rowBatch, rows), width, r.allText) {
+			filled = addRow(&read, cells) || filled
+		}
+		if askedInVain += rowBatch * int(width); filled {
+			askedInVain = 0
 		}
 	}
-	text := strings.Join(lines, "\n")
+	if read.NarrowedAt > 0 {
+		r.omit("From row %d on, only the first %d columns were read, as the others are empty above.", read.NarrowedAt+1, read.Narrowed)
+	}
+	r.Rows[sheet.Ref] = read
+	text := strings.Join(read.Lines, "\n")
 	if r.More {
 		return text
 	}
 	return strings.TrimRight(text, "\n")
+}
+
+func (r *reading) omit(format string, values ...any) {
+	r.Omitted = strings.TrimSpace(r.Omitted + " " + fmt.Sprintf(format, values...))
+}
+
+// cellTexts returns the first columns of the rows from first up to, but without, end.
+func (w *walk) cellTexts(table node, first, end, columns int32, text func(node) string) [][]string {
+	return concurrentMap(numbers(first, end), func(row int32) [][]string {
+		var cells []string
+		for column := range columns {
+			cells = append(cells, text(w.cellAt(table, cell{row, column})))
+		}
+		return [][]string{cells}
+	})
+}
+
+func (w *walk) allText(n node) string { return w.textBetween(n, 0, -1) }
+
+// addRow reports whether the row has any text.
+func addRow(rows *desktop.Rows, cells []string) (filled bool) {
+	for column, text := range cells {
+		if text != "" {
+			rows.Width, filled = max(rows.Width, int32(column)+1), true
+		}
+	}
+	line := tabbed(cells)
+	rows.Lines, rows.Bytes = append(rows.Lines, line), rows.Bytes+len(line)+1
+	return filled
 }
 
 // surplusColumns returns by how many columns a sheet's scroll bar reaches too far: those in view, less the frozen ones, which it does not count.
@@ -133,25 +155,20 @@ func (r *reading) table(table *part) string {
 	if len(columns) == 0 {
 		return r.contents(table)
 	}
-	var lines []string
-	heading := tabbed(concurrentMap(columns, func(column int32) []string { return []string{r.name(r.header(table.node, column))} }))
-	if heading != "" {
-		lines = []string{heading}
-	}
-	size := 0
-	for from := int32(0); from < rows && r.err() == nil; from += rowBatch {
-		if size > r.options.Enough {
+	read := r.options.Earlier[table.Ref]
+	for from := int32(len(read.Lines)); from < rows && r.err() == nil; from += rowBatch {
+		if read.Bytes > r.options.Enough+1 {
 			r.More = true
 			break
 		}
-		batch := concurrentMap(numbers(from, min(from+rowBatch, rows)), func(row int32) []string {
-			var cells []string
-			for _, column := range columns {
-				cells = append(cells, r.cellText(r.cellAt(table.node, cell{row, column})))
-			}
-			return []string{tabbed(cells)}
-		})
-		lines, size = append(lines, batch...), size+len(strings.Join(batch, "\n"))
+		for _, cells := range r.cellTexts(table.node, from, min(from+rowBatch, rows), int32(len(columns)), r.cellText) {
+			addRow(&read, cells)
+		}
+	}
+	r.Rows[table.Ref] = read
+	lines := read.Lines
+	if heading := tabbed(concurrentMap(columns, func(column int32) []string { return []string{r.name(r.header(table.node, column))} })); heading != "" {
+		lines = slices.Concat([]string{heading}, lines)
 	}
 	return strings.Join(lines, "\n")
 }

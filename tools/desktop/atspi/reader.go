@@ -32,6 +32,7 @@ type Reader struct {
 	cancel              context.CancelFunc
 	built               sync.Map // the processes whose trees have been read
 	processes, toolkits sync.Map // by the names on the bus, which are never used again
+	links               sync.Map // likewise, each application's *link; nil if it offers none
 	woken               sync.Map // for each process that was asked to join the bus, a channel that closes after that
 	focus               focusMemory
 
@@ -67,16 +68,14 @@ func (r *Reader) connection() (*dbus.Conn, error) {
 	}
 	r.processes.Clear()
 	r.toolkits.Clear()
+	r.links.Clear()
 	setupCtx, cancel := context.WithTimeout(r.lifetime, 2*callLimit)
-	defer cancel() // closes the session bus
-	session, err := dial(r.machine, r.sessionAddress, dbus.WithContext(setupCtx))
-	if err != nil {
-		return nil, errors.New("there is no D-Bus session")
-	}
-	r.bus, err = connect(r.lifetime, r.machine, session)
+	defer cancel()
+	bus, err := r.dialBus(r.lifetime)
 	if err != nil {
 		return nil, err
 	}
+	r.bus = bus
 	// Qt joins the registry only once somebody else has started it.
 	const started = 1
 	var outcome uint32
@@ -84,6 +83,17 @@ func (r *Reader) connection() (*dbus.Conn, error) {
 		time.Sleep(joinWait)
 	}
 	return r.bus, nil
+}
+
+// dialBus returns a new connection to the accessibility bus, which closes with ctx.
+func (r *Reader) dialBus(ctx context.Context) (*dbus.Conn, error) {
+	setupCtx, cancel := context.WithTimeout(ctx, 2*callLimit)
+	defer cancel() // closes the session bus
+	session, err := dial(r.machine, r.sessionAddress, dbus.WithContext(setupCtx))
+	if err != nil {
+		return nil, errors.New("there is no D-Bus session")
+	}
+	return connect(ctx, r.machine, session)
 }
 
 // begin starts a walk, which the caller must end.
@@ -119,7 +129,7 @@ func (r *Reader) find(w *walk, window desktop.Window) (main topLevel, menus []to
 		return main, nil, cmp.Or(w.err(), desktop.ErrNoTree)
 	}
 	main = slices.MinFunc(own, func(a, b topLevel) int { return a.distance(window) - b.distance(window) })
-	w.toolkit = main.toolkit
+	w.toolkit, w.link = main.toolkit, r.linkTo(w, main.Sender)
 	if w.toolkit == toolkitChromium {
 		w.related(main.node, labelledBy) // it builds its tree only for a reader who asks for more than names
 	}

@@ -125,6 +125,7 @@ func (w *walk) visit(n node) []*part {
 	case p.Role == roleMenuBar && bounds.Empty():
 		return nil // LibreOffice keeps its own, with no height, behind GTK's
 	case isOneOf(p.Role, desktop.RolePassword, roleScrollBar, "separator") || p.Role == "menu" && w.isClosedMenu(n, state):
+	case isSheet(p.Role, state) && w.skipsCells:
 	case isSheet(p.Role, state):
 		p.children = w.sheetCells(n)
 	case w.isLongTable(n, state):
@@ -197,7 +198,7 @@ func (w *walk) sheetCells(sheet node) []*part {
 
 func (w *walk) sheetCell(sheet node, c cell) *part {
 	n := w.cellAt(sheet, c)
-	text := w.textBetween(n, 0, -1)
+	text := w.allText(n)
 	return &part{node: n, text: text, Element: desktop.Element{
 		Ref: cellRef(sheet, c), Role: desktop.RoleCell, Name: c.address(), Value: desktop.ShortenValue(text), Editable: true,
 	}}

@@ -67,6 +67,10 @@ type walk struct {
 	visited atomic.Int64
 	// toolkit is that of the application which is being read, once it is known.
 	toolkit string
+	// link reaches that application directly. It is nil if there is none.
+	link *link
+	// skipsCells leaves out those of a sheet, for a caller that reads the sheet whole.
+	skipsCells bool
 }
 
 func newWalk(ctx context.Context, bus *dbus.Conn) (w *walk, end func()) {
@@ -92,10 +96,14 @@ func (w *walk) callFor(n node, method string, results []any, args ...any) bool {
 		return false
 	}
 	w.pending <- struct{}{}
-	reply := w.bus.Object(n.Sender, n.Path).CallWithContext(w.ctx, method, dbus.FlagNoAutoStart, args...)
-	<-w.pending
-	w.silence.Reset(callLimit)
-	return reply.Store(results...) == nil
+	defer func() {
+		<-w.pending
+		w.silence.Reset(callLimit)
+	}()
+	if w.link.carries(n, results, args) {
+		return w.link.call(w.ctx, n, method, results, args)
+	}
+	return w.bus.Object(n.Sender, n.Path).CallWithContext(w.ctx, method, dbus.FlagNoAutoStart, args...).Store(results...) == nil
 }
 
 // concurrentMap works on the items side by side, as every step is a round trip, and keeps their order.
@@ -166,9 +174,9 @@ func (w *walk) name(n node) (name string) {
 }
 
 func (w *walk) bounds(n node) image.Rectangle {
-	var box struct{ X, Y, Width, Height int32 }
-	w.call(n, component+".GetExtents", &box, screenCoordinates)
-	return rectangle(box.X, box.Y, box.Width, box.Height)
+	var b box
+	w.call(n, component+".GetExtents", &b, screenCoordinates)
+	return rectangle(b.X, b.Y, b.Width, b.Height)
 }
 
 func rectangle(x, y, width, height int32) image.Rectangle {
@@ -182,16 +190,18 @@ const (
 	flowsFrom  = 11
 )
 
+type relation struct {
+	Kind    uint32
+	Targets []node
+}
+
 // related returns the first node that n has a relation to.
 func (w *walk) related(n node, kind uint32) node {
-	var relations []struct {
-		Kind    uint32
-		Targets []node
-	}
+	var relations []relation
 	w.call(n, accessible+".GetRelationSet", &relations)
-	for _, relation := range relations {
-		if relation.Kind == kind && len(relation.Targets) > 0 {
-			return relation.Targets[0]
+	for _, r := range relations {
+		if r.Kind == kind && len(r.Targets) > 0 {
+			return r.Targets[0]
 		}
 	}
 	return node{}
