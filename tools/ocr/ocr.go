@@ -102,6 +102,25 @@ func ReadFrame(ctx context.Context, env *tools.Env, frame desktop.Frame, covered
 	if frame.Area.Empty() {
 		return nil, nil
 	}
+	known := results.Of(env.Resources)
+	asShown := pixels{fmt.Sprint(frame.Area, covered), maphash.Bytes(seed, frame.Pix)}
+	if lines, ok := known.Load(asShown); ok {
+		return lines.([]Line), nil
+	}
+	lines, err := recognize(ctx, env, child, frame, covered)
+	if err == nil {
+		known.Store(asShown, lines)
+	}
+	return lines, err
+}
+
+// pixels stands for what an area shows, or for its ink, which a caret or a highlight does not change.
+type pixels struct {
+	place string
+	hash  uint64
+}
+
+func recognize(ctx context.Context, env *tools.Env, tesseract proc.Child, frame desktop.Frame, covered []image.Rectangle) ([]Line, error) {
 	ink := inkOf(frame)
 	for _, part := range covered {
 		erase(ink, part)
@@ -110,18 +129,14 @@ func ReadFrame(ctx context.Context, env *tools.Env, frame desktop.Frame, covered
 	if inked.Empty() {
 		return nil, nil
 	}
-	type pixels struct {
-		area image.Rectangle
-		hash uint64
-	}
-	known, key := results.Of(env.Resources), pixels{frame.Area, maphash.Bytes(seed, ink.Pix)}
+	known, key := results.Of(env.Resources), pixels{frame.Area.String(), maphash.Bytes(seed, ink.Pix)}
 	if lines, ok := known.Load(key); ok {
 		return lines.([]Line), nil
 	}
 	inked = inked.Inset(-margin)
 	zoom := zoomFor(inked)
-	child.Stdin = bytes.NewReader(enlarged(ink, inked, zoom))
-	table, err := env.Resources.Output(ctx, child)
+	tesseract.Stdin = bytes.NewReader(enlarged(ink, inked, zoom))
+	table, err := env.Resources.Output(ctx, tesseract)
 	if err != nil {
 		return nil, fmt.Errorf("the text could not be recognized: %w", err)
 	}

@@ -30,6 +30,8 @@ type Patch struct {
 	Size image.Point
 	// pixels are in the order that ends a wrong try soonest: marks and ground by turns, from all over.
 	pixels []patchPixel
+	// probes are two marks too far apart for one caret to hide both. They rule out most places at a glance.
+	probes [2]patchPixel
 }
 
 type patchPixel struct {
@@ -87,10 +89,11 @@ func NewPatch(picture image.Image) (*Patch, error) {
 	isGround := func(p patchPixel) bool { return near(ground, p.colour[:]) }
 	marks := slices.DeleteFunc(slices.Clone(all), isGround)
 	grounds := slices.DeleteFunc(all, func(p patchPixel) bool { return !isGround(p) })
-	if !slices.ContainsFunc(marks, func(p patchPixel) bool { return max(p.x-marks[0].x, marks[0].x-p.x) >= caretWidth }) {
+	apart := slices.IndexFunc(marks, func(p patchPixel) bool { return max(p.x-marks[0].x, marks[0].x-p.x) >= caretWidth })
+	if apart < 0 {
 		return nil, ErrPlain
 	}
-	p := &Patch{Size: box.Size()}
+	p := &Patch{Size: box.Size(), probes: [2]patchPixel{marks[0], marks[apart]}}
 	for i := range max(len(marks), len(grounds)) {
 		p.pixels = append(append(p.pixels, marks[min(i, len(marks)):min(i+1, len(marks))]...), grounds[min(i, len(grounds)):min(i+1, len(grounds))]...)
 	}
@@ -105,8 +108,9 @@ func (p *Patch) Find(frame desktop.Frame) []image.Rectangle {
 	exact, nearly := make([][]image.Rectangle, bands), make([][]image.Rectangle, bands)
 	inParallel(bands, func(band int) {
 		for y := band * room.Y / bands; y < (band+1)*room.Y/bands; y++ {
-			for x := 0; x < room.X && len(exact[band])+len(nearly[band]) < MaxMatches; x++ {
-				matches, whole := p.matches(frame.Pix[y*stride+4*x:], stride)
+			row := frame.Pix[y*stride:]
+			for x := p.nextLikely(row, stride, 0, room.X); x < room.X && len(exact[band])+len(nearly[band]) < MaxMatches; x = p.nextLikely(row, stride, x+1, room.X) {
+				matches, whole := p.matches(row[4*x:], stride)
 				if !matches {
 					continue
 				}
@@ -123,6 +127,16 @@ func (p *Patch) Find(frame desktop.Frame) []image.Rectangle {
 		return found
 	}
 	return slices.Concat(nearly...)
+}
+
+// nextLikely returns the first place of a row, from x on, at which either probe matches; or else end.
+func (p *Patch) nextLikely(row []byte, stride, x, end int) int {
+	one, other := p.probes[0], p.probes[1]
+	oneAt, otherAt := int(one.y)*stride+4*int(one.x), int(other.y)*stride+4*int(other.x)
+	for x < end && !near(one.colour, row[oneAt+4*x:]) && !near(other.colour, row[otherAt+4*x:]) {
+		x++
+	}
+	return x
 }
 
 func (p *Patch) matches(corner []byte, stride int) (matches, whole bool) {
