@@ -20,23 +20,18 @@ type notYet struct{ error }
 
 func (n notYet) Unwrap() error { return n.error }
 
-// poll calls try until it returns anything but a notYet, or limit has passed: then it returns what that holds.
-// While the run is paused, try is not called and no time passes.
-func poll(ctx context.Context, limit, interval time.Duration, try func() error) error {
-	deadline, cancel := control.WithTimeout(ctx, limit, nil)
-	defer cancel()
-	for {
-		late := deadline.Err() != nil
+// poll is control.Poll for a try that fails with notYet until it is done. At the limit it returns what that holds.
+func poll(ctx context.Context, limit, longestInterval time.Duration, try func() error) error {
+	var waiting notYet
+	done, err := control.Poll(ctx, limit, longestInterval, func() (bool, error) {
 		err := try()
-		waiting, mayPass := errors.AsType[notYet](err)
-		if !mayPass {
-			return err
+		if errors.As(err, &waiting) {
+			return false, nil
 		}
-		if late && ctx.Err() == nil {
-			return waiting.error
-		}
-		if err := control.Wait(ctx, interval); err != nil {
-			return err
-		}
+		return true, err
+	})
+	if !done && err == nil {
+		return waiting.error
 	}
+	return err
 }
