@@ -140,13 +140,13 @@ func (s *Store) Note(event Event) error {
 func (s *Store) Events(ctx context.Context, taskID string, after int64, limit int) ([]Entry, error) {
 	scan := func(rows *sql.Rows, e *Entry) error { return rows.Scan(&e.ID, &e.Data) }
 	if taskID == "" {
-		return collect(ctx, s.reader, scan, `SELECT id, data FROM events WHERE id > ? ORDER BY id LIMIT ?`, after, limit)
+		return collect(ctx, &s.reads, scan, `SELECT id, data FROM events WHERE id > ? ORDER BY id LIMIT ?`, after, limit)
 	}
-	return collect(ctx, s.reader, scan,
+	return collect(ctx, &s.reads, scan,
 		`SELECT id, data FROM events WHERE task_id = ? AND id > ? ORDER BY id LIMIT ?`, taskID, after, limit)
 }
 
 // LastEventID returns the newest entry's ID, or 0.
 func (s *Store) LastEventID(ctx context.Context) (int64, error) {
-	return first(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(id), 0) FROM events`)
+	return first(ctx, &s.reads, scanValue[int64], `SELECT coalesce(max(id), 0) FROM events`)
 }

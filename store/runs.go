@@ -136,7 +136,7 @@ func (b *batch) cancelOpen(src Source, why string) {
 }
 
 func (s *Store) closeInterrupted(ctx context.Context) error {
-	open, err := collect(ctx, s.reader, func(rows *sql.Rows, src *Source) error { return rows.Scan(&src.TaskID, &src.Run) },
+	open, err := collect(ctx, &s.reads, func(rows *sql.Rows, src *Source) error { return rows.Scan(&src.TaskID, &src.Run) },
 		`SELECT task_id, run FROM task_runs WHERE finished_at IS NULL`)
 	for _, src := range open {
 		err = s.FinishRun(src, Ending{Outcome: Outcome{Status: Failed, Reason: "interrupted", Detail: "reins ended while this task was live"}})

@@ -59,7 +59,7 @@ func (s *Store) Screenshot(ctx context.Context, id int64) (Picture, error) {
 
 // TaskScreenshot returns a picture only if it is of that task. An empty taskID stands for any.
 func (s *Store) TaskScreenshot(ctx context.Context, taskID string, id int64) (Picture, error) {
-	picture, err := first(ctx, s.reader, func(rows *sql.Rows, p *Picture) error { return rows.Scan(&p.MIME, &p.Data) },
+	picture, err := first(ctx, &s.reads, func(rows *sql.Rows, p *Picture) error { return rows.Scan(&p.MIME, &p.Data) },
 		`SELECT mime, data FROM screenshots WHERE id = ? AND ? IN ('', task_id)`, id, taskID)
 	if err == nil && picture.Data == nil {
 		err = ErrPruned

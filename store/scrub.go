@@ -81,7 +81,7 @@ func (s *Store) emptyWAL() error {
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
 	var blocked, frames, moved int
-	if err := s.writer.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&blocked, &frames, &moved); err != nil {
+	if err := s.writing.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&blocked, &frames, &moved); err != nil {
 		return s.explainWrite(err)
 	}
 	if blocked != 0 {

@@ -25,7 +25,7 @@ func (s *Store) AddStopScreen(taskID string, run int, picture Picture) error {
 
 // StopScreens returns a task's, in the order of its runs.
 func (s *Store) StopScreens(ctx context.Context, taskID string) ([]StopScreen, error) {
-	return collect(ctx, s.reader, func(rows *sql.Rows, stop *StopScreen) error {
+	return collect(ctx, &s.reads, func(rows *sql.Rows, stop *StopScreen) error {
 		shot := &stop.Screenshot
 		return rows.Scan(&stop.Run, &shot.ID, &shot.X, &shot.Y, &shot.Width, &shot.Height)
 	}, `SELECT t.run, p.id, p.x, p.y, p.width, p.height FROM task_stop_screens t JOIN screenshots p ON p.id = t.screenshot WHERE t.task_id = ? ORDER BY t.run`, taskID)

@@ -34,9 +34,13 @@ type Store struct {
 	path    string
 	options Options
 	reader  *sql.DB
+	reads   statements
 
-	writeMu         sync.Mutex
-	writer          *sql.DB
+	writeMu sync.Mutex
+	writer  *sql.DB
+	// writing is the writer's one connection. Transactions are begun on it by hand, as a sql.Tx would parse its statements anew.
+	writing         *sql.Conn
+	writes          statements
 	screenshotBytes int64 // the size of all screenshots; -1 when it must be counted again
 
 	mu     sync.Mutex
@@ -74,10 +78,15 @@ func (s *Store) open(ctx context.Context) error {
 	if err := s.migrate(ctx); err != nil {
 		return err
 	}
+	s.writing, err = s.writer.Conn(ctx)
+	if err != nil {
+		return err
+	}
 	s.reader, err = s.connect(maxReaders, url.Values{"_pragma": {"query_only(ON)"}})
 	if err != nil {
 		return err
 	}
+	s.reads.source, s.writes.source = s.reader, s.writing
 	return s.closeInterrupted(ctx)
 }
 
@@ -93,6 +102,12 @@ func (s *Store) connect(connections int, settings url.Values) (*sql.DB, error) {
 
 // Close ends all use of the log.
 func (s *Store) Close() (err error) {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	err = errors.Join(s.reads.close(), s.writes.close())
+	if s.writing != nil {
+		_ = s.writing.Close() // it fails only for the second time
+	}
 	for _, db := range []*sql.DB{s.reader, s.writer} {
 		if db != nil {
 			err = errors.Join(err, db.Close())
@@ -106,7 +121,7 @@ func (s *Store) Close() (err error) {
 type batch struct {
 	ctx   context.Context
 	store *Store
-	tx    *sql.Tx
+	tx    transaction
 	err   error
 	// committed runs once the change is certain.
 	committed []func()
@@ -117,18 +132,15 @@ type batch struct {
 func (s *Store) write(fill func(*batch)) error {
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
-	b := &batch{ctx: context.Background(), store: s}
-	b.tx, b.err = s.writer.BeginTx(b.ctx, nil)
+	b := &batch{ctx: context.Background(), store: s, tx: &s.writes}
+	b.exec(`BEGIN IMMEDIATE`)
 	if b.err == nil {
 		fill(b)
-		if b.err == nil {
-			b.err = b.tx.Commit()
-		} else {
-			_ = b.tx.Rollback() // SQLite may have rolled back already
-		}
+		b.exec(`COMMIT`)
 	}
 	var failure error
 	if b.err != nil {
+		_, _ = b.tx.ExecContext(b.ctx, `ROLLBACK`) // SQLite may have rolled back already
 		s.screenshotBytes = -1
 		failure = s.explainWrite(b.err)
 	} else {
@@ -172,6 +184,12 @@ func (b *batch) exec(query string, args ...any) (id int64) {
 // querier is a database or a transaction.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// transaction is the writer's, or a migration's.
+type transaction interface {
+	querier
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 }
 
 // collect reads every row of a query. The list is never nil, so that it encodes as [].

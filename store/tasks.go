@@ -33,19 +33,19 @@ func (s *Store) Tasks(ctx context.Context, page Page) ([]Task, error) {
 	before := int64(1) << 62
 	if page.Before != "" {
 		var err error
-		before, err = first(ctx, s.reader, scanValue[int64], `SELECT seq FROM tasks WHERE id = ?`, page.Before)
+		before, err = first(ctx, &s.reads, scanValue[int64], `SELECT seq FROM tasks WHERE id = ?`, page.Before)
 		if err != nil {
 			return nil, taskError(page.Before, err)
 		}
 	}
-	return collect(ctx, s.reader, scanTask,
+	return collect(ctx, &s.reads, scanTask,
 		fmt.Sprintf(selectTasks, `SELECT * FROM tasks t WHERE seq < ?1 AND `+matchesSearch+` ORDER BY seq DESC LIMIT ?3`),
 		before, page.Search, page.Limit)
 }
 
 // Task returns one task without its steps.
 func (s *Store) Task(ctx context.Context, id string) (Task, error) {
-	return readTask(ctx, s.reader, id)
+	return readTask(ctx, &s.reads, id)
 }
 
 func readTask(ctx context.Context, db querier, id string) (Task, error) {
@@ -90,6 +90,6 @@ func (s *Store) TaskDetail(ctx context.Context, id string) (detail TaskDetail, e
 
 // Spec returns what CreateTask was given for a later run.
 func (s *Store) Spec(ctx context.Context, id string) ([]byte, error) {
-	spec, err := first(ctx, s.reader, scanValue[[]byte], `SELECT spec FROM task_specs WHERE task_id = ?`, id)
+	spec, err := first(ctx, &s.reads, scanValue[[]byte], `SELECT spec FROM task_specs WHERE task_id = ?`, id)
 	return spec, taskError(id, err)
 }
