@@ -17,7 +17,7 @@ const maxDiffBytes = 1 << 20
 // Diff sets the task's version of a file against the real one. It looks at no other change.
 func (s *Store) Diff(id, path string) (diff Diff, err error) {
 	err = s.with(id, func(t *task) error {
-		state, err := t.readState()
+		state, err := t.sharedState()
 		if err != nil {
 			return err
 		}

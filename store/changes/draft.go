@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"weak"
 
 	"reins/control/userpath"
 )
@@ -63,6 +64,23 @@ func (t *task) readState() (*state, error) {
 		s.Modes = map[string]fs.FileMode{}
 	}
 	return &s, ignoreMissing(err)
+}
+
+func (t *task) writeState(s *state, how durability) error {
+	t.lastRead = weak.Pointer[state]{}
+	return writeRecord(t.draftPath(stateFile), s, how)
+}
+
+// sharedState is readState for a caller that changes nothing. It spares each of a review's diffs the reading of every base.
+func (t *task) sharedState() (*state, error) {
+	if s := t.lastRead.Value(); s != nil {
+		return s, nil
+	}
+	s, err := t.readState()
+	if err == nil {
+		t.lastRead = weak.Make(s)
+	}
+	return s, err
 }
 
 func (t *task) layers(s *state) (layers []Layer) {
@@ -129,7 +147,7 @@ func (t *task) begin(folders []string) ([]Layer, error) {
 	}
 	reserve(t.draftPath(reserveFile), reserveSize)
 	state.Since, state.Modes = markTime(), nil
-	return layers, writeRecord(t.draftPath(stateFile), state, durability(len(state.Bases) > 0))
+	return layers, t.writeState(state, durability(len(state.Bases) > 0))
 }
 
 // addFolder keeps the layers from overlapping, as one path would otherwise have two versions.

@@ -156,7 +156,7 @@ func (t *task) carryOut(s *state, plan []batch, resumed bool) (conflicts []Confl
 	}
 	t.store.backups.remeasure(t.id)
 	t.makeRoom()
-	if err := writeRecord(t.draftPath(stateFile), s, durable); err != nil {
+	if err := t.writeState(s, durable); err != nil {
 		return nil, err
 	}
 	if err := os.Remove(t.draftPath(keepingFile)); err != nil {

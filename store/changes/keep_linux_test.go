@@ -3,6 +3,7 @@ package changes
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -193,6 +194,22 @@ func TestADiffShowsOnlyTextThatHasChanged(t *testing.T) {
 		if diff, err := b.Diff(taskID, path); !errors.Is(err, ErrNoChange) {
 			t.Errorf("%s: %+v, %v", path, diff, err)
 		}
+	}
+}
+
+func TestMoreFilesThanAGroupAreKeptAndUndoneOnAnyFileSystem(t *testing.T) {
+	const files = 2*maxGroupMoves + 3
+	for _, parent := range []string{"", "/dev/shm"} {
+		b := newBench(t, "")
+		b.folder = tempDir(t, parent)
+		b.person(fmt.Sprintf("for n in $(seq %d); do echo $n > $n; echo old $n > old$n; done", files))
+		original := treeOf(t, b.folder)
+		// Each file takes the next one's name, so the chain crosses every group.
+		b.run(fmt.Sprintf(`rm old*; perl -e 'rename $_, $_ + 1 for reverse 1..%d'`, files))
+		b.keep()
+		b.expectOutput(fmt.Sprintf("ls -A | wc -l; cat 2 %d", files+1), fmt.Sprint(files, 1, files))
+		b.undo()
+		b.expectTree("after the undo", original)
 	}
 }
 

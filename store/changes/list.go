@@ -20,7 +20,7 @@ func (s *Store) Review(id string) (Review, error) {
 	review := Review{Changes: []Change{}, Limit: s.options.MaxWaiting}
 	err := s.with(id, func(t *task) error {
 		review.Live, review.Bytes, review.Undoable = s.InUse(id), s.summary(id).Bytes, s.Undoable(id)
-		state, err := t.readState()
+		state, err := t.sharedState()
 		if err != nil {
 			return err
 		}

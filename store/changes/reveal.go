@@ -35,7 +35,7 @@ func (t *task) adaptDraft(undone batch, reached []entry) error {
 			err = ignoreMissing(layer.reveal(restored, state))
 		}
 	}
-	return errors.Join(err, writeRecord(t.draftPath(stateFile), state, durable))
+	return errors.Join(err, t.writeState(state, durable))
 }
 
 // revealer makes real paths show through a layer that has deleted a folder above them.

@@ -27,7 +27,7 @@ func (t *task) settle(s *state) error {
 			return err
 		}
 	}
-	if err := writeRecord(t.draftPath(stateFile), s, durability(waiting > 0)); err != nil {
+	if err := t.writeState(s, durability(waiting > 0)); err != nil {
 		return err
 	}
 	if waiting == 0 {
@@ -76,7 +76,7 @@ func (t *task) openUpLayer(s *state, layer Layer) error {
 		if len(shut) == 0 {
 			return nil
 		}
-		if err := writeRecord(t.draftPath(stateFile), s, durable); err != nil {
+		if err := t.writeState(s, durable); err != nil {
 			return err
 		}
 		for path, mode := range shut {

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"weak"
 )
 
 // The limits that hold where Options names none.
@@ -63,6 +64,8 @@ type task struct {
 	mu    sync.Mutex
 	// witness is nil while the draft is not in use.
 	witness *witness
+	// lastRead is the state as it is on the disk, until the collector takes it.
+	lastRead weak.Pointer[state]
 }
 
 // Open returns the store in a reins home. It touches no file yet.
