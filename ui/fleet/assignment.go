@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -36,10 +37,13 @@ type assignment struct {
 	malformed error
 
 	// These are guarded by worker.mu.
-	cause   *control.Cause       // the first stop
-	handle  *agent.Handle        // nil until it has started
-	lease   *time.Timer          // nil until it has started
-	readers map[string]publicKey // who may read the worker's reports on a sealed job
+	cause  *control.Cause // the first stop
+	handle *agent.Handle  // nil until it has started
+	lease  *time.Timer    // nil until it has started
+
+	readersMu sync.Mutex
+	readers   map[string]publicKey // who may read the worker's reports on a sealed job
+	sealer    *sealer              // for those readers; nil until it is needed
 }
 
 // isAuthorized keeps a member from queueing in another's name, or adding a turn to another's task.
@@ -71,6 +75,11 @@ func (a *assignment) stop(cause *control.Cause) (report control.Report) {
 		return handle.Stop(cause, releaseWait)
 	}
 	return report
+}
+
+func (a *assignment) isStopped() (stopped bool) {
+	a.worker.update(func() { stopped = a.cause != nil })
+	return stopped
 }
 
 func (a *assignment) started() (handle *agent.Handle) {
@@ -160,7 +169,10 @@ func (a *assignment) run(ctx context.Context) store.Outcome {
 		case <-handle.Done():
 			return handle.Outcome()
 		case <-change.Done:
-			w.changed.notify()
+			// Of a run that has been stopped only the result is news, and the server may be passing on many more stops.
+			if !a.isStopped() {
+				w.changed.notify()
+			}
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 
@@ -64,34 +65,46 @@ func newSecretKey() []byte {
 // envelope is a value that the server may store, as only some members can read it.
 // It is sealed for a purpose, so that it cannot be passed off as part of another task.
 type envelope struct {
-	// Data is the value's JSON, compressed to make up for the base64 around it, and encrypted with a key of its own.
+	// Data is the value's JSON, compressed to make up for the base64 around it, and encrypted with its sealer's key.
 	Data []byte `json:"data"`
 	// Keys has that key for each reader by name, encrypted to the reader's public key.
 	Keys map[string][]byte `json:"keys"`
 }
 
-// seal leaves out a reader whose public key is missing or not valid.
-func seal[T any](value T, purpose string, readers map[string]publicKey) (*envelope, error) {
-	var packed bytes.Buffer
-	packer, err := flate.NewWriter(&packed, flate.HuffmanOnly)
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(json.NewEncoder(packer).Encode(value), packer.Close()); err != nil {
-		return nil, err
-	}
+// sealer seals values for one purpose and one set of readers. They all get the same key, as wrapping one is most of the work.
+type sealer struct {
+	purpose string
+	aead    cipher.AEAD
+	keys    map[string][]byte
+
+	mu     sync.Mutex
+	packer *flate.Writer
+}
+
+// newSealer leaves out a reader whose public key is missing or not valid.
+func newSealer(purpose string, readers map[string]publicKey) *sealer {
 	key := newSecretKey()
-	aead, err := newAEAD(key)
-	if err != nil {
-		return nil, err
-	}
-	sealed := &envelope{Data: aead.Seal(nil, nil, packed.Bytes(), []byte(purpose)), Keys: map[string][]byte{}}
+	s := &sealer{purpose: purpose, keys: map[string][]byte{}}
+	// These fail only for a key's length or a level that does not exist.
+	s.aead, _ = newAEAD(key)
+	s.packer, _ = flate.NewWriter(nil, flate.HuffmanOnly)
 	for name, reader := range readers {
 		if wrapped, err := reader.wrap(key, purpose); err == nil {
-			sealed.Keys[name] = wrapped
+			s.keys[name] = wrapped
 		}
 	}
-	return sealed, nil
+	return s
+}
+
+func seal[T any](s *sealer, value T) (*envelope, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var packed bytes.Buffer
+	s.packer.Reset(&packed)
+	if err := errors.Join(json.NewEncoder(s.packer).Encode(value), s.packer.Close()); err != nil {
+		return nil, err
+	}
+	return &envelope{Data: s.aead.Seal(nil, nil, packed.Bytes(), []byte(s.purpose)), Keys: s.keys}, nil
 }
 
 // unseal reads an envelope's data with the one of its keys that is meant for own.

@@ -23,7 +23,7 @@ func newKeyPair(t *testing.T) (keyPair, config.Home) {
 func TestAnEnvelopeOpensOnlyForItsReadersAndItsPurpose(t *testing.T) {
 	ann, home := newKeyPair(t)
 	bo, _ := newKeyPair(t)
-	sealed, err := seal("hunter2", "one", map[string]publicKey{"ann": ann.public, "keyless": nil})
+	sealed, err := seal(newSealer("one", map[string]publicKey{"ann": ann.public, "keyless": nil}), "hunter2")
 	if err != nil || len(sealed.Keys) != 1 {
 		t.Fatalf("sealed as %v: %v", sealed, err)
 	}
@@ -50,11 +50,29 @@ func TestAnEnvelopeOpensOnlyForItsReadersAndItsPurpose(t *testing.T) {
 	}
 }
 
+func TestAReportOpensOnlyWithItsReadersPresentKey(t *testing.T) {
+	old, _ := newKeyPair(t)
+	present, _ := newKeyPair(t)
+	a := &assignment{job: job{Sealed: &envelope{}}, readers: map[string]publicKey{"ann": old.public}}
+	first, second := a.sealText(taskText{Step: "first"}).Sealed, a.sealText(taskText{Step: "second"}).Sealed
+	a.noteReader("ann", present.public)
+	third := a.sealText(taskText{Step: "third"}).Sealed
+	for _, try := range []struct {
+		data, key *envelope
+		own       keyPair
+		want      string
+	}{{first, first, old, "first"}, {second, second, old, "second"}, {third, third, present, "third"}, {third, second, old, ""}} {
+		if got, err := unseal[taskText](try.data.Data, try.key.Keys["ann"], a.textPurpose(), try.own); got.Step != try.want {
+			t.Errorf("got %q, want %q: %v", got.Step, try.want, err)
+		}
+	}
+}
+
 // A picture is the worst case, as it is compressed already.
 func TestSealingLeavesATaskAboutAsLarge(t *testing.T) {
 	picture := make([]byte, 600<<10)
 	_, _ = rand.Read(picture)
-	sealed, err := seal(picture, "one", nil)
+	sealed, err := seal(newSealer("one", nil), picture)
 	if err != nil {
 		t.Fatal(err)
 	}

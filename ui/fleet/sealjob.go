@@ -76,13 +76,13 @@ func (m *Member) sealJob(ctx context.Context, open job, notice queued) (job, que
 	readers.workers[m.Name], readers.operators[m.Name] = m.keys.public, m.keys.public
 	sealed := job{turn: open.turn}
 	var err, titleErr error
-	sealed.Sealed, err = seal(open.content, open.jobPurpose(), readers.workers)
+	sealed.Sealed, err = seal(newSealer(open.jobPurpose(), readers.workers), open.content)
 	notice.Readers = slices.Sorted(maps.Keys(readers.workers))
 	if open.Request != nil {
 		// An older worker that comes online later fails an empty request. With none, it would drop the job unseen.
 		sealed.Request = &agent.Request{}
 		if open.Request.Steps == nil {
-			notice.Sealed, titleErr = seal(taskText{Title: notice.Title}, open.textPurpose(), readers.operators)
+			notice.Sealed, titleErr = seal(newSealer(open.textPurpose(), readers.operators), taskText{Title: notice.Title})
 			notice.Title = hiddenTitle
 		}
 	}

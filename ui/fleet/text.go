@@ -1,9 +1,9 @@
 package fleet
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -35,10 +35,26 @@ func (a *assignment) sealText(told taskText) storedText {
 	if a.Sealed == nil {
 		return storedText{taskText: told}
 	}
-	var readers map[string]publicKey
-	a.worker.update(func() { readers = maps.Clone(a.readers) })
-	sealed, _ := seal(told, a.textPurpose(), readers) // plain data cannot fail
+	sealed, _ := seal(a.reportSealer(), told) // plain data cannot fail
 	return storedText{Sealed: sealed}
+}
+
+func (a *assignment) reportSealer() *sealer {
+	a.readersMu.Lock()
+	defer a.readersMu.Unlock()
+	if a.sealer == nil {
+		a.sealer = newSealer(a.textPurpose(), a.readers)
+	}
+	return a.sealer
+}
+
+// noteReader drops the sealer if the key is new, so that a reader's earlier key opens no later report.
+func (a *assignment) noteReader(name string, key publicKey) {
+	a.readersMu.Lock()
+	defer a.readersMu.Unlock()
+	if !bytes.Equal(a.readers[name], key) {
+		a.readers[name], a.sealer = key, nil
+	}
 }
 
 // watchReaders keeps up with the keys of those who may control the job. The channel is closed once it has the present ones.
@@ -54,8 +70,7 @@ func (a *assignment) watchReaders(ctx context.Context) <-chan struct{} {
 		keys = append(keys, join("worker", name))
 	}
 	noteKey := func(entry jetstream.KeyValueEntry) {
-		key := decoded[heartbeat](entry).Key
-		w.update(func() { a.readers[strings.TrimPrefix(entry.Key(), "worker.")] = key })
+		a.noteReader(strings.TrimPrefix(entry.Key(), "worker."), decoded[heartbeat](entry).Key)
 	}
 	return w.followAll(ctx, watch{activity: watchingKeys, handle: noteKey, failed: func(err error) { a.fail(watchingKeys, err) }}, keys...)
 }
