@@ -3,12 +3,18 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 STAMP := -s -w -X main.version=$(VERSION)
 LINTER := .tools/golangci-lint-v2.15.0
 
+# The vendors' SDKs are most of the code, and none of it is hot, so it is compiled without inlining.
+# Nothing gets debugging data, which STAMP would strip. Every target has these flags, so that all share one build cache.
+SDKS := github.com/openai github.com/anthropics google.golang.org
+export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(foreach sdk,$(SDKS),'-gcflags=$(sdk)/...=-dwarf=false -l')
+
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 30m
 
 .PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-replay test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
 
 build:
+	@echo 'Building reins. The first time takes a few minutes, to fetch and compile its libraries.'
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/reins ./cmd/reins
 
 install: build
@@ -114,7 +120,7 @@ lint: $(LINTER)
 	CGO_ENABLED=0 $(LINTER) run --timeout 15m ./...
 	@# These compile and vet too. Nothing runs the macOS code here, so it need not be optimised.
 	CGO_ENABLED=0 GOOS=windows $(LINTER) run --timeout 15m $(call packages,windows)
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 GOFLAGS="'-gcflags=all=-N -l'" $(LINTER) run --timeout 15m $(call packages,darwin)
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 GOFLAGS="'-gcflags=all=-dwarf=false -N -l'" $(LINTER) run --timeout 15m $(call packages,darwin)
 	cd ui/web && npm ci --silent --no-audit --no-fund && npm run --silent lint
 	ui/web/node_modules/.bin/eslint --config ui/web/eslint.config.js tools/browser/*.js tools/desktop/wayland/gnome/extension.js tools/desktop/wayland/kde/script.js
 	ui/web/node_modules/.bin/tsc --allowJs --checkJs --noEmit --strict --target es2023 --lib es2023,dom,dom.iterable --skipLibCheck tools/browser/*.js
