@@ -4,11 +4,13 @@ package chores
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"image"
 	"image/png"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,53 +30,78 @@ const (
 
 // client calls tools as a model would, and counts what that costs.
 type client struct {
-	t       *testing.T
-	screen  *rig.Screen
+	t       testing.TB
 	session *sdk.ClientSession
-
-	calls, pictures, textBytes int
-	waited                     time.Duration
+	// watched is the screen with which each picture is compared, or nil.
+	watched *rig.Screen
+	cost
 }
 
-// call returns a result's text. It fails the test if the call fails, or if its picture turns out stale.
-func (c *client) call(tool, format string, values ...any) string {
+func connect(t testing.TB, server *exec.Cmd) *client {
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "chores", Version: "1"}, nil).Connect(context.Background(), &sdk.CommandTransport{Command: server}, nil)
+	rig.Must(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	return &client{t: t, session: session}
+}
+
+// call returns a result's text, and whether the call worked. It fails the test if the picture turns out stale.
+func (c *client) call(tool, args string) (text string, ok bool) {
 	c.t.Helper()
-	args, began := fmt.Sprintf(format, values...), time.Now()
+	began := time.Now()
 	result, err := c.session.CallTool(c.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
 	rig.Must(c.t, err)
 	took := time.Since(began)
 	c.calls, c.waited = c.calls+1, c.waited+took
-	var text string
-	var shown []byte
+	var shown image.Image
 	for _, content := range result.Content {
 		switch content := content.(type) {
 		case *sdk.TextContent:
 			text += content.Text
 		case *sdk.ImageContent:
-			shown, c.pictures = content.Data, c.pictures+1
+			shown, _, err = image.Decode(bytes.NewReader(content.Data))
+			rig.Must(c.t, err)
+			c.pictures, c.pixels = c.pictures+1, c.pixels+shown.Bounds().Dx()*shown.Bounds().Dy()
+			c.keep("shown", shown)
 		}
 	}
-	c.textBytes += len(text)
-	c.t.Logf("%s %s (%s)\n%s", tool, args, took.Round(time.Millisecond), text)
-	if result.IsError {
-		c.keep("failed", c.screen.Image())
-		c.t.FailNow()
+	if tool == cuaClipboard {
+		text += clipboardIn(result.StructuredContent)
 	}
-	if shown != nil {
+	c.textBytes += len(text)
+	// A benchmark's log is printed even if it passes.
+	if c.watched != nil || testing.Verbose() {
+		c.t.Logf("%s %s (%s)\n%s", tool, args, took.Round(time.Millisecond), text)
+	}
+	if shown != nil && c.watched != nil && !result.IsError {
 		c.checkFresh(shown)
+	}
+	return text, !result.IsError
+}
+
+// mustCall is call for one that has to work.
+func (c *client) mustCall(tool, args string) string {
+	c.t.Helper()
+	text, ok := c.call(tool, args)
+	if !ok {
+		if c.watched != nil {
+			c.keep("failed", c.watched.Image())
+		}
+		c.t.Fatalf("%s failed: %s", tool, text)
 	}
 	return text
 }
 
-// batch is call for steps that are followed by a look.
+// batch is mustCall for steps that are followed by a look.
 func (c *client) batch(look string, steps ...string) string {
 	c.t.Helper()
-	return c.call("batch", `{"look":%q,"steps":[%s]}`, look, strings.Join(steps, ","))
+	return c.mustCall("batch", fmt.Sprintf(`{"look":%q,"steps":[%s]}`, look, strings.Join(steps, ",")))
 }
 
 func step(tool, format string, values ...any) string {
 	return fmt.Sprintf(`{%q:%s}`, tool, fmt.Sprintf(format, values...))
 }
+
+const readWindow = `{"read":{}}`
 
 func key(keys string) string          { return step("key", `{"keys":%q}`, keys) }
 func typed(text string) string        { return step("type", `{"text":%q}`, text) }
@@ -86,14 +113,11 @@ func fill(name, text string) string {
 }
 
 // checkFresh compares a picture of the whole screen with the screen as a model would find it after thinking.
-func (c *client) checkFresh(data []byte) {
+func (c *client) checkFresh(shown image.Image) {
 	c.t.Helper()
-	shown, _, err := image.Decode(bytes.NewReader(data))
-	rig.Must(c.t, err)
 	time.Sleep(thinkingTime)
-	now := c.screen.Image()
+	now := c.watched.Image()
 	if share := differingShare(shown, now); share > staleShare {
-		c.keep("shown", shown)
 		c.keep("later", now)
 		c.t.Errorf("the picture of call %d was stale: %.1f%% of the screen changed after it", c.calls, 100*share)
 	}
@@ -123,10 +147,5 @@ func (c *client) keep(name string, picture image.Image) {
 	}
 	var data bytes.Buffer
 	rig.Must(c.t, png.Encode(&data, picture))
-	rig.Must(c.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", c.t.Name(), c.calls, name)), data.Bytes(), 0o600))
-}
-
-// report logs the chore's cost.
-func (c *client) report() {
-	c.t.Logf("cost: %d calls, %d pictures, %d bytes of text, %s", c.calls, c.pictures, c.textBytes, c.waited.Round(100*time.Millisecond))
+	rig.Must(c.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", strings.ReplaceAll(c.t.Name(), "/", "-"), c.calls, name)), data.Bytes(), 0o600))
 }

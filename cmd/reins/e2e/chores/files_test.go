@@ -3,36 +3,72 @@
 package chores
 
 import (
+	"fmt"
+	"io/fs"
+	"os"
 	"testing"
 
 	"reins/cmd/reins/e2e/rig"
 )
 
-func TestAFileManagerFilesAnInvoiceInANewFolder(t *testing.T) {
-	o := newOffice(t)
-	scan := o.write("inbox/scan0001.txt", "invoice")
-	o.write("inbox/notes.txt", "notes")
+func TestAFileManagerFilesAnInvoiceInANewFolder(t *testing.T) { testChore(t, thunarChore) }
 
-	rig.Contains(t, o.call("launch", `{"command":"thunar","args":[%q]}`, o.path("inbox")), "inbox")
-	o.batch("screen", key("ctrl+shift+n"), awaitWindow("Create New Folder"), typed("Rechnungen 2027"), key("enter"))
-	rig.Contains(t, o.call("elements", `{}`), "Rechnungen 2027", "notes.txt")
-	o.batch("screen", click("scan0001.txt"), key("f2"), awaitWindow("Rename"), key("ctrl+a"), typed("Müller.txt"), key("enter"))
-	o.batch("screen", click("Müller.txt"), key("ctrl+x"), step("click", `{"label":"Rechnungen 2027","count":2}`), key("ctrl+v"))
-
-	rig.Equal(t, "the filed invoice", rig.MustRead(t, o.path("inbox/Rechnungen 2027/Müller.txt")), "invoice")
-	rig.Equal(t, "the other file", rig.MustRead(t, o.path("inbox/notes.txt")), "notes")
-	rig.Missing(t, scan)
-	rig.Missing(t, o.path("inbox/Müller.txt"))
-	o.report()
+func thunarChore(f folder) chore {
+	f.write("inbox/scan0001.txt", "invoice")
+	f.write("inbox/notes.txt", "notes")
+	return chore{
+		turns: []turn{{
+			steps: []string{step("launch", `{"command":"thunar","args":[%q]}`, f.path("inbox"))},
+			shows: []string{"inbox"},
+			cua:   cuaDoes("inbox", `await launch("thunar", %q); await shown("inbox")`, f.path("inbox")),
+		}, {
+			steps: []string{key("ctrl+shift+n"), awaitWindow("Create New Folder"), typed("Rechnungen 2027"), key("enter")},
+			read:  step("elements", `{}`),
+			shows: []string{"Rechnungen 2027", "notes.txt"},
+			cua:   cuaDoes("inbox", `await key("ctrl+shift+n"); await shown("Create New Folder"); await type("Rechnungen 2027\n"); await pause()`),
+		}, {
+			steps: []string{click("scan0001.txt"), key("f2"), awaitWindow("Rename"), key("ctrl+a"), typed("Müller.txt"), key("enter")},
+			// Its tree has no icons, so it picks one by typing the start of the name.
+			cua: cuaDoes("inbox", `await type("scan"); await key("escape"); await key("f2"); await shown("Rename"); await key("ctrl+a"); await type("Müller.txt\n"); await pause()`),
+		}, {
+			steps: []string{click("Müller.txt"), key("ctrl+x"), step("click", `{"label":"Rechnungen 2027","count":2}`), key("ctrl+v")},
+			read:  readWindow,
+			shows: []string{"Rechnungen 2027/", "7 bytes"},
+			cua:   cuaDoes("Rechnungen 2027", `await key("ctrl+x"); await type("Rech\n"); await shown("Rechnungen 2027"); await key("ctrl+v")`).thenReads("7 bytes"),
+		}},
+		outcome: func() (files string) {
+			rig.Must(f.test, fs.WalkDir(os.DirFS(f.home), "inbox", func(name string, entry fs.DirEntry, err error) error {
+				if err == nil && !entry.IsDir() {
+					files += fmt.Sprintf("%s: %s\n", name, rig.ReadFile(f.path(name)))
+				}
+				return err
+			}))
+			return files
+		},
+		want: "inbox/Rechnungen 2027/Müller.txt: invoice\ninbox/notes.txt: notes\n",
+	}
 }
 
-func TestATerminalRunsCommandsAndIsReadPastItsTop(t *testing.T) {
-	o := newOffice(t, "SHELL=/bin/bash")
+func TestATerminalRunsCommandsAndIsReadPastItsTop(t *testing.T) { testChore(t, terminalChore) }
 
-	o.call("launch", `{"command":"xfce4-terminal","cwd":%q}`, o.home)
-	o.call("type", `{"text":%q}`, "seq -f 'line %g' 200 | tee lines.txt\nwc -l < lines.txt > 'Zählung.txt'\n")
-	rig.Contains(t, o.call("read", `{}`), "line 1\n", "line 200\n")
-
-	rig.Equal(t, "the count", rig.MustRead(t, o.path("Zählung.txt")), "200\n")
-	o.report()
+func terminalChore(f folder) chore {
+	const commands = "seq -f 'line %g' 200 | tee lines.txt\nwc -l < lines.txt > 'Zählung.txt'\n"
+	lines := []string{"line 1\n", "line 200\n"}
+	return chore{
+		env: []string{"SHELL=/bin/bash"},
+		turns: []turn{{
+			steps: []string{step("launch", `{"command":"xfce4-terminal","cwd":%q}`, f.home)},
+			cua:   cuaDoes("Terminal", `await launch("xfce4-terminal", "--working-directory", %q); await shown("Terminal")`, f.home),
+		}, {
+			steps: []string{typed(commands)},
+			read:  readWindow,
+			shows: lines,
+			// Its tree has none of a terminal's text, and Select All takes only the lines in view. So it selects from the last line to the first, and copies.
+			cua: cuaDoes("Terminal", `await cua.call("type_text", {window: "Terminal", text: %q}); await pause(); const [{x, y, height}] = await cua.listWindows();
+				await cua.call("click", {scope: "desktop", x: x + 300, y: y + height - 12, count: 3}); await key("shift+home");
+				await cua.call("click", {scope: "desktop", x: x + 2, y: y + 30, modifier: ["shift"]}); await key("ctrl+shift+c")`, commands).thenPastes(lines),
+		}},
+		outcome: func() string { return rig.ReadFile(f.path("Zählung.txt")) },
+		want:    "200\n",
+	}
 }

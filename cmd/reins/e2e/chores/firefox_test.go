@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
-
-	"reins/cmd/reins/e2e/rig"
 )
 
 const claimForm = `<!DOCTYPE html><meta charset=utf-8><title>Expense claim</title><h1>Expense claim</h1>
@@ -31,7 +29,7 @@ user_pref("datareporting.policy.dataSubmissionEnabled", false);
 `
 
 // claimServer takes a second over each claim, as a real one may, and passes on what it got.
-func claimServer(t *testing.T, claims chan<- string) *httptest.Server {
+func claimServer(t testing.TB, claims chan<- string) *httptest.Server {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html")
 		if r.Method != http.MethodPost {
@@ -50,23 +48,38 @@ func claimServer(t *testing.T, claims chan<- string) *httptest.Server {
 	return server
 }
 
-func TestFirefoxSendsAFormWithAnUploadOnce(t *testing.T) {
+func TestFirefoxSendsAFormWithAnUploadOnce(t *testing.T) { testChore(t, firefoxChore) }
+
+func firefoxChore(f folder) chore {
 	// Firefox's calls to its maker end here.
 	noWayOut := httptest.NewServer(http.NotFoundHandler())
-	t.Cleanup(noWayOut.Close)
+	f.test.Cleanup(noWayOut.Close)
 	claims := make(chan string, 8)
-	site := claimServer(t, claims)
-	o := newOffice(t, "http_proxy="+noWayOut.URL, "https_proxy="+noWayOut.URL)
-	profile := filepath.Dir(o.write("firefox/user.js", usedFirefox))
-	receipt := o.write("receipt.txt", "taxi 23.50")
-
-	rig.Contains(t, o.call("launch", `{"command":"firefox-esr","args":["--profile",%q,%q]}`, profile, site.URL), "Expense claim")
-	o.batch("screen", fill("Your name", "Zoë Müller"), fill("Reason", "Taxi\nto Köln"), click("Pay this week"),
-		click("Browse…"), awaitWindow("File Upload"), typed(receipt), key("enter"))
-	rig.Contains(t, o.call("click", `{"label":"Send claim"}`), "Claim received")
-	rig.Contains(t, o.call("read", `{}`), "R-4711")
-
-	rig.Equal(t, "the claims", len(claims), 1)
-	rig.Equal(t, "the claim", <-claims, `"Zoë Müller" "Taxi\r\nto Köln" "on" "taxi 23.50"`)
-	o.report()
+	site := claimServer(f.test, claims)
+	profile := filepath.Dir(f.write("firefox/user.js", usedFirefox))
+	receipt := f.write("receipt.txt", "taxi 23.50")
+	return chore{
+		env: []string{"http_proxy=" + noWayOut.URL, "https_proxy=" + noWayOut.URL},
+		turns: []turn{{
+			steps: []string{step("launch", `{"command":"firefox-esr","args":["--profile",%q,%q]}`, profile, site.URL)},
+			shows: []string{"Expense claim"},
+			cua:   cuaDoes("Expense claim", `await launch("firefox-esr", "--profile", %q, %q); await shown("Expense claim"); await pause()`, profile, site.URL),
+		}, {
+			steps: []string{fill("Your name", "Zoë Müller"), fill("Reason", "Taxi\nto Köln"), click("Pay this week"),
+				click("Browse…"), awaitWindow("File Upload"), typed(receipt), key("enter")},
+			cua: cuaDoes("Expense claim", `await type("\tZoë Müller\tTaxi\nto Köln\t \t "); await shown("File Upload"); await chooseFile(%q); await gone("File Upload")`, receipt),
+		}, {
+			steps: []string{click("Send claim")},
+			read:  readWindow,
+			shows: []string{"Claim received", "R-4711"},
+			cua:   cuaDoes("Claim received", `await type("\t\n")`).thenReads("R-4711"),
+		}},
+		outcome: func() (received string) {
+			for len(claims) > 0 {
+				received += <-claims
+			}
+			return received
+		},
+		want: `"Zoë Müller" "Taxi\r\nto Köln" "on" "taxi 23.50"`,
+	}
 }

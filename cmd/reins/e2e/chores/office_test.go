@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"reins/cmd/reins/e2e/rig"
 )
 
@@ -20,38 +18,39 @@ const usedLibreOffice = `<?xml version="1.0"?><oor:items xmlns:oor="http://openo
 <item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
 <item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>99.0</value></prop></item></oor:items>`
 
-// office is a person's desktop, with a session bus and a home folder, and a client that works it.
+// office is a person's desktop, with a session bus, a home folder and a chore to do.
 type office struct {
-	*client
+	screen *rig.Screen
 	folder
+	chore
 }
 
 // folder is a screen's home folder.
 type folder struct {
-	test *testing.T
+	test testing.TB
 	home string
 }
 
-func homeOf(t *testing.T, screen *rig.Screen) folder {
+func homeOf(t testing.TB, screen *rig.Screen) folder {
 	at := slices.IndexFunc(screen.Env, func(entry string) bool { return strings.HasPrefix(entry, "HOME=") })
 	return folder{test: t, home: strings.TrimPrefix(screen.Env[at], "HOME=")}
 }
 
-func newOffice(t *testing.T, env ...string) office {
+func newOffice(t testing.TB, prepare func(folder) chore) office {
 	screen := rig.NewScreen(t)
-	screen.WithBus()
-	o := office{client: &client{t: t, screen: screen}, folder: homeOf(t, screen)}
-	o.write(".config/libreoffice/4/user/registrymodifications.xcu", usedLibreOffice)
-	screen.Env = append(screen.Env, append(env, "SAL_USE_VCLPLUGIN=gtk3")...)
-
-	bridge := exec.Command(rig.Binary, "mcp", "--allow", "input,screen,launch,read:"+o.home)
-	bridge.Env = rig.NewHome(t, screen.Env, "clocks: {mcp_call: 5m}").Serve().Env
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "chores", Version: "1"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: bridge}, nil)
-	rig.Must(t, err)
-	t.Cleanup(func() { _ = session.Close() })
-	o.session = session
-	occupyCores(t)
+	screen.WithAccessibility()
+	home := homeOf(t, screen)
+	home.write(".config/libreoffice/4/user/registrymodifications.xcu", usedLibreOffice)
+	o := office{screen: screen, folder: home, chore: prepare(home)}
+	screen.Env = slices.Concat(screen.Env, o.env, []string{"SAL_USE_VCLPLUGIN=gtk3"})
 	return o
+}
+
+// reins starts a daemon on the desktop, and connects a client to it.
+func (o office) reins() *client {
+	bridge := exec.Command(rig.Binary, "mcp", "--allow", "input,screen,launch,read:"+o.home)
+	bridge.Env = rig.NewHome(o.test, o.screen.Env, "clocks: {mcp_call: 5m}").Serve().Env
+	return connect(o.test, bridge)
 }
 
 func (f folder) path(name string) string { return filepath.Join(f.home, name) }

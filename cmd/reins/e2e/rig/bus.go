@@ -49,8 +49,8 @@ func (s *Screen) WithBus() *dbus.Conn {
 	return conn
 }
 
-// withAccessibility starts the session bus and the accessibility bus, as a desktop does at login.
-func (s *Screen) withAccessibility() {
+// WithAccessibility starts the session bus and the accessibility bus, as a desktop does at login.
+func (s *Screen) WithAccessibility() {
 	Must(s.t, s.WithBus().Object("org.a11y.Bus", "/org/a11y/bus").Call("org.a11y.Bus.GetAddress", 0).Err)
 }
 

@@ -45,7 +45,7 @@ func NewScreenOf(t testing.TB, size image.Point, more ...string) *Screen {
 	s.Manager = s.Start("openbox", "--sm-disable", "--startup", fmt.Sprintf(`sh -c 'echo ready > "$0"' %q`, ready))
 	Eventually(t, "openbox", func() bool { return ReadFile(ready) != "" })
 	if _, measured := t.(*testing.B); measured {
-		s.withAccessibility()
+		s.WithAccessibility()
 	}
 	return s
 }
