@@ -154,7 +154,7 @@ func BenchmarkListAndSearch(b *testing.B) {
 	})
 }
 
-// BenchmarkBatch presses keys in one batch that ends with a look. Over MCP it also presses them one call at a time.
+// BenchmarkBatch presses keys in one batch that ends with a look.
 func BenchmarkBatch(b *testing.B) {
 	atSizes(b, "steps", []int{10, 100}, func(b *testing.B, size, rounds int) {
 		d, watch := benchDesk(b, 0), newStopwatch(b)
@@ -170,12 +170,6 @@ func BenchmarkBatch(b *testing.B) {
 		press("http", "", taskOverHTTP(b, d.Reins, agent.Request{Script: rig.Steps(b, "batch: "+batch), Allow: []string{"input"}}))
 		client := overStdio(b, d.Reins, "--allow", "input")
 		press("mcp", fmt.Sprintf("All %d steps were done", size), func() string { return client.call("batch", batch) })
-		press("mcp-one-by-one", "[", func() (told string) {
-			for range size {
-				told = client.call("key", `{"keys":"a"}`)
-			}
-			return told
-		})
 	})
 }
 
