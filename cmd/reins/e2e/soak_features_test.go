@@ -90,8 +90,11 @@ func TestSoakBatches(t *testing.T) {
 	var stops stopCheck
 	soakWithoutLeaks(t, d.Reins, d.screen, 1000, func(round int) {
 		stops.begin(t, d)
+		const whenDone, byCancel, byStop = 0, 1, 2
 		var client mcpClient
-		if round%2 == 0 {
+		ending := random.IntN(3)
+		// Over HTTP the newest protocol has no sessions, so there only a stop ends the run.
+		if ending == byStop && round%2 == 0 {
 			client = overHTTP(t, d.Reins, "allow=input")
 		} else {
 			client = overStdio(t, d.Reins, "--allow", "input")
@@ -103,14 +106,14 @@ func TestSoakBatches(t *testing.T) {
 		id, after := latestTask(t, d.Reins).ID, random.IntN(5)
 		rig.Eventually(t, "the steps", func() bool { return len(d.Events(id, store.StepFinished)) >= after })
 		sleepUpTo(random, 40*time.Millisecond)
-		switch random.IntN(4) {
-		case 0:
+		switch ending {
+		case whenDone:
 			rig.Contains(t, <-told, "All 5 steps were done")
 			rig.Equal(t, "the text of a whole batch", d.window.Text(), whole)
-		case 1:
+		case byCancel:
 			cancel()
 			<-told
-		default:
+		case byStop:
 			stops.stop(t, d, "task", id)
 			<-told
 			// It is refused for as long as it could have come from reins's own input.
