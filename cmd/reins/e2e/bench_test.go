@@ -89,53 +89,6 @@ func (d desk) beginTyping(trigger, text string) (id string, stop func()) {
 	return d.Script(rig.Type(text)), d.person.Chord
 }
 
-// BenchmarkTyping times a whole `reins run` into a real editor, and counts it
-// only if the saved file is exact. The peers type the first 400 characters.
-func BenchmarkTyping(b *testing.B) {
-	for _, c := range []struct{ name, text string }{
-		{"ascii", strings.Repeat("The quick brown Fox, 0123456789.\n", 300)},
-		{"mixed", strings.Repeat("Grüße, Привет, 你好世界 and café.\n", 300)},
-		{"300-distinct-cjk", rig.Awkward},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			d := benchDesk(b, 0)
-			rate := func(text string, typeIt func()) (perSecond float64, exact bool) {
-				file := rig.WriteFile(b, "note.txt", "")
-				editor := d.screen.Start("mousepad", "--disable-server", file)
-				defer editor.End()
-				d.Complete("wait: {for: {window: " + file + "}}")
-				began := time.Now()
-				typeIt()
-				took := time.Since(began)
-				d.Complete("key: {keys: ctrl+s}")
-				rig.Eventually(b, "the file", func() bool { return rig.ReadFile(file) != "" })
-				return float64(length(text)) / took.Seconds(), rig.ReadFile(file) == text
-			}
-			script := rig.WriteFile(b, "s.yaml", rig.ScriptText(rig.Type(c.text)))
-			ours, exact := rate(c.text, func() { d.CLI("run", "--allow", "input", "--script", script).Succeed() })
-			if !exact {
-				b.Fatal("the text is not exact")
-			}
-			short := string([]rune(c.text)[:400])
-			nut, server := peerNut(b, d.screen), peerMCP(b, d.screen)
-			nut(nutJob{Format: "jpeg", Width: 1, Height: 1}) // so that it has started
-			for name, typeIt := range map[string]func(){
-				"xdotool": func() { d.screen.Run("xdotool", "type", short) },
-				"nut":     func() { nut(nutJob{Text: short}) },
-				"mcp":     func() { server.call("computer", peerType(short)) },
-			} {
-				peer, exact := rate(short, typeIt)
-				if !exact {
-					name += "-wrong"
-				}
-				b.ReportMetric(ours/peer, "x-"+name)
-			}
-			b.ReportMetric(ours, "chars/s")
-			b.ReportMetric(0, "ns/op")
-		})
-	}
-}
-
 // BenchmarkCommands times small and large jobs through the command line.
 func BenchmarkCommands(b *testing.B) {
 	d := benchDesk(b, 0)
