@@ -36,11 +36,11 @@ func (c click) Aim(ctx context.Context, env *tools.Env) (tools.Aim, error) {
 
 func (c click) Run(ctx context.Context, env *tools.Env) (tools.Result, error) {
 	at, err := uncoverTarget(ctx, env)
-	if err == nil {
-		err = field.RefuseCompletionAt(ctx, env, at)
-	}
 	if err != nil {
 		return tools.Result{}, err
 	}
-	return tools.Result{}, env.Seat.Click(ctx, at, c.Button.button(), orOne(c.Count), c.Keys.chord())
+	notes, err := field.CommitAt(ctx, env, at, func() error {
+		return env.Seat.Click(ctx, at, c.Button.button(), orOne(c.Count), c.Keys.chord())
+	})
+	return tools.Result{Text: notes}, err
 }

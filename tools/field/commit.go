@@ -40,14 +40,34 @@ func (p *Proofreader) refusal() error {
 // if the application has completed the text of an earlier step, and the ending still stands selected.
 func RefuseCompletion(ctx context.Context, env *tools.Env) error { return resume(ctx, env).refusal() }
 
-// RefuseCompletionAt is RefuseCompletion for a click, which may also be meant for the field itself or for one of its suggestions.
-func RefuseCompletionAt(ctx context.Context, env *tools.Env, at image.Point) error {
+// CommitAt is Commit for a click. A canvas shows what it has made of the last typed line only afterwards.
+func CommitAt(ctx context.Context, env *tools.Env, at image.Point, click func() error) (notes string, err error) {
 	p := resume(ctx, env)
+	err = p.refusalAt(ctx, at)
+	if err == nil {
+		err = click()
+	}
+	if err != nil || p == nil || p.line.area.Empty() {
+		return "", err
+	}
+	if at.In(p.line.area) {
+		uncommitted.Of(env.Resources).Store(p) // the line is still being edited
+		return "", nil
+	}
+	err = env.Seat.AwaitHandled(ctx)
+	if err == nil {
+		err = p.checkCanvas(ctx, "this click")
+	}
+	return p.Notes(), err
+}
+
+// refusalAt is refusal for a click, which may also be meant for the field itself or for one of its suggestions.
+func (p *Proofreader) refusalAt(ctx context.Context, at image.Point) error {
 	refusal := p.refusal()
 	if refusal == nil {
 		return nil
 	}
-	tree, _ := env.Access.Elements(ctx, p.window, true) // with no tree the refusal stands
+	tree, _ := p.env.Access.Elements(ctx, p.window, true) // with no tree the refusal stands
 	if slices.ContainsFunc(tree.Elements, func(e desktop.Element) bool {
 		return at.In(e.Bounds) && (e.Ref == p.found.element.Ref || e.InMenu || e.Role == "list item")
 	}) {

@@ -99,7 +99,7 @@ func (p *Proofreader) Committed(ctx context.Context) error {
 		return nil
 	}
 	if !p.line.area.Empty() {
-		return p.checkCanvas(ctx)
+		return p.checkCanvas(ctx, "the next key")
 	}
 	if inCell {
 		element = p.element
@@ -122,13 +122,13 @@ func (p *Proofreader) mayChangeAtCommit() bool {
 	return p.found.verdict == same && p.found.element.Role == roleParagraph || !p.line.area.Empty()
 }
 
-// checkCanvas looks for a completion that the last key has accepted.
-func (p *Proofreader) checkCanvas(ctx context.Context) error {
+// checkCanvas looks for a completion that the last input has accepted.
+func (p *Proofreader) checkCanvas(ctx context.Context, input string) error {
 	became := p.line.completion(ctx, p.form, p.typed)
 	if became == "" {
 		return context.Cause(ctx)
 	}
-	return p.report(p.describe(desktop.Element{}, p.typed, became)+", as the next key accepted a completion", true)
+	return p.report(p.describe(desktop.Element{}, p.typed, became)+", as "+input+" accepted a completion", true)
 }
 
 func (p *Proofreader) report(difference string, certain bool) error {
