@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -41,9 +42,8 @@ func (a *app) AwaitIdle(ctx context.Context, probe Probe) error {
 	// A key on its way from one process to another is in neither's first thread, and can pass
 	// between two threads while they are being read. So all must be found idle twice in a row.
 	for idle := 0; len(a.helpers) > 0 && idle < 2 && time.Since(began) < a.patience && ctx.Err() == nil; idle++ {
-		if hasWorkingThread(a.pid) || slices.ContainsFunc(a.helpers, hasWorkingThread) {
+		if a.outwaitThreads(ctx, began) {
 			idle = -1
-			pause(time.Since(began))
 		}
 	}
 	if time.Since(began) < a.patience {
@@ -52,6 +52,24 @@ func (a *app) AwaitIdle(ctx context.Context, probe Probe) error {
 		a.patience = max(minPatience, a.patience/2)
 	}
 	return context.Cause(ctx)
+}
+
+// outwaitThreads looks at each thread of the application, and reports whether any was at work.
+// It stays with one until that rests, as a look at them all takes the processor that they need.
+func (a *app) outwaitThreads(ctx context.Context, began time.Time) (worked bool) {
+	for _, pid := range append([]int{a.pid}, a.helpers...) {
+		for _, id := range threadIDs(pid) {
+			path := fmt.Sprintf("/proc/%d/task/%s/stat", pid, id)
+			for readStat(pid, path).working() {
+				worked = true
+				if ctx.Err() != nil || time.Since(began) >= a.patience {
+					return true
+				}
+				pause(time.Since(began))
+			}
+		}
+	}
+	return worked
 }
 
 func (a *app) awaitMainThread(ctx context.Context, probe Probe, began time.Time) error {
