@@ -30,7 +30,8 @@ var editors = map[string]func(*editor){"mousepad": openMousepad, "chromium": ope
 // openEditor starts no daemon, as an application does more for each key once somebody listens on the accessibility bus.
 func openEditor(b *testing.B, name string) *editor {
 	e := &editor{desk: busDesk(b, fullHD), b: b}
-	e.empty = func() { e.press("ctrl+a", "BackSpace") }
+	// Writer exposes no paragraph if the page in view is deleted.
+	e.empty = func() { e.press("ctrl+Home", "ctrl+a", "BackSpace") }
 	editors[name](e)
 	e.trial("Ready.", e.xdotool(25))
 	return e
@@ -145,8 +146,8 @@ func (e *editor) step(step string) {
 }
 
 const (
-	plainWords = "the of and to in is that for it as was with be by on not he this are or his from at which but have an had they you were their " +
-		"one all we can her has there been if more when will would who so no Paris Monday 42 1987 order paid, sent, (draft) total: $15"
+	plainWords = "the of and in for with by from order price office letter number green house water small paper table music garden window " +
+		"quick brown jumps over lazy seven boxes week month year room desk road Paris Monday 42 1987 paid, sent, (draft) total; $15"
 	mixedWords = "Grüße café naïve Köln señor мир привет αβγ 你好 世界 東京 €20 the and with from"
 )
 
@@ -201,6 +202,12 @@ func BenchmarkTyping(b *testing.B) {
 				peers.add(e, "nut", start(c.text, 300), func(text string) { nut(nutJob{Text: text}) })
 				peers.add(e, "mcp", start(c.text, 100), func(text string) { server.call("computer", peerType(withReturns(text))) })
 				rates[c.name] = peers
+			}
+			cua := peerCua(b, e.screen) // it comes late, as it may listen on the accessibility bus too
+			for _, c := range texts {
+				rates[c.name].add(e, "cua", start(c.text, 80), func(text string) {
+					cua.call("type_text", fmt.Sprintf(`{"scope":"desktop","text":%q}`, text))
+				})
 			}
 			e.Serve()
 			reins := func(text string) { e.step(rig.Type(text)) }
