@@ -78,7 +78,7 @@ type Keymap interface {
 	// so that a person's fingers cannot turn text into shortcuts.
 	// It is used only for typing text.
 	Shield(window WindowID) error
-	// Shielded reports whether the last press of code was kept back.
+	// Shielded reports whether the last press of code was kept back. A call of Focused must have come after that press.
 	Shielded(code uint32) (bool, error)
 }
 

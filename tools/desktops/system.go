@@ -187,6 +187,7 @@ func (d *System) connect() error {
 func (d *System) adopt(display BackEnd, name, platform string, witness func(control.Ledger) error) error {
 	person := seat.New(name, display, witness)
 	person.RelayOf = d.Relay.Of
+	person.Reports = &seat.FocusReports{Suspend: d.Relay.SuspendReports, Access: d.access}
 	err := display.Watch(func(activity desktop.Activity) {
 		d.options.Chords.Saw(activity)
 		person.Saw(activity)

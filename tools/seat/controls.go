@@ -30,6 +30,18 @@ func (s *Seat) ControlFocused(pid int, name string) {
 	c.byPID[pid] = name
 }
 
+// replace notes an answer, unless a report has come since the question.
+func (c *focusedControls) replace(pid int, was, name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byPID == nil {
+		c.byPID = map[int]string{}
+	}
+	if c.byPID[pid] == was {
+		c.byPID[pid] = name
+	}
+}
+
 func (c *focusedControls) now() map[int]string {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -24,6 +24,8 @@ type keyboard struct {
 	recent  []uint32    // the codes that may have been pressed in the server's current millisecond
 	last    desktop.Key // the one that was pressed last
 	bound   bool        // spare key codes are in use
+	// focusedAt is when wasShielded found the focus in the window; zero if it did not.
+	focusedAt time.Time
 }
 
 func (s *Session) keyboard(pass *control.Pass, window desktop.WindowID) *keyboard {
@@ -73,8 +75,25 @@ func (k *keyboard) stroke(key desktop.Key, upcoming iter.Seq[desktop.Key]) (desk
 	return stroke, err
 }
 
+// wasShielded reports whether the last press of code was kept back. The round trip for that also tells where the focus is.
+func (k *keyboard) wasShielded(code uint32) (bool, error) {
+	focus, err := k.session.desk.Focused()
+	if err != nil {
+		return false, err
+	}
+	k.focusedAt = time.Time{}
+	if focus == k.window {
+		k.focusedAt = time.Now()
+	}
+	return k.keymap.Shielded(code)
+}
+
 // checkFocus fails if keys would no longer go to the window.
 func (k *keyboard) checkFocus() error {
+	const roundTrip = 50 * time.Microsecond // a new answer would be as old by the time it came
+	if time.Since(k.focusedAt) < roundTrip {
+		return nil
+	}
 	focus, err := k.session.desk.Focused()
 	if err != nil || focus == k.window {
 		return err

@@ -43,7 +43,7 @@ type pacer struct {
 }
 
 // beforePress waits if the window has fallen behind, and counts the press.
-func (p *pacer) beforePress(endsLine bool) error {
+func (p *pacer) beforePress(isEnter bool) error {
 	queue := &p.session.seat.queue
 	queue.mu.Lock()
 	defer queue.mu.Unlock()
@@ -60,7 +60,7 @@ func (p *pacer) beforePress(endsLine bool) error {
 		return err
 	}
 	queue.presses++
-	queue.lineEnded = endsLine && queue.survey(0)
+	queue.lineEnded = isEnter && queue.survey(0)
 	return nil
 }
 
@@ -72,6 +72,18 @@ func (p *pacer) catchUp(pause time.Duration) error {
 	defer queue.mu.Unlock()
 	p.attach(queue)
 	return p.drain(queue, pause, max(p.maxBacklog, intake.Running))
+}
+
+// catchUpIfBehind does nothing if there has been no press since the window last caught up.
+func (p *pacer) catchUpIfBehind() error {
+	queue := &p.session.seat.queue
+	queue.mu.Lock()
+	behind := queue.presses > 0
+	queue.mu.Unlock()
+	if !behind {
+		return nil
+	}
+	return p.catchUp(0)
 }
 
 // awaitRemap waits until the window knows of a change of the keymap. Tk looks up all the keys that it has read before it turns to
@@ -174,14 +186,19 @@ func (p *pacer) explainIfSlow(reason string, wait func() error) error {
 
 // awaitRelay waits for the keys that the window has read but holds back.
 func (p *pacer) awaitRelay() error {
+	if p.isRelayed() {
+		(*p.relay)(p.pass)
+	}
+	return context.Cause(p.pass)
+}
+
+// isRelayed reports whether the window holds keys back.
+func (p *pacer) isRelayed() bool {
 	if relayOf := p.session.seat.RelayOf; p.relay == nil && relayOf != nil && p.window != desktop.NoWindow {
 		window, _ := p.session.desk.Describe(p.window) // a closed window has no process
 		p.relay = new(relayOf(p.pass, window.PID))
 	}
-	if p.relay != nil && *p.relay != nil {
-		(*p.relay)(p.pass)
-	}
-	return context.Cause(p.pass)
+	return p.relay != nil && *p.relay != nil
 }
 
 // processOf returns 0 if the window's process is not known.

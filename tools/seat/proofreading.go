@@ -32,11 +32,13 @@ const (
 	checked
 )
 
+func endsLine(r rune) bool { return r == '\n' || r == '\t' }
+
 // before must come ahead of each character, and may be repeated after an interruption.
 func (p *proofreading) before(keys *keyboard, text []rune, at int) error {
-	endsLine := text[at] == '\n' || text[at] == '\t'
+	atEnd := endsLine(text[at])
 	committed := p.stage == checked && at > p.lineEnd
-	if p.reader == nil || !committed && endsLine != (p.stage == begun) {
+	if p.reader == nil || !committed && atEnd != (p.stage == begun) {
 		return nil
 	}
 	if at > 0 {
@@ -56,7 +58,7 @@ func (p *proofreading) before(keys *keyboard, text []rune, at int) error {
 			return err
 		}
 		p.stage, p.lineEnd = checked, at
-	case !endsLine:
+	case !atEnd:
 		goesOn := p.reader.Begin(keys.pass)
 		if err := context.Cause(keys.pass); err != nil {
 			return err

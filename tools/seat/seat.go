@@ -20,6 +20,8 @@ type Seat struct {
 	// RelayOf returns a function that waits for keys which a process has read but not yet
 	// handled, or nil if the process holds none back. It is optional, and must be set before the first run.
 	RelayOf func(ctx context.Context, pid int) func(context.Context)
+	// Reports is optional too.
+	Reports *FocusReports
 	// Access reads the windows of a private desktop, for a recording there.
 	Access desktop.Accessibility
 

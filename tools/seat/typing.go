@@ -25,6 +25,8 @@ type typist struct {
 	// halfSent says that the next character takes two keys, of which the first has been sent.
 	halfSent     bool
 	proofreading proofreading
+	// tracker is nil unless the attempt under way has suspended the reports of the focus.
+	tracker *focusTracker
 }
 
 // Type types text into the window that has the focus, and into no other.
@@ -52,8 +54,15 @@ func (t *typist) run(ctx context.Context) error {
 	return t.session.perform(ctx, action{
 		kind:       kindOfText(t.text),
 		findTarget: t.findTarget,
-		send:       t.send,
-		sent:       t.delivery,
+		send: func(pass *control.Pass, target *actionTarget) error {
+			err := t.send(pass, target)
+			if t.tracker != nil {
+				t.tracker.end(ctx)
+				t.tracker = nil
+			}
+			return err
+		},
+		sent: t.delivery,
 	})
 }
 
@@ -107,6 +116,9 @@ func (t *typist) send(pass *control.Pass, target *actionTarget) error {
 	keys := t.session.keyboard(pass, target.focus)
 	keys.pacer.maxBacklog = t.maxBacklog
 	err := inOrder(t.session.checkFocusedApp, func() error { return keys.borrow(false) })
+	if err == nil && len(t.text)-int(t.sent.Load()) >= longText && t.delay == 0 {
+		t.tracker, err = t.session.trackFocus(keys)
+	}
 	if err == nil {
 		err = pass.Send(func() error { return keys.keymap.Shield(target.focus) })
 	}
@@ -137,6 +149,12 @@ func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
 	}
 	if err := t.proofreading.before(keys, t.text, int(at)); err != nil {
 		return err
+	}
+	if t.tracker != nil && at > 0 && endsLine(t.text[at-1]) {
+		if err := keys.pacer.catchUpIfBehind(); err != nil {
+			return err
+		}
+		t.tracker.update(keys.pass)
 	}
 	left := keysFor(t.text[at], quirks)
 	if t.halfSent {
@@ -170,7 +188,7 @@ func (t *typist) typeNext(keys *keyboard, quirks intake.Quirks) error {
 		err = keys.release()
 	}
 	// Ask even after an interruption, or the count could be off by one.
-	if shielded, err := keys.keymap.Shielded(stroke.Code); err != nil {
+	if shielded, err := keys.wasShielded(stroke.Code); err != nil {
 		return err
 	} else if shielded {
 		t.sent.Store(at)

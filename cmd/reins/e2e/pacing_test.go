@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"image"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,6 +88,28 @@ func TestStopLeavesASlowPageAtMost16Characters(t *testing.T) {
 	if late := slices.DeleteFunc(handledAt(), func(at string) bool { return at <= stoppedAt }); len(late) > maxAfterStop {
 		t.Errorf("%d characters came after the stop", len(late))
 	}
+}
+
+// While a long text is typed, applications do not report their focus.
+func TestALongTextDoesNotGoOnInAnotherControl(t *testing.T) {
+	t.Parallel()
+	d := busDesk(t, image.Pt(1280, 800))
+	d.Serve()
+	d.screen.Start("mousepad", "--disable-server", rig.WriteFile(t, "note.txt", ""))
+	d.Complete("wait: {for: {window: note.txt, role: field}}")
+	id := d.Script(rig.Type(strings.Repeat("one more line of text\n", 20_000)))
+	d.screen.AwaitWindow("*")
+
+	d.Control(id, "pause")
+	d.Control(id, "resume")
+	time.Sleep(time.Second)
+	rig.Equal(t, "after a pause that changed nothing", d.Task(id).Status, store.Running)
+
+	const keyF = 41
+	d.Control(id, "pause")
+	d.person.Tap(rig.Ctrl, keyF) // the search field takes the keyboard
+	d.Control(id, "resume")
+	rig.Contains(t, d.Ended(id, "failed/error").Detail, "another control")
 }
 
 func TestStopLeavesAStalledTerminalAtMost16Characters(t *testing.T) {

@@ -34,10 +34,14 @@ func WatchFocus(ctx context.Context, session *dbus.Conn, relay *Relay, focused f
 		return err
 	}
 	// Applications send only the events that somebody has registered for.
-	registry := bus.Object("org.a11y.atspi.Registry", "/org/a11y/atspi/registry")
-	if err := registry.CallWithContext(setUp, "org.a11y.atspi.Registry.RegisterEvent", 0, "object:state-changed:focused").Err; err != nil {
+	lifetime, end := context.WithCancel(ctx)
+	defer end()
+	reports := &subscription{lifetime: lifetime, session: session, listener: bus}
+	if err := reports.open(); err != nil {
 		return err
 	}
+	relay.reports.Store(reports)
+	defer relay.reports.CompareAndSwap(reports, nil)
 	for signal := range signals {
 		if len(signal.Body) < 2 || signal.Body[1] != int32(1) {
 			continue

@@ -14,7 +14,8 @@ import (
 // Qt holds each key back until the registry has seen it. Meanwhile it answers pings, and acts on later shortcuts.
 // The zero value is ready, and finds no application until it is passed to WatchFocus.
 type Relay struct {
-	bus atomic.Pointer[dbus.Conn]
+	bus     atomic.Pointer[dbus.Conn]
+	reports atomic.Pointer[subscription]
 
 	mu      sync.Mutex
 	peers   map[string]peer // by their names, which one bus never uses again

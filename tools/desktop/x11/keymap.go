@@ -175,8 +175,7 @@ func (k *keymap) Shield(window desktop.WindowID) error {
 }
 
 func (k *keymap) Shielded(code uint32) (bool, error) {
-	err := k.display.Sync()
-	return k.display.shield.caught[code].Swap(false), err
+	return k.display.shield.caught[code].Swap(false), k.display.conn.alive()
 }
 
 func (d *Display) unshield() {
