@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"reins/agent/planner/script"
@@ -18,7 +19,7 @@ func (t *Terminal) Check(ctx context.Context, files Files) error {
 	if err != nil {
 		return err
 	}
-	outline, err := script.Inspect(read.Script, script.Options{Values: read.Values, Later: read.Declared(), Tools: builtin.All()})
+	outline, err := script.Inspect(read.Script, script.Options{Values: read.Values, Later: read.Declared(), Tools: builtin.All(), Environ: os.Environ()})
 	if err != nil {
 		_, secrets := read.Split(read.Script) // a message about a faulty value quotes it
 		return Usage(fmt.Errorf("%s: %s", files.Script, redact.New(secrets...).Text(err.Error())))

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -61,6 +63,42 @@ func TestARequestTallerThanTheScreenRepeatsItsStart(t *testing.T) {
 func TestABadSetDoesNotEchoWhatMayBeASecret(t *testing.T) {
 	if _, err := parseSet([]string{"a=b", "hunter2"}); err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "number 2") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestShowAddsAnOutcomesCodeOnlyIfItHasAReason(t *testing.T) {
+	for outcome, want := range map[store.Outcome]string{
+		{Status: store.Completed}:                                    "Completed.",
+		{Status: store.Failed, Reason: "timeout", Detail: "it hung"}: "Failed: it hung (failed/timeout)",
+	} {
+		if got := describeOutcomeWithReason(outcome); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestLoginWithNoInputSaysSo(t *testing.T) {
+	nothing, err := os.Open(os.DevNull)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer nothing.Close()
+	terminal := &Terminal{Home: config.Home(t.TempDir()), In: nothing, Out: io.Discard, Err: io.Discard}
+	var printed strings.Builder
+	if code := Report(&printed, terminal.Login(t.Context(), "")); code != ExitUsage || !strings.Contains(printed.String(), "no key was given") {
+		t.Errorf("exited with %d, and printed %q", code, printed.String())
+	}
+}
+
+func TestCheckRefusesAProgramThatIsNotInstalled(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "s.yaml")
+	if err := os.WriteFile(path, []byte("- launch: {command: no-such-editor}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var printed strings.Builder
+	err := (&Terminal{Out: io.Discard, Err: io.Discard}).Check(t.Context(), Files{Script: path})
+	if code := Report(&printed, err); code != ExitUsage || !strings.Contains(printed.String(), "no-such-editor") {
+		t.Errorf("exited with %d, and printed %q", code, printed.String())
 	}
 }
 

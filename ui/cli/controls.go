@@ -11,6 +11,7 @@ import (
 	"reins/hitl"
 	"reins/ui/client"
 	"reins/ui/fleet"
+	"reins/ui/fleet/fleetinfo"
 	"reins/ui/wire"
 )
 
@@ -54,6 +55,7 @@ func (t *Terminal) Control(ctx context.Context, id, action string) error {
 	if err != nil {
 		return err
 	}
+	liftsSuspension := id == "" && action == "resume" && t.isSuspendedWorker(ctx, c)
 	changed, err := c.Control(ctx, id, action)
 	switch {
 	case err != nil:
@@ -62,7 +64,20 @@ func (t *Terminal) Control(ctx context.Context, id, action string) error {
 		return printJSON(t, wire.Changed{Changed: changed})
 	}
 	t.printResult("%sd %s.", strings.ToUpper(action[:1])+action[1:], count(changed, "run"))
+	if liftsSuspension {
+		t.printResult("This worker takes tasks from the fleet again.")
+	}
 	return nil
+}
+
+// isSuspendedWorker reports whether a stop keeps the daemon from taking the fleet's tasks.
+// It reads the home's file, as the fleet's overview would wait for the server.
+func (t *Terminal) isSuspendedWorker(ctx context.Context, c *client.Client) bool {
+	if !fleetinfo.SuspendedLatch(t.Home).IsSet() {
+		return false
+	}
+	status, err := c.Status(ctx)
+	return err == nil && status.Fleet != ""
 }
 
 // Answer settles the approval with that ID, or that task's, or with no ID the only one.

@@ -117,7 +117,15 @@ func (t *Terminal) showRun(task store.TaskDetail, run store.Run) {
 		}
 		t.printResult("%s", s.describeStep(*step))
 	}
-	t.printResult("%s (%s)", s.hangingIndent(quoteMark, describeOutcome(run.Outcome)), statusText(run.Outcome))
+	t.printResult("%s", s.hangingIndent(quoteMark, describeOutcomeWithReason(run.Outcome)))
+}
+
+// describeOutcomeWithReason adds the code that `reins ls` and the API give, where it says more than the status.
+func describeOutcomeWithReason(outcome store.Outcome) string {
+	if outcome.Reason == "" {
+		return describeOutcome(outcome)
+	}
+	return fmt.Sprintf("%s (%s)", describeOutcome(outcome), statusText(outcome))
 }
 
 func (t *Terminal) showRows(task store.TaskDetail) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -26,6 +27,9 @@ func (t *Terminal) Login(ctx context.Context, name string) error {
 	key, err := t.readSecret(ctx, service.Name+" API key (it will not show): ")
 	if err != nil {
 		return err
+	}
+	if strings.TrimSpace(key) == "" {
+		return Usage(fmt.Errorf("no key was given: type one for %s, or pipe it in. For another service, name it: `reins login PROVIDER`", service.Name))
 	}
 	kept, err := service.Keep(ctx, config.NewKeys(t.Home, config.NewSecrets()), key)
 	switch {

@@ -251,7 +251,7 @@ func TestAStopAtTheWorkerWinsAndAFleetStopNamesTheSilent(t *testing.T) {
 	joined(tm.bo.Serve(), t)
 	rig.Eventually(t, "word of it", func() bool { return strings.Contains(tm.ann.CLI("fleet").Succeed(), "suspended") })
 	rig.Equal(t, "the next task's worker", tm.ann.comesTo(t, second, "queued").Worker, "")
-	tm.bo.CLI("resume").Succeed()
+	rig.Contains(t, tm.bo.CLI("resume").Succeed(), "takes tasks from the fleet again")
 	tm.ann.comesTo(t, second, "completed")
 
 	running, waiting, silent := tm.bo.queue(t, "ann", longWait), tm.cy.queue(t, "nobody", longWait), tm.ann.queue(t, "bo", longWait)
