@@ -83,7 +83,7 @@ func (m *Member) queue(ctx context.Context, j job, notice queued, stopsBefore in
 		}()
 		return m.unreachable(err)
 	}
-	_ = m.conn.Publish(join("reins.queued", m.Name), nil) // workers also look by themselves
+	_ = m.conn.Publish(join("reins.queued", m.Name), []byte(notice.On)) // workers also look by themselves
 	notice.Sequence = stored.Sequence
 	if again, err := list(); err == nil { // without it, the task only seems to wait after a stop-all
 		revision = again

@@ -23,7 +23,7 @@ import (
 //
 //	reins.task.CALLER.TARGET    a job, in the stream
 //	reins.ask.CALLER.WORKER     an order; WORKER may be "all"
-//	reins.queued.CALLER         that there is a new one
+//	reins.queued.CALLER         that there is a new one, and its target
 //	task.CALLER.ID.TURN         that a job was queued
 //	stop.CALLER.ID.TURN         a stop of one turn
 //	stopall.CALLER.SEQUENCE     a stop of all jobs up to that one in the stream

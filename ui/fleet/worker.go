@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -102,7 +103,12 @@ func (w *worker) setUp(ctx context.Context) error {
 	_, ownErr := w.conn.Subscribe(join("reins.ask.*", w.Name), w.handleOrder)
 	_, allErr := w.conn.Subscribe(join("reins.ask.*", all), w.handleOrder)
 	// A member says so once its job is safe in the stream.
-	_, newsErr := w.conn.Subscribe("reins.queued.*", func(*nats.Msg) { w.jobQueued.notify() })
+	_, newsErr := w.conn.Subscribe("reins.queued.*", func(news *nats.Msg) {
+		// An earlier reins names no target.
+		if len(news.Data) == 0 || slices.Contains(w.targets(), string(news.Data)) {
+			w.jobQueued.notify()
+		}
+	})
 	return errors.Join(ownErr, allErr, newsErr)
 }
 
