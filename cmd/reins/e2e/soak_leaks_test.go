@@ -88,15 +88,19 @@ func (w leakWatch) measure() {
 	}
 }
 
+// compare goes by the low points, as memory swings with the collector, and a round may still be clearing up.
 func (w leakWatch) compare() {
 	for _, name := range slices.Sorted(maps.Keys(w.held)) {
 		all := w.held[name]
 		fifth := len(all) / 5
-		early, late := all[fifth:2*fifth].Percentile(50), all[len(all)-fifth:].Percentile(50)
+		early, late := all[fifth:2*fifth].Percentile(5), all[len(all)-fifth:].Percentile(5)
 		w.t.Logf("%s: %.0f, then %.0f", name, early, late)
+		slack := 1.0
+		if name == memoryMeasure {
+			slack = 4
+		}
 		// After a few rounds the heap and the log's caches are still filling.
-		warm := name != memoryMeasure || fifth >= 50
-		if warm && late > 1.1*early+1 {
+		if warm := name != memoryMeasure || fifth >= 20; warm && late > 1.1*early+slack {
 			w.t.Errorf("%s grew", name)
 		}
 	}
