@@ -225,8 +225,8 @@ func (t *timeline) withScenes(actions []action) iter.Seq2[action, export.Action]
 			if a.tool == "launch" {
 				full.Before = t.sceneOf(t.lookBefore(a.first), nil)
 			}
-			if listed, found := t.listed(a.window.ID, a.first, field.Ref); found && field.Ref != "" {
-				full.Field = listed
+			if at := slices.IndexFunc(full.Before.Trees[a.window.ID].Elements, isElement(field.Ref)); at >= 0 && field.Ref != "" {
+				full.Field = full.Before.Trees[a.window.ID].Elements[at]
 			}
 			if a.entersText() {
 				full.Args = arguments{Text: &a.text}.json()

@@ -167,15 +167,17 @@ func (r *Recorder) Start(desk Desk, request Request) (Status, error) {
 	if chord := r.options.StopChord(); chord != "" {
 		label += " - " + chord + " discards it"
 	}
-	now.session, err = startSession(run.Context(), desk, label, now.askToFinish)
+	env := r.options.Env()
+	now.session, err = startSession(run.Context(), desk, env, label, now.askToFinish)
 	if err != nil {
+		env.Resources.Close()
 		_ = r.options.Registry.Finish(run) // err has the cause of a stop too
 		return Status{}, fmt.Errorf("the recording could not start: %w", err)
 	}
 	r.mu.Lock()
 	r.current = now
 	r.mu.Unlock()
-	go r.supervise(now, now.session)
+	go r.supervise(now, now.session, env)
 	r.options.Changed()
 	return r.Status(), nil
 }
@@ -188,7 +190,8 @@ func (r *recording) askToFinish(reason error) {
 }
 
 // supervise waits for the recording's end, and makes its review.
-func (r *Recorder) supervise(now *recording, s *session) {
+func (r *Recorder) supervise(now *recording, s *session, env *tools.Env) {
+	defer env.Resources.Close()
 	ctx := now.run.Context()
 	var reason error
 	select {
@@ -201,8 +204,6 @@ func (r *Recorder) supervise(now *recording, s *session) {
 	}
 	var made *review
 	if ctx.Err() == nil {
-		env := r.options.Env()
-		defer env.Resources.Close()
 		made = newReview(ctx, env, s.finish(ctx), reason)
 	} else {
 		s.close()

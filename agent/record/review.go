@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"reins/agent/export"
@@ -81,19 +83,29 @@ func newReview(ctx context.Context, env *tools.Env, t *timeline, reason error) *
 	if reason != nil {
 		r.warnings = []string{"the recording ended by itself, as " + reason.Error()}
 	}
+	// Each step may run tesseract, and each that is under way holds its window's pixels.
+	const mostAtOnce = 4
+	var making sync.WaitGroup
+	turns := make(chan struct{}, min(runtime.GOMAXPROCS(0), mostAtOnce))
+	r.steps = make([]export.Step, len(actions))
 	for a, full := range t.withScenes(actions) {
 		if ctx.Err() != nil {
 			break
 		}
 		full.Note = strings.Join(slices.Concat(a.notes, a.pasteNote(full.Before)), "; ")
-		step, line := export.NewStep(ctx, env, full), a.describe(full.Before)
+		index, line := len(r.lines), a.describe(full.Before)
 		if a.entersText() {
-			r.texts = append(r.texts, enteredText{step: len(r.steps), text: a.text, where: line, secrecy: a.secrecy})
+			r.texts = append(r.texts, enteredText{step: index, text: a.text, where: line, secrecy: a.secrecy})
 			line = fmt.Sprintf("Enter text %d into %s", len(r.texts), line)
 		}
-		r.steps, r.lines = append(r.steps, step), append(r.lines, line)
+		r.lines = append(r.lines, line)
+		turns <- struct{}{}
+		making.Go(func() { r.steps[index] = export.NewStep(ctx, env, full); <-turns })
+	}
+	making.Wait()
+	for i, step := range r.steps {
 		if step.Note != "" {
-			r.warnings = append(r.warnings, fmt.Sprintf("step %d: %s", len(r.steps), step.Note))
+			r.warnings = append(r.warnings, fmt.Sprintf("step %d: %s", i+1, step.Note))
 		}
 	}
 	r.warnings = slices.Concat(r.warnings, warnings, uncheckedWarning(export.Unchecked(r.steps)))

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"sort"
@@ -38,14 +39,23 @@ func (t *timeline) surveysAround(window desktop.WindowID, index int) (before, af
 	return before, after
 }
 
-// sceneOf returns a look with no trees, for an action at points.
+// sceneOf returns a look with no trees, for an action at points. Unpacking pixels is slow, so it has only those of the windows at the points.
 func (t *timeline) sceneOf(l *look, points []image.Point) *locate.Scene {
+	scene := &locate.Scene{Windows: l.windows, Popups: l.Popups, Focus: l.focus, Trees: map[desktop.WindowID]desktop.Tree{}}
+	if len(points) == 0 {
+		return scene
+	}
 	shown := l.picture
 	// The control will not be under the pointer when a script looks for it.
-	if len(points) > 0 && l.unhovered != nil && lookAlike(l.unhovered, l.picture, around(points[0]).Inset(-20)) {
+	if l.unhovered != nil && lookAlike(l.unhovered, l.picture, around(points[0]).Inset(-20)) {
 		shown = l.unhovered
 	}
-	return &locate.Scene{Frame: shown.frame(t.clearOfMark(points)), Windows: l.windows, Popups: l.Popups, Focus: l.focus, Trees: map[desktop.WindowID]desktop.Tree{}}
+	var area image.Rectangle
+	for _, point := range points {
+		area = area.Union(cmp.Or(desktop.WindowAt(slices.Concat(l.Popups, l.windows), point).Bounds, shown.area))
+	}
+	scene.Frame = shown.frame(area.Intersect(t.clearOfMark(points[0])))
+	return scene
 }
 
 // sceneAfter returns the screen as the person left it for their next action. It has only elements that were listed in between.
@@ -82,13 +92,13 @@ func (t *timeline) sceneBefore(index int, window desktop.WindowID, points []imag
 	return scene
 }
 
-// clearOfMark returns a large part of the screen that has nothing of the mark, and has the first point if that can be.
-func (t *timeline) clearOfMark(points []image.Point) image.Rectangle {
+// clearOfMark returns a large part of the screen that has nothing of the mark, and has a point if that can be.
+func (t *timeline) clearOfMark(point image.Point) image.Rectangle {
 	area, label := t.mark.Inside, t.mark.Label
 	switch {
-	case len(points) > 0 && points[0].Y < label.Max.Y+label.Dy() && points[0].X < label.Min.X:
+	case point.Y < label.Max.Y+label.Dy() && point.X < label.Min.X:
 		area.Max.X = label.Min.X
-	case len(points) > 0 && points[0].Y < label.Max.Y+label.Dy() && points[0].X >= label.Max.X:
+	case point.Y < label.Max.Y+label.Dy() && point.X >= label.Max.X:
 		area.Min.X = label.Max.X
 	default:
 		area.Min.Y = label.Max.Y

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reins/control"
+	"reins/tools"
 	"reins/tools/desktop"
 	"reins/tools/desktop/intake"
 )
@@ -55,7 +56,7 @@ type session struct {
 }
 
 // startSession returns once the mark is up and the screen has been seen, so that the very first click has a past.
-func startSession(ctx context.Context, desk Desk, label string, end func(error)) (*session, error) {
+func startSession(ctx context.Context, desk Desk, env *tools.Env, label string, end func(error)) (*session, error) {
 	s := &session{
 		desk: desk, began: intake.Now(), end: end, windowsSeen: map[desktop.WindowID]bool{}, processesSeen: map[int]bool{}, closed: true,
 		lookSoon: make(chan struct{}, 1), readSoon: make(chan struct{}, 1), looked: make(chan struct{}),
@@ -76,6 +77,7 @@ func startSession(ctx context.Context, desk Desk, label string, end func(error))
 	surveyed := make(chan struct{})
 	s.work.Go(func() { s.keepLooking(ctx) })
 	s.work.Go(func() { s.keepReading(ctx) })
+	s.work.Go(func() { s.keepRecognizing(ctx, env) })
 	s.work.Go(func() { s.keepSurveying(ctx, sync.OnceFunc(func() { close(surveyed) })) })
 	select {
 	case <-surveyed:
@@ -273,6 +275,11 @@ func (s *session) finish(ctx context.Context) *timeline {
 		s.awaitLastSurvey(ctx)
 	}
 	s.close()
+	return s.gathered()
+}
+
+// gathered returns a copy of the timeline as it is so far.
+func (s *session) gathered() *timeline {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	gathered := s.timeline
