@@ -5,6 +5,8 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"io"
+	"os"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -80,12 +82,22 @@ func contentOf(r wire.ToolResult) *sdk.CallToolResult {
 
 // ServeStdio speaks MCP on standard input and output until the client or ctx ends it.
 func ServeStdio(ctx context.Context, version string, run func(context.Context, wire.ToolCall) wire.ToolResult) error {
+	return serveStreams(ctx, version, os.Stdin, os.Stdout, run)
+}
+
+func serveStreams(ctx context.Context, version string, in io.ReadCloser, out io.Writer, run func(context.Context, wire.ToolCall) wire.ToolResult) error {
+	pictures := newPictureWriter(out)
 	server := newServer(version, func(callCtx context.Context, _ *sdk.CallToolRequest, call wire.ToolCall) wire.ToolResult {
 		// The SDK waits for open calls before it ends, so a signal must end them first.
 		callCtx, cancel := context.WithCancel(callCtx)
 		defer cancel()
 		defer context.AfterFunc(ctx, cancel)()
-		return run(callCtx, call)
+		result := run(callCtx, call)
+		// A cancelled call may get no answer, and its picture would be kept for ever.
+		if result.Image != nil && callCtx.Err() == nil {
+			result.Image = pictures.standIn(result.Image)
+		}
+		return result
 	}, sdk.ServerOptions{})
-	return server.Run(ctx, &sdk.StdioTransport{})
+	return server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: pictures})
 }
