@@ -53,19 +53,19 @@ func BenchmarkBesideCua(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			d := busDesk(b, fullHD)
-			d.Serve()
-			d.Complete(rig.Launch(c.command(b)...))
+			ours := overStdio(b, d.Serve(), "--allow", "input,launch")
+			ours.timeCall("launch", strings.TrimPrefix(rig.Launch(c.command(b)...), "launch: "), c.title)
 			window := d.screen.AwaitWindow(c.title)
 			d.screen.Run("xdotool", "windowmove", fmt.Sprint(window.ID), "0", "0", "windowsize", fmt.Sprint(window.ID), "100%", "100%")
 			time.Sleep(5 * time.Second) // for it to draw, and to finish starting
-			besideCua(b, d, window, c.element, c.idle)
+			besideCua(b, d.screen, ours, window, c.element, c.idle)
 		})
 	}
 }
 
-func besideCua(b *testing.B, d desk, window desktop.Window, element string, idle image.Point) {
-	d.screen.Shot(strings.ReplaceAll(b.Name(), "/", "-"))
-	ours, peer := overStdio(b, d.Reins, "--allow", "input"), peerCua(b, d.screen)
+func besideCua(b *testing.B, screen *rig.Screen, ours mcpClient, window desktop.Window, element string, idle image.Point) {
+	peer := peerCua(b, screen)
+	ours.timeCall("screenshot", `{}`, aPicture) // so that coordinates count in it
 	compare := func(name string, times int, we, they func(round int) time.Duration) {
 		mine, theirs := median(times, we), median(times, they)
 		b.ReportMetric(mine, "ms-"+name)
@@ -92,7 +92,7 @@ func besideCua(b *testing.B, d desk, window desktop.Window, element string, idle
 	})
 
 	// A stripe changes every row, so that no part of an earlier picture can serve again.
-	stripe := d.screen.RecorderWith(rig.RecorderOptions{Popup: true, Bounds: image.Rect(0, 0, 20, fullHD.Y)})
+	stripe := screen.RecorderWith(rig.RecorderOptions{Popup: true, Bounds: image.Rect(0, 0, 20, fullHD.Y)})
 	repainted := func(shoot func(int) time.Duration) func(int) time.Duration {
 		return func(round int) time.Duration {
 			stripe.Fill(image.Rect(0, 0, 20, fullHD.Y), uint32(round*5))

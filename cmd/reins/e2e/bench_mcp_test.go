@@ -104,9 +104,14 @@ func BenchmarkFootprint(b *testing.B) {
 	time.Sleep(rest)
 	b.ReportMetric(100*float64(onCPU(daemon)-before)/float64(rest), "%-cpu-idle")
 	b.ReportMetric(statusMB(daemon, "VmRSS"), "MB-idle")
+	// Resident memory swings with how much of a program's file the kernel has mapped. A process's own memory does not.
+	b.ReportMetric(memoryMB(daemon), "MB-own-idle")
 
 	ours, peer := overStdio(b, reins, "--allow", "input"), peerMCP(b, screen)
-	b.ReportMetric(statusMB(peer.bridge.Process.Pid, "VmRSS"), "MB-idle-peer")
+	for name, idle := range map[string]mcpClient{"peer": peer, "cua": peerCua(b, screen)} {
+		b.ReportMetric(statusMB(idle.bridge.Process.Pid, "VmRSS"), "MB-idle-"+name)
+		b.ReportMetric(memoryMB(idle.bridge.Process.Pid), "MB-own-idle-"+name)
+	}
 	for round := range 200 {
 		window.Paint(uint32(round))
 		rig.Equal(b, "the screenshot", ours.call("screenshot", `{}`), "[1280x720]")
