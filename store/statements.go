@@ -27,13 +27,13 @@ func (s *statements) get(ctx context.Context, query string) (*sql.Stmt, error) {
 		return nil, err
 	}
 	if known, found := s.prepared.LoadOrStore(query, statement); found {
-		return known.(*sql.Stmt), statement.Close()
+		return known.(*sql.Stmt), statement.Close() //nolint:sqlclosecheck // another caller was quicker
 	}
 	return statement, nil
 }
 
 func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, err := s.get(ctx, query)
+	statement, err := s.get(ctx, query) //nolint:sqlclosecheck // it is kept
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (s *statements) QueryContext(ctx context.Context, query string, args ...any
 }
 
 func (s *statements) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	statement, err := s.get(ctx, query)
+	statement, err := s.get(ctx, query) //nolint:sqlclosecheck // it is kept
 	if err != nil {
 		return nil, err
 	}

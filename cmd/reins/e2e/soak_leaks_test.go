@@ -95,10 +95,8 @@ func (w leakWatch) compare() {
 		fifth := len(all) / 5
 		early, late := all[fifth:2*fifth].Percentile(5), all[len(all)-fifth:].Percentile(5)
 		w.t.Logf("%s: %.0f, then %.0f", name, early, late)
-		slack := 1.0
-		if name == memoryMeasure {
-			slack = 4
-		}
+		// The log opens more connections as it needs them, each with a cache, up to a limit.
+		slack := cmp.Or(map[string]float64{memoryMeasure: 4, "descriptors": 4}[name], 1)
 		// After a few rounds the heap and the log's caches are still filling.
 		if warm := name != memoryMeasure || fifth >= 20; warm && late > 1.1*early+slack {
 			w.t.Errorf("%s grew", name)
