@@ -75,12 +75,12 @@ func writerChore(f folder) chore {
 			cua:   cuaDoes("Find and Replace", `await type(%q); await key("ctrl+h"); await shown("Find and Replace")`, letter),
 		}, {
 			steps: []string{fill("Find", "Mr Smith"), fill("Replace", "Ms Müller"), click("Replace All")},
-			cua:   cuaDoes("Find and Replace", `await type("Mr Smith"); await key("alt+p"); await type("Ms Müller"); await key("alt+l")`),
+			cua:   cuaDoes("Find and Replace", `await type("Mr Smith"); await key("alt+p"); await type("Ms Müller"); await key("alt+l"); await pause(1 / 4)`),
 		}, {
 			steps: []string{click("Close"), key("ctrl+s"), awaitWindow("Save"), typed(saved), key("enter")},
 			read:  step("read", `{"window":"letter.odt"}`),
 			shows: []string{"Dear Ms Müller,"},
-			cua:   cuaDoes("letter.odt", `await key("escape"); await gone("Find and Replace"); await key("ctrl+s"); await shown("Save"); await chooseFile(%q)`, saved).thenReads("Dear"),
+			cua:   cuaDoes("letter.odt", `await key("escape"); await pause(1 / 4); await key("ctrl+s"); await shown("Save"); await chooseFile(%q)`, saved).thenReads("Dear"),
 		}},
 		outcome: func() string { return textIn(saved) },
 		want:    "Dear Ms Müller,Grüße aus Köln. Thanks👍",
