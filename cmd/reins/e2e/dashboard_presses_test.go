@@ -65,11 +65,6 @@ func TestAnAnswerCountsOnlyForWhatWasSeen(t *testing.T) {
 	rig.Equal(t, "under the second click", second(), "Allow once")
 	rig.Equal(t, "a slow double click", sent(), "approvals")
 
-	page.Place(allowOnce)
-	page.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, float64(at.X), float64(at.Y), chromedp.ButtonLeft, chromedp.ClickCount(2)))
-	page.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, float64(at.X), float64(at.Y), chromedp.ButtonLeft, chromedp.ClickCount(2)))
-	rig.Equal(t, "a late click that the system counts as the second", sent(), "")
-
 	replaced := clickWhen(page, at, asksFor("six"))
 	d.Answer(d.Asked(id), hitl.Once)
 	rig.Equal(t, "under the click", replaced(), "Allow once")
@@ -91,6 +86,12 @@ func TestAnAnswerCountsOnlyForWhatWasSeen(t *testing.T) {
 
 	page.Click(allowOnce)
 	page.Until(asksFor("ten"))
+	rig.Equal(t, "a click on a card that was seen", sent(), "approvals")
+
+	at = page.Place(allowOnce)
+	page.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, float64(at.X), float64(at.Y), chromedp.ButtonLeft, chromedp.ClickCount(2)))
+	page.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, float64(at.X), float64(at.Y), chromedp.ButtonLeft, chromedp.ClickCount(2)))
+	rig.Equal(t, "a late click that the system counts as the second", sent(), "")
 	rig.Equal(t, "what ran", rig.ReadFile(file), "one\ntwo\nsix\n")
 }
 
