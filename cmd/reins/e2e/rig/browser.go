@@ -34,19 +34,19 @@ type Browser struct {
 
 // Browse opens the dashboard, at a task if id is not empty, in a browser with no window.
 func (r *Reins) Browse(id string) *Browser {
-	b := newBrowser(r.t, Environ(r.t), chromedp.Headless)
+	b := newBrowser(r.t, "chromium-headless-shell", Environ(r.t), chromedp.Headless)
 	b.Do(chromedp.EmulateViewport(1280, 800))
 	return b.SignIn(r, id)
 }
 
 // BrowseOn is Browse with a window on the right of the screen.
 func (r *Reins) BrowseOn(screen *Screen, id string) *Browser {
-	b := newBrowser(r.t, screen.Env, chromedp.WindowSize(640, 760), chromedp.Flag("window-position", "640,20"), chromedp.Flag("ozone-platform", "x11"))
+	b := newBrowser(r.t, "chromium", screen.Env, chromedp.WindowSize(640, 760), chromedp.Flag("window-position", "640,20"), chromedp.Flag("ozone-platform", "x11"))
 	return b.SignIn(r, id)
 }
 
-func newBrowser(t testing.TB, env []string, options ...chromedp.ExecAllocatorOption) *Browser {
-	path, err := exec.LookPath("chromium")
+func newBrowser(t testing.TB, program string, env []string, options ...chromedp.ExecAllocatorOption) *Browser {
+	path, err := exec.LookPath(program)
 	Must(t, err)
 	options = append(options, chromedp.ExecPath(path), chromedp.NoInheritEnv, chromedp.Env(env...), chromedp.UserDataDir(ShortTempDir(t)),
 		chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck, chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*Patience),

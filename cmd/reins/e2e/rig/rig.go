@@ -48,7 +48,7 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	Binary = filepath.Join(dir, "reins")
-	build := exec.Command("go", "build", "-o", Binary, fmt.Sprintf("-race=%t", Raced), "reins/cmd/reins")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", Binary, fmt.Sprintf("-race=%t", Raced), "reins/cmd/reins")
 	if !Raced {
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
@@ -79,10 +79,13 @@ func Must(t testing.TB, err error) {
 // Eventually waits until done reports true.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !done(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for began := time.Now(); !done(); {
+		waited := time.Since(began)
+		if waited > Patience {
 			t.Fatalf("still waiting for %s after %s", what, Patience)
 		}
+		// Asking takes processor time from the programs under test, so a long wait asks less often.
+		time.Sleep(min(2*time.Millisecond+waited/50, 20*time.Millisecond))
 	}
 }
 
@@ -157,7 +160,7 @@ type Process struct {
 // Command prepares a program. One that is missing fails the test when it is started.
 func Command(t testing.TB, env []string, program string, args ...string) *Process {
 	p := &Process{Cmd: exec.Command(program, args...), t: t, Out: new(Output), Err: new(Output), exited: make(chan struct{})}
-	p.Env, p.Stdout, p.Stderr, p.WaitDelay = slices.Clone(env), p.Out, p.Err, 200*time.Millisecond
+	p.Env, p.Stdout, p.Stderr, p.WaitDelay = slices.Clone(env), p.Out, p.Err, time.Second
 	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return p
 }
