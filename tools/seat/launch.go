@@ -64,6 +64,6 @@ func (s *Session) Started(pid int) {
 	s.update(func() { started, s.baseline, s.launched = s.launching, nil, true })
 	started.pid = pid
 	after := s.newSettling(start)
-	after.launch, after.timers = &started, s.work.activity.WatchTimers(nil)
+	after.launch, after.timers.watch = &started, s.work.activity.WatchTimers(nil)
 	s.noteAction(after)
 }

@@ -7,7 +7,6 @@ import (
 
 	"reins/control"
 	"reins/tools/desktop"
-	"reins/tools/desktop/intake"
 )
 
 const (
@@ -22,8 +21,6 @@ const (
 	closeAfterKey   = 600 * time.Millisecond
 	// startupRest is how long a new program must be idle. It starts in stages, with timers between them.
 	startupRest = 300 * time.Millisecond
-	// timerEffect is how long a timer's effect gets to show.
-	timerEffect = quietFor / 2
 	// longStillness is when short bursts of work that show nothing, such as for a fading caret, no longer call for a long rest.
 	longStillness = 2 * time.Second
 	// longestWait bounds a wait whose limits keep starting afresh.
@@ -54,9 +51,7 @@ type settling struct {
 	at time.Time
 	// closesWithin is how long to wait for a dialog to close; 0 if none is expected to, or the focus has moved.
 	closesWithin time.Duration
-	// timers is nil if they were not watched ahead of the action. timersUntil is when to look at them again.
-	timers      intake.Timers
-	timersUntil time.Time
+	timers       timerWait
 	// prepared says that the desktop was looked at ahead of the action.
 	prepared bool
 	// reached is when each goal was reached.
@@ -74,7 +69,7 @@ func (s *settling) prepare(ctx context.Context, target *actionTarget, previous *
 		return s.motion.beforeEdit(wasSettled)
 	}
 	s.work.beforeCommand(ctx)
-	s.timers = s.work.activity.WatchTimers(s.work.apps)
+	s.timers.watch = s.work.activity.WatchTimers(s.work.apps)
 	if s.kind == command && target.window.Kind == desktop.Dialog {
 		s.closesWithin = closeAfterClick
 	} else if s.kind == confirm && isDialog(s.desk, s.focus) {
@@ -182,7 +177,7 @@ func (s *settling) timeLeft(ctx context.Context, goal goal) (time.Duration, erro
 	if left := time.Until(s.restsUntil(goal)); left > 0 {
 		return left, nil
 	}
-	if left := s.timerLeft(ctx, goal); left > 0 {
+	if left := s.timers.timeLeft(ctx, s.work, s.focus, s.timersMatterUntil(goal)); left > 0 {
 		return left, nil
 	}
 	idle, err := s.confirmIdle(ctx, limit)
@@ -275,31 +270,6 @@ func (s *settling) timersMatterUntil(goal goal) (until time.Time) {
 		return latest(until, s.at.Add(answerWait))
 	}
 	return until
-}
-
-// timerLeft is how much longer to wait for a timer that matters. An application that is seen to have none is not waited for.
-func (s *settling) timerLeft(ctx context.Context, goal goal) time.Duration {
-	until := s.timersMatterUntil(goal)
-	if s.timers == nil || time.Until(until) <= timerEffect || !s.work.canSee(s.pid) {
-		return time.Until(until)
-	}
-	if time.Until(s.timersUntil) <= 0 {
-		if next := s.nextTimer(ctx); time.Until(next) <= 0 || next.Add(timerEffect).Before(until) {
-			s.timersUntil = latest(next, time.Now()).Add(timerEffect)
-		}
-	}
-	return min(time.Until(s.timersUntil), time.Until(until))
-}
-
-// nextTimer returns the earliest that a timer may run out. A timeout tells how long a sleep is, but
-// not when it began, so the application is woken between two looks, and begins its sleep anew.
-func (s *settling) nextTimer(ctx context.Context) time.Time {
-	s.timers.Next(s.work.apps)
-	if s.work.ping(ctx, s.focus, timerEffect) != nil {
-		return time.Now()
-	}
-	_, _ = s.work.awaitRest(ctx, quietPoll) // a thread that is at work counts as due
-	return s.timers.Next(s.work.apps)
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
