@@ -116,7 +116,9 @@ func flags(profile, proxy string) []string {
 	args = append(args, "--user-data-dir="+profile, "--proxy-server="+proxy,
 		// Left alone, it reports forms and pages to Google.
 		"--disable-features=Translate,AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,"+
-			"AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled",
+			"AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled,"+
+			// These make a new frame for each page, and keep parts of the tool bar as pages that follow each navigation.
+			"RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
 		"--component-updater=url-source=http://"+nowhere)
 	for _, service := range []string{"gaia-url", "gcm-checkin-url", "google-base-url"} {
 		args = append(args, "--"+service+"=http://"+nowhere)
