@@ -160,3 +160,25 @@ func TestACompositorHasNoRingToFadeOut(t *testing.T) {
 	d.Script(clickSpot)
 	d.awaitRing(t, spot)
 }
+
+func TestAPictureShowsWhatATimerDrawsAfterAClick(t *testing.T) {
+	d := newAppDesk(t)
+	// The first click sets a timer of the toolkit's, and the second has another thread sleep.
+	d.screen.Start("/usr/bin/python3", "-c", `
+import gi, threading
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gdk, GLib, Gtk
+window = Gtk.Window(title="Late")
+paint = lambda *colour: window.override_background_color(0, Gdk.RGBA(*colour))
+answers = [lambda: GLib.timeout_add(220, paint, 0, 1, 0), threading.Timer(0.22, GLib.idle_add, [paint, 0, 0, 1]).start]
+window.connect("button-press-event", lambda *_: answers.pop(0)())
+paint(1, 0, 0)
+window.maximize()
+window.show()
+Gtk.main()`)
+	d.screen.AwaitWindow("Late")
+	task := d.Complete("focus: {title: Late}", "screenshot", clickSpot, "screenshot", "click: {x: 400, y: 300}", "screenshot")
+	for step, want := range map[int]color.RGBA{3: pureGreen, 5: pureBlue} {
+		rig.Equal(t, fmt.Sprint("the window in step ", step+1), colourAt(d.picture(t, task.Steps[step]), 500, 500), want)
+	}
+}
