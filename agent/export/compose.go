@@ -214,25 +214,9 @@ func (c *composer) addChecks(step Step, window string) {
 		}
 		c.checks = append(c.checks, line{tool: script.Expect, args: condition.json()})
 	}
-	// A window that is expected also has to show the message that it had. A new title is expected only by a name that the old one did not fit.
 	expectWindow := func(recorded string, isNew bool) {
-		name := c.data.window(recorded)
-		if recorded == outcome.Focus {
-			c.active = name
-		}
-		if recorded == outcome.Renamed {
-			name, isNew = c.data.change(cmp.Or(outcome.Former, step.seen.Window), recorded)
-		}
-		// A window that the script works in may rightly be open still, unless its name would fit that of the row before too.
-		mustOpen := step.Tool != "launch" && slices.Contains(outcome.Opened, recorded) && (!c.data.worked[unmarked(recorded)] || strings.Contains(name, "*"))
-		// What the script leaves on the screen is still there in the next row, where it must not pass for the answer.
-		switch message := c.data.message(outcome.Texts); {
-		case message != "" && outcome.TextsIn == recorded:
-			expect(object{}.with("text", message).with("window", name).with("new", true))
-		case mustOpen:
-			expect(object{}.with("window", name).with("new", true))
-		case isNew:
-			expect(object{}.with("window", name))
+		if condition := c.windowCheck(step, recorded, isNew); condition != nil {
+			expect(condition)
 		}
 	}
 	if outcome.Closed {
@@ -258,4 +242,28 @@ func (c *composer) addChecks(step Step, window string) {
 			expectWindow(opened, true)
 		}
 	}
+}
+
+// windowCheck returns the condition for a window that a step has led to, or nil if there is nothing to check.
+// The window has to show the message that it had. A new title is expected only by a name that the old one did not fit.
+func (c *composer) windowCheck(step Step, recorded string, isNew bool) object {
+	outcome, name := step.outcome(), c.data.window(recorded)
+	if recorded == outcome.Focus {
+		c.active = name
+	}
+	if recorded == outcome.Renamed {
+		name, isNew = c.data.change(cmp.Or(outcome.Former, step.seen.Window), recorded)
+	}
+	// A window that the script works in may rightly be open still, unless its name would fit that of the row before too.
+	mustOpen := step.Tool != "launch" && slices.Contains(outcome.Opened, recorded) && (!c.data.worked[unmarked(recorded)] || strings.Contains(name, "*"))
+	// What the script leaves on the screen is still there in the next row, where it must not pass for the answer.
+	switch message := c.data.message(outcome.Texts); {
+	case message != "" && outcome.TextsIn == recorded:
+		return object{}.with("text", message).with("window", name).with("new", true)
+	case mustOpen:
+		return object{}.with("window", name).with("new", true)
+	case isNew:
+		return object{}.with("window", name)
+	}
+	return nil
 }

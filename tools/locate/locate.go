@@ -84,8 +84,10 @@ func Poll(ctx context.Context, limit time.Duration, search SearchFunc) (match Ma
 	var took time.Duration
 	_, _ = control.Poll(ctx, limit, pollInterval, func() (bool, error) {
 		// Reading a large window keeps its application busy, which needs time for what is awaited.
-		if took > pollInterval && control.Wait(ctx, min(took, maxPollInterval)-pollInterval) != nil {
-			return true, nil
+		if took > pollInterval {
+			if err := control.Wait(ctx, min(took, maxPollInterval)-pollInterval); err != nil {
+				return false, err
+			}
 		}
 		began := time.Now()
 		match, err = search(ctx)

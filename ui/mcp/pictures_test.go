@@ -40,5 +40,7 @@ func TestCallsAtOnceEachGetTheirOwnPictureOverStdio(t *testing.T) {
 	}
 	calls.Wait()
 	_ = session.Close()
-	<-served
+	if err := <-served; err != nil {
+		t.Errorf("the server ended with %v", err)
+	}
 }

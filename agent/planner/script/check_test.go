@@ -47,6 +47,7 @@ func TestACheckLooksForTheProgramsToLaunch(t *testing.T) {
 	}
 }
 
+//nolint:misspell // the typos are what is tested
 func TestATypoInAKeptNameIsBlamedOnTheScript(t *testing.T) {
 	s := mustParse(t, "- type: {text: \"{{city}}\"}\n- clipboard: {as: refrence}\n- output: {code: \"{{reference}}\"}")
 	for table, fault := range map[string]string{

@@ -16,12 +16,13 @@ import (
 // checkProgram refuses a launch of what is not installed, if the options ask for that.
 func (p *Planner) checkProgram(call planner.Call) error {
 	var launch struct{ Command string }
-	if p.options.Environ == nil || call.Tool != "launch" || json.Unmarshal(call.Args, &launch) != nil {
+	if p.options.Environ == nil || call.Tool != "launch" {
 		return nil
 	}
+	_ = json.Unmarshal(call.Args, &launch) // arguments that do not fit are refused by the tool, in its own words
 	program := userpath.Expand(launch.Command)
 	switch {
-	case call.Open && strings.Contains(program, "{{"):
+	case program == "", call.Open && strings.Contains(program, "{{"):
 	case (proc.Child{Program: program}).NotInstalled():
 		if _, err := apps.Find(launch.Command, p.options.Environ); err != nil {
 			return fmt.Errorf("launch: %w", err)

@@ -29,7 +29,7 @@ func calcChore(f folder) chore {
 			cua:   cuaDoes("sales.csv", `await key("return"); await shown("sales.csv - LibreOffice"); await pause()`),
 		}, {
 			steps: []string{click("Data"), click("Sort Ascending"), fill("Name Box", "A6"), key("enter"), typed("Total\t=SUM(B2:B5)\n")},
-			cua:   cuaDoes("sales.csv", `await key("alt+d"); await key("a"); await pause(1 / 4);
+			cua: cuaDoes("sales.csv", `await key("alt+d"); await key("a"); await pause(1 / 4);
 				await key("ctrl+shift+f5"); await pause(1 / 4); await type("A6\nTotal\t=SUM(B2:B5)\n")`),
 		}, {
 			steps: []string{key("ctrl+shift+s"), awaitWindow("Save"), fill("Name", saved), key("enter")},
