@@ -166,7 +166,7 @@ func TestAPictureShowsWhatATimerDrawsAfterAClick(t *testing.T) {
 	// The first click sets a timer of the toolkit's, and the second has another thread sleep.
 	d.screen.Start("/usr/bin/python3", "-c", `
 import gi, threading
-gi.require_version("Gtk", "3.0")
+gi.require_versions({"Gdk": "3.0", "Gtk": "3.0"})
 from gi.repository import Gdk, GLib, Gtk
 window = Gtk.Window(title="Late")
 paint = lambda *colour: window.override_background_color(0, Gdk.RGBA(*colour))

@@ -38,9 +38,9 @@ func startBus(t testing.TB, env []string, settings string) (*Process, string, *d
 	return daemon, address, conn
 }
 
-// WithBus gives the screen's later programs a session bus, if they have none yet.
+// WithBus gives the screen's later programs a session bus, if they have none that runs.
 func (s *Screen) WithBus() *dbus.Conn {
-	if s.Bus != nil {
+	if s.Bus != nil && !s.Bus.Exited() {
 		return s.session
 	}
 	s.Env = append(s.Env, "XDG_RUNTIME_DIR="+ShortTempDir(s.t))
