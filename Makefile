@@ -133,7 +133,8 @@ test-live:
 bench: test-tools
 	@.ci/install bench
 	@cd cmd/reins/e2e/peers && npm ci --silent --no-audit --no-fund
-	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./cmd/reins/e2e
+	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 0 ./cmd/reins/e2e
+	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 0 -tags chores ./cmd/reins/e2e/chores
 	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 20x ./store/changes
 
 bench-platforms:
