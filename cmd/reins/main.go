@@ -13,7 +13,6 @@ import (
 
 	"reins/agent"
 	"reins/control/proc"
-	"reins/control/proc/sandbox"
 	"reins/store/config"
 	"reins/ui/cli"
 	"reins/ui/client"
@@ -32,11 +31,7 @@ func commandStart() time.Time {
 	return now.Add(-running)
 }
 
-func main() {
-	proc.BeRootIfAsked()
-	sandbox.BeHelperIfAsked()
-	onMainThread(run)
-}
+func main() { onMainThread(run) }
 
 func run() {
 	ctx := client.WithOrigin(untilSignal(), agent.Origin{Began: commandStart(), Shell: proc.OwnSession()})

@@ -14,11 +14,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func TestMain(m *testing.M) {
-	BeRootIfAsked()
-	os.Exit(m.Run())
-}
-
 func newTree(t *testing.T) *Tree {
 	t.Helper()
 	watchdog, err := NewWatchdog(func() Child { return Child{Program: "cat"} })

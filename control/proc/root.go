@@ -22,11 +22,9 @@ func Executable() string {
 	return path
 }
 
-// Each command starts a root, which would spend half its time initialising packages that it never uses if it began in main.
-func init() { BeRootIfAsked() }
-
-// BeRootIfAsked does not return in a process that was started as a tree's root. Call it first in main.
-func BeRootIfAsked() {
+// init does not return in a process that was started as a tree's root. Each command starts one,
+// which would spend half its time initialising packages that it never uses if it began in main.
+func init() {
 	if len(os.Args) >= 3 && os.Args[1] == rootArg {
 		beRoot()
 	}

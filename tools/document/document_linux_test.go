@@ -18,12 +18,6 @@ import (
 	"reins/tools/tooltest"
 )
 
-func TestMain(m *testing.M) {
-	// A converter's root process is this same binary, which would otherwise run the tests again, without end.
-	proc.BeRootIfAsked()
-	os.Exit(m.Run())
-}
-
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

@@ -11,12 +11,6 @@ import (
 	"reins/tools/tooltest"
 )
 
-func TestMain(m *testing.M) {
-	// A command's root process is this same binary, which would otherwise run the tests again, without end.
-	proc.BeRootIfAsked()
-	os.Exit(m.Run())
-}
-
 func newEnv(t *testing.T) *tools.Env {
 	watchdog, err := proc.NewWatchdog(func() proc.Child { return proc.Child{Program: "cat"} })
 	if err != nil {

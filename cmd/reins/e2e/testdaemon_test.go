@@ -12,7 +12,6 @@ import (
 	"reins/agent"
 	"reins/agent/planner/script"
 	"reins/cmd/reins/e2e/rig"
-	"reins/control/proc"
 	"reins/store/config"
 	"reins/tools"
 	"reins/tools/builtin"
@@ -21,7 +20,6 @@ import (
 
 // beDaemonIfAsked makes the test binary a daemon that has faulty tools too, and can list its goroutines.
 func beDaemonIfAsked() {
-	proc.BeRootIfAsked()
 	var err error
 	switch os.Args[len(os.Args)-1] {
 	case "serve":

@@ -26,11 +26,8 @@ const (
 // controlFD is the socket over which the daemon opens channels. Both helpers inherit it.
 const controlFD = 3
 
-// Like a tree's root, a helper begins before most packages are initialised.
-func init() { BeHelperIfAsked() }
-
-// BeHelperIfAsked does not return in a process that was started to make a sandbox. Call it first in main.
-func BeHelperIfAsked() {
+// init does not return in a process that was started to make a sandbox. Like a tree's root, that begins before most packages are initialised.
+func init() {
 	if len(os.Args) != 2 || os.Args[1] != stagingArg && os.Args[1] != initArg {
 		return
 	}

@@ -23,9 +23,6 @@ func Start(context.Context, Spec) (*Sandbox, error) { return nil, errNotLinux }
 // FindForeign is never called.
 func FindForeign(string) string { return "" }
 
-// BeHelperIfAsked has nothing to do.
-func BeHelperIfAsked() {}
-
 // Environ is never called.
 func (*Sandbox) Environ() []string { return nil }
 

@@ -11,11 +11,9 @@ import (
 	"testing"
 
 	"reins/cmd/reins/e2e/rig"
-	"reins/control/proc"
 )
 
 func TestMain(m *testing.M) {
-	proc.BeRootIfAsked()
 	os.Exit(rig.MainIsolated(m))
 }
 
