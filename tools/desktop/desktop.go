@@ -75,7 +75,8 @@ type Keymap interface {
 	// ForShortcut says that key is about to be pressed with a modifier. It changes nothing but Saved, and the next Bind.
 	ForShortcut(key Key)
 	// Shield keeps strokes from the window while Ctrl, Alt or Super is down,
-	// so that a person's fingers cannot turn text into shortcuts.
+	// so that a person's fingers cannot turn text into shortcuts. Where it can,
+	// it also keeps all strokes from the other windows, should one get the focus.
 	// It is used only for typing text.
 	Shield(window WindowID) error
 	// Shielded reports whether the last press of code was kept back. A call of Focused must have come after that press.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"strings"
@@ -55,6 +56,7 @@ func TestThePersonsClickOrKeyInMidActionPausesTheRun(t *testing.T) {
 	d.person.Click(aside.Min.Add(image.Pt(50, 50)), 1)
 	rig.Contains(t, d.Await(id, store.RunPaused).Text, "in the middle of an action")
 	rig.Eventually(t, "their window to get the focus", theirs.Focused)
+	rig.Eventually(t, "reins to leave their window's keys alone", theirs.Ungrabbed)
 	d.person.Tap(rig.KeyA)
 	d.Control(id, "resume")
 
@@ -65,6 +67,29 @@ func TestThePersonsClickOrKeyInMidActionPausesTheRun(t *testing.T) {
 	d.Ended(id, "completed")
 	rig.Equal(t, "their window", theirs.Text(), "a")
 	rig.Equal(t, "the text is exact", d.window.Text() == text, true)
+}
+
+// The test above meets this moment only by chance.
+func TestACharacterIsKeptFromAWindowThatHasJustGotTheFocus(t *testing.T) {
+	t.Parallel()
+	d := unservedDesk(t, "")
+	theirs := d.screen.RecorderWith(rig.RecorderOptions{Title: "Theirs", Bounds: aside})
+	display := d.screen.Open()
+	keymap, err := display.Keymap()
+	rig.Must(t, err)
+	stroke, _ := keymap.Stroke('x')
+	rig.Must(t, keymap.Shield(d.screen.AwaitWindow("Recorder").ID))
+	d.person.Click(aside.Min.Add(image.Pt(50, 50)), 1)
+	rig.Eventually(t, "their window to get the focus", theirs.Focused)
+
+	rig.Must(t, errors.Join(display.Key(stroke.Code, true), display.Key(stroke.Code, false), display.Sync()))
+	shielded, err := keymap.Shielded(stroke.Code)
+	rig.Must(t, err)
+	rig.Equal(t, "it is known to have been kept back", shielded, true)
+	rig.Must(t, errors.Join(display.RestoreKeyboard(keymap.Saved()), display.Sync()))
+	d.person.Tap(rig.KeyA)
+	rig.Eventually(t, "the person's key", func() bool { return theirs.Text() != "" })
+	rig.Equal(t, "their window", theirs.Text(), "a")
 }
 
 func TestKeysGoWhereTheyWereMeantAfterThePersonWorkedDuringAWait(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -147,41 +146,6 @@ func (k *keymap) Bind(coming iter.Seq[desktop.Key]) error {
 	// Applications get the keymap of the device that was used last. The release of a key that is up reaches
 	// none of them, but makes that device ours, so that they hear of the change before the first press.
 	return k.display.Key(uint32(spare[0]), false)
-}
-
-// shield is a set of key grabs on one window. The server applies them to each
-// press as it happens, which no check on reins's side could do in time.
-type shield struct {
-	window atomic.Uint32
-	caught [256]atomic.Bool
-}
-
-func (k *keymap) Shield(window desktop.WindowID) error {
-	d := k.display
-	d.unshield()
-	d.shield.window.Store(uint32(window))
-	for code := range d.shield.caught {
-		d.shield.caught[code].Store(false)
-	}
-	const dangerous = xproto.ModMaskControl | xproto.ModMask1 | xproto.ModMask4 | xproto.ModMask5
-	const harmless = xproto.ModMaskShift | xproto.ModMask2
-	for mask := range uint16(256) {
-		if mask&dangerous != 0 && mask&^(dangerous|harmless) == 0 {
-			// A combination that the application itself has grabbed stays open.
-			xproto.GrabKey(d.conn.Conn, false, xproto.Window(window), mask, xproto.GrabAny, xproto.GrabModeAsync, xproto.GrabModeAsync)
-		}
-	}
-	return d.conn.alive()
-}
-
-func (k *keymap) Shielded(code uint32) (bool, error) {
-	return k.display.shield.caught[code].Swap(false), k.display.conn.alive()
-}
-
-func (d *Display) unshield() {
-	if window := d.shield.window.Swap(0); window != 0 {
-		xproto.UngrabKey(d.conn.Conn, xproto.GrabAny, xproto.Window(window), xproto.ModMaskAny)
-	}
 }
 
 // RestoreKeyboard empties the spare key codes, and puts the locks back.

@@ -247,6 +247,14 @@ func (r *Recorder) Focused() bool {
 	return err == nil && focus.Focus == r.Window
 }
 
+// Ungrabbed reports whether no other program has a grab on the window's keys. The server refuses a second grab of the same key.
+func (r *Recorder) Ungrabbed() bool {
+	x := r.conn.Conn
+	refused := xproto.GrabKeyChecked(x, false, r.Window, xproto.ModMaskAny, xproto.GrabAny, xproto.GrabModeAsync, xproto.GrabModeAsync).Check()
+	Must(r.screen.t, xproto.UngrabKeyChecked(x, xproto.GrabAny, r.Window, xproto.ModMaskAny).Check())
+	return refused == nil
+}
+
 // Place returns where the window's corner is now.
 func (r *Recorder) Place() image.Point {
 	place, err := xproto.TranslateCoordinates(r.conn.Conn, r.Window, r.conn.Screen.Root, 0, 0).Reply()
