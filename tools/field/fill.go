@@ -26,6 +26,8 @@ type filler struct {
 	want          string
 	// held is what the field held when it was last read.
 	held desktop.Text
+	// omitted says what was missing from that reading, if anything.
+	omitted string
 }
 
 // route is one way to replace a field's text. It fails with errors.ErrUnsupported if it does not apply.
@@ -87,6 +89,9 @@ func (f *filler) fillText(ctx context.Context) error {
 		tried = true
 		if exact, err := f.settle(ctx, multiLine); exact || err != nil {
 			return err
+		}
+		if f.omitted != "" {
+			break // no other route could be checked either
 		}
 		// Further keys would go to the next field, if this one has passed the focus on.
 		if _, err := f.moveTo(ctx, f.target); err != nil {
@@ -159,7 +164,7 @@ func (f *filler) isExact(ctx context.Context) (exact bool, err error) {
 		// A document has no text but that of its paragraphs.
 		var whole desktop.Reading
 		whole, err = desktop.Read(ctx, f.env.Access, f.window, desktop.ReadOptions{Ref: f.target.Ref, Enough: len(f.want) + longestQuote})
-		f.held = desktop.Text{Content: whole.Text, Caret: -1}
+		f.held, f.omitted = desktop.Text{Content: whole.Text, Caret: -1}, whole.Omitted
 	}
 	if errors.Is(err, desktop.ErrNoText) {
 		return false, errors.New("the field cannot be read back, so what it holds is not known")
@@ -183,6 +188,8 @@ func (f *filler) isCompleted() bool {
 func (f *filler) mismatch() error {
 	held, want := []rune(f.held.Content), []rune(f.want)
 	switch same := commonPrefix(held, want); {
+	case f.omitted != "":
+		return fmt.Errorf("the text was entered, but cannot be checked. %s", f.omitted)
 	case !f.mayQuote():
 		return errors.New("the field now holds another text")
 	case same > longestQuote/2:

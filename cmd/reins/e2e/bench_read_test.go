@@ -29,7 +29,7 @@ var readables = []readable{
 	{"calc", "Person %d\t%[1]d\tBonn\t12.5", 300, func(t testing.TB, screen *rig.Screen, name, text string) {
 		openInOffice(t, screen, "--infilter=CSV:9,34,76", rig.WriteFile(t, name+".csv", text))
 	}},
-	{"writer", "This is paragraph %d, of a letter that goes on for some pages.", 200, func(t testing.TB, screen *rig.Screen, name, text string) {
+	{"writer", "This is paragraph %d, of a letter that goes on for some pages.", 30, func(t testing.TB, screen *rig.Screen, name, text string) {
 		openInOffice(t, screen, rig.WriteFile(t, name+".txt", text))
 	}},
 	{"terminal", "line %d of what a command has printed", 900, func(t testing.TB, screen *rig.Screen, name, text string) {

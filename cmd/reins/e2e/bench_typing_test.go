@@ -252,6 +252,9 @@ func BenchmarkFill(b *testing.B) {
 			}
 			for _, c := range []struct{ size, times int }{{10_000, 3}, {100_000, 1}} {
 				b.Run(fmt.Sprint(c.size), func(b *testing.B) {
+					if name == "writer" && c.size > 10_000 {
+						b.Skip("Writer does not give that many paragraphs back")
+					}
 					b.ReportMetric(median(c.times, func(int) time.Duration {
 						took, exact := e.trial(sentences(plainWords, c.size), fill)
 						if !exact {

@@ -95,6 +95,11 @@ func TestLibreOfficeIsListedAndRead(t *testing.T) {
 	open(rig.WriteFile(t, "letter.txt", document))
 	d.screen.AwaitWindow("letter.txt")
 	rig.Equal(t, "the document", d.output("wait: {for: {text: Page 1 of 4}}", "read: {window: Writer}"), document)
+
+	fill := func(text string) string { return fmt.Sprintf("fill: {element: {role: document text}, text: %q}", text) }
+	d.Complete("key: {keys: ctrl+a}", "key: {keys: BackSpace}", fill("A short letter."))
+	rig.Contains(t, d.failure(fill(numbered("This is paragraph %d.", 1000))), "cannot be checked")
+	rig.Contains(t, d.output("read: {window: Writer}"), "that are blank here may hold text")
 }
 
 func TestAFirefoxThatThePersonStartedIsRead(t *testing.T) {

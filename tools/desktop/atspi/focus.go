@@ -103,10 +103,15 @@ func (w *walk) findFocus(window node, last *lastFocus) node {
 }
 
 func (w *walk) ifFocused(n node) []node {
-	if state := w.state(n); state&stateFocused == 0 || state&stateShowing == 0 {
+	if state := w.state(n); state&stateFocused == 0 || !w.shows(n, state) {
 		return nil
 	}
 	return []node{n}
+}
+
+// shows takes the paragraph with the caret to show, as Writer stops saying so once several pages have been deleted.
+func (w *walk) shows(n node, state uint32) bool {
+	return state&stateShowing != 0 || state&stateFocused != 0 && w.role(n) == roleParagraph
 }
 
 // candidate is a node that claims the focus, or a field, which may do so later.
@@ -136,7 +141,7 @@ func innermost(candidates []candidate) (found node) {
 func (w *walk) candidatesIn(parent node) []candidate {
 	return concurrentMap(w.childrenInView(parent), func(n node) (found []candidate) {
 		state := w.state(n)
-		if state&stateShowing == 0 || w.visited.Add(1) > maxNodes {
+		if !w.shows(n, state) || w.visited.Add(1) > maxNodes {
 			return nil
 		}
 		if state&stateFocused != 0 || isField(state) {

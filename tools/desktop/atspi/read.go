@@ -149,38 +149,3 @@ func (r *reading) pieces(parent *part) (pieces []desktop.Piece) {
 	}
 	return pieces
 }
-
-// paragraphs reads a word processor's document. It has as children only the paragraphs in view, but each leads on to its neighbours.
-func (r *reading) paragraphs(document *part) string {
-	inView := document.outermost(func(p *part) bool { return p.Role == roleParagraph || p.Role == "heading" })
-	// Headers, footers and frames lead nowhere, so each paragraph in view may belong to a chain of its own.
-	seen := map[node]bool{}
-	var chains []string
-	for _, p := range inView {
-		if seen[p.node] {
-			continue
-		}
-		before := r.follow(p.node, flowsFrom, seen)
-		slices.Reverse(before)
-		chain := slices.Concat(before, []node{p.node}, r.follow(p.node, flowsTo, seen))
-		chains = append(chains, r.joinParagraphs(chain))
-	}
-	return strings.Join(chains, "\n")
-}
-
-// follow returns the nodes that a relation leads to, one after another.
-func (w *walk) follow(n node, relation uint32, seen map[node]bool) (chain []node) {
-	seen[n] = true
-	for n = w.related(n, relation); n.exists() && !seen[n] && w.visited.Add(1) <= maxProseNodes; n = w.related(n, relation) {
-		seen[n] = true
-		chain = append(chain, n)
-	}
-	return chain
-}
-
-func (w *walk) joinParagraphs(chain []node) string {
-	return strings.Join(concurrentMap(chain, func(n node) []string {
-		text, _ := w.textOf(n, wholeText)
-		return []string{strings.ReplaceAll(text, embedded, "")}
-	}), "\n")
-}
