@@ -32,15 +32,20 @@ func BenchmarkFleetStop(b *testing.B) {
 	confirmed.Report(b, "ms-to-confirmed")
 }
 
-// BenchmarkFleetStopAll has 200 real daemons, which share one X server and only wait.
+// BenchmarkFleetStopAll has 200 real daemons, which only wait. No more than ten share an X server, as each hears
+// of it whenever another keeps the screen awake.
 func BenchmarkFleetStopAll(b *testing.B) {
 	names := []string{"ann"}
 	for n := range 200 {
 		names = append(names, fmt.Sprint("w", n))
 	}
-	server, screen := rig.StartNATS(b, names...), rig.NewBareScreen(b, fullHD, "-maxclients", "1024")
+	server := rig.StartNATS(b, names...)
+	var screen *rig.Screen
 	var members []*rig.Reins
-	for _, name := range names {
+	for i, name := range names {
+		if i%10 == 0 {
+			screen = rig.NewBareScreen(b, fullHD)
+		}
 		r := rig.NewHome(b, screen.Env, "")
 		r.Flags = []string{"--no-tray", "--fleet", server.URL(name), "--fleet-ca", server.CA, "--name", name}
 		joined(r.Serve(), b)
