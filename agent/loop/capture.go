@@ -8,7 +8,8 @@ import (
 )
 
 // Snapshot returns the settled screen, for comparing. It is empty while the run has no desktop.
-func (w *Workspace) Snapshot(ctx context.Context) (picture.Snapshot, error) {
+// It shares its memory with an earlier one where the two are alike.
+func (w *Workspace) Snapshot(ctx context.Context, earlier picture.Snapshot) (picture.Snapshot, error) {
 	session := w.heldSession()
 	if session == nil {
 		return picture.Snapshot{}, nil
@@ -17,7 +18,7 @@ func (w *Workspace) Snapshot(ctx context.Context) (picture.Snapshot, error) {
 		if err := session.Quiet(ctx); err != nil {
 			return snapshot, err
 		}
-		screen := session.Desktop()
+		screen, snapshot := session.Desktop(), earlier
 		err = screen.Capture(screen.Bounds(), snapshot.Take)
 		return snapshot, err
 	})

@@ -26,7 +26,7 @@ type Options struct {
 	// Situation says in words where the model works.
 	Situation func() string
 	// Screen returns the settled screen.
-	Screen func(context.Context) (picture.Snapshot, error)
+	Screen func(ctx context.Context, earlier picture.Snapshot) (picture.Snapshot, error)
 	// History is what the run starts from.
 	History History
 }

@@ -22,7 +22,7 @@ const (
 
 // repeats notices a model that does what it did before, to the same screen as before.
 type repeats struct {
-	snapshot func(context.Context) (picture.Snapshot, error)
+	snapshot func(ctx context.Context, earlier picture.Snapshot) (picture.Snapshot, error)
 	recent   []pastTurn
 	// ticking is what was seen to change by itself. It is forgotten when the model does something new.
 	ticking []image.Rectangle
@@ -49,7 +49,11 @@ func (t pastTurn) sameOutcome(other pastTurn) bool {
 
 // add takes in a turn, and returns how many repeats there have been since something last changed.
 func (r *repeats) add(ctx context.Context, calls []decodedCall, results string) (int, error) {
-	screen, err := r.snapshot(ctx)
+	var last pastTurn
+	if len(r.recent) > 0 {
+		last = r.recent[len(r.recent)-1]
+	}
+	screen, err := r.snapshot(ctx, last.screen)
 	if err != nil {
 		return 0, err
 	}
@@ -104,7 +108,7 @@ func (r *repeats) watch(ctx context.Context, first picture.Snapshot) ([]image.Re
 		if err := control.Sleep(ctx, watchInterval); err != nil {
 			return nil, err
 		}
-		next, err := r.snapshot(ctx)
+		next, err := r.snapshot(ctx, series[len(series)-1])
 		if err != nil {
 			return nil, err
 		}

@@ -46,7 +46,7 @@ func sameClick(int) string { return clickAt(100) }
 func turnsUntilAsked(t *testing.T, thinking time.Duration, args func(turn int) string, paint func(canvas, moment)) (asked int) {
 	synctest.Test(t, func(t *testing.T) {
 		start, acted, turn := time.Now(), time.Now(), 0
-		seen := repeats{snapshot: func(context.Context) (snapshot picture.Snapshot, _ error) {
+		seen := repeats{snapshot: func(_ context.Context, snapshot picture.Snapshot) (picture.Snapshot, error) {
 			screen := canvas{image.NewRGBA(image.Rect(0, 0, 320, 200))}
 			paint(screen, moment{turn, time.Since(start), time.Since(acted)})
 			snapshot.Take(desktop.FrameOf(screen.RGBA))
