@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -64,6 +65,8 @@ type Env struct {
 	Secret bool
 	// KeepsValue says that a script will keep the call's value. A tool may spare itself the work otherwise.
 	KeepsValue bool
+	// ActingSince is when the run, or its current row, began its first step that changes something. It is zero before that.
+	ActingSince time.Time
 	// Scopes are those that the call was allowed.
 	Scopes []hitl.Scope
 	// Confirm asks for one more, unless the run holds it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"reins/agent/journal"
 	"reins/control"
@@ -24,6 +25,23 @@ func (e *Executor) hideValue(result tools.Result) tools.Result {
 	return tools.Result{Value: result.Value}
 }
 
+// firstAction is the first step of a run, or of its current row, that changes something.
+type firstAction struct {
+	row int
+	at  time.Time
+}
+
+// asOf takes in a call that is about to run, and returns when the first action began.
+func (f *firstAction) asOf(c *call) time.Time {
+	if c.step.Depth == 0 && c.step.Row != f.row {
+		*f = firstAction{row: c.step.Row}
+	}
+	if f.at.IsZero() && c.tool.Changes(c.action) {
+		f.at = time.Now()
+	}
+	return f.at
+}
+
 // act runs the tool on its clock, and notes in the step what it changed. A failed call may still have a result, such as a command's output so far.
 func (e *Executor) act(ctx context.Context, c *call) (tools.Result, error) {
 	limit, stepExtra := c.from.Clocks.ForTool(c.tool.Name)
@@ -34,7 +52,7 @@ func (e *Executor) act(ctx context.Context, c *call) (tools.Result, error) {
 	defer output.close()
 	env := *c.env
 	env.Scopes, env.Aim, env.Secret, env.Output = c.scopes, c.aim, c.holdsSecret, output.write
-	env.KeepsValue = c.keepsValue
+	env.KeepsValue, env.ActingSince = c.keepsValue, e.acting.asOf(c)
 	if c.secretValue {
 		env.Output = func(string) {}
 	}

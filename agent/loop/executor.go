@@ -39,6 +39,7 @@ type Executor struct {
 	window    windowTracker
 	dialogs   dialogGuard
 	replays   replayNotes
+	acting    firstAction
 	// lastSeen is the last full screenshot that a planner got.
 	lastSeen *picture.Picture
 	current  atomic.Pointer[currentCall] // nil between calls

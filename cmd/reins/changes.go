@@ -9,7 +9,7 @@ import (
 func changeCommands(t *cli.Terminal) []*cobra.Command {
 	return []*cobra.Command{
 		{
-			Use: "changes [ID [PATH...]]", Short: "List what a task in a sandbox has changed, with diffs (default: the latest)",
+			Use: "changes [ID [PATH...]]", Short: "List what a task in a sandbox has changed, with diffs (default: the latest with changes)",
 			RunE: func(cmd *cobra.Command, args []string) error {
 				if len(args) == 0 {
 					return t.Changes(cmd.Context(), "", nil)

@@ -30,6 +30,16 @@ type Condition struct {
 
 	// since, if not nil, is what does not count, as it was there before the last action.
 	since *baseline
+	// writtenSince is when the steps began that must have written the file.
+	writtenSince time.Time
+}
+
+// AsResult returns the condition as a check on the steps so far, which a file from before them does not pass.
+func (c Condition) AsResult(env *tools.Env) Condition {
+	if c.File != "" && !c.Gone {
+		c.writtenSince = env.ActingSince
+	}
+	return c
 }
 
 // Anchor returns what the condition looks for on the screen. It is not set for a file.
@@ -164,7 +174,7 @@ func (c Condition) compare() error {
 
 // lookAtFile takes a file that is still being written, or may not be read, for neither there nor gone.
 func (c Condition) lookAtFile(env *tools.Env) error {
-	err := c.Unmet(env)
+	err := c.Unmet(env, c.writtenSince)
 	if err == nil {
 		return nil
 	}

@@ -22,6 +22,14 @@ func letters(text string) []rune {
 	return slices.DeleteFunc([]rune(cases.Fold().String(norm.NFKC.String(text))), func(r rune) bool { return !isLetter(r) })
 }
 
+// changesCase reports whether a text shows with all its letters, but with other capitals.
+func changesCase(typed, shown string) bool {
+	asWritten := func(text string) string {
+		return string(slices.DeleteFunc([]rune(norm.NFKC.String(text)), func(r rune) bool { return !isLetter(r) }))
+	}
+	return strings.Contains(string(letters(shown)), string(letters(typed))) && !strings.Contains(asWritten(shown), asWritten(typed))
+}
+
 // isLetter counts digits and emoji too.
 func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || r > 0xffff }
 

@@ -12,8 +12,10 @@ import (
 type verdict int
 
 const (
-	// same allows for a mask's punctuation, letter case, and what an editor adds after the caret.
+	// same allows for a mask's punctuation and letter case, and for what an editor adds after the caret.
 	same verdict = iota
+	// restyled means that an editor has changed only punctuation, as when it curls quotes.
+	restyled
 	// unclear is a difference that may be meant, as when the keys were commands.
 	unclear
 	// completed means that the application has added a selected ending, which the next key accepts or removes.
@@ -31,8 +33,23 @@ type attempt struct {
 	moved bool
 }
 
-// judge also returns the part of the field that the text became.
+// judge also returns the part of the field that the text became. A field of one line may impose a form on its text,
+// but in an editor other capitals or punctuation are corrections that nobody asked for.
 func (a attempt) judge() (v verdict, became string) {
+	v, became = a.judgeLetters()
+	switch {
+	case v != same || !a.multiLine || len(letters(became)) == 0:
+	case changesCase(a.typed, became):
+		v = damaged
+	case !strings.Contains(withoutSpace(a.after.Content), withoutSpace(a.typed)):
+		v = restyled
+	}
+	return v, became
+}
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
+
+func (a attempt) judgeLetters() (v verdict, became string) {
 	content, typed := []rune(a.after.Content), letters(a.typed)
 	start, end := selection(a.after)
 	became = a.inserted()
@@ -80,8 +97,8 @@ func (a attempt) mayBeCommands(got []rune) bool {
 
 // isCorrected reports whether a cell shows other words than were typed. A formula, a number or a date may show in any form.
 func isCorrected(typed, shown string) bool {
-	isValue := strings.ContainsFunc(typed, unicode.IsDigit) || strings.IndexAny(typed, "=+-") == 0
-	return !isValue && !strings.Contains(string(letters(shown)), string(letters(typed)))
+	isValue := strings.ContainsFunc(typed, unicode.IsDigit) || strings.IndexAny(typed, "=+-") == 0 || shown == "TRUE" || shown == "FALSE"
+	return !isValue && (!strings.Contains(string(letters(shown)), string(letters(typed))) || changesCase(typed, shown))
 }
 
 func isWord(text string) bool {

@@ -75,7 +75,7 @@ func (p *Proofreader) Check(ctx context.Context, typed string, commits bool) err
 	// The tree of a browser follows its page with a delay.
 	agrees := func() (bool, error) {
 		p.found = p.compare(ctx, typed)
-		return p.found.verdict == same || p.found.verdict == completed, nil
+		return p.found.hasAllLetters() || p.found.verdict == completed, nil
 	}
 	_, err := await(ctx, shortLag, agrees)
 	if err == nil && p.found.verdict == damaged {
@@ -91,8 +91,8 @@ func (p *Proofreader) Check(ctx context.Context, typed string, commits bool) err
 	return p.report(p.found.words, p.found.verdict == damaged || p.found.verdict == completed && commits)
 }
 
-// Committed looks for what an office suite does only at the Enter or Tab: a sheet corrects
-// the cell's last word, and a word processor takes the key as a yes to the word that it offers.
+// Committed looks for what an office suite does only at the Enter or Tab: it corrects
+// the last word, and a word processor takes the key as a yes to the word that it offers.
 func (p *Proofreader) Committed(ctx context.Context) error {
 	element, inCell := p.found.element, p.element.Role == desktop.RoleCell
 	if !p.mayChangeAtCommit() {
@@ -112,6 +112,8 @@ func (p *Proofreader) Committed(ctx context.Context) error {
 	switch {
 	case inCell && isCorrected(p.typed, now.Content):
 		return p.report(p.describe(element, p.typed, now.Content)+" as the cell was left", true)
+	case !inCell && changesCase(p.typed, now.Content):
+		return p.report(p.describe(element, p.typed, now.Content)+" as the line was ended", true)
 	case !inCell && len(now.Content) == len(p.found.text.Content)+len(added) && isWord(added):
 		return p.report(p.describe(element, p.typed, p.typed+added)+", as the next key accepted a completion", true)
 	}
@@ -119,7 +121,7 @@ func (p *Proofreader) Committed(ctx context.Context) error {
 }
 
 func (p *Proofreader) mayChangeAtCommit() bool {
-	return p.found.verdict == same && p.found.element.Role == roleParagraph || !p.line.area.Empty()
+	return p.found.hasAllLetters() && p.found.element.Role == roleParagraph || !p.line.area.Empty()
 }
 
 // checkCanvas looks for a completion that the last input has accepted.
@@ -161,6 +163,8 @@ type finding struct {
 	element desktop.Element
 	text    desktop.Text
 }
+
+func (f finding) hasAllLetters() bool { return f.verdict == same || f.verdict == restyled }
 
 // compare finds no difference where it cannot read.
 func (p *Proofreader) compare(ctx context.Context, typed string) finding {

@@ -13,8 +13,12 @@ import (
 	"reins/tools"
 )
 
-// writingPause is how long a file must have been left alone to count as written.
-const writingPause = 500 * time.Millisecond
+const (
+	// writingPause is how long a file must have been left alone to count as written.
+	writingPause = 500 * time.Millisecond
+	// fileClockTick is how far the coarse clock by which the system dates files may be behind.
+	fileClockTick = 20 * time.Millisecond
+)
 
 // Content is the condition that a file has been written, or that it holds exactly some text, whatever its line ends.
 type Content struct {
@@ -47,23 +51,28 @@ func (c Content) Scopes(env *tools.Env) ([]hitl.Scope, error) {
 }
 
 // Unmet looks at the file once, and says how it stands if the condition does not hold.
-func (c Content) Unmet(env *tools.Env) error {
+// Unless its text is compared, the file must have been written or moved there after since.
+func (c Content) Unmet(env *tools.Env, since time.Time) error {
 	_, err := Target{Path: c.File}.Use(env, func(path string) (string, error) {
 		if c.Equals == nil {
-			return "", checkWritten(env.Resources.World(), path)
+			return "", checkWritten(env.Resources.World(), path, since)
 		}
 		return "", c.compare(env.Resources.World(), path)
 	})
 	return err
 }
 
-func checkWritten(world proc.Files, path string) error {
+func checkWritten(world proc.Files, path string, since time.Time) error {
 	info, err := world.Lstat(path)
-	// A file server's clock may be ahead of ours.
-	if err == nil && time.Since(info.ModTime()).Abs() < writingPause {
+	switch {
+	case err != nil:
+		return err
+	case lastChange(info).Add(fileClockTick).Before(since):
+		return errors.New("it was there before these steps, and has not been written since; if a file of any age will do, use wait")
+	case time.Since(info.ModTime()).Abs() < writingPause: // a file server's clock may be ahead of ours
 		return errors.New("it is still being written")
 	}
-	return err
+	return nil
 }
 
 func (c Content) compare(world proc.Files, path string) error {

@@ -14,7 +14,7 @@ func TestAFileCountsAsWrittenOnceItIsLeftAlone(t *testing.T) {
 	env, written := tooltest.NewEnv(t), Content{File: "report.pdf"}
 	path := filepath.Join(env.Dir, written.File)
 	env.Scopes, _ = written.Scopes(env)
-	tooltest.WantError(t, written.Unmet(env), "report.pdf: ")
+	tooltest.WantError(t, written.Unmet(env, time.Time{}), "report.pdf: ")
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +23,7 @@ func TestAFileCountsAsWrittenOnceItIsLeftAlone(t *testing.T) {
 			if err := os.Chtimes(path, time.Time{}, time.Now().Add(-age)); err != nil {
 				t.Fatal(err)
 			}
-			if err := written.Unmet(env); (err == nil) != isMet {
+			if err := written.Unmet(env, time.Time{}); (err == nil) != isMet {
 				t.Errorf("a file that was written %s ago gives %v", age, err)
 			}
 		}

@@ -33,13 +33,13 @@ type listedChange struct {
 	From string       `json:"from,omitempty"`
 }
 
-// Changes lists what waits for a task, at and below the paths if there are any; with no ID, for the latest.
+// Changes lists what waits for a task, at and below the paths if there are any; with no ID, for the latest that has any.
 func (t *Terminal) Changes(ctx context.Context, id string, paths []string) error {
 	c, err := client.Ensure(ctx, t.Home)
 	if err != nil {
 		return err
 	}
-	if id, err = idOrLatest(ctx, c, id); err != nil {
+	if id, err = idOrLatestWithChanges(ctx, c, id); err != nil {
 		return err
 	}
 	review, err := c.Changes(ctx, id)
@@ -64,6 +64,24 @@ func (t *Terminal) Changes(ctx context.Context, id string, paths []string) error
 		listed[i] = listedChange{Path: change.Path, Kind: change.Kind, From: change.From}
 	}
 	return printJSON(t, listed)
+}
+
+// idOrLatestWithChanges also stops at a sandbox that is still at work, whose changes have not been counted yet.
+func idOrLatestWithChanges(ctx context.Context, c *client.Client, id string) (string, error) {
+	for page := (store.Page{Limit: 100}); id == ""; {
+		tasks, err := c.Tasks(ctx, page)
+		if err != nil {
+			return "", err
+		}
+		if len(tasks) == 0 {
+			break
+		}
+		if at := slices.IndexFunc(tasks, func(t store.Task) bool { return t.WaitingChanges > 0 || t.Sandbox && t.FinishedAt.IsZero() }); at >= 0 {
+			id = tasks[at].ID
+		}
+		page.Before = tasks[len(tasks)-1].ID
+	}
+	return idOrLatest(ctx, c, id)
 }
 
 // fullPaths leaves a path of another machine's as it was typed.

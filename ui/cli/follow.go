@@ -89,7 +89,7 @@ func (f *follower) printHowToGoOn(status store.Status) {
 	case status == store.NeedsInput:
 		f.printStatus(`Answer with: reins say %s "..."`, f.taskID)
 	case f.rows > 0:
-		f.printStatus("Go on with: reins run --continue %s", f.taskID)
+		f.printStatus("Go on with: reins run --continue %s (with the same --allow)", f.taskID)
 	case f.resumable:
 		f.printStatus("Go on with: reins say %s --step retry (or skip)", f.taskID)
 	}

@@ -165,7 +165,7 @@ func (e expectation) Run(ctx context.Context, env *tools.Env) (tools.Result, err
 	if e.MS != nil {
 		limit = time.Duration(*e.MS) * time.Millisecond
 	}
-	require := e.Require
+	require := e.AsResult(env).Require
 	if e.New {
 		require = e.RequireNew
 	}

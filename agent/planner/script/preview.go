@@ -105,7 +105,7 @@ func (p preview) fallbacks() (lines []string) {
 				without = append(without, p.table.RowLines[i])
 			}
 		}
-		if len(without) == 0 {
+		if len(without) == 0 || name == today {
 			continue
 		}
 		source, where := "its default, "+p.value(name, p.defaults[name]), "in every row"

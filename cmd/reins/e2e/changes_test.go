@@ -88,7 +88,8 @@ func TestChangesAreReviewedKeptAndUndone(t *testing.T) {
 	rig.Equal(t, "the list as JSON", strings.ReplaceAll(d.CLI("changes", task.ID, "--json").Succeed(), d.folder, ""),
 		`[{"path":"/gone","kind":"deleted"},{"path":"/moved","kind":"renamed","from":"/move"},{"path":"/both","kind":"changed"},`+
 			`{"path":"/edit","kind":"changed"},{"path":"/odd\u001b[1A\nadded    name","kind":"added"}]`+"\n")
-	list := d.CLI("changes", task.ID).Succeed()
+	d.Complete("wait: {ms: 0}") // a later task with no changes must not hide these
+	list := d.CLI("changes").Succeed()
 	rig.Contains(t, list, "deleted  "+d.path("gone")+"\nrenamed", "\n     one\n    +more\n")
 	if strings.Contains(list, "\x1b") || strings.Contains(list, "\nadded    name") {
 		t.Errorf("a name or a diff reaches the terminal as it is: %q", list)

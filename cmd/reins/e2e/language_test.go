@@ -77,6 +77,18 @@ func TestValuesAreKeptWholeOrNotAtAll(t *testing.T) {
 	refuses(t, run([]string{"--output", "out.csv"}, "output: {a: b}"), 2, "never replaces a file")
 }
 
+func TestAFileFromBeforeARowsStepsDoesNotMeetItsExpectation(t *testing.T) {
+	t.Parallel()
+	r, folder := rig.NewHome(t, rig.Environ(t), "").Serve(), t.TempDir()
+	rig.Must(t, os.WriteFile(filepath.Join(folder, "draft"), nil, 0o600))
+	script := rig.WriteFile(t, "script.yaml", rig.ScriptText(
+		`expect: {file: "{{before}}"}`, `shell: {command: 'eval "$DO"', env: {DO: "{{do}}"}}`, "expect: {file: out, ms: 1500}"))
+	rows := rig.WriteFile(t, "rows.csv", "before,do\ndraft,mv draft out\nout,echo again > out\nout,true\n")
+	run := inFolder(t, r, folder, "run", "--script", script, "--each", rows, "--allow", "shell,files:.")
+	rig.Equal(t, "the exit code", run.Code(), 1)
+	rig.Contains(t, run.Out.String()+run.Err.String(), "Row 2 of 3: done", "has not been written since")
+}
+
 func TestOneRequestCoversAllBranchesButNotWhereAValueLeads(t *testing.T) {
 	t.Parallel()
 	r, folder := rig.NewHome(t, rig.Environ(t), "").Serve(), t.TempDir()

@@ -98,6 +98,7 @@ func TestLibreOfficeIsListedAndRead(t *testing.T) {
 
 	fill := func(text string) string { return fmt.Sprintf("fill: {element: {role: document text}, text: %q}", text) }
 	d.Complete("key: {keys: ctrl+a}", "key: {keys: BackSpace}", fill("A short letter."))
+	rig.Contains(t, d.failure(rig.Type("\nCode ABcd\n")), `became "Code Abcd"`)
 	rig.Contains(t, d.failure(fill(numbered("This is paragraph %d.", 1000))), "cannot be checked")
 	rig.Contains(t, d.output("read: {window: Writer}"), "that are blank here may hold text")
 }
