@@ -11,7 +11,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(foreach sd
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 30m
 
-.PHONY: build install uninstall dist demo test-tools test test-fast test-chores test-replay test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-all test-fast test-chores test-replay test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race race-fast lint bench bench-platforms soak fuzz clean
 
 build:
 	@echo 'Building reins. The first time takes a few minutes, to fetch and compile its libraries.'
@@ -56,6 +56,9 @@ test-tools:
 
 test: test-tools
 	CGO_ENABLED=0 $(GO_TEST) ./...
+
+# What to run before a release. Each further platform, and the race detector, compiles all the SDKs anew.
+test-all: test lint test-chores test-clients test-platforms race
 
 # Every test that needs no display. It installs nothing.
 test-fast:
@@ -112,15 +115,20 @@ race: test-tools
 	CGO_ENABLED=1 $(GO_TEST) -race $$(go list ./... | grep -v /e2e)
 	CGO_ENABLED=1 $(GO_TEST) -race -run '$(RUN)' ./cmd/reins/e2e
 
+# The stop, consent and input, which build in seconds, as they need no SDK.
+race-fast:
+	@.ci/install race
+	CGO_ENABLED=1 $(GO_TEST) -race -short ./control/... ./hitl/... ./tools/seat/...
+
 packages = $$(CGO_ENABLED=0 GOOS=$(1) go list -deps ./cmd/reins | sed -n 's|^reins/|./|p')
 
 lint: $(LINTER)
 	@.ci/install lint
 	CGO_ENABLED=0 go vet -tags clients,chores,live,platforms,servers,soak ./...
-	CGO_ENABLED=0 $(LINTER) run --timeout 15m ./...
+	CGO_ENABLED=0 $(LINTER) run --timeout 30m ./...
 	@# These compile and vet too. Nothing runs the macOS code here, so it need not be optimised.
-	CGO_ENABLED=0 GOOS=windows $(LINTER) run --timeout 15m $(call packages,windows)
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 GOFLAGS="'-gcflags=all=-dwarf=false -N -l'" $(LINTER) run --timeout 15m $(call packages,darwin)
+	CGO_ENABLED=0 GOOS=windows $(LINTER) run --timeout 30m $(call packages,windows)
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 GOFLAGS="'-gcflags=all=-dwarf=false -N -l'" $(LINTER) run --timeout 30m $(call packages,darwin)
 	cd ui/web && npm ci --silent --no-audit --no-fund && npm run --silent lint
 	ui/web/node_modules/.bin/eslint --config ui/web/eslint.config.js tools/browser/*.js tools/desktop/wayland/gnome/extension.js tools/desktop/wayland/kde/script.js
 	ui/web/node_modules/.bin/tsc --allowJs --checkJs --noEmit --strict --target es2023 --lib es2023,dom,dom.iterable --skipLibCheck tools/browser/*.js

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"reins/agent"
@@ -16,7 +17,12 @@ import (
 	"reins/store"
 )
 
+// windowsBuild makes builds take turns, so that the second finds all in the cache.
+var windowsBuild sync.Mutex
+
 func buildForWindows(t testing.TB, output, source, linking string) {
+	windowsBuild.Lock()
+	defer windowsBuild.Unlock()
 	build := exec.Command("go", "build", "-ldflags", "-s -w "+linking, "-o", output, source)
 	build.Env = append(os.Environ(), "GOOS=windows", "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
