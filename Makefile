@@ -11,7 +11,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(foreach sd
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 30m
 
-.PHONY: build install uninstall dist demo test-tools test test-all test-fast test-chores test-replay test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race race-fast lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-slow test-all test-fast test-chores test-replay test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race race-fast lint bench bench-platforms soak fuzz clean
 
 build:
 	@echo 'Building reins. The first time takes a few minutes, to fetch and compile its libraries.'
@@ -57,8 +57,12 @@ test-tools:
 test: test-tools
 	CGO_ENABLED=0 $(GO_TEST) ./...
 
+# `make test` with the end-to-end tests that it skips, each of which takes over 15 s.
+test-slow: test-tools
+	REINS_SLOW=1 CGO_ENABLED=0 $(GO_TEST) -timeout 60m ./...
+
 # What to run before a release. Each further platform, and the race detector, compiles all the SDKs anew.
-test-all: test lint test-chores test-clients test-platforms race
+test-all: test-slow lint test-chores test-clients test-platforms race
 
 # Every test that needs no display. It installs nothing.
 test-fast:
@@ -84,7 +88,7 @@ test-replay:
 # Typing in every toolkit, with and without an input method.
 test-toolkits:
 	@.ci/install demo test toolkits
-	REINS_ALL_TOOLKITS=1 CGO_ENABLED=0 $(GO_TEST) -run 'TestTextArrivesWholeAndInOrder|TestFillMakes' ./cmd/reins/e2e
+	REINS_SLOW=1 REINS_ALL_TOOLKITS=1 CGO_ENABLED=0 $(GO_TEST) -run 'TestTextArrivesWholeAndInOrder|TestFillMakes' ./cmd/reins/e2e
 
 # Windows under Wine, sway, GNOME and KDE.
 test-platforms:
@@ -113,7 +117,7 @@ test-servers:
 race: test-tools
 	@.ci/install race
 	CGO_ENABLED=1 $(GO_TEST) -race $$(go list ./... | grep -v /e2e)
-	CGO_ENABLED=1 $(GO_TEST) -race -run '$(RUN)' ./cmd/reins/e2e
+	REINS_SLOW=1 CGO_ENABLED=1 $(GO_TEST) -race -timeout 90m -run '$(RUN)' ./cmd/reins/e2e
 
 # The stop, consent and input, which build in seconds, as they need no SDK.
 race-fast:

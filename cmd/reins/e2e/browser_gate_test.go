@@ -51,6 +51,7 @@ func TestAllThatActivatesInTheBrowserWaitsBehindTheRing(t *testing.T) {
 }
 
 func TestABrowserSessionIsExportedByNamesAndReplays(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	v, d := newVisitor(t)
 	page := v.open("form.html")

@@ -53,6 +53,7 @@ func TestTheBrowserFillsEveryKindOfField(t *testing.T) {
 }
 
 func TestTheBrowserWorksWidgetLibraries(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	v, _ := newVisitor(t)
 	v.visit(t, map[string]func(visitor){
@@ -104,6 +105,7 @@ func TestTheBrowserWorksWidgetLibraries(t *testing.T) {
 }
 
 func TestTheBrowserUsesAllThatAPersonCan(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	v, _ := newVisitor(t)
 	v.visit(t, map[string]func(visitor){

@@ -10,6 +10,7 @@ import (
 
 // Gnumeric draws its grid by itself, and completes a cell from those above it.
 func TestACompletionOnACanvasFailsTheScript(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := busDesk(t, image.Pt(1280, 800))
 	d.Serve()

@@ -123,6 +123,7 @@ func within2px(t *testing.T, what string, got, want image.Point) {
 }
 
 func TestEveryVendorFinishesATaskInARealEditor(t *testing.T) {
+	rig.Slow(t)
 	forEachVendor(t, "", func(t *testing.T, tr trial) {
 		file, far := rig.WriteFile(t, "note.txt", ""), image.Pt(700, 600)
 		id := tr.start("Write a note",
@@ -153,6 +154,7 @@ func TestEveryVendorFinishesATaskInARealEditor(t *testing.T) {
 }
 
 func TestEveryVendorHearsOfABatchThatFailsMidway(t *testing.T) {
+	rig.Slow(t)
 	forEachVendor(t, "", func(t *testing.T, tr trial) {
 		faults := []call{tr.do(tr.click, image.Pt(5000, 10)), tr.do(tr.malformed), tr.do("teleport {}"), function("launch", `{"comand":"x"}`)}
 		says := []string{"off the screen", "click", "teleport", `did you mean "command"?`}
@@ -197,6 +199,7 @@ func TestAVendorsSafetyPromptAlwaysAsks(t *testing.T) {
 }
 
 func TestEveryVendorGoesOnAfterAStopAtEachBoundary(t *testing.T) {
+	rig.Slow(t)
 	forEachVendor(t, "ring_delay: 5s", func(t *testing.T, tr trial) {
 		id := tr.start("Begin", reply{Silent: true})
 		stop := func(what string, reached func() bool, next reply) {
@@ -239,6 +242,7 @@ func TestEveryVendorNeverGetsARejectedRequestAgain(t *testing.T) {
 }
 
 func TestEveryVendorsHistoryStaysShort(t *testing.T) {
+	rig.Slow(t)
 	forEachVendor(t, "", func(t *testing.T, tr trial) {
 		turns, summaries := 0, 0
 		tr.server.Respond = func(seen modeltest.Seen) reply {

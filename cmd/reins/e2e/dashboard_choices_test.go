@@ -20,6 +20,7 @@ func pick(page *rig.Browser, selector, value string) {
 }
 
 func TestAChosenModelAndDesktopStayChosen(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const local, choices = "ollama/qwen3-vl:latest", `$("#model").value + " " + $("#desktop").value`
 	model := modeltest.Start(t, finished)

@@ -59,6 +59,7 @@ func holdsNoSecret(t *testing.T, what, text string, secrets ...string) {
 }
 
 func TestAScriptIsPastedEditedRenamedDownloadedAndDeleted(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const text = "# mine\nname: Greet\nparams: {who: Ada}\nsteps:\n  - if:\n      when: {window: <b>Tip</b>}\n      then: [{key: {keys: esc}}]\n      else: [{key: {keys: tab}}]\n  - type: {text: \"Hi {{who}}\"}\n"
 	r := rig.NewHome(t, rig.Environ(t), "").Serve()
@@ -144,6 +145,7 @@ func allowAnew(t *testing.T, r *rig.Reins) {
 }
 
 func TestATableIsRunPastAFailedRowAndRunAgain(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	r, page, dir := openLedger(t, "Bob")
 	downloads := page.AllowDownloads()
@@ -190,6 +192,7 @@ func TestATableIsRunPastAFailedRowAndRunAgain(t *testing.T) {
 }
 
 func TestARetryAsksForASecretOrForTheTableThatHeldIt(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	r, page, dir := openLedger(t, "Bob")
 	table := rig.WriteFile(t, "people.json", `[{"name": "Ada", "code": "first-code"}, {"name": "Bob", "code": "second-code"}, {"name": "Cy", "code": "third-code"}]`)
@@ -248,6 +251,7 @@ func TestARetryAsksForASecretOrForTheTableThatHeldIt(t *testing.T) {
 }
 
 func TestAnImportedScriptTakesItsPictureAndIsRepairedInItsOwnText(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := unservedDesk(t, "")
 	model := modeltest.Start(t, calls(call{Name: "type", Input: `{"text":"mended"}`}), finished)
@@ -282,6 +286,7 @@ func TestAnImportedScriptTakesItsPictureAndIsRepairedInItsOwnText(t *testing.T) 
 }
 
 func TestAModelsTaskIsRunAgainAndSavedWithAParameter(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := unservedDesk(t, "")
 	typing := calls(call{Name: "type", Input: `{"text":"to Rome"}`}, call{Name: "type", Input: `{"text":" (Rome, Romeo) "}`})
@@ -314,6 +319,7 @@ func TestAModelsTaskIsRunAgainAndSavedWithAParameter(t *testing.T) {
 }
 
 func TestARecordingIsReviewedSavedAndRunFromThePage(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := busDesk(t, fullHD)
 	d.Serve()
@@ -350,6 +356,7 @@ func TestARecordingIsReviewedSavedAndRunFromThePage(t *testing.T) {
 }
 
 func TestAScriptRunsInASandboxWithTheFoldersChosen(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	r := rig.NewHome(t, rig.Environ(t), "").Serve()
 	source, target := rig.WriteFile(t, "in.txt", "words"), t.TempDir()

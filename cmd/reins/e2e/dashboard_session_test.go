@@ -88,6 +88,7 @@ func privateServer(t *testing.T, step store.Step) int {
 }
 
 func TestStopWorksWithManyPagesOpen(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	reins := rig.NewHome(t, rig.Environ(t), "").Serve()
 	id := reins.Submit(agent.Request{Desktop: "private", Allow: []string{"shell"}, Script: rig.Steps(t, `shell: {command: 'echo $DISPLAY'}`, longWait)})

@@ -45,6 +45,7 @@ func auditSection(page *rig.Browser, name string) {
 }
 
 func TestKeysAndServersAreSetUpOnThePage(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	model := modeltest.Start(t, finished, finished)
 	r := rig.NewHome(t, rig.Environ(t), "# mine\n")
@@ -101,6 +102,7 @@ func TestKeysAndServersAreSetUpOnThePage(t *testing.T) {
 }
 
 func TestChordsAndLimitsTakeEffectFromThePage(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := unservedDesk(t, "hotkeys:\n  - ctrl+alt+esc   # as ever\n\nring_delay: 400ms  # slow eyes\n")
 	page := d.Serve().Browse("/settings")
@@ -137,6 +139,7 @@ func TestChordsAndLimitsTakeEffectFromThePage(t *testing.T) {
 }
 
 func TestProfilesAndStartAtLoginOnThePage(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	account := t.TempDir()
 	r := rig.NewHome(t, append(rig.Environ(t), "XDG_CONFIG_HOME="+account), "").Serve()
@@ -186,6 +189,7 @@ func TestATaskCannotChangeTheSettings(t *testing.T) {
 }
 
 func TestTheHistoryKeepsItsRowsAndIsSearchedByWords(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	r := rig.NewHome(t, rig.Environ(t), "")
 	seedHistory(t, r, 120)

@@ -89,6 +89,7 @@ func TestTakingOverWhileAnApprovalWaits(t *testing.T) {
 }
 
 func TestResumeWaitsForAPaste(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	reins := rig.NewHome(t, rig.Environ(t), "").Serve()
 	gate := rig.WriteFile(t, "gate", "")

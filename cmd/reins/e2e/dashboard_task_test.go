@@ -29,6 +29,7 @@ func pictureColour(at image.Point) string {
 }
 
 func TestThePageShowsWhatAStopLeft(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d, _ := modelDesk(t, "", reply{Text: "I will **fill in** the form.", Calls: []call{
 		leftClick, function("type", `{"text":"Größe 42, two pairs","delay_ms":600000}`), act("key", `{"text":"ctrl+s"}`), act("type", `{"text":"hunter2"}`),

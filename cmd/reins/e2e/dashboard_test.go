@@ -70,6 +70,7 @@ func TestFirstRunFromKeyToFinishedTask(t *testing.T) {
 }
 
 func TestControlBarAndContinue(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := newDesk(t)
 	id := d.Script(clickSpot, `type: {text: "abcdefghij", delay_ms: 600000}`, rig.Type("!"))
@@ -167,6 +168,7 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 }
 
 func TestAReloadOrADroppedConnectionShowsWhatAnUnbrokenStreamDid(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d, _ := modelDesk(t, "", reply{Status: 529}, reply{Text: "Here goes.", Calls: []call{leftClick, act("screenshot", `{}`)}}, reply{Text: "Half a", Stall: true})
 	id := d.Submit(agent.Request{Goal: "Click"})
@@ -187,6 +189,7 @@ func TestAReloadOrADroppedConnectionShowsWhatAnUnbrokenStreamDid(t *testing.T) {
 		page.Until(`!$(".approval") && $("#history").innerText.includes("Stopped")`)
 		page.Eval(`$("#timeline").scrollTop = 0`)
 		page.Shows("#row-0", "You")
+		page.Shows("body", "Stopped by the command line\n\nContinue")
 		page.Shows("body", "Ctrl+Alt+Esc") // it comes with the status, in a request of its own
 		return page.Text("body")
 	}

@@ -69,6 +69,7 @@ func pressesNamedKey(seen modeltest.Seen) reply {
 }
 
 func TestDoctorTriesAModelAndSaysWhereItWentWrong(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	model := modeltest.Start(t)
 	reins := rig.NewHome(t, rig.Environ(t), "").WithModel(model)

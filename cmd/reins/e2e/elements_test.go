@@ -61,6 +61,7 @@ func (d desk) neverLogged(t *testing.T, id, secret string) {
 }
 
 func TestElementsInEveryToolkit(t *testing.T) {
+	rig.Slow(t)
 	for _, setting := range []string{"gtk", "gtk GDK_SCALE=2", "qt", "qt QT_SCALE_FACTOR=2", "chromium", "chromium GDK_SCALE=2"} {
 		t.Run(setting, func(t *testing.T) {
 			t.Parallel()
@@ -86,6 +87,7 @@ func TestElementsInEveryToolkit(t *testing.T) {
 }
 
 func TestElementsOnAPrivateDesktop(t *testing.T) {
+	rig.Slow(t)
 	for _, toolkit := range rig.Toolkits {
 		t.Run(toolkit, func(t *testing.T) {
 			t.Parallel()

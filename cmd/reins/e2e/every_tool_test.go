@@ -206,6 +206,7 @@ func TestEveryToolIsStoppedInMidCall(t *testing.T) {
 }
 
 func TestEveryToolIsTimedOut(t *testing.T) {
+	rig.Slow(t)
 	for _, tool := range everyTool() {
 		if hangs[tool].instant {
 			continue

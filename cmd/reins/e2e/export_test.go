@@ -90,6 +90,7 @@ func recordLedger(t *testing.T, d desk, form *rig.Form) string {
 }
 
 func TestAnchorsInPixelsWaitStopAndHandOver(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d, model := busDesk(t, fullHD), modeltest.Start(t)
 	d.WithModel(model).Serve()

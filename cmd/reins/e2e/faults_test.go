@@ -144,6 +144,7 @@ func TestAFullDiskStopsTheRunAndLosesNothing(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := newDesk(t)
 	for _, c := range []struct {

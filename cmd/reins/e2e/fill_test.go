@@ -42,6 +42,7 @@ func (d desk) failure(steps ...string) string {
 }
 
 func TestFillMakesAFieldHoldExactlyTheText(t *testing.T) {
+	rig.Slow(t)
 	inEachToolkit(t, func(t *testing.T, d desk, fields *rig.Fields, inBrowser bool) {
 		// The person has copied a picture, and not text.
 		picture := strings.Repeat("\x89PNG\x00\xff", 200_000)
@@ -77,6 +78,7 @@ func TestFillMakesAFieldHoldExactlyTheText(t *testing.T) {
 }
 
 func TestTypeReadsBackAndRaisesNoFalseAlarm(t *testing.T) {
+	rig.Slow(t)
 	inEachToolkit(t, func(t *testing.T, d desk, fields *rig.Fields, inBrowser bool) {
 		empty := func(name string) string { return fillStep(name, "") }
 		rig.Contains(t, d.failure(empty("Name"), rig.Type("Ann\t12")), "3 of 6 characters sent")

@@ -25,6 +25,7 @@ func pair(t *testing.T, model *modeltest.Server, boFlags ...string) (ann, bo des
 }
 
 func TestARemoteTaskIsReadAndAnsweredOnThePage(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	ann, bo := pair(t, modeltest.Start(t,
 		calls(call{Name: "left_click", Input: `{"coordinate":[300,300]}`}), calls(function("ask_user", `{"question":"Which quarter?"}`)),

@@ -82,6 +82,7 @@ func TestAServerWithoutJetStreamIsNamed(t *testing.T) {
 }
 
 func TestAWorkerThatCannotTakeTasksSaysWhyToEverybody(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	server := rig.StartNATS(t, "ann", "bo")
 	const all, withoutFetching = `"$JS.API.CONSUMER.>"`, `"$JS.API.CONSUMER.CREATE.>", "$JS.API.CONSUMER.DELETE.>"`

@@ -350,6 +350,7 @@ func TestFleetSettingsThatAreWrongSayWhy(t *testing.T) {
 
 // Each task types its own number, on whichever worker gets it, and is stopped at a random moment.
 func TestAThousandStopsRaceTheirTasks(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	tm, races := newTeam(t), 1000
 	if rig.Raced {

@@ -289,6 +289,7 @@ func TestTheDiaryExampleSavesInMousepad(t *testing.T) {
 }
 
 func TestTheInvoicesExampleReadsCalc(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	r, folder, book := rig.NewHome(t, rig.Environ(t), "").Serve(), t.TempDir(), excelize.NewFile()
 	for i, row := range [][]any{{"Customer", "Amount"}, {"007", 491.17}, {"Ada", 99.5}} {

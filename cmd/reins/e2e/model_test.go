@@ -32,6 +32,7 @@ func modelDesk(t *testing.T, settings string, replies ...reply) (desk, *modeltes
 func act(name, input string) call { return call{Name: name, Input: input} }
 
 func TestEveryActionOfTheToolsetOnAScaledScreen(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	model := modeltest.Start(t,
 		reply{Text: "Looking.", Calls: []call{act("screenshot", `{}`), {Name: "windows", Input: `{}`, Function: true}}},
@@ -157,6 +158,7 @@ func TestFollowUpAfterAStopAnswersEveryCallAndHasNoGrants(t *testing.T) {
 }
 
 func TestClocks(t *testing.T) {
+	rig.Slow(t)
 	slowType := `type: {text: "abcdefghij", delay_ms: 150}`
 	for name, c := range map[string]struct {
 		settings string

@@ -54,6 +54,7 @@ func markersIn(picture image.Image) (centres []image.Point) {
 }
 
 func TestNineMarkersAreHitOnAnyArrangement(t *testing.T) {
+	rig.Slow(t)
 	for name, layout := range map[string]struct {
 		monitors []image.Rectangle
 		// look is the screenshot's arguments; with a monitor, the markers are all on the last.

@@ -76,6 +76,7 @@ func TestAPauseHoldsTheApprovalClock(t *testing.T) {
 }
 
 func TestAPauseToLogInHoldsTheBrowsersWait(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	var loggedIn, clicked atomic.Bool
 	var loads atomic.Int32

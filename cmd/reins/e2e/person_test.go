@@ -22,6 +22,7 @@ import (
 var aside = image.Rect(900, 100, 1200, 300)
 
 func TestTypingHaltsWhileThePersonHoldsCtrlAndGoesOnExactly(t *testing.T) {
+	rig.Slow(t)
 	for _, remote := range []bool{false, true} {
 		t.Run(fmt.Sprint("remote=", remote), func(t *testing.T) {
 			t.Parallel()

@@ -50,6 +50,7 @@ func awaitSteps(t *testing.T, reins *rig.Reins, id string, count int) {
 }
 
 func TestApplicationsHandNoWorkToOrFromAPrivateDesktop(t *testing.T) {
+	rig.Slow(t)
 	for name, app := range map[string]struct {
 		command            []string
 		extension, content string
@@ -189,6 +190,7 @@ func namedClient(t *testing.T, reins *rig.Reins, name string) mcpClient {
 }
 
 func TestTheLimitOnPrivateDesktopsBindsMCPClients(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	reins := rig.NewHome(t, rig.Environ(t), "private: {max: 1}\nclocks: {mcp_idle: 100ms}").Serve()
 	ann, bo := namedClient(t, reins, "ann"), namedClient(t, reins, "bo")

@@ -36,6 +36,7 @@ func numbered(format string, count int) string {
 }
 
 func TestFormsAreReadAndWorkedByTheirText(t *testing.T) {
+	rig.Slow(t)
 	for _, toolkit := range rig.Toolkits {
 		t.Run(toolkit, func(t *testing.T) {
 			t.Parallel()
@@ -104,6 +105,7 @@ func TestLibreOfficeIsListedAndRead(t *testing.T) {
 }
 
 func TestAFirefoxThatThePersonStartedIsRead(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := plainDesk(t)
 	// It is also the proxy, so that Firefox's calls to its maker end here.

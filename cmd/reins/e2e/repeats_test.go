@@ -20,6 +20,7 @@ proc tick {} {set ::now [clock format [clock seconds] -format %T]; after 100 tic
 tick`
 
 func TestAClockHidesNoCircleAndACounterIsNone(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d, model := modelDesk(t, "")
 	tally := rig.Command(t, d.screen.Env, "wish", rig.WriteFile(t, "tally.tcl", clockAndCounter)).Begin()

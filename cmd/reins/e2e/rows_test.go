@@ -39,6 +39,7 @@ func (d desk) awaitRow(t *testing.T, id string, row, position int) {
 }
 
 func TestTwoHundredRowsAreStoppedAndContinuedWithNoneLostOrDoubled(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	screen := rig.NewScreen(t)
 	d, form := desk{screen: screen, person: screen.Person(), Reins: screen.Serve()}, screen.Form("tk")
@@ -86,6 +87,7 @@ func TestTwoHundredRowsAreStoppedAndContinuedWithNoneLostOrDoubled(t *testing.T)
 }
 
 func TestAHalfDoneRowIsSkippedInTheDashboard(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := newDesk(t)
 	request := agent.Request{Script: rig.Steps(t, `type: {text: "{{n}}"}`, `wait: {for: {window: "{{gate}}"}}`, `shell: {command: 'echo "$N"', env: {N: "{{n}}"}}`)}

@@ -45,6 +45,7 @@ func wideTable(rows int, cell string) (marks, text string) {
 }
 
 func TestATableWithinTheLimitsRunsAndOnePastThemIsRefused(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d := newDesk(t)
 	out := filepath.Join(t.TempDir(), "row.txt")

@@ -36,6 +36,7 @@ func onEachLayout(t *testing.T, d desk, work func(round int, layout string)) {
 }
 
 func TestTextAndShortcutsAreExactInEveryToolkitOnEveryLayout(t *testing.T) {
+	rig.Slow(t)
 	for _, toolkit := range rig.Toolkits {
 		t.Run(toolkit, func(t *testing.T) {
 			t.Parallel()
@@ -60,6 +61,7 @@ func TestAShortcutDoesNotOvertakeTextInASlowQtApplication(t *testing.T) {
 }
 
 func TestUndoAndSaveWorkOnEveryLayout(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d, file := newDesk(t), rig.WriteFile(t, "note.txt", "")
 	d.screen.Start("mousepad", "--disable-server", file)
@@ -72,6 +74,7 @@ func TestUndoAndSaveWorkOnEveryLayout(t *testing.T) {
 }
 
 func TestTextIsExactInATerminalThatAnswersNoPing(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	d, file := newDesk(t), rig.WriteFile(t, "typed.txt", "")
 	d.screen.Start("xterm", "-T", "Sink", "-e", "sh", "-c", `cat > "$0"`, file)

@@ -33,6 +33,14 @@ var Binary string
 // noOllama is a server that knows no route.
 var noOllama string
 
+// Slow leaves a test to `make test-slow`, so that `make test` stays quick.
+func Slow(t *testing.T) {
+	t.Helper()
+	if os.Getenv("REINS_SLOW") == "" {
+		t.Skip("slow: `make test-slow` runs it")
+	}
+}
+
 // Main builds the binary, with the race detector if the tests have it, and runs them.
 func Main(m *testing.M) int {
 	// Under nohup, or in a script's background, the programs under test would inherit these as ignored. A handler is not inherited.
