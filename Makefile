@@ -11,7 +11,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(foreach sd
 # The end-to-end tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST := go test -count=1 -parallel 4 -timeout 30m
 
-.PHONY: build install uninstall dist demo test-tools test test-slow test-all test-fast test-chores test-replay test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race race-fast lint bench bench-platforms soak fuzz clean
+.PHONY: build install uninstall dist demo test-tools test test-slow test-all test-fast test-chores test-replay test-kills test-toolkits test-platforms test-newest test-servers test-clients test-live race race-fast linter lint bench bench-platforms soak fuzz clean
 
 build:
 	@echo 'Building reins. The first time takes a few minutes, to fetch and compile its libraries.'
@@ -125,6 +125,8 @@ race-fast:
 	CGO_ENABLED=1 $(GO_TEST) -race -short ./control/... ./hitl/... ./tools/seat/...
 
 packages = $$(CGO_ENABLED=0 GOOS=$(1) go list -deps ./cmd/reins | sed -n 's|^reins/|./|p')
+
+linter: $(LINTER)
 
 lint: $(LINTER)
 	@.ci/install lint
