@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -80,9 +81,16 @@ func Start(ctx context.Context, spec Spec) (*Sandbox, error) {
 	case <-s.ended:
 		return nil, startFailure(strings.TrimSpace(complaints.String()), err)
 	case <-ctx.Done():
-		return nil, fmt.Errorf("%w while the sandbox was starting", context.Cause(ctx))
 	}
+	// The helpers still hold the overlays. The wait has a limit, as they may hang on a folder that does not answer.
+	select {
+	case <-s.ended:
+	case <-time.After(helpersEndWait):
+	}
+	return nil, fmt.Errorf("%w while the sandbox was starting", context.Cause(ctx))
 }
+
+const helpersEndWait = 500 * time.Millisecond
 
 func stagingCommand(self string, spec Spec, mounts layout) (*exec.Cmd, error) {
 	bubblewrap, err := findBubblewrap()
