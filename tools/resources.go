@@ -62,14 +62,14 @@ func (r *RunResources) NewTree(ctx context.Context) (tree *proc.Tree, kill func(
 }
 
 // NewTreeIn is NewTree for a program that runs in another world than the run's.
-func (r *RunResources) NewTreeIn(ctx context.Context, world proc.World) (tree *proc.Tree, kill func(), err error) {
-	tree, err = r.Watchdog.NewTreeIn(world)
+func (r *RunResources) NewTreeIn(ctx context.Context, world proc.World) (*proc.Tree, func(), error) {
+	tree, err := r.Watchdog.NewTreeIn(world)
 	if err != nil {
 		return nil, nil, err
 	}
 	// This is no sync.Once: if the run ends before the first process has started, kill must still work later.
 	var killed atomic.Bool
-	kill = func() { tree.End(); killed.Store(true) }
+	kill := func() { tree.End(); killed.Store(true) }
 	r.OnClose(func() {
 		if !killed.Load() {
 			tree.End()
