@@ -18,16 +18,23 @@ func sameText(held desktop.Text, want string) bool {
 }
 
 // letters leaves out what a mask or an editor may change without harm: punctuation, spaces, letter case and the form of a character.
-func letters(text string) []rune {
-	return slices.DeleteFunc([]rune(cases.Fold().String(norm.NFKC.String(text))), func(r rune) bool { return !isLetter(r) })
+func letters(text string) []rune { return onlyLetters(cases.Fold().String(norm.NFKC.String(text))) }
+
+// casedLetters is letters with the capitals kept.
+func casedLetters(text string) string { return string(onlyLetters(norm.NFKC.String(text))) }
+
+func onlyLetters(text string) []rune {
+	return slices.DeleteFunc([]rune(text), func(r rune) bool { return !isLetter(r) })
+}
+
+// showsLetters reports whether a text shows with all its letters, in whatever case.
+func showsLetters(typed, shown string) bool {
+	return strings.Contains(string(letters(shown)), string(letters(typed)))
 }
 
 // changesCase reports whether a text shows with all its letters, but with other capitals.
 func changesCase(typed, shown string) bool {
-	asWritten := func(text string) string {
-		return string(slices.DeleteFunc([]rune(norm.NFKC.String(text)), func(r rune) bool { return !isLetter(r) }))
-	}
-	return strings.Contains(string(letters(shown)), string(letters(typed))) && !strings.Contains(asWritten(shown), asWritten(typed))
+	return showsLetters(typed, shown) && !strings.Contains(casedLetters(shown), casedLetters(typed))
 }
 
 // isLetter counts digits and emoji too.

@@ -98,7 +98,7 @@ func (a attempt) mayBeCommands(got []rune) bool {
 // isCorrected reports whether a cell shows other words than were typed. A formula, a number or a date may show in any form.
 func isCorrected(typed, shown string) bool {
 	isValue := strings.ContainsFunc(typed, unicode.IsDigit) || strings.IndexAny(typed, "=+-") == 0 || shown == "TRUE" || shown == "FALSE"
-	return !isValue && (!strings.Contains(string(letters(shown)), string(letters(typed))) || changesCase(typed, shown))
+	return !isValue && (!showsLetters(typed, shown) || changesCase(typed, shown))
 }
 
 func isWord(text string) bool {
